@@ -1,0 +1,9 @@
+//! The machine. It knows nothing of symbols, debuggers or windows.
+
+pub(crate) mod address;
+
+pub(crate) mod clock;
+
+pub(crate) mod memory;
+
+pub(crate) mod region;

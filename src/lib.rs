@@ -1,0 +1,9 @@
+//! A Mega Drive (Genesis) emulator with a debugger that understands the game's engine.
+
+mod console;
+
+/// For the project's own binary, tests, fuzz targets and benchmarks. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::console::clock::MasterClock;
+}
