@@ -6,4 +6,5 @@ mod console;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::console::clock::MasterClock;
+    pub use crate::console::z80::{Aftermath, Z80, Z80Bus};
 }

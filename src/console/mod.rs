@@ -7,3 +7,5 @@ pub(crate) mod clock;
 pub(crate) mod memory;
 
 pub(crate) mod region;
+
+pub(crate) mod z80;
