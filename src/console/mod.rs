@@ -2,9 +2,13 @@
 
 pub(crate) mod address;
 
+pub(crate) mod cartridge;
+
 pub(crate) mod clock;
 
 pub(crate) mod memory;
+
+pub(crate) mod pads;
 
 pub(crate) mod region;
 

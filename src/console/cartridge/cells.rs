@@ -1,0 +1,43 @@
+//! The bytes of a save chip.
+
+use super::BLANK;
+use serde::{Deserialize, Serialize};
+
+/// Only the bytes up to the last one ever changed are stored. Most games never touch their save
+/// RAM, and it then adds nothing to a snapshot.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Cells {
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+    changes: u64,
+}
+
+impl Cells {
+    pub(super) fn get(&self, index: usize) -> u8 {
+        self.bytes.get(index).copied().unwrap_or(BLANK)
+    }
+
+    pub(super) fn set(&mut self, index: usize, value: u8) {
+        if self.get(index) != value {
+            self.bytes.resize(self.bytes.len().max(index + 1), BLANK);
+            self.bytes[index] = value;
+            self.changes = self.changes.wrapping_add(1);
+        }
+    }
+
+    pub(super) fn changes(&self) -> u64 {
+        self.changes
+    }
+
+    pub(super) fn padded_to(&self, length: usize) -> Vec<u8> {
+        let mut bytes = self.bytes.clone();
+        bytes.resize(length, BLANK);
+        bytes
+    }
+
+    /// Replaces the contents. That is not the game's doing, so it does not count as a change.
+    pub(super) fn load(&mut self, bytes: &[u8]) {
+        let used = bytes.iter().rposition(|&byte| byte != BLANK).map_or(0, |last| last + 1);
+        self.bytes = bytes[..used].to_vec();
+    }
+}

@@ -1,0 +1,115 @@
+//! The header at 0x100. A console reads none of it but `SEGA`, so any field may be wrong or missing.
+
+use super::board::{self, Mapper, Save};
+use crate::console::region::Region;
+use serde::Serialize;
+use std::ops::Range;
+
+/// The vector table and the header together.
+pub(crate) const HEADER_END: usize = 0x200;
+
+/// What a ROM says of itself, and the board that this implies.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Header {
+    pub system: String,
+    pub copyright: String,
+    pub domestic_title: String,
+    pub overseas_title: String,
+    pub serial: String,
+    /// The image's real length, whatever the header claims.
+    pub size: usize,
+    pub checksum: u16,
+    pub computed_checksum: u16,
+    /// Best first. Empty if the field names none.
+    pub regions: Vec<Region>,
+    pub mapper: Mapper,
+    pub save: Save,
+}
+
+impl Header {
+    pub(super) fn parse(image: &[u8]) -> Self {
+        let mut header = Self {
+            system: text(image, 0x100..0x110),
+            copyright: text(image, 0x110..0x120),
+            domestic_title: text(image, 0x120..0x150),
+            overseas_title: text(image, 0x150..0x180),
+            serial: text(image, 0x180..0x18E),
+            size: image.len(),
+            checksum: super::word_at(image, 0x18E),
+            computed_checksum: sum_of_words(image.get(HEADER_END..).unwrap_or_default()),
+            regions: regions(field(image, 0x1F0..HEADER_END)),
+            mapper: Mapper::None,
+            save: Save::None,
+        };
+        header.mapper = board::mapper(&header);
+        header.save = board::save(&header, image);
+        header
+    }
+
+    /// The overseas title, or the domestic one if that is blank.
+    pub fn title(&self) -> &str {
+        if self.overseas_title.is_empty() { &self.domestic_title } else { &self.overseas_title }
+    }
+
+    /// The US, else Japan, else Europe; the US if the header names none.
+    pub fn preferred_region(&self) -> Region {
+        self.regions.first().copied().unwrap_or(Region::Us)
+    }
+}
+
+fn field(image: &[u8], range: Range<usize>) -> &[u8] {
+    image.get(range.start..range.end.min(image.len())).unwrap_or_default()
+}
+
+/// Titles are padded and spread out with spaces. Control characters must not reach a terminal.
+fn text(image: &[u8], range: Range<usize>) -> String {
+    let bytes = field(image, range);
+    // Sega specified Shift-JIS; homebrew takes whatever its source file was saved in.
+    let decoded = str::from_utf8(bytes).map_or_else(
+        |_| encoding_rs::SHIFT_JIS.decode_without_bom_handling(bytes).0,
+        std::borrow::Cow::Borrowed,
+    );
+    let is_gap = |c: char| c.is_whitespace() || c.is_control() || c == char::REPLACEMENT_CHARACTER;
+    decoded.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+fn sum_of_words(bytes: &[u8]) -> u16 {
+    bytes
+        .chunks(2)
+        .map(|pair| u16::from_be_bytes([pair[0], pair.get(1).copied().unwrap_or(0)]))
+        .fold(0, u16::wrapping_add)
+}
+
+/// The field is a list of letters, one hex digit, or the markets' names spelt out.
+fn regions(field: &[u8]) -> Vec<Region> {
+    const JAPAN: u32 = 0b0001;
+    const ASIA_PAL: u32 = 0b0010;
+    const AMERICA: u32 = 0b0100;
+    const EUROPE: u32 = 0b1000;
+    let letter_mask = |letter: &u8| match letter {
+        b'J' | b'K' => Some(JAPAN),
+        b'U' => Some(AMERICA),
+        // A lone E could be the hex mask 14, but every known cartridge means Europe.
+        b'E' => Some(EUROPE),
+        digit => char::from(*digit).to_digit(16),
+    };
+    let word_mask = |word: &[u8]| match word {
+        [b'E', b'U', b'R', ..] | b"PAL" | b"UK" => EUROPE,
+        [b'J', b'A', b'P', ..] | b"JP" | b"JPN" => JAPAN,
+        [b'U', b'S', ..] | [b'A', b'M', b'E', b'R', ..] => AMERICA,
+        b"NTSC" => AMERICA | JAPAN,
+        b"ALL" | b"WORLD" | b"W" => AMERICA | JAPAN | EUROPE,
+        // Only three bytes belong to the field: past them may come code or notes.
+        letters => letters.iter().take(3).map_while(letter_mask).fold(0, |all, one| all | one),
+    };
+    let upper = field.to_ascii_uppercase();
+    let is_text = |byte: &&u8| byte.is_ascii_graphic() || matches!(byte, b' ' | 0);
+    let printable = &upper[..upper.iter().take_while(is_text).count()];
+    let mask = printable
+        .split(|byte| !byte.is_ascii_alphanumeric())
+        .fold(0, |all, word| all | word_mask(word));
+    [(Region::Us, AMERICA), (Region::Jp, JAPAN), (Region::Eu, EUROPE | ASIA_PAL)]
+        .into_iter()
+        .filter_map(|(region, bits)| (mask & bits != 0).then_some(region))
+        .collect()
+}

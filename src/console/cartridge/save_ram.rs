@@ -1,0 +1,166 @@
+//! Static RAM on the cartridge, on one or both halves of the data bus.
+
+use super::cells::Cells;
+use super::{BLANK, SAVE_START, SaveFileFit};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The RAM answers in whole windows of this size, because games write past what their header
+/// declares: SGDK's stock header once declared 256 bytes.
+pub(super) const WINDOW: u32 = 0x1_0000;
+
+/// Which addresses hold a byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lanes {
+    Odd,
+    Even,
+    Both,
+}
+
+impl Lanes {
+    fn hold(self, address: usize) -> bool {
+        self == Self::Both || (self == Self::Odd) == (address & 1 == 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaveRamLayout {
+    pub start: u32,
+    /// The last address, inclusive.
+    pub end: u32,
+    pub lanes: Lanes,
+    pub battery: bool,
+    /// False if the header is silent, and the RAM is there in case the game wants it.
+    pub declared: bool,
+}
+
+impl SaveRamLayout {
+    pub(super) const UNDECLARED: Self = Self {
+        start: SAVE_START,
+        end: SAVE_START + WINDOW - 1,
+        lanes: Lanes::Both,
+        battery: true,
+        declared: false,
+    };
+
+    fn window_start(&self) -> u32 {
+        self.start & 0xFF_0000
+    }
+
+    fn window_length(&self) -> usize {
+        (self.end & 0xFF_0000).saturating_sub(self.window_start()) as usize + WINDOW as usize
+    }
+}
+
+impl fmt::Display for SaveRamLayout {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.declared {
+            return write!(out, "none declared (RAM answers at 0x{:06X})", self.start);
+        }
+        let power = if self.battery { "battery" } else { "volatile" };
+        let lanes = match self.lanes {
+            Lanes::Odd => "odd bytes",
+            Lanes::Even => "even bytes",
+            Lanes::Both => "word-wide",
+        };
+        write!(out, "{power} RAM, {lanes}, 0x{:06X}-0x{:06X}", self.start, self.end)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SaveRam {
+    pub(super) layout: SaveRamLayout,
+    /// Indexed by the offset in the window, so the lane without a chip stays blank.
+    pub(super) cells: Cells,
+    /// ROM at the same addresses shows until the game switches the RAM in.
+    shares_addresses_with_rom: bool,
+    mapped: bool,
+    write_protected: bool,
+}
+
+impl SaveRam {
+    pub(super) fn new(layout: SaveRamLayout, rom_length: usize) -> Self {
+        let shares_addresses_with_rom = rom_length > layout.window_start() as usize;
+        Self {
+            layout,
+            cells: Cells::default(),
+            shares_addresses_with_rom,
+            mapped: !shares_addresses_with_rom,
+            write_protected: false,
+        }
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.write_control(u8::from(!self.shares_addresses_with_rom));
+    }
+
+    pub(super) fn write_control(&mut self, value: u8) {
+        self.mapped = value & 1 != 0;
+        self.write_protected = value & 2 != 0;
+    }
+
+    /// The lowest address at which it now hides the ROM.
+    pub(super) fn mapped_from(&self) -> Option<u32> {
+        self.mapped.then(|| self.layout.window_start())
+    }
+
+    fn offset(&self, address: u32) -> Option<usize> {
+        let offset = address.checked_sub(self.mapped_from()?)? as usize;
+        (offset < self.layout.window_length()).then_some(offset)
+    }
+
+    pub(super) fn read_word(&self, address: u32) -> Option<u16> {
+        let offset = self.offset(address)?;
+        Some(u16::from_be_bytes([self.cells.get(offset), self.cells.get(offset | 1)]))
+    }
+
+    pub(super) fn write_byte(&mut self, address: u32, value: u8) {
+        if let Some(offset) = self.offset(address)
+            && self.layout.lanes.hold(offset)
+            && !self.write_protected
+        {
+            self.cells.set(offset, value);
+        }
+    }
+
+    /// The window as the 68000 sees it, which is also what Genesis Plus GX writes.
+    pub(super) fn contents(&self) -> Vec<u8> {
+        self.cells.padded_to(self.layout.window_length())
+    }
+
+    /// Takes an image of the window, whole or with its blank end trimmed (libretro), or the
+    /// declared bytes alone, packed together (BlastEm).
+    pub(super) fn load(&mut self, file: &[u8]) -> SaveFileFit {
+        let SaveRamLayout { start, end, lanes, .. } = self.layout;
+        let window_length = self.layout.window_length();
+        if file.len() > window_length {
+            return SaveFileFit::Unrecognised;
+        }
+        let declared_span = ((end | 1).saturating_sub(start & !1) + 1) as usize;
+        let packed_length = if lanes == Lanes::Both { declared_span } else { declared_span / 2 };
+        let gaps_are_blank = file.iter().enumerate().all(|(at, &b)| lanes.hold(at) || b == BLANK);
+        let could_be_trimmed =
+            lanes != Lanes::Both && gaps_are_blank && file.last() != Some(&BLANK);
+        let is_packed = file.len() == packed_length && !could_be_trimmed;
+
+        let mut image = vec![BLANK; window_length];
+        if is_packed {
+            let first = (start & (WINDOW - 2)) as usize;
+            let slots = image.iter_mut().enumerate().skip(first).filter(|(at, _)| lanes.hold(*at));
+            slots.zip(file).for_each(|((_, slot), &byte)| *slot = byte);
+        } else {
+            for (at, &byte) in file.iter().enumerate().filter(|(at, _)| lanes.hold(*at)) {
+                image[at] = byte;
+            }
+        }
+        self.cells.load(&image);
+        let has_usual_length =
+            [WINDOW as usize, window_length, declared_span].contains(&file.len());
+        if is_packed || gaps_are_blank || has_usual_length {
+            SaveFileFit::Recognised
+        } else {
+            SaveFileFit::Guessed
+        }
+    }
+}
