@@ -6,5 +6,8 @@ mod console;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::console::clock::MasterClock;
+    pub use crate::console::m68k::{
+        Activity, Decoder, FunctionCode, M68k, M68kBus, Registers, Vector,
+    };
     pub use crate::console::z80::{Aftermath, Z80, Z80Bus};
 }

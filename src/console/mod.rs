@@ -13,3 +13,5 @@ pub(crate) mod pads;
 pub(crate) mod region;
 
 pub(crate) mod z80;
+
+pub(crate) mod m68k;
