@@ -1,0 +1,3 @@
+mod battery;
+mod replace;
+mod rom;
