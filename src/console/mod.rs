@@ -12,6 +12,8 @@ pub(crate) mod pads;
 
 pub(crate) mod region;
 
+pub(crate) mod sound;
+
 pub(crate) mod z80;
 
 pub(crate) mod m68k;

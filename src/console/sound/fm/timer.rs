@@ -1,0 +1,71 @@
+//! The two timers. Nothing counts: a timer knows the sample in which it next overflows.
+
+use serde::{Deserialize, Serialize};
+
+/// Counts up to `LIMIT`, once in every `PRESCALE` samples. Each `sample` given to it is the first
+/// one in which the timers have not yet counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Timer<const LIMIT: u64, const PRESCALE: u64> {
+    start_value: u16,
+    run: Option<Run>,
+    sets_flag: bool,
+    flag: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Run {
+    started: u64,
+    /// The first overflow since the last write. Later ones follow a period apart.
+    overflow: u64,
+}
+
+impl<const LIMIT: u64, const PRESCALE: u64> Timer<LIMIT, PRESCALE> {
+    fn period(&self) -> u64 {
+        (LIMIT - u64::from(self.start_value) % LIMIT) * PRESCALE
+    }
+
+    #[inline]
+    pub(super) fn flag(&self, sample: u64) -> bool {
+        self.flag || self.flag_rises().is_some_and(|overflow| overflow < sample)
+    }
+
+    /// The sample in which the flag rises, or rose, if the last write left it clear.
+    #[inline]
+    pub(super) fn flag_rises(&self) -> Option<u64> {
+        self.run.filter(|_| self.sets_flag && !self.flag).map(|run| run.overflow)
+    }
+
+    /// The first sample from `sample` on in which the counter takes its start value.
+    pub(super) fn next_load(&self, sample: u64) -> Option<u64> {
+        self.run.map(|run| match run.started >= sample {
+            true => run.started,
+            false => self.next_overflow(run, sample),
+        })
+    }
+
+    fn next_overflow(&self, run: Run, sample: u64) -> u64 {
+        run.overflow + sample.saturating_sub(run.overflow).next_multiple_of(self.period())
+    }
+
+    fn catch_up(&mut self, sample: u64) {
+        self.flag = self.flag(sample);
+        self.run = self.run.map(|run| Run { overflow: self.next_overflow(run, sample), ..run });
+    }
+
+    /// Replaces the bits under `mask`. The count in progress is not disturbed.
+    pub(super) fn set_start_value(&mut self, sample: u64, bits: u16, mask: u16) {
+        self.catch_up(sample);
+        self.start_value = self.start_value & !mask | bits & mask;
+    }
+
+    /// Bit 0 of `control` runs the timer, bit 2 lets it set its flag, and bit 4 clears the flag.
+    /// The prescaler has run freely since `reset_at`, so the first count may come early.
+    pub(super) fn control(&mut self, sample: u64, control: u8, reset_at: u64) {
+        self.catch_up(sample);
+        let prescaled = (sample + 1).wrapping_sub(reset_at) % PRESCALE;
+        let fresh = Run { started: sample, overflow: sample + self.period() - prescaled };
+        self.run = (control & 0x01 != 0).then(|| self.run.unwrap_or(fresh));
+        self.sets_flag = control & 0x04 != 0;
+        self.flag &= control & 0x10 == 0;
+    }
+}

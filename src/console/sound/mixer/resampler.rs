@@ -1,0 +1,84 @@
+//! A polyphase resampler from the YM2612's rate to the host's, with the output filter in its loop.
+
+use super::filter::OutputFilter;
+use super::kernel::{KERNEL_BITS, low_pass_kernels};
+
+const TAPS: usize = 16;
+const PHASES: usize = 256;
+/// Positions in the input have this many bits below the point.
+const FRACTION_BITS: u32 = 32;
+
+pub(super) struct Resampler {
+    kernels: Box<[[i16; TAPS]; PHASES]>,
+    inputs: [Vec<i16>; 2],
+    position: u64,
+    stride: u64,
+    nominal_stride: f64,
+    filter: OutputFilter,
+}
+
+impl Resampler {
+    pub(super) fn new(input_rate_hz: f64, output_rate_hz: f64) -> Self {
+        let cutoff = 0.4 * (output_rate_hz / input_rate_hz).min(1.0);
+        let kernels = low_pass_kernels(PHASES, cutoff);
+        let nominal_stride = input_rate_hz / output_rate_hz * (1u64 << FRACTION_BITS) as f64;
+        Self {
+            kernels: Box::new(std::array::from_fn(|phase| kernels[phase])),
+            inputs: [vec![0; TAPS], vec![0; TAPS]],
+            position: 0,
+            stride: nominal_stride as u64,
+            nominal_stride,
+            filter: OutputFilter::new(output_rate_hz),
+        }
+    }
+
+    pub(super) fn set_adjustment(&mut self, ratio: f64) {
+        self.stride = (self.nominal_stride / ratio) as u64;
+    }
+
+    /// Left and right, to be extended by the same number of samples.
+    pub(super) fn inputs(&mut self) -> &mut [Vec<i16>; 2] {
+        &mut self.inputs
+    }
+
+    pub(super) fn run(&mut self, outputs: &mut Vec<[i16; 2]>) {
+        let usable = self.inputs[0].len().saturating_sub(TAPS - 1);
+        let end = (usable as u64) << FRACTION_BITS;
+        let count = end.saturating_sub(self.position).div_ceil(self.stride);
+        let first = outputs.len();
+        let steady = self.steady_output();
+        outputs.resize(first + count as usize, steady.unwrap_or_default());
+        if steady.is_none() {
+            self.convolve(&mut outputs[first..]);
+        }
+        self.position = self.position + count * self.stride - end;
+        for input in &mut self.inputs {
+            input.drain(..usable);
+        }
+    }
+
+    /// The only output, if the input is constant and the filter has settled on it.
+    fn steady_output(&self) -> Option<[i16; 2]> {
+        let mut filter = self.filter;
+        let output = filter.run(self.inputs.each_ref().map(|it| i32::from(it[0]) << KERNEL_BITS));
+        let constant = |input: &Vec<i16>| input[1..] == input[..input.len() - 1];
+        (filter == self.filter && self.inputs.iter().all(constant)).then_some(output)
+    }
+
+    fn convolve(&mut self, outputs: &mut [[i16; 2]]) {
+        let (mut position, mut filter) = (self.position, self.filter);
+        let [left, right] = self.inputs.each_ref().map(Vec::as_slice);
+        for output in outputs {
+            let at = (position >> FRACTION_BITS) as usize;
+            let kernel =
+                &self.kernels[(position >> (FRACTION_BITS - PHASES.ilog2())) as usize % PHASES];
+            let weigh = |input: &[i16]| {
+                let products = input[at..][..TAPS].iter().zip(kernel);
+                products.fold(0i32, |sum, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
+            };
+            *output = filter.run([weigh(left), weigh(right)]);
+            position += self.stride;
+        }
+        self.filter = filter;
+    }
+}
