@@ -3,6 +3,7 @@
 use super::channel::play_block;
 use super::envelope::EnvelopeClock;
 use super::operator::Block;
+use super::timing::{CYCLES_PER_SAMPLE, Cycle, DAC_CYCLE};
 use super::waves::BLOCK_SAMPLES;
 use super::{DAC_CHANNEL, Fm, SPECIAL_CHANNEL, SpecialMode, settled_samples};
 use crate::console::sound::mixer::FmTrack;
@@ -63,6 +64,19 @@ impl Fm {
             speech_mode: false,
             speech_key: false,
         }
+    }
+
+    /// The three cycles before the level's put out its sign, and a write can fall among them.
+    #[inline]
+    pub(super) fn set_dac_level(&mut self, cycle: Cycle, level: i16, out: &mut FmTrack) {
+        let heard_from = cycle.first_sample_reading_in(DAC_CYCLE);
+        self.play_dac(heard_from, out);
+        let cycles_left = heard_from * CYCLES_PER_SAMPLE + DAC_CYCLE as u64 - cycle.0;
+        if cycles_left < 4 && self.dac.enabled && !out.is_muted() {
+            let old_sign_excess = 2 * ((self.dac.level >> 15) - (level >> 15));
+            out.pins.nudge(heard_from, (4 - cycles_left as i16) * old_sign_excess);
+        }
+        self.dac.level = level;
     }
 
     /// The DAC keeps its own position, so that a stream of samples leaves the operators in peace.

@@ -50,9 +50,8 @@ impl Fm {
         // The registers that belong to no channel take their data from the first bank's port only.
         let first_bank = port & 2 == 0;
         if self.address == DAC_LEVEL && first_bank {
-            self.play_dac(cycle.first_sample_reading_in(DAC_CYCLE), out);
-            self.dac.level = (i16::from(value) - 0x80) << 1 | self.dac.level & 1;
-            return;
+            let level = (i16::from(value) - 0x80) << 1 | self.dac.level & 1;
+            return self.set_dac_level(cycle, level, out);
         }
         match (self.address & 0xFF, channel_in_bank(self.address >> 8, self.address)) {
             (0x30..0xA0, Some(channel)) => self.write_operator(cycle, channel, value, out),
@@ -82,8 +81,7 @@ impl Fm {
                 self.dac.enabled = !self.dac.enabled;
             }
             DAC_TEST => {
-                self.play_dac(cycle.first_sample_reading_in(DAC_CYCLE), out);
-                self.dac.level = self.dac.level & !1 | i16::from(value >> 3 & 1);
+                self.set_dac_level(cycle, self.dac.level & !1 | i16::from(value >> 3 & 1), out);
             }
             _ => {}
         }

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// How far the chips can have played beyond the samples that are ready to mix.
-const OVERHANG: usize = 16;
-const TRACK_SAMPLES: usize = (LONGEST_UNMIXED_TICKS / TICKS_PER_SAMPLE) as usize + 2 * OVERHANG;
+const OVERHANG: usize = 32;
+const TRACK_SAMPLES: usize = (LONGEST_UNMIXED_TICKS / TICKS_PER_SAMPLE) as usize + OVERHANG;
 
 /// Drops the first `length` samples of a track.
 fn advance<T: Copy + Default>(track: &mut [T], length: usize) {
-    track.copy_within(length..length + OVERHANG, 0);
-    track[OVERHANG..length + OVERHANG].fill(T::default());
+    track.copy_within(length.., 0);
+    track[TRACK_SAMPLES - length..].fill(T::default());
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +87,13 @@ impl FmPins {
         let [left, right] = self.window(samples);
         for (left, right) in left.iter_mut().zip(right) {
             (*left, *right) = (left.wrapping_add(to_left), right.wrapping_add(to_right));
+        }
+    }
+
+    /// Adds the same to both speakers.
+    pub fn nudge(&mut self, sample: u64, change: i16) {
+        for sum in self.window(sample..sample + 1).into_iter().flatten() {
+            *sum = sum.wrapping_add(change);
         }
     }
 

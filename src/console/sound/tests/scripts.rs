@@ -51,7 +51,7 @@ impl Script {
                 script.write_at_random(bank + frequency);
             }
         }
-        for register in [0x22, 0x24, 0x25, 0x26, 0x2A, 0x2B, 0x2C, 0x27] {
+        for register in [0x22, 0x24, 0x25, 0x26, 0x2B, 0x2A, 0x2C, 0x27] {
             script.write_at_random(register);
         }
         script
