@@ -1,5 +1,7 @@
 | The vector table, the header, and what must happen before C can run.
 
+        .file   "start.s"
+
         .macro  text length, string
 0:      .ascii  "\string"
         .org    0b + \length, ' '

@@ -99,13 +99,14 @@ fn regions(field: &[u8]) -> Vec<Region> {
         [b'U', b'S', ..] | [b'A', b'M', b'E', b'R', ..] => AMERICA,
         b"NTSC" => AMERICA | JAPAN,
         b"ALL" | b"WORLD" | b"W" => AMERICA | JAPAN | EUROPE,
-        // Only three bytes belong to the field: past them may come code or notes.
         letters => letters.iter().take(3).map_while(letter_mask).fold(0, |all, one| all | one),
     };
     let upper = field.to_ascii_uppercase();
     let is_text = |byte: &&u8| byte.is_ascii_graphic() || matches!(byte, b' ' | 0);
-    let printable = &upper[..upper.iter().take_while(is_text).count()];
-    let mask = printable
+    let text_length = upper.iter().take_while(is_text).count();
+    // Only three bytes are reserved for the field, and a small program's code may follow them.
+    let length = if text_length == upper.len() { text_length } else { text_length.min(3) };
+    let mask = upper[..length]
         .split(|byte| !byte.is_ascii_alphanumeric())
         .fold(0, |all, word| all | word_mask(word));
     [(Region::Us, AMERICA), (Region::Jp, JAPAN), (Region::Eu, EUROPE | ASIA_PAL)]

@@ -71,7 +71,7 @@ fn refuse_by_magic(head: &[u8]) -> Result<(), Refusal> {
 /// No vector table passes for text: the upper bytes of its addresses are zero.
 fn is_text(head: &[u8]) -> bool {
     let start = &head[..head.len().min(HEADER_END)];
-    let printable = |unit: u16| matches!(unit, 0x09..=0x0D | 0x1A | 0x1B | 0x20..0xFFFF);
+    let printable = |unit: u16| matches!(unit, 0x09..=0x0D | 0x1A | 0x1B | 0x20..=0xFFFE);
     let wide =
         |order: fn([u8; 2]) -> u16| start.as_chunks().0.iter().all(|&pair| printable(order(pair)));
     match start {
@@ -120,6 +120,7 @@ pub(super) fn refuse_32x(image: &[u8]) -> Result<(), Refusal> {
 
 /// How much the image starts like a 68000 program, or `None` if it could not be one.
 pub(super) fn vector_table_score(image: &[u8], length: u64) -> Option<usize> {
+    const RTS: [u8; 2] = [0x4E, 0x75];
     /// Masking interrupts, testing the pad registers, loading a pointer, jumping or calling.
     const USUAL_FIRST_OPCODES: [u16; 10] =
         [0x46FC, 0x007C, 0x4AB9, 0x4A79, 0x4FF9, 0x41F9, 0x2E7C, 0x4EF9, 0x4EB9, 0x6000];
@@ -138,5 +139,7 @@ pub(super) fn vector_table_score(image: &[u8], length: u64) -> Option<usize> {
     let starts_as_usual =
         USUAL_FIRST_OPCODES.iter().any(|word| holds(image, entry as usize, &word.to_be_bytes()));
     let score = handlers + 32 * usize::from(stack_works) + 32 * usize::from(starts_as_usual);
-    (score >= 48).then_some(score)
+    // Some tables read as well swapped as straight. Then the code decides: it has many an RTS.
+    let returns = image.as_chunks().0.iter().take(0x4000).filter(|&&word| word == RTS).count();
+    (score >= 48 && (stack_works || starts_as_usual)).then_some(score + returns.min(16))
 }

@@ -83,6 +83,15 @@ fn every_form_gives_the_same_rom_with_or_without_sega_and_zip() {
 }
 
 #[test]
+fn code_tells_the_byte_order_when_the_vectors_do_not() {
+    let vectors = Image(vec![0; 0x400]).with(4, &[0, 0, 2, 2].repeat(63));
+    let Image(image) = vectors.with(0x202, &[0x70, 0x00, 0x4E, 0x75]);
+    for file in [image.clone(), swapped(&image)] {
+        assert!(load_rom_from_bytes("game", &file).unwrap().rom.bytes() == image);
+    }
+}
+
+#[test]
 fn any_length_from_the_header_to_the_limit_loads() {
     for length in [512, 596, 12_987, 32 * MIB] {
         let loaded = load_rom_from_bytes("game", &Image::new(length).0).unwrap();

@@ -51,6 +51,7 @@ fn region_letters_come_in_any_order_and_place() {
         ("ue", &[Us, Eu]),
         ("E\0\0", &[Eu]),
         ("", &[]),
+        ("        J\u{1}", &[]),
     ]);
 }
 
