@@ -69,6 +69,7 @@ impl Sound {
     /// Stays well behind `now`, so that a write that arrives a little late is not affected.
     #[inline]
     fn make_room(&mut self, now: MasterClock, out: &mut Mixer) {
+        out.continue_from(self.mixed_until);
         while now - self.mixed_until > LONGEST_UNMIXED_TICKS {
             self.mix_to(self.mixed_until + LONGEST_UNMIXED_TICKS / 2, out);
         }
@@ -77,7 +78,7 @@ impl Sound {
     fn mix_to(&mut self, now: MasterClock, out: &mut Mixer) {
         self.fm.run_to(now, &mut out.fm);
         self.psg.run_to(now, &mut out.psg);
-        out.mix(self.mixed_until, now);
+        out.mix_to(now);
         self.mixed_until = now;
     }
 }

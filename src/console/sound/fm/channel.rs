@@ -110,7 +110,7 @@ impl Channel {
     ) -> Option<&'a [i16]> {
         let (length, algorithm) = (block.length, self.feedback_and_algorithm & 7);
         let LaterOperators { trace, second, third, fourth } = rest;
-        let none = &NO_OUTPUT[..length];
+        let none: &[i16] = &[];
         let mut play = |index: usize, from: usize, inputs: [&[i16]; 2], outputs: &mut [i16]| {
             if self.operators[index].run(block, from < length, trace) {
                 trace.modulate(inputs[0], inputs[1]);
@@ -149,12 +149,16 @@ impl Channel {
         play(3, from, inputs, fourth);
 
         let carriers = match algorithm {
-            0..=3 => [none, none, none],
-            4 => [none, none, second_now],
-            5 | 6 => [none, third, second_now],
+            _ if !heard => return None,
+            0..=3 => {
+                fourth[..length].iter_mut().for_each(|output| *output >>= 5);
+                return Some(&fourth[..length]);
+            }
+            4 => [&NO_OUTPUT, &NO_OUTPUT, second_now],
+            5 | 6 => [&NO_OUTPUT, third, second_now],
             _ => [first_now, third, second_now],
         };
-        heard.then(|| sum_carriers(carriers, &mut fourth[..length]))
+        Some(sum_carriers(carriers, &mut fourth[..length]))
     }
 }
 

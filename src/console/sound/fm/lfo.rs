@@ -38,7 +38,7 @@ impl Lfo {
     /// The LFO as `sample` hears it.
     pub(super) fn at(mut self, sample: u64) -> Self {
         if let Some(late) = sample.checked_sub(self.next_step_at) {
-            let steps = late / self.period() + 1;
+            let steps = if late < self.period() { 1 } else { late / self.period() + 1 };
             self.step =
                 if self.is_enabled() { self.step.wrapping_add(steps as u8) & 0x7F } else { 0 };
             self.next_step_at += steps * self.period();
@@ -64,9 +64,10 @@ impl Lfo {
             self.next_step_at += 1;
             self.divider_origin += 1;
         }
-        if !self.is_enabled() {
-            self.step = 0;
-        }
+    }
+
+    pub(super) fn return_to_rest(&mut self) {
+        self.step = 0;
     }
 
     /// A triangle of attenuation. It rests at its deepest while the LFO is off.

@@ -81,7 +81,7 @@ impl Fm {
 
     pub(super) fn run_to(&mut self, now: MasterClock, out: &mut FmTrack) {
         self.latest = self.latest.max(now);
-        let settled = settled_samples(now);
+        let settled = settled_samples(self.latest);
         self.play_channels(settled, out);
         self.play_dac(settled, out);
     }

@@ -2,7 +2,7 @@
 
 use super::envelope::{Envelope, EnvelopeClock, SILENCE, Shape};
 use super::lfo::Lfo;
-use super::waves::{BLOCK_SAMPLES, INAUDIBLE, Trace};
+use super::waves::{INAUDIBLE, Trace};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -75,14 +75,15 @@ impl Operator {
         let total_level = u16::from(self.total_level & 0x7F) << 3;
         let offset = if block.speech_mode { 0 } else { total_level };
         let mut trace = (wanted && offset < INAUDIBLE).then_some(trace);
-        let (loudest, phase_from) = self.run_envelope(block, total_level, trace.as_deref_mut());
+        let (loudest, phase_from) =
+            self.run_envelope(block, total_level, offset, trace.as_deref_mut());
         let mut trace = trace.filter(|_| loudest + offset < INAUDIBLE);
         self.run_phase(block, phase_from..block.length, trace.as_deref_mut());
         // Nobody can hear an idle operator's phase, and a key-on restarts it, so it need not run.
         if self.envelope == Envelope::IDLE {
             self.phase = 0;
         }
-        trace.map(|trace| self.add_attenuation(block, offset, trace)).is_some()
+        trace.map(|trace| self.add_tremolo(block, trace)).is_some()
     }
 
     /// Runs the phase too, up to its last restart. Returns the loudest level, and that place.
@@ -91,6 +92,7 @@ impl Operator {
         &mut self,
         block: &Block,
         total_level: u16,
+        offset: u16,
         mut trace: Option<&mut Trace>,
     ) -> (u16, usize) {
         let (shape, key_code) = (self.shape, self.frequency.key_code());
@@ -100,7 +102,7 @@ impl Operator {
         let mut hold = |level: u16, span: Range<usize>, trace: &mut Option<&mut Trace>| {
             loudest = loudest.min(level);
             if let Some(trace) = trace {
-                trace.hold_level(span, level);
+                trace.hold_level(span, level + offset);
             }
         };
         while at < length {
@@ -185,19 +187,17 @@ impl Operator {
     }
 
     #[inline(always)]
-    fn add_attenuation(&self, block: &Block, offset: u16, trace: &mut Trace) {
+    fn add_tremolo(&self, block: &Block, trace: &mut Trace) {
         let depth = usize::from(self.lfo_depths >> 4 & 3);
         if self.shape.tremolo_and_decay & 0x80 == 0 || depth == 0 {
-            return trace.attenuate(block.length, offset, &[0; BLOCK_SAMPLES]);
+            return;
         }
-        let mut tremolo = [0; BLOCK_SAMPLES];
         let (mut at, mut lfo) = (0, block.lfo);
         while at < block.length {
             lfo = lfo.at(block.start + at as u64);
             let end = block.offset_of(lfo.tremolo_holds_until(), block.length);
-            tremolo[at..end].fill(lfo.tremolo() >> [7, 3, 1, 0][depth]);
+            trace.attenuate(at..end, lfo.tremolo() >> [7, 3, 1, 0][depth]);
             at = end;
         }
-        trace.attenuate(block.length, offset, &tremolo);
     }
 }

@@ -66,6 +66,10 @@ impl Fm {
             LFO => {
                 self.play_channels(cycle.sample() + 1, out);
                 self.lfo.write(cycle, value);
+                if !self.lfo.is_enabled() {
+                    self.play_channels(Cycle(cycle.0 + 1).sample() + 1, out);
+                    self.lfo.return_to_rest();
+                }
             }
             TIMER_A_HIGH..=TIMER_CONTROL => self.write_timers(cycle, value, out),
             KEYS => {

@@ -9,8 +9,9 @@ use crate::console::clock::MasterClock;
 use serde::{Deserialize, Serialize};
 
 const BUSY: u8 = 0x80;
-/// The flag lasts 32 cycles, and takes two to appear.
-const BUSY_CYCLES: u64 = 34;
+const BUSY_CYCLES: u64 = 32;
+/// Cycles from a write until the flag shows.
+const BUSY_DELAY: u64 = 2;
 
 /// The leak is timed in coarse steps of about 20 ms, so that the reads of a polling loop leave the
 /// same state whether or not some of them are skipped.
@@ -20,6 +21,7 @@ const LEAK_STEPS: u64 = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct StatusPort {
+    busy_from: MasterClock,
     busy_until: MasterClock,
     last_read: u8,
     leaked_at: MasterClock,
@@ -29,8 +31,10 @@ impl StatusPort {
     /// A write while the chip is busy does not start the count again.
     #[inline]
     pub(super) fn note_write(&mut self, cycle: Cycle) {
-        if cycle.start() >= self.busy_until {
-            self.busy_until = Cycle(cycle.0 + BUSY_CYCLES).start();
+        let shown = cycle.0 + BUSY_DELAY;
+        if Cycle(shown).start() >= self.busy_until {
+            self.busy_from = Cycle(shown).start();
+            self.busy_until = Cycle(shown + BUSY_CYCLES).start();
         }
     }
 }
@@ -46,7 +50,7 @@ impl Fm {
         let status = &mut self.status_port;
         if port & 3 == 0 {
             let sample = Cycle::at(now).first_sample_reading_in(TIMER_CYCLE + 1);
-            let busy = if now < status.busy_until { BUSY } else { 0 };
+            let busy = if (status.busy_from..status.busy_until).contains(&now) { BUSY } else { 0 };
             let (timer_a, timer_b) = (self.timer_a.flag(sample), self.timer_b.flag(sample));
             status.last_read = busy | u8::from(timer_b) << 1 | u8::from(timer_a);
             status.leaked_at = leak_steps_after(now, LEAK_STEPS);
@@ -63,7 +67,7 @@ impl Fm {
             .into_iter()
             .flatten()
             .map(|sample| shown(sample).start())
-            .chain([self.status_port.busy_until])
+            .chain([self.status_port.busy_from, self.status_port.busy_until])
             .filter(|&change| change > now)
             .fold(leak_steps_after(now, 1), MasterClock::min)
     }

@@ -13,6 +13,8 @@ pub(super) const INAUDIBLE: u16 = 13 * 64;
 
 /// Spans are written in whole groups of this many samples, and the next span overwrites the excess.
 const GROUP: usize = 16;
+/// From an envelope's steps to those of the table of sines.
+const LEVEL_SHIFT: u32 = 3;
 const POWERS: usize = 1 << 14;
 
 pub(super) struct Tables {
@@ -61,6 +63,7 @@ impl Default for Trace {
 impl Trace {
     #[inline(always)]
     pub(super) fn hold_level(&mut self, span: Range<usize>, level: u16) {
+        let level = level.min(INAUDIBLE) << LEVEL_SHIFT;
         let mut at = span.start;
         while at < span.end {
             self.levels[at % BLOCK_SAMPLES..][..GROUP].fill(level);
@@ -76,18 +79,21 @@ impl Trace {
         }
     }
 
-    /// Turns the envelope's levels into attenuations, on the scale of the table of sines.
     #[inline(always)]
-    pub(super) fn attenuate(&mut self, length: usize, offset: u16, tremolo: &[u16; BLOCK_SAMPLES]) {
-        for (level, tremolo) in self.levels[..length].iter_mut().zip(tremolo) {
-            let sum = level.wrapping_add(offset).wrapping_add(*tremolo) as i16;
-            *level = (sum.min(INAUDIBLE as i16) as u16) << 3;
+    pub(super) fn attenuate(&mut self, span: Range<usize>, steps: u16) {
+        for level in &mut self.levels[span] {
+            *level = level.wrapping_add(steps << LEVEL_SHIFT);
         }
     }
 
-    /// Shifts each phase by half the sum of two operators' outputs.
+    /// Shifts each phase by half the sum of the modulators' outputs. Absent ones are empty, and last.
     #[inline(always)]
     pub(super) fn modulate(&mut self, first: &[i16], second: &[i16]) {
+        if second.is_empty() {
+            for (phase, first) in self.phases.iter_mut().zip(first) {
+                *phase = phase.wrapping_add_signed(first >> 1);
+            }
+        }
         for ((phase, first), second) in self.phases.iter_mut().zip(first).zip(second) {
             *phase = phase.wrapping_add_signed(first.wrapping_add(*second) >> 1);
         }

@@ -8,13 +8,13 @@ const LOW_PASS_HZ: f64 = 3390.0;
 const COUPLING_HZ: f64 = 5.0;
 const SHARE_BITS: u32 = 24;
 
-/// Integers, so that silence settles exactly and never meets denormal numbers.
+/// For one speaker. Integers, so that silence settles exactly and never meets denormal numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct OutputFilter {
     low_pass_share: i64,
     coupling_share: i64,
-    low_passed: [i64; 2],
-    offsets: [i64; 2],
+    low_passed: i64,
+    offset: i64,
 }
 
 impl OutputFilter {
@@ -25,20 +25,19 @@ impl OutputFilter {
         Self {
             low_pass_share: share(LOW_PASS_HZ),
             coupling_share: share(COUPLING_HZ),
-            low_passed: [0; 2],
-            offsets: [0; 2],
+            low_passed: 0,
+            offset: 0,
         }
     }
 
     /// `input` still carries the kernel's scale. The gain is 1.5, which the loudest music can bear.
     #[inline(always)]
-    pub(super) fn run(&mut self, input: [i32; 2]) -> [i16; 2] {
-        std::array::from_fn(|side| {
-            let (level, offset) = (&mut self.low_passed[side], &mut self.offsets[side]);
-            *level += ((i64::from(input[side]) - *level) * self.low_pass_share) >> SHARE_BITS;
-            let coupled = *level - *offset;
-            *offset += (coupled * self.coupling_share) >> SHARE_BITS;
-            ((3 * coupled) >> (KERNEL_BITS + 1)).clamp(i16::MIN.into(), i16::MAX.into()) as i16
-        })
+    pub(super) fn run(&mut self, input: i32) -> i16 {
+        self.low_passed +=
+            ((i64::from(input) - self.low_passed) * self.low_pass_share) >> SHARE_BITS;
+        let coupled = self.low_passed - self.offset;
+        self.offset += (coupled * self.coupling_share) >> SHARE_BITS;
+        let output = (3 * coupled) >> (KERNEL_BITS + 1);
+        i16::try_from(output).unwrap_or(if output < 0 { i16::MIN } else { i16::MAX })
     }
 }

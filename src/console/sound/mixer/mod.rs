@@ -23,6 +23,7 @@ const KEPT_SECONDS: usize = 2;
 pub struct Mixer {
     pub(super) fm: FmTrack,
     pub(super) psg: PsgTrack,
+    mixed_until: MasterClock,
     resampler: Resampler,
     sample_rate_hz: u32,
     samples: Vec<[i16; 2]>,
@@ -39,6 +40,7 @@ impl Mixer {
         Self {
             fm: FmTrack::default(),
             psg: PsgTrack::default(),
+            mixed_until: MasterClock::default(),
             resampler: Resampler::new(chip_rate_hz, sample_rate_hz.into()),
             sample_rate_hz,
             samples: Vec::new(),
@@ -60,9 +62,10 @@ impl Mixer {
         self.resampler.set_adjustment(if ratio.is_nan() { 1.0 } else { ratio.clamp(0.5, 2.0) });
     }
 
-    /// Continues from a state that was last run to `now`. The filters keep their charge, which
+    /// Continues from a state that was loaded or rewound. The filters keep their charge, which
     /// softens the jump.
     pub fn restart_at(&mut self, now: MasterClock) {
+        self.mixed_until = now;
         self.fm.pins.restart_at(settled_samples(now));
         self.psg.restart_at(settled_samples(now));
     }
@@ -79,12 +82,17 @@ impl Mixer {
         self.recorded_fm.replace(Vec::new()).unwrap_or_default()
     }
 
-    pub(super) fn mix(&mut self, from: MasterClock, to: MasterClock) {
-        if self.fm.pins.start() != settled_samples(from) {
-            // The tracks belong to some other state's time.
-            return self.restart_at(to);
+    /// Restarts if the tracks belong to some other state's time.
+    #[inline]
+    pub(super) fn continue_from(&mut self, mixed_until: MasterClock) {
+        if self.mixed_until != mixed_until {
+            self.restart_at(mixed_until);
         }
-        let length = (settled_samples(to) - settled_samples(from)) as usize;
+    }
+
+    pub(super) fn mix_to(&mut self, now: MasterClock) {
+        let length = (settled_samples(now) - settled_samples(self.mixed_until)) as usize;
+        self.mixed_until = now;
         if !self.fm.muted {
             let fm = self.fm.pins.levels(length);
             if let Some(recorded) = &mut self.recorded_fm {

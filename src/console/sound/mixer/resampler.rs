@@ -14,7 +14,7 @@ pub(super) struct Resampler {
     position: u64,
     stride: u64,
     nominal_stride: f64,
-    filter: OutputFilter,
+    filters: [OutputFilter; 2],
 }
 
 impl Resampler {
@@ -28,7 +28,7 @@ impl Resampler {
             position: 0,
             stride: nominal_stride as u64,
             nominal_stride,
-            filter: OutputFilter::new(output_rate_hz),
+            filters: [OutputFilter::new(output_rate_hz); 2],
         }
     }
 
@@ -48,8 +48,11 @@ impl Resampler {
         let first = outputs.len();
         let steady = self.steady_output();
         outputs.resize(first + count as usize, steady.unwrap_or_default());
-        if steady.is_none() {
-            self.convolve(&mut outputs[first..]);
+        let mono = self.filters[0] == self.filters[1] && self.inputs[0] == self.inputs[1];
+        match steady {
+            Some(_) => {}
+            None if mono => self.convolve::<false>(&mut outputs[first..]),
+            None => self.convolve::<true>(&mut outputs[first..]),
         }
         self.position = self.position + count * self.stride - end;
         for input in &mut self.inputs {
@@ -59,26 +62,36 @@ impl Resampler {
 
     /// The only output, if the input is constant and the filter has settled on it.
     fn steady_output(&self) -> Option<[i16; 2]> {
-        let mut filter = self.filter;
-        let output = filter.run(self.inputs.each_ref().map(|it| i32::from(it[0]) << KERNEL_BITS));
+        let mut filters = self.filters;
+        let output =
+            [0, 1].map(|side| filters[side].run(i32::from(self.inputs[side][0]) << KERNEL_BITS));
         let constant = |input: &Vec<i16>| input[1..] == input[..input.len() - 1];
-        (filter == self.filter && self.inputs.iter().all(constant)).then_some(output)
+        (filters == self.filters && self.inputs.iter().all(constant)).then_some(output)
     }
 
-    fn convolve(&mut self, outputs: &mut [[i16; 2]]) {
-        let (mut position, mut filter) = (self.position, self.filter);
-        let [left, right] = self.inputs.each_ref().map(Vec::as_slice);
+    fn convolve<const STEREO: bool>(&mut self, outputs: &mut [[i16; 2]]) {
+        let (mut position, mut filters) = (self.position, self.filters);
+        let left = self.inputs[0].as_slice();
+        let right = &self.inputs[1][..left.len()];
         for output in outputs {
             let at = (position >> FRACTION_BITS) as usize;
             let kernel =
                 &self.kernels[(position >> (FRACTION_BITS - PHASES.ilog2())) as usize % PHASES];
-            let weigh = |input: &[i16]| {
-                let products = input[at..][..TAPS].iter().zip(kernel);
-                products.fold(0i32, |sum, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
-            };
-            *output = filter.run([weigh(left), weigh(right)]);
+            let left = filters[0].run(weigh(&left[at..at + TAPS], kernel));
+            let right =
+                if STEREO { filters[1].run(weigh(&right[at..at + TAPS], kernel)) } else { left };
+            *output = [left, right];
             position += self.stride;
         }
-        self.filter = filter;
+        self.filters = [filters[0], filters[usize::from(STEREO)]];
     }
+}
+
+#[inline(always)]
+fn weigh(input: &[i16], kernel: &[i16; TAPS]) -> i32 {
+    let mut sum = 0i32;
+    for tap in 0..TAPS {
+        sum = sum.wrapping_add(i32::from(input[tap]) * i32::from(kernel[tap]));
+    }
+    sum
 }

@@ -97,10 +97,6 @@ impl FmPins {
         }
     }
 
-    pub(super) fn start(&self) -> u64 {
-        self.start
-    }
-
     pub(super) fn levels(&self, length: usize) -> [&[i16]; 2] {
         self.sides.each_ref().map(|side| &side[..length])
     }
