@@ -47,24 +47,27 @@ pub enum Aftermath {
     PrefixIy,
 }
 
+/// Registers that one instruction moves together are kept apart. Side by side they would be read
+/// with one wide load, which stalls the host after a narrow store.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Z80 {
-    pub a: u8,
-    pub f: u8,
     pub bc: u16,
-    pub de: u16,
-    pub hl: u16,
     pub ix: u16,
+    pub de: u16,
     pub iy: u16,
+    pub hl: u16,
     pub sp: u16,
+    pub alternate_bc: u16,
     pub pc: u16,
+    pub alternate_de: u16,
     /// The internal address latch, also known as MEMPTR. BIT n,(HL) leaks it into the flags.
     pub wz: u16,
-    pub alternate_af: u16,
-    pub alternate_bc: u16,
-    pub alternate_de: u16,
     pub alternate_hl: u16,
+    pub alternate_af: u16,
+    pub a: u8,
     pub i: u8,
+    pub f: u8,
     /// Counts opcode fetches. Only its low seven bits are R's.
     refresh_count: u8,
     refresh_top_bit: u8,
@@ -146,7 +149,7 @@ impl Z80 {
     pub fn step<B: Z80Bus>(&mut self, bus: &mut B) {
         let previous = self.aftermath;
         let unusual = previous as u8 >= Aftermath::Halted as u8;
-        if (unusual || self.iff1 && bus.interrupt_requested()) && self.step_unusually(bus) {
+        if (unusual || bus.interrupt_requested()) && self.step_unusually(bus) {
             return;
         }
         self.aftermath = Aftermath::Nothing;
@@ -163,10 +166,11 @@ impl Z80 {
             Aftermath::PrefixIx => self.execute_indexed::<IX, B>(bus, Aftermath::Nothing),
             Aftermath::PrefixIy => self.execute_indexed::<IY, B>(bus, Aftermath::Nothing),
             _ if self.iff1 && bus.interrupt_requested() => self.take_interrupt(bus),
-            _ => {
+            Aftermath::Halted => {
                 self.advance_refresh(1);
                 bus.fetch_opcode(self.pc);
             }
+            _ => return false,
         }
         true
     }

@@ -76,6 +76,13 @@ fn an_interrupt_waits_for_the_instruction_after_ei() {
 }
 
 #[test]
+fn a_masked_interrupt_neither_diverts_nor_wakes() {
+    let (mut board, mut cpu) = Board::new(&[0, HALT], true);
+    assert_eq!(board.run(&mut cpu, 5), 20);
+    assert_eq!((cpu.is_halted(), cpu.pc), (true, 2));
+}
+
+#[test]
 fn halt_counts_refreshes_until_an_interrupt_and_resumes_after_itself() {
     let (mut board, mut cpu) = Board::new(&[EI, HALT], false);
     board.run(&mut cpu, 2);

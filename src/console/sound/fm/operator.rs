@@ -164,7 +164,7 @@ impl Operator {
         }
     }
 
-    /// Detuning a very low note downwards wraps to a very high one, which GEMS instruments use.
+    /// Detuning a very low note downwards wraps to a very high one.
     #[inline(always)]
     fn increment(&self, vibrato: i32) -> u32 {
         let halves = (2 * i32::from(self.frequency.number()) + vibrato) & 0xFFF;

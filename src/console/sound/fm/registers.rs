@@ -71,7 +71,8 @@ impl Fm {
                     self.lfo.return_to_rest();
                 }
             }
-            TIMER_A_HIGH..=TIMER_CONTROL => self.write_timers(cycle, value, out),
+            TIMER_A_HIGH..=TIMER_B => self.write_timer_start(cycle, value, out),
+            TIMER_CONTROL => self.write_timer_control(cycle, value, out),
             KEYS => {
                 if let Some(channel) = channel_in_bank((value >> 2).into(), value.into()) {
                     let stored = cycle.next_turn(channel, CYCLES_PER_SAMPLE);
@@ -91,37 +92,41 @@ impl Fm {
         }
     }
 
-    fn write_timers(&mut self, cycle: Cycle, value: u8, out: &mut FmTrack) {
-        let sample = cycle.first_sample_reading_in(TIMER_CYCLE);
-        if self.address == TIMER_CONTROL {
-            self.set_special_mode(cycle, value >> 6, out);
-        }
+    /// In CSM mode timer A keys a channel, which must first play to the old schedule.
+    fn write_timer_start(&mut self, cycle: Cycle, value: u8, out: &mut FmTrack) {
+        // A start value is fetched in the cycle after the count.
+        let sample = cycle.first_sample_reading_in(TIMER_CYCLE + 1);
         if self.special_mode == SpecialMode::Speech {
             self.play_channel(SPECIAL_CHANNEL, sample, out);
         }
-        // A start value is fetched in the cycle after the count.
-        let fetch = cycle.first_sample_reading_in(TIMER_CYCLE + 1);
         match self.address {
-            TIMER_A_HIGH => self.timer_a.set_start_value(fetch, u16::from(value) << 2, 0x3FC),
-            TIMER_A_LOW => self.timer_a.set_start_value(fetch, value.into(), 0x003),
-            TIMER_B => self.timer_b.set_start_value(fetch, value.into(), 0xFF),
-            _ => {
-                self.timer_a.control(sample, value, self.reset_at);
-                self.timer_b.control(sample, value >> 1, self.reset_at);
-            }
+            TIMER_A_HIGH => self.timer_a.set_start_value(sample, u16::from(value) << 2, 0x3FC),
+            TIMER_A_LOW => self.timer_a.set_start_value(sample, value.into(), 0x003),
+            _ => self.timer_b.set_start_value(sample, value.into(), 0xFF),
         }
     }
 
-    fn set_special_mode(&mut self, cycle: Cycle, bits: u8, out: &mut FmTrack) {
-        let mode = match bits {
+    fn write_timer_control(&mut self, cycle: Cycle, value: u8, out: &mut FmTrack) {
+        let mode = match value >> 6 {
             0 => SpecialMode::Off,
             2 => SpecialMode::Speech,
             _ => SpecialMode::SeparateFrequencies,
         };
-        if mode != self.special_mode {
-            let frequencies = self.operator_frequencies(SPECIAL_CHANNEL, mode);
-            self.set_frequencies(SPECIAL_CHANNEL, cycle, frequencies, out);
-            self.special_mode = mode;
+        let sample = cycle.first_sample_reading_in(TIMER_CYCLE);
+        let mode_changes = mode != self.special_mode;
+        // Whichever hears the write first, the timers or the operators, must get it first.
+        let timers_first = sample == cycle.sample();
+        if mode_changes && !timers_first {
+            self.retune(SPECIAL_CHANNEL, mode, cycle, out);
+        }
+        if mode_changes || mode == SpecialMode::Speech {
+            self.play_channel(SPECIAL_CHANNEL, sample, out);
+        }
+        self.special_mode = mode;
+        self.timer_a.control(sample, value, self.reset_at);
+        self.timer_b.control(sample, value >> 1, self.reset_at);
+        if mode_changes && timers_first {
+            self.retune(SPECIAL_CHANNEL, mode, cycle, out);
         }
     }
 
@@ -151,11 +156,11 @@ impl Fm {
             SEPARATE_FREQUENCY_HIGH => self.frequency_latches[1] = value,
             FREQUENCY_LOW => {
                 self.channels[channel].frequency = frequency;
-                self.retune(channel, stored, out);
+                self.retune(channel, self.special_mode, stored, out);
             }
             SEPARATE_FREQUENCY_LOW if channel < 3 => {
                 self.separate_frequencies[channel] = separate;
-                self.retune(SPECIAL_CHANNEL, stored, out);
+                self.retune(SPECIAL_CHANNEL, self.special_mode, stored, out);
             }
             FEEDBACK_AND_ALGORITHM => {
                 let read_cycle = operator_cycle(channel, 0) - FEEDBACK_LEAD;
@@ -183,27 +188,13 @@ impl Fm {
         }
     }
 
-    fn operator_frequencies(&self, channel: usize, mode: SpecialMode) -> [Frequency; 4] {
+    fn retune(&mut self, channel: usize, mode: SpecialMode, stored: Cycle, out: &mut FmTrack) {
         let shared = self.channels[channel].frequency;
         let [third, first, second] = self.separate_frequencies;
-        match channel == SPECIAL_CHANNEL && mode != SpecialMode::Off {
+        let frequencies = match channel == SPECIAL_CHANNEL && mode != SpecialMode::Off {
             true => [first, third, second, shared],
             false => [shared; 4],
-        }
-    }
-
-    fn retune(&mut self, channel: usize, stored: Cycle, out: &mut FmTrack) {
-        let frequencies = self.operator_frequencies(channel, self.special_mode);
-        self.set_frequencies(channel, stored, frequencies, out);
-    }
-
-    fn set_frequencies(
-        &mut self,
-        channel: usize,
-        stored: Cycle,
-        frequencies: [Frequency; 4],
-        out: &mut FmTrack,
-    ) {
+        };
         self.update_operators(channel, stored, FREQUENCY_LEAD, out, |index, operator| {
             operator.frequency = frequencies[index];
         });

@@ -1,7 +1,7 @@
 //! The status port: the busy flag and the timers' flags.
 //!
 //! The discrete chip drives it on port 0 only. The other three ports show the last status that was
-//! read, until its charge leaks away. Hellfire's music relies on that for its tempo.
+//! read, until its charge leaks away.
 
 use super::Fm;
 use super::timing::{CYCLES_PER_SAMPLE, Cycle, TIMER_CYCLE};

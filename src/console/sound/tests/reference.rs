@@ -8,7 +8,7 @@ use super::scripts::{Script, TICKS_PER_CYCLE};
 const POLL_CYCLES: usize = 101;
 
 /// A seed, and the CRC-32 of the samples and of the status bytes.
-const NOTES: [(u64, u32, u32); 24] = [
+const NOTES: [(u64, u32, u32); 26] = [
     (0, 0xF278_760F, 0xE112_D9DF),
     (1, 0xD969_2024, 0xD5F8_4850),
     (2, 0x1FED_670D, 0xA897_781E),
@@ -33,6 +33,9 @@ const NOTES: [(u64, u32, u32); 24] = [
     (21, 0x16B7_1582, 0xE5BA_A7D7),
     (22, 0xBD97_452D, 0xC35F_3CC4),
     (23, 0x8074_7054, 0xA896_8E27),
+    // These two start CSM mode in the cycle before the timers count.
+    (307, 0x33D9_101A, 0xA88B_7997),
+    (521, 0x365C_55F3, 0x7E72_BB14),
 ];
 
 /// Only seeds whose writes miss the known differences in `docs/sound.md`.
