@@ -11,9 +11,12 @@ pub mod internals {
     pub use crate::console::m68k::{
         Activity, Decoder, FunctionCode, M68k, M68kBus, Registers, Vector,
     };
+    pub use crate::console::pads::{Buttons, PadKind};
     pub use crate::console::region::Region;
     pub use crate::console::sound::{Mixer, Sound};
+    pub use crate::console::vdp::Picture;
     pub use crate::console::z80::{Aftermath, Z80, Z80Bus};
+    pub use crate::console::{Console, Crash, Model, Shortcuts, Space, State, Stop};
     pub use crate::files::{
         BatteryError, BatteryFile, LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes,
         replace_file,

@@ -1,19 +1,19 @@
 //! The machine. It knows nothing of symbols, debuggers or windows.
 
 pub(crate) mod address;
-
+pub(crate) mod board;
 pub(crate) mod cartridge;
-
 pub(crate) mod clock;
-
+pub(crate) mod m68k;
+mod machine;
 pub(crate) mod memory;
-
+pub(crate) mod observer;
 pub(crate) mod pads;
-
 pub(crate) mod region;
-
+mod scheduler;
 pub(crate) mod sound;
-
+pub(crate) mod vdp;
 pub(crate) mod z80;
 
-pub(crate) mod m68k;
+pub use machine::{Console, Crash, Model, Space, State};
+pub use scheduler::{Shortcuts, Stop};

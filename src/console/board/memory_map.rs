@@ -1,0 +1,188 @@
+//! The 68000's address space.
+
+use super::Board;
+use crate::console::address::Address;
+use crate::console::observer::{Access, Event};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Width {
+    Byte = 1,
+    Word = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Device {
+    /// With the expansion port's half, where nothing is plugged in.
+    Cartridge,
+    Z80Side,
+    Ports,
+    Z80BusRequest,
+    Z80Reset,
+    CartridgeRegister,
+    Security,
+    /// The access is acknowledged, but nothing drives the data lines.
+    Open,
+    Vdp,
+    WorkRam,
+    /// Nothing acknowledges the access.
+    Missing,
+}
+
+impl Device {
+    #[inline(always)]
+    pub fn at(address: Address) -> Self {
+        match address.get() {
+            Address::WORK_RAM_START.. => Self::WorkRam,
+            address if address & 0xE7_00E0 == 0xC0_0000 => Self::Vdp,
+            ..0x80_0000 => Self::Cartridge,
+            0xA0_0000..=0xA0_FFFF => Self::Z80Side,
+            0xA1_0000..=0xA1_001F => Self::Ports,
+            0xA1_4000..=0xA1_4003 => Self::Security,
+            address => match address >> 8 {
+                0xA111 => Self::Z80BusRequest,
+                0xA112 => Self::Z80Reset,
+                0xA130 => Self::CartridgeRegister,
+                0xA100 | 0xA110 | 0xA113 | 0xA120 | 0xA140 | 0xA141 | 0xA144 | 0xA150 => Self::Open,
+                _ => Self::Missing,
+            },
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn byte_of(word: u16, address: Address) -> u8 {
+    (word >> (8 * (!address.get() & 1))) as u8
+}
+
+/// A byte on both halves of the data bus, as the 68000 writes it and byte-wide devices answer.
+fn doubled(byte: u8) -> u16 {
+    u16::from_be_bytes([byte, byte])
+}
+
+fn aligned(address: Address, width: Width) -> Address {
+    Address::new(address.get() & !(width as u32 - 1))
+}
+
+impl Board {
+    #[cold]
+    #[inline(never)]
+    pub(super) fn fetch_slowly(&mut self, address: Address, floating: u16) -> u16 {
+        match address.in_work_ram() {
+            Some(_) => self.ram_word(address.get()),
+            None => self.read_device(aligned(address, Width::Word), floating),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn read_slowly(&mut self, address: Address, width: Width, floating: u16) -> u16 {
+        let address = aligned(address, width);
+        let word = self.read_device(address, floating);
+        let value = if width == Width::Word { word } else { byte_of(word, address).into() };
+        if self.fast.watch.reads {
+            self.note(Event::Read(Access { address, bytes: width as u8, value }));
+        }
+        value
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn write_slowly(&mut self, address: Address, width: Width, value: u16) {
+        let address = aligned(address, width);
+        if self.fast.watch.writes {
+            let access = Access { address, bytes: width as u8, value };
+            self.note(Event::Write(access, self.ram_before_write(address, width)));
+        }
+        self.write_device(address, width, value);
+    }
+
+    #[inline(always)]
+    pub(super) fn ram_before_write(&self, address: Address, width: Width) -> u16 {
+        match (address.in_work_ram(), width) {
+            (Some(_), Width::Word) => self.ram_word(address.get()),
+            (Some(offset), Width::Byte) => self.hardware.work_ram[usize::from(offset)].into(),
+            (None, _) => 0,
+        }
+    }
+
+    /// The whole data bus during a read.
+    #[inline(always)]
+    fn read_device(&mut self, address: Address, floating: u16) -> u16 {
+        match Device::at(address) {
+            Device::WorkRam => self.ram_word(address.get()),
+            Device::Vdp => self.read_vdp(address, floating),
+            Device::Cartridge => {
+                self.hardware.cartridge.read_word(&self.rom, address.get() & !1).unwrap_or(floating)
+            }
+            Device::Z80Side => self.read_z80_side(address).map_or(floating, doubled),
+            Device::Ports => doubled(self.hardware.ports.read(self.now(), address.get() | 1)),
+            // Only one line is driven (jgenesis 120; Time Killers needs the others to float).
+            Device::Z80BusRequest => {
+                floating & !0x100 | u16::from(!self.hardware.z80.bus_granted()) << 8
+            }
+            Device::Z80Reset | Device::CartridgeRegister | Device::Security | Device::Open => {
+                floating
+            }
+            Device::Missing => {
+                self.lock_up(address);
+                floating
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_device(&mut self, address: Address, width: Width, value: u16) {
+        let word = if width == Width::Word { value } else { doubled(value as u8) };
+        let [high, low] = word.to_be_bytes();
+        let drives_high = address.get() & 1 == 0;
+        let drives_low = width == Width::Word || !drives_high;
+        match Device::at(address) {
+            Device::WorkRam if width == Width::Word => self.set_ram_word(address.get(), word),
+            Device::WorkRam => self.hardware.work_ram[usize::from(address.get() as u16)] = low,
+            Device::Vdp => self.write_vdp(address, word, drives_low),
+            Device::Z80Side => self.write_z80_side(address, high),
+            Device::Ports if drives_low => {
+                self.run_z80_to(self.now());
+                self.hardware.ports.write(self.now(), address.get() | 1, low);
+            }
+            Device::Z80BusRequest if drives_high => {
+                self.note(Event::Z80BusRequested(high & 1 != 0));
+                self.set_z80_controls(high & 1 != 0, self.hardware.z80.in_reset);
+            }
+            Device::Z80Reset if drives_high => {
+                self.set_z80_controls(self.hardware.z80.bus_requested, high & 1 == 0);
+            }
+            Device::Cartridge | Device::CartridgeRegister => {
+                self.write_cartridge(address, width, word)
+            }
+            Device::Security => {
+                let code = &mut self.hardware.security_code[address.get() as usize & 3..];
+                code[..width as usize].copy_from_slice(&[high, low][..width as usize]);
+            }
+            Device::Ports | Device::Z80BusRequest | Device::Z80Reset | Device::Open => {}
+            Device::Missing => self.lock_up(address),
+        }
+    }
+
+    /// It may change what the Z80 reads through its window, so the Z80 catches up first.
+    fn write_cartridge(&mut self, address: Address, width: Width, word: u16) {
+        self.run_z80_to(self.now());
+        let cartridge = &mut self.hardware.cartridge;
+        match (Device::at(address), width) {
+            (Device::Cartridge, Width::Word) => cartridge.write_word(address.get(), word),
+            (Device::Cartridge, Width::Byte) => cartridge.write_byte(address.get(), word as u8),
+            (_, Width::Word) => cartridge.write_register(address.get() | 1, word as u8),
+            (_, Width::Byte) => cartridge.write_register(address.get(), word as u8),
+        }
+        self.update_fast_paths();
+    }
+
+    #[cold]
+    pub(super) fn lock_up(&mut self, address: Address) {
+        self.note(Event::Unanswered(address));
+        if !self.hardware.model.tolerant {
+            self.hardware.locked_up_at.get_or_insert(address);
+            self.end_slice();
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The main board: everything that the 68000 is wired to.
+
+mod cpu_clock;
+mod fast_paths;
+mod inspection;
+mod memory_map;
+mod video_ports;
+mod z80_bus;
+mod z80_side;
+
+use serde::{Deserialize, Serialize};
+
+use super::address::Address;
+use super::cartridge::{Cartridge, Rom};
+use super::clock::MasterClock;
+use super::memory::Memory;
+use super::observer::Event;
+use super::pads::Ports;
+use super::sound::{Mixer, Sound};
+use super::vdp::{Screen, Vdp};
+use super::{Model, Shortcuts};
+use cpu_clock::CpuClock;
+
+/// The state of every chip but the 68000.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Hardware {
+    pub model: Model,
+    pub frame: u64,
+    pub clock: CpuClock,
+    pub work_ram: Memory<0x1_0000>,
+    pub cartridge: Cartridge,
+    pub vdp: Vdp,
+    pub z80: z80_side::Z80Side,
+    pub sound: Sound,
+    pub ports: Ports,
+    /// What the game wrote to the TMSS register.
+    pub security_code: [u8; 4],
+    /// The access that nothing acknowledged, for which the 68000 waits for ever.
+    pub locked_up_at: Option<Address>,
+}
+
+pub(crate) struct Board {
+    pub hardware: Hardware,
+    pub rom: Rom,
+    pub screen: Screen,
+    pub mixer: Mixer,
+    pub shortcuts: Shortcuts,
+    pub journal: Vec<(MasterClock, Event)>,
+    is_journalling: bool,
+    fast: fast_paths::FastPaths,
+    /// The running slice ends at the first instruction boundary from here on.
+    deadline: CpuClock,
+}
+
+/// SplitMix64. Stored tests name their seeds, so the sequence can never change.
+fn fill_with_noise(bytes: &mut [u8], mut seed: u64) {
+    for chunk in bytes.as_chunks_mut().0 {
+        seed = seed.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (seed ^ seed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        *chunk = (mixed ^ mixed >> 31).to_be_bytes();
+    }
+}
+
+impl Board {
+    pub fn new(rom: Rom, model: Model) -> Self {
+        let mut hardware = Hardware {
+            model,
+            frame: 0,
+            clock: CpuClock::default(),
+            work_ram: Memory::default(),
+            cartridge: Cartridge::new(&rom),
+            vdp: Vdp::new(model.region),
+            z80: z80_side::Z80Side::default(),
+            sound: Sound::default(),
+            ports: Ports::new(model.region, model.pad, model.tmss),
+            security_code: [0; 4],
+            locked_up_at: None,
+        };
+        if let Some(seed) = model.ram_seed {
+            fill_with_noise(&mut hardware.work_ram[..], seed);
+        }
+        let mut board = Self {
+            screen: Screen::new(&hardware.vdp),
+            mixer: Mixer::new(model.region, Mixer::DEFAULT_SAMPLE_RATE_HZ),
+            fast: fast_paths::FastPaths::new(&rom),
+            hardware,
+            rom,
+            shortcuts: Shortcuts::ALL,
+            journal: Vec::new(),
+            is_journalling: false,
+            deadline: CpuClock::default(),
+        };
+        board.update_fast_paths();
+        board
+    }
+
+    pub fn restore(&mut self, hardware: Hardware) {
+        if hardware.model.region != self.hardware.model.region {
+            self.mixer = Mixer::new(hardware.model.region, self.mixer.sample_rate_hz());
+        }
+        self.hardware = hardware;
+        self.screen.reload(&self.hardware.vdp);
+        self.mixer.restart_at(self.now());
+        self.update_fast_paths();
+    }
+
+    pub fn press_reset(&mut self) {
+        self.set_z80_controls(false, true);
+        self.hardware.cartridge.reset();
+        self.hardware.locked_up_at = None;
+        self.update_fast_paths();
+    }
+
+    #[inline(always)]
+    pub fn now(&self) -> MasterClock {
+        self.hardware.clock.now()
+    }
+
+    /// Until then, nothing can happen that the 68000 did not cause.
+    #[inline(always)]
+    pub fn next_event(&self, interrupt_mask: u8) -> MasterClock {
+        self.hardware.vdp.next_event(interrupt_mask).min(self.hardware.z80.next_settlement)
+    }
+
+    #[inline(always)]
+    pub fn start_slice(&mut self, end: MasterClock) {
+        self.deadline = CpuClock::reaching(end);
+        if !self.shortcuts.catch_up_late {
+            self.end_slice();
+        }
+    }
+
+    #[inline(always)]
+    fn end_slice(&mut self) {
+        self.deadline = CpuClock::default();
+    }
+
+    #[inline(always)]
+    pub fn slice_is_over(&self) -> bool {
+        self.hardware.clock >= self.deadline
+    }
+
+    pub fn catch_up_z80_and_sound(&mut self) {
+        self.run_z80_to(self.now());
+        self.hardware.sound.run_to(self.now(), &mut self.mixer);
+    }
+
+    pub fn finish_frame(&mut self) {
+        self.catch_up_z80_and_sound();
+        self.hardware.frame += 1;
+    }
+
+    pub fn set_journalling(&mut self, is_on: bool) {
+        self.is_journalling = is_on;
+        self.journal.clear();
+        self.set_watch(Default::default());
+    }
+
+    #[inline(always)]
+    fn note(&mut self, event: Event) {
+        if self.is_journalling {
+            self.journal.push((self.now(), event));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The VDP and the PSG as the 68000 reaches them, and the waits that they impose.
+
+use super::Board;
+use crate::console::address::Address;
+use crate::console::clock::MasterClock;
+use crate::console::observer::Event;
+use crate::console::vdp::{ControlEffect, DmaSource, Vdp, Wiring, status};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Port {
+    Data,
+    Control,
+    Counter,
+    Psg,
+    Unused,
+    Debug,
+}
+
+impl Port {
+    #[inline(always)]
+    pub fn at(address: u32) -> Self {
+        match address & 0x1F {
+            0x00..0x04 => Self::Data,
+            0x04..0x08 => Self::Control,
+            0x08..0x10 => Self::Counter,
+            0x10..0x18 => Self::Psg,
+            0x18..0x1C => Self::Unused,
+            _ => Self::Debug,
+        }
+    }
+}
+
+impl Board {
+    #[inline(always)]
+    fn with_vdp<T>(&mut self, action: impl FnOnce(&mut Vdp, &mut Wiring) -> T) -> T {
+        let hardware = &mut self.hardware;
+        let source = DmaSource {
+            work_ram: &hardware.work_ram,
+            plain_rom: self.fast.plain_rom(),
+            cartridge: &hardware.cartridge,
+            rom: &self.rom,
+        };
+        let single_slots = !self.shortcuts.batch_slots;
+        action(&mut hardware.vdp, &mut Wiring { screen: &mut self.screen, source, single_slots })
+    }
+
+    #[inline(always)]
+    pub fn catch_up_vdp(&mut self) {
+        let now = self.now();
+        if !(self.shortcuts.batch_slots && self.hardware.vdp.idle_to(now)) {
+            self.with_vdp(|vdp, wiring| vdp.run_to(now, wiring));
+        }
+    }
+
+    /// Holds the 68000 until DMA gives the bus back, or until something else needs attention.
+    pub fn wait_for_dma(&mut self) {
+        self.wait_for_dma_until(self.next_event(7));
+    }
+
+    fn wait_for_dma_until(&mut self, limit: MasterClock) {
+        self.with_vdp(|vdp, wiring| vdp.run_bus_dma(limit, wiring));
+        self.hardware.clock.wait_until(self.hardware.vdp.bus_released_at().unwrap_or(limit));
+    }
+
+    /// Returns whether the VDP answers.
+    #[inline(always)]
+    fn reach_vdp(&mut self, address: Address) -> bool {
+        if self.hardware.model.tmss && self.hardware.security_code != *b"SEGA" {
+            self.lock_up(address);
+            return self.hardware.model.tolerant;
+        }
+        self.catch_up_vdp();
+        // The instruction that started a DMA has more to write.
+        if self.hardware.vdp.holds_bus() {
+            self.wait_for_dma_until(MasterClock::NEVER);
+            self.catch_up_vdp();
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn read_vdp(&mut self, address: Address, floating: u16) -> u16 {
+        if !self.reach_vdp(address) {
+            return floating;
+        }
+        match Port::at(address.get()) {
+            Port::Control => return self.hardware.vdp.read_status() | floating & !status::DRIVEN,
+            Port::Counter => return self.hardware.vdp.counter_at(self.now()),
+            Port::Data => match self.with_vdp(Vdp::read_data) {
+                Some((value, ready_at)) => {
+                    self.hardware.clock.wait_until(ready_at);
+                    return value;
+                }
+                None => self.lock_up(address),
+            },
+            Port::Psg => self.lock_up(address),
+            Port::Unused | Port::Debug => {}
+        }
+        floating
+    }
+
+    #[inline(always)]
+    pub(super) fn write_vdp(&mut self, address: Address, value: u16, drives_low_byte: bool) {
+        let port = Port::at(address.get());
+        if port == Port::Psg {
+            if drives_low_byte {
+                self.run_z80_to(self.now());
+                self.hardware.sound.write_psg(self.now(), value as u8, &mut self.mixer);
+            }
+            return;
+        }
+        if !self.reach_vdp(address) {
+            return;
+        }
+        match port {
+            Port::Data => {
+                self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
+                let accepted_at = self.with_vdp(|vdp, wiring| vdp.write_data(value, wiring));
+                self.hardware.clock.wait_until(accepted_at);
+            }
+            Port::Control => self.write_vdp_control(value),
+            Port::Debug => self.hardware.vdp.write_debug_register(value, &mut self.screen),
+            Port::Counter => self.lock_up(address),
+            Port::Psg | Port::Unused => {}
+        }
+    }
+
+    /// The Z80 reads the counters and waits for DMA, so it catches up before either can change.
+    fn write_vdp_control(&mut self, value: u16) {
+        self.run_z80_to(self.now());
+        match self.hardware.vdp.write_control(value, &mut self.screen) {
+            ControlEffect::Register { number, value } => {
+                self.note(Event::VdpRegister { number, value });
+                // The first two registers enable the interrupts and set the picture's height.
+                if number <= 1 || self.hardware.vdp.holds_bus() {
+                    self.end_slice();
+                }
+            }
+            ControlEffect::Dma(transfer) => {
+                self.note(Event::DmaStarted(transfer));
+                self.end_slice();
+            }
+            ControlEffect::FirstWord | ControlEffect::SecondWord => {}
+        }
+    }
+}

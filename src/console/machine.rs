@@ -1,0 +1,207 @@
+//! The console as its user sees it: power, buttons, picture, sound, and its state as a whole.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use super::address::Address;
+use super::board::{Board, Hardware};
+use super::cartridge::{Cartridge, Rom};
+use super::clock::{MasterClock, TICKS_PER_LINE};
+use super::m68k::{Activity, M68k, Registers};
+use super::pads::{Buttons, PadKind};
+use super::region::Region;
+use super::scheduler::Shortcuts;
+use super::sound::Mixer;
+use super::vdp::{Picture, Screen};
+
+/// Which console it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Model {
+    pub region: Region,
+    pub pad: PadKind,
+    /// A later console, whose VDP is locked until the game writes `SEGA`.
+    pub tmss: bool,
+    /// Ignores address errors and lock-ups, as some emulators do and some ROM hacks need.
+    pub tolerant: bool,
+    /// Fills work RAM with noise at power-on, instead of zeros.
+    pub ram_seed: Option<u64>,
+}
+
+impl Model {
+    pub fn new(region: Region) -> Self {
+        Self { region, pad: PadKind::SixButton, tmss: false, tolerant: false, ram_seed: None }
+    }
+}
+
+/// Everything that decides what the console does next, given the same ROM.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct State {
+    pub(crate) cpu: Registers,
+    pub(crate) hardware: Hardware,
+}
+
+/// Why the 68000 has stopped for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crash {
+    DoubleFault,
+    LockUp(Address),
+}
+
+impl fmt::Display for Crash {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DoubleFault => {
+                write!(out, "the 68000 halted on an address error that it could not handle")
+            }
+            Self::LockUp(address) => {
+                write!(out, "the console locked up, as nothing answers at {address}")
+            }
+        }
+    }
+}
+
+/// The memories that a debugger can look into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Space {
+    /// The 68000's address space.
+    Bus,
+    Vram,
+    Cram,
+    Vsram,
+    Z80Ram,
+}
+
+pub struct Console {
+    pub(super) cpu: M68k<Board>,
+}
+
+impl Console {
+    pub fn new(rom: Rom, model: Model) -> Self {
+        let mut cpu = M68k { registers: Registers::default(), bus: Board::new(rom, model) };
+        cpu.reset();
+        Self { cpu }
+    }
+
+    /// The reset button. RAM, the VDP and the pad ports keep their contents (Genesis_MiSTer 127).
+    pub fn press_reset(&mut self) {
+        self.cpu.bus.press_reset();
+        self.cpu.reset();
+    }
+
+    pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
+        self.cpu.bus.hardware.ports.set_buttons(buttons);
+    }
+
+    pub fn rom(&self) -> &Rom {
+        &self.cpu.bus.rom
+    }
+
+    pub fn model(&self) -> Model {
+        self.hardware().model
+    }
+
+    /// The frame in progress, counted from 0: also the number of frames that have ended.
+    pub fn frame(&self) -> u64 {
+        self.hardware().frame
+    }
+
+    pub fn frames_per_second(&self) -> f64 {
+        let region = self.model().region;
+        f64::from(region.master_clock_hz())
+            / (u64::from(region.lines_per_frame()) * TICKS_PER_LINE) as f64
+    }
+
+    #[inline(always)]
+    pub fn now(&self) -> MasterClock {
+        self.cpu.bus.now()
+    }
+
+    /// The beam's line, counted from the top of the picture.
+    pub fn scanline(&self) -> u16 {
+        self.hardware().vdp.line_at(self.now())
+    }
+
+    #[inline(always)]
+    pub fn registers(&self) -> &Registers {
+        &self.cpu.registers
+    }
+
+    #[inline(always)]
+    pub(crate) fn hardware(&self) -> &Hardware {
+        &self.cpu.bus.hardware
+    }
+
+    pub fn work_ram(&self) -> &[u8; 0x1_0000] {
+        &self.hardware().work_ram
+    }
+
+    pub fn cartridge(&self) -> &Cartridge {
+        &self.hardware().cartridge
+    }
+
+    /// For loading a battery save.
+    pub fn change_cartridge<T>(&mut self, change: impl FnOnce(&mut Cartridge) -> T) -> T {
+        let result = change(&mut self.cpu.bus.hardware.cartridge);
+        self.cpu.bus.update_fast_paths();
+        result
+    }
+
+    pub fn crash(&self) -> Option<Crash> {
+        let halted = self.registers().activity() == Activity::Halted;
+        self.hardware().locked_up_at.map(Crash::LockUp).or(halted.then_some(Crash::DoubleFault))
+    }
+
+    /// The last finished frame. While stopped within a frame, its upper part is already the next.
+    pub fn picture(&self) -> Picture<'_> {
+        self.cpu.bus.screen.picture()
+    }
+
+    pub fn show_borders(&mut self, shown: bool) {
+        self.screen().shows_borders = shown;
+    }
+
+    pub(crate) fn screen(&mut self) -> &mut Screen {
+        &mut self.cpu.bus.screen
+    }
+
+    pub fn mixer(&mut self) -> &mut Mixer {
+        &mut self.cpu.bus.mixer
+    }
+
+    pub fn set_sample_rate(&mut self, hertz: u32) {
+        let now = self.now();
+        *self.mixer() = Mixer::new(self.model().region, hertz);
+        self.mixer().restart_at(now);
+    }
+
+    /// Switches drawing and mixing on or off. The state comes out the same either way.
+    pub fn set_outputs(&mut self, picture: bool, sound: bool) {
+        self.screen().enabled = picture;
+        self.mixer().set_muted(!sound);
+    }
+
+    pub fn set_shortcuts(&mut self, shortcuts: Shortcuts) {
+        self.cpu.bus.shortcuts = shortcuts;
+    }
+
+    pub fn state(&self) -> State {
+        State { cpu: self.cpu.registers.clone(), hardware: self.hardware().clone() }
+    }
+
+    /// The state must come from a console with the same ROM.
+    pub fn restore(&mut self, state: &State) {
+        self.cpu.registers = state.cpu.clone();
+        self.cpu.bus.restore(state.hardware.clone());
+    }
+
+    /// Reads a byte without side effects. `None` where nothing would answer.
+    #[inline]
+    pub fn peek(&self, space: Space, address: u32) -> Option<u8> {
+        self.cpu.bus.peek(space, address)
+    }
+
+    /// Changes a byte of any RAM, and returns whether there is one at that address.
+    pub fn poke(&mut self, space: Space, address: u32, value: u8) -> bool {
+        self.cpu.bus.poke(space, address, value)
+    }
+}

@@ -1,0 +1,122 @@
+//! What a debugger can watch the console do.
+//!
+//! The run loop is generic over its [`Observer`], so an unobserved one has no hooks in it. The
+//! CPU's handlers exist only once: while accesses are watched, the bus sends them down its slow
+//! path, which notes them in a journal, and the run loop hands that over after each instruction.
+
+use super::Console;
+use super::address::Address;
+use super::clock::MasterClock;
+use super::m68k::Vector;
+use super::vdp::{Transfer, VideoMemory};
+
+/// Which of the 68000's data accesses become events. Instruction fetches never do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Watch {
+    pub reads: bool,
+    pub writes: bool,
+}
+
+/// One bus cycle. A long access is two of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Access {
+    pub address: Address,
+    /// 1 or 2.
+    pub bytes: u8,
+    pub value: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Event {
+    Read(Access),
+    /// With what work RAM held before; 0 elsewhere.
+    Write(Access, u16),
+    /// The Z80 wrote through its bank window. Its writes land between two 68000 instructions.
+    Z80Write(Access, u16),
+    /// It comes before the writes of the exception's stack frame.
+    Exception(Vector),
+    OddAccess {
+        address: Address,
+        is_write: bool,
+    },
+    /// Nothing answers this address. The console locks up, unless it is a tolerant one.
+    Unanswered(Address),
+    VdpRegister {
+        number: u8,
+        value: u8,
+    },
+    /// A data port write entered the FIFO. Without a target, the command was not a write.
+    VdpData {
+        target: Option<(VideoMemory, u32)>,
+        value: u16,
+    },
+    /// A fill goes on only after the next [`Event::VdpData`].
+    DmaStarted(Transfer),
+    Z80BusRequested(bool),
+}
+
+/// What the 68000 did with a stretch of time, which ends at the console's present.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    /// With any exception that it raised.
+    Instruction {
+        pc: Address,
+        opcode: u16,
+    },
+    Interrupt {
+        level: u8,
+        from: Address,
+    },
+    /// DMA or the Z80 had the bus.
+    Stalled(BusOwner),
+    /// After STOP, or for good after a crash.
+    Stopped,
+    /// Whole turns of a polling loop, from `head` to the branch at `tail`, were skipped.
+    Polled {
+        head: Address,
+        tail: Address,
+        turns: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BusOwner {
+    Dma,
+    Z80,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flow {
+    Continue,
+    /// The run loop returns. Running again goes on as if it had not.
+    Stop,
+}
+
+pub(crate) trait Observer {
+    const IS_PRESENT: bool = true;
+
+    /// Asked before each step.
+    fn watch(&self) -> Watch {
+        Watch::default()
+    }
+
+    /// Called after each step, with the events that it caused and when they happened. The steps
+    /// of a run cover all of its time.
+    fn stepped(&mut self, step: Step, events: &[(MasterClock, Event)], console: &Console) -> Flow;
+
+    /// Whether turns of this polling loop may be skipped, and reported as [`Step::Polled`].
+    fn may_skip(&self, _head: Address, _tail: Address) -> bool {
+        true
+    }
+}
+
+pub(crate) struct Unobserved;
+
+impl Observer for Unobserved {
+    const IS_PRESENT: bool = false;
+
+    #[inline(always)]
+    fn stepped(&mut self, _: Step, _: &[(MasterClock, Event)], _: &Console) -> Flow {
+        Flow::Continue
+    }
+}

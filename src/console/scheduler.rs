@@ -1,0 +1,136 @@
+//! The run loop. The 68000 leads, and the other chips catch up when it touches them or at the next
+//! moment at which they could affect it.
+
+use std::sync::LazyLock;
+
+use super::Console;
+use super::address::Address;
+use super::board::Board;
+use super::m68k::{Activity, Decoder};
+use super::observer::{BusOwner, Flow, Observer, Step, Unobserved};
+
+static DECODER: LazyLock<Decoder<Board>> = LazyLock::new(Decoder::default);
+
+/// The ways of saving work. None changes the state, the pictures or the sound, which tests show by
+/// switching them off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortcuts {
+    /// Without it, every chip catches up after each of the 68000's instructions.
+    pub catch_up_late: bool,
+    /// Without it, the VDP serves and draws each access slot by itself.
+    pub batch_slots: bool,
+    /// Without it, both CPUs run every turn of their polling loops.
+    pub skip_polling: bool,
+}
+
+impl Shortcuts {
+    pub const ALL: Self = Self { catch_up_late: true, batch_slots: true, skip_polling: true };
+    pub const NONE: Self = Self { catch_up_late: false, batch_slots: false, skip_polling: false };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// At the first instruction boundary from the frame's end on.
+    FrameEnded,
+    /// The observer asked.
+    Requested,
+}
+
+impl Console {
+    /// Runs to the end of the current frame.
+    pub fn run_frame(&mut self) {
+        self.run(&mut Unobserved);
+    }
+
+    /// Runs to the end of the current frame, or until the observer asks for a stop.
+    pub(crate) fn run<O: Observer>(&mut self, observer: &mut O) -> Stop {
+        let decoder = &*DECODER;
+        self.cpu.bus.set_journalling(O::IS_PRESENT);
+        loop {
+            self.cpu.bus.catch_up_vdp();
+            let board = &mut self.cpu.bus;
+            let flow = if board.is_time_to_settle() {
+                let was_stalled =
+                    board.settle_with_z80(self.cpu.registers.activity() == Activity::Running);
+                if !was_stalled {
+                    continue;
+                }
+                self.report(observer, Step::Stalled(BusOwner::Z80))
+            } else if board.hardware.vdp.frames_ended() > board.hardware.frame {
+                board.finish_frame();
+                return Stop::FrameEnded;
+            } else {
+                self.run_slice(decoder, observer)
+            };
+            if flow == Flow::Stop {
+                self.cpu.bus.catch_up_vdp();
+                return Stop::Requested;
+            }
+        }
+    }
+
+    /// Runs the 68000 until something else may need attention.
+    #[inline(always)]
+    fn run_slice<O: Observer>(&mut self, decoder: &Decoder<Board>, observer: &mut O) -> Flow {
+        let has_crashed = self.crash().is_some();
+        let (registers, board) = (&self.cpu.registers, &mut self.cpu.bus);
+        let mask = if has_crashed { 7 } else { registers.interrupt_mask() };
+        if board.hardware.vdp.holds_bus() {
+            board.wait_for_dma();
+            return self.report(observer, Step::Stalled(BusOwner::Dma));
+        }
+        if !board.shortcuts.catch_up_late {
+            board.catch_up_z80_and_sound();
+        }
+        if O::IS_PRESENT {
+            board.set_watch(observer.watch());
+        }
+        let level = board.hardware.vdp.interrupt_level(board.now());
+        if level > mask {
+            let from = Address::new(registers.pc());
+            self.cpu.take_interrupt(level);
+            return self.report(observer, Step::Interrupt { level, from });
+        }
+        let slice_end = board.next_event(mask);
+        if has_crashed || registers.activity() == Activity::Stopped {
+            board.hardware.clock.wait_until(slice_end);
+            return self.report(observer, Step::Stopped);
+        }
+        if registers.is_tracing() {
+            let step = self.next_instruction();
+            self.cpu.execute_traced(decoder);
+            return self.report(observer, step);
+        }
+        board.start_slice(slice_end);
+        loop {
+            let step = self.next_instruction();
+            self.cpu.execute(decoder);
+            let flow = self.report(observer, step);
+            if flow == Flow::Stop || self.cpu.bus.slice_is_over() {
+                return flow;
+            }
+            if O::IS_PRESENT {
+                self.cpu.bus.set_watch(observer.watch());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next_instruction(&self) -> Step {
+        let registers = &self.cpu.registers;
+        Step::Instruction {
+            pc: Address::new(registers.pc()),
+            opcode: registers.prefetch_queue()[0],
+        }
+    }
+
+    #[inline(always)]
+    fn report<O: Observer>(&mut self, observer: &mut O, step: Step) -> Flow {
+        if !O::IS_PRESENT {
+            return Flow::Continue;
+        }
+        let flow = observer.stepped(step, &self.cpu.bus.journal, self);
+        self.cpu.bus.journal.clear();
+        flow
+    }
+}

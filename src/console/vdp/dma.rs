@@ -1,0 +1,163 @@
+//! The three kinds of DMA: from the 68000's bus, filling, and copying within VRAM.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Screen, Vdp, VideoMemory};
+use crate::console::address::Address;
+use crate::console::cartridge::{Cartridge, Rom};
+use crate::console::clock::MasterClock;
+
+/// The slots that the VDP takes to get the 68000's bus.
+const BUS_GRANT_SLOTS: u64 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum DmaKind {
+    FromBus,
+    Fill,
+    Copy,
+}
+
+/// A DMA as it was set up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Transfer {
+    pub kind: DmaKind,
+    /// On the 68000's bus, or in VRAM for a copy.
+    pub source: u32,
+    pub memory: Option<VideoMemory>,
+    pub destination: u32,
+    pub increment: u32,
+    /// Words from the bus, otherwise bytes.
+    pub length: u32,
+}
+
+/// What DMA can read of the 68000's address space.
+pub(crate) struct DmaSource<'a> {
+    pub work_ram: &'a [u8; 0x1_0000],
+    /// The start of the address space, as far as it is unbanked ROM.
+    pub plain_rom: &'a [u16],
+    pub cartridge: &'a Cartridge,
+    pub rom: &'a Rom,
+}
+
+impl DmaSource<'_> {
+    #[inline(always)]
+    pub fn word(&self, address: u32) -> u16 {
+        match (Address::new(address).in_work_ram(), self.plain_rom.get(address as usize / 2)) {
+            (Some(offset), _) => super::memory::word_at(self.work_ram, usize::from(offset / 2)),
+            (None, Some(&word)) => word,
+            (None, None) => self.cartridge.read_word(self.rom, address).unwrap_or(0xFFFF),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Dma {
+    /// CD5, which is also the busy flag. It clears when the length runs out.
+    pub requested: bool,
+    bus_granted_at: MasterClock,
+    bus_released_at: MasterClock,
+    /// A fill starts once a word has passed through the FIFO.
+    pub fill_primed: bool,
+    /// The byte that a copy has read and not yet written.
+    copied_byte: Option<u8>,
+}
+
+impl Vdp {
+    /// Returns whether a DMA starts.
+    pub(super) fn set_dma_requested(&mut self, requested: bool) -> bool {
+        self.dma.requested = requested;
+        if requested {
+            self.dma.fill_primed = false;
+            self.dma.copied_byte = None;
+            self.dma.bus_granted_at = self.now + self.slot_ticks(BUS_GRANT_SLOTS);
+            self.command.read_slots_owed = 0;
+        }
+        requested
+    }
+
+    pub(super) fn pending_transfer(&self) -> Transfer {
+        let kind = self.registers.dma_kind();
+        let (source, memory) = match kind {
+            DmaKind::Copy => (self.registers.dma_counter().into(), Some(VideoMemory::Vram)),
+            _ => (self.registers.dma_bus_address(), VideoMemory::written_by(self.command.code)),
+        };
+        Transfer {
+            kind,
+            source,
+            memory,
+            destination: self.command.address,
+            increment: self.registers.auto_increment(),
+            length: self.registers.dma_length(),
+        }
+    }
+
+    /// The VDP has the 68000's bus, and both CPUs must wait for it.
+    #[inline(always)]
+    pub fn holds_bus(&self) -> bool {
+        self.dma.requested && self.registers.dma_kind() == DmaKind::FromBus
+    }
+
+    /// When the last DMA from the bus ended, or `None` while one runs.
+    pub fn bus_released_at(&self) -> Option<MasterClock> {
+        (!self.holds_bus()).then_some(self.dma.bus_released_at)
+    }
+
+    /// Whether a fill or a copy wants access slots.
+    #[inline(always)]
+    pub(super) fn internal_dma_runs(&self) -> bool {
+        self.dma.requested
+            && match self.registers.dma_kind() {
+                DmaKind::FromBus => false,
+                DmaKind::Fill => self.dma.fill_primed,
+                DmaKind::Copy => true,
+            }
+    }
+
+    #[inline(always)]
+    pub(super) fn read_from_bus(&mut self, source: &DmaSource) {
+        if self.now < self.dma.bus_granted_at {
+            return;
+        }
+        self.enqueue(source.word(self.registers.dma_bus_address()));
+        self.count_dma_step(2);
+        if !self.dma.requested {
+            self.dma.bus_released_at = self.now;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn serve_internal_dma(&mut self, screen: &mut Screen) {
+        let address = self.command.address;
+        if self.registers.dma_kind() == DmaKind::Copy {
+            let Some(byte) = self.dma.copied_byte.take() else {
+                self.dma.copied_byte =
+                    Some(self.vram[usize::from(self.registers.dma_counter() ^ 1)]);
+                return;
+            };
+            self.store_vram_byte(address ^ 1, byte, screen);
+        } else {
+            match VideoMemory::written_by(self.command.code) {
+                Some(VideoMemory::Vram) => {
+                    self.store_vram_byte(
+                        address ^ 1,
+                        (self.fifo.newest_value() >> 8) as u8,
+                        screen,
+                    );
+                }
+                // The word-wide memories take their data from the wrong entry of the FIFO.
+                Some(memory) => self.store_word(memory, address, self.fifo.stale_value(), screen),
+                None => {}
+            }
+        }
+        self.step_address();
+        self.count_dma_step(1);
+    }
+
+    /// Every kind counts the source up, even a fill.
+    #[inline(always)]
+    fn count_dma_step(&mut self, bytes: u64) {
+        self.dma.requested = self.registers.dma_length() > 1;
+        self.registers.advance_dma(1);
+        self.dma_bytes += bytes;
+    }
+}

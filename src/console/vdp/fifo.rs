@@ -1,0 +1,71 @@
+//! The four-word queue in which writes wait for an access slot.
+
+use serde::{Deserialize, Serialize};
+
+use crate::console::clock::MasterClock;
+
+pub(super) const DEPTH: usize = 4;
+/// A word can leave this many slots after it came.
+pub(super) const LATENCY_SLOTS: u64 = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub code: u8,
+    pub address: u32,
+    pub value: u16,
+    pub ready_at: MasterClock,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Fifo {
+    /// A ring. Words that have left stay in it, and some reads and fills expose them.
+    entries: [Entry; DEPTH],
+    next_in: u8,
+    length: u8,
+    /// The oldest word has had the first of the two slots that byte-wide VRAM needs.
+    pub half_written: bool,
+}
+
+impl Fifo {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        usize::from(self.length) >= DEPTH
+    }
+
+    #[inline(always)]
+    fn behind_input(&self, places: u8) -> &Entry {
+        &self.entries[usize::from(self.next_in.wrapping_sub(places)) % DEPTH]
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, entry: Entry) {
+        self.entries[usize::from(self.next_in) % DEPTH] = entry;
+        self.next_in = self.next_in.wrapping_add(1) % DEPTH as u8;
+        self.length += 1;
+    }
+
+    #[inline(always)]
+    pub fn oldest(&self) -> Option<Entry> {
+        (!self.is_empty()).then(|| *self.behind_input(self.length))
+    }
+
+    #[inline(always)]
+    pub fn remove_oldest(&mut self) {
+        self.length -= 1;
+        self.half_written = false;
+    }
+
+    pub fn newest_value(&self) -> u16 {
+        self.behind_input(1).value
+    }
+
+    /// The word that the next write will replace: the one from four writes ago.
+    pub fn stale_value(&self) -> u16 {
+        self.behind_input(0).value
+    }
+}

@@ -1,0 +1,137 @@
+//! Reads and writes of VRAM, CRAM and VSRAM.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CRAM_WORDS, Screen, VRAM_BYTES, VSRAM_WORDS, Vdp};
+
+const CRAM_BITS: u16 = 0x0EEE;
+const VSRAM_BITS: u16 = 0x07FF;
+const READ_VRAM_BYTE: u8 = 0b1100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum VideoMemory {
+    Vram,
+    Cram,
+    Vsram,
+}
+
+impl VideoMemory {
+    /// What a command's code writes to. Other codes discard their data.
+    #[inline(always)]
+    pub(super) fn written_by(code: u8) -> Option<Self> {
+        match code & 0xF {
+            0b0001 => Some(Self::Vram),
+            0b0011 => Some(Self::Cram),
+            0b0101 => Some(Self::Vsram),
+            _ => None,
+        }
+    }
+
+    pub(super) fn read_by(code: u8) -> Option<Self> {
+        match code & 0xF {
+            0b0000 | READ_VRAM_BYTE => Some(Self::Vram),
+            0b1000 => Some(Self::Cram),
+            0b0100 => Some(Self::Vsram),
+            _ => None,
+        }
+    }
+}
+
+/// In 128 KiB mode a word's low byte goes to the fitted chip, with the address lines in another
+/// order, and its high byte to the missing one.
+fn wide_mode_offset(address: u32) -> u32 {
+    (address >> 1 & 0xFC01 | address & 0x3FC | address >> 9 & 2) ^ 1
+}
+
+#[inline(always)]
+pub(super) fn word_at(bytes: &[u8], index: usize) -> u16 {
+    u16::from_be_bytes([bytes[2 * index], bytes[2 * index + 1]])
+}
+
+fn word_index(address: u32) -> usize {
+    (address >> 1) as usize % CRAM_WORDS
+}
+
+impl Vdp {
+    #[inline(always)]
+    pub(super) fn vram_word(&self, address: usize) -> u16 {
+        word_at(&self.vram[..], address % VRAM_BYTES / 2)
+    }
+
+    /// A write to the slot that has just come. At an odd VRAM address the bytes swap.
+    #[inline(always)]
+    pub(super) fn store_word(
+        &mut self,
+        memory: VideoMemory,
+        address: u32,
+        value: u16,
+        screen: &mut Screen,
+    ) {
+        match memory {
+            VideoMemory::Vram => {
+                screen.fetch_planes(self);
+                self.store_vram_word(address, value, screen);
+            }
+            VideoMemory::Cram => {
+                let (index, value) = (word_index(address), value & CRAM_BITS);
+                screen.draw(self);
+                self.cram[2 * index..][..2].copy_from_slice(&value.to_be_bytes());
+                screen.colour_written(self, index);
+            }
+            VideoMemory::Vsram if word_index(address) < VSRAM_WORDS => {
+                screen.fetch_planes(self);
+                let bytes = (value & VSRAM_BITS).to_be_bytes();
+                self.vsram[2 * word_index(address)..][..2].copy_from_slice(&bytes);
+            }
+            VideoMemory::Vsram => {}
+        }
+    }
+
+    /// The caller lets the screen catch up first.
+    #[inline(always)]
+    pub(super) fn store_vram_word(&mut self, address: u32, value: u16, screen: &mut Screen) {
+        let [high, low] = value.to_be_bytes();
+        if self.registers.wide_vram() {
+            self.set_vram_byte(wide_mode_offset(address), low, screen);
+        } else {
+            self.set_vram_byte(address, high, screen);
+            self.set_vram_byte(address ^ 1, low, screen);
+        }
+        self.write_through_sprite_cache(address, high, screen);
+        self.write_through_sprite_cache(address ^ 1, low, screen);
+    }
+
+    /// A byte of a fill or a copy.
+    #[inline(always)]
+    pub(super) fn store_vram_byte(&mut self, address: u32, value: u8, screen: &mut Screen) {
+        screen.fetch_planes(self);
+        let offset = if self.registers.wide_vram() { wide_mode_offset(address) } else { address };
+        self.set_vram_byte(offset, value, screen);
+        self.write_through_sprite_cache(address, value, screen);
+    }
+
+    #[inline(always)]
+    fn set_vram_byte(&mut self, offset: u32, value: u8, screen: &mut Screen) {
+        self.vram[usize::from(offset as u16)] = value;
+        screen.vram_written(offset as u16, value);
+    }
+
+    /// What a data port read gives. Bits that the memory lacks come from the FIFO.
+    pub(super) fn load_word(&self, memory: VideoMemory, code: u8, address: u32) -> u16 {
+        let byte_at = |offset: u32| u16::from(self.vram[usize::from(offset as u16)]);
+        let (value, bits) = match memory {
+            VideoMemory::Vram if code & 0xF == READ_VRAM_BYTE => (byte_at(address ^ 1), 0xFF),
+            VideoMemory::Vram if self.registers.wide_vram() => {
+                (byte_at(wide_mode_offset(address)) * 0x101, 0xFFFF)
+            }
+            VideoMemory::Vram => (self.vram_word(address as usize), 0xFFFF),
+            VideoMemory::Cram => (word_at(&self.cram[..], word_index(address)), CRAM_BITS),
+            // Past VSRAM's end, a read finds its output latch, which drawing last loaded.
+            VideoMemory::Vsram if word_index(address) >= VSRAM_WORDS => {
+                (word_at(&self.vsram[..], 0), VSRAM_BITS)
+            }
+            VideoMemory::Vsram => (word_at(&self.vsram[..], word_index(address)), VSRAM_BITS),
+        };
+        value | self.fifo.stale_value() & !bits
+    }
+}

@@ -1,0 +1,84 @@
+//! The video display processor, in mode 5.
+//!
+//! It works at two grains. Its ports (FIFO, DMA, counters, interrupts) are state, and move from
+//! access slot to access slot. The [`Screen`] is not: it is told to catch up just before anything
+//! that it reads changes, and so draws an undisturbed line in one pass.
+
+mod beam;
+mod dma;
+mod fifo;
+mod interrupts;
+mod memory;
+mod ports;
+mod registers;
+mod schedule;
+mod screen;
+mod slots;
+mod sprites;
+
+pub(crate) use dma::{DmaKind, DmaSource, Transfer};
+pub(crate) use memory::VideoMemory;
+pub(crate) use ports::{ControlEffect, status};
+pub(crate) use registers::VdpRegisters;
+pub use screen::Picture;
+pub(crate) use screen::Screen;
+
+use serde::{Deserialize, Serialize};
+
+use super::clock::MasterClock;
+use super::memory::Memory;
+use super::region::Region;
+
+pub(crate) const VRAM_BYTES: usize = 0x1_0000;
+pub(crate) const CRAM_WORDS: usize = 64;
+pub(crate) const VSRAM_WORDS: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Vdp {
+    pub registers: VdpRegisters,
+    pub vram: Memory<VRAM_BYTES>,
+    /// Big-endian words, as is `vsram`.
+    pub cram: Memory<{ 2 * CRAM_WORDS }>,
+    pub vsram: Memory<{ 2 * VSRAM_WORDS }>,
+    /// Bytes that DMA of any kind has moved since power-on.
+    pub dma_bytes: u64,
+    /// Every access slot before this moment has been served.
+    now: MasterClock,
+    beam: beam::Beam,
+    next_stage: schedule::NextStage,
+    command: ports::Command,
+    fifo: fifo::Fifo,
+    dma: dma::Dma,
+    interrupts: interrupts::Interrupts,
+    sprites: sprites::Sprites,
+    scroll: schedule::ScrollLatches,
+}
+
+/// What the VDP reaches beyond its own state.
+pub(crate) struct Wiring<'a> {
+    pub screen: &'a mut Screen,
+    pub source: DmaSource<'a>,
+    /// Serve and draw one slot at a time: the reference for the batched paths.
+    pub single_slots: bool,
+}
+
+impl Vdp {
+    pub fn new(region: Region) -> Self {
+        Self {
+            registers: VdpRegisters::default(),
+            vram: Memory::default(),
+            cram: Memory::default(),
+            vsram: Memory::default(),
+            dma_bytes: 0,
+            now: MasterClock(0),
+            beam: beam::Beam::new(region),
+            next_stage: schedule::NextStage::default(),
+            command: ports::Command::default(),
+            fifo: fifo::Fifo::default(),
+            dma: dma::Dma::default(),
+            interrupts: interrupts::Interrupts::default(),
+            sprites: sprites::Sprites::default(),
+            scroll: schedule::ScrollLatches::default(),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The picture, and the caches that make it. None of this is state.
+//!
+//! A line passes two steps, each of which catches up on its own. The planes are fetched into line
+//! buffers, sixteen pixels at a time. A little later the layers are merged and coloured, pixel by
+//! pixel. A write to VRAM or VSRAM only disturbs the first step.
+
+mod compose;
+mod palette;
+mod patterns;
+mod picture;
+mod planes;
+mod sprite_line;
+
+pub use picture::Picture;
+
+use super::Vdp;
+use super::beam::LINE_BEFORE_PICTURE;
+use super::slots::LineTiming;
+use super::sprites::SpriteIndex;
+use crate::console::clock::MasterClock;
+use picture::{LEFT_BORDER, RIGHT_BORDER, Raster};
+
+/// The line being drawn. It lasts a little into the next line's time.
+#[derive(Default)]
+struct Line {
+    start: MasterClock,
+    /// As the V counter numbers it.
+    number: u16,
+    h40: bool,
+    /// The planes' columns, of which 0 is the partly hidden one, that are yet to be fetched.
+    columns: std::ops::Range<usize>,
+    /// The pixels yet to be drawn, counted from the left border's edge.
+    pixels: std::ops::Range<usize>,
+    /// The pixels that belong to the active picture: none on a line of the top or bottom border.
+    picture: std::ops::Range<usize>,
+    /// Where the line starts in the raster.
+    offset: usize,
+}
+
+pub(crate) struct Screen {
+    /// Without it nothing is drawn, and only what the game can read back is computed.
+    pub enabled: bool,
+    pub shows_borders: bool,
+    pub(super) sprite_index: SpriteIndex,
+    pub(super) sprite_line: sprite_line::SpriteLine,
+    pub(super) patterns: patterns::Patterns,
+    planes: planes::PlaneLines,
+    palette: palette::Palette,
+    raster: Raster,
+    line: Line,
+}
+
+impl Screen {
+    pub fn new(vdp: &Vdp) -> Self {
+        let mut screen = Self {
+            enabled: true,
+            shows_borders: false,
+            sprite_index: SpriteIndex::default(),
+            sprite_line: sprite_line::SpriteLine::default(),
+            patterns: patterns::Patterns::default(),
+            planes: planes::PlaneLines::default(),
+            palette: palette::Palette::default(),
+            raster: Raster::new(vdp.beam.region),
+            line: Line::default(),
+        };
+        screen.reload(vdp);
+        screen
+    }
+
+    /// Rebuilds the caches after the VDP's state was replaced or edited.
+    pub fn reload(&mut self, vdp: &Vdp) {
+        self.raster.region = vdp.beam.region;
+        self.sprite_index.invalidate();
+        self.patterns.reload(&vdp.vram);
+        self.palette.reload(vdp);
+        self.line = Line::default();
+    }
+
+    pub fn picture(&self) -> Picture<'_> {
+        self.raster.picture(self.shows_borders)
+    }
+
+    /// Shows a picture without borders, as a save state holds it, until the next one is drawn.
+    pub fn restore_picture(&mut self, width: usize, height: usize, rgb: &[u8]) {
+        self.raster.restore(width, height, rgb);
+    }
+
+    #[inline(always)]
+    pub(super) fn vram_written(&mut self, offset: u16, value: u8) {
+        self.patterns.set_byte(offset, value);
+    }
+
+    /// CRAM has one port, so the pixel being drawn takes the colour being written: a CRAM dot.
+    pub(super) fn colour_written(&mut self, vdp: &Vdp, index: usize) {
+        self.palette.update(vdp, index);
+        let x = self.line.pixels.start;
+        if !self.line.pixels.is_empty() && self.beam_x(vdp.now) == Some(x) {
+            self.raster.pixels[self.line.offset + x] = self.palette.colours[index];
+            self.line.pixels.start += 1;
+        }
+    }
+
+    pub(super) fn registers_written(&mut self, vdp: &Vdp) {
+        if self.palette.full_colour != vdp.registers.full_colour() {
+            self.palette.reload(vdp);
+        }
+    }
+
+    pub(super) fn start_line(&mut self, vdp: &Vdp) {
+        let (number, width) = (vdp.drawn_line(), vdp.registers.active_width());
+        let in_picture = !vdp.beam.in_vertical_blank && number != LINE_BEFORE_PICTURE;
+        let offset = self.raster.start_line(vdp, number, in_picture);
+        let Some(offset) = offset.filter(|_| self.enabled) else {
+            self.line = Line::default();
+            return;
+        };
+        let picture = LEFT_BORDER..LEFT_BORDER + if in_picture { width } else { 0 };
+        let with_borders = 0..LEFT_BORDER + width + RIGHT_BORDER;
+        self.line = Line {
+            start: vdp.beam.line_start,
+            number,
+            h40: vdp.registers.h40(),
+            columns: 0..if in_picture { width / 16 + 1 } else { 0 },
+            pixels: if self.shows_borders { with_borders } else { picture.clone() },
+            picture,
+            offset,
+        };
+    }
+
+    /// Fetches the columns whose time has come.
+    #[inline(always)]
+    pub(super) fn fetch_planes(&mut self, vdp: &Vdp) {
+        if self.line.columns.is_empty() {
+            return;
+        }
+        let first = self.line.start + LineTiming::of(self.line.h40).hidden_column_tick().into();
+        if vdp.now >= first {
+            self.fetch_columns(vdp, self.pixels_in(vdp.now - first) / 16 + 1);
+        }
+    }
+
+    /// Draws the pixels whose time has passed.
+    pub(super) fn draw(&mut self, vdp: &Vdp) {
+        self.fetch_planes(vdp);
+        if let Some(x) = self.beam_x(vdp.now) {
+            self.draw_pixels(vdp, x);
+        }
+    }
+
+    pub(super) fn finish_line(&mut self, vdp: &Vdp) {
+        self.fetch_columns(vdp, usize::MAX);
+        self.draw_pixels(vdp, usize::MAX);
+    }
+
+    pub(super) fn finish_frame(&mut self, vdp: &Vdp) {
+        self.finish_line(vdp);
+        if self.enabled {
+            self.raster.finish_frame(vdp);
+        }
+    }
+
+    #[inline(always)]
+    fn pixels_in(&self, ticks: u64) -> usize {
+        (if self.line.h40 { ticks / 8 } else { ticks / 10 }) as usize
+    }
+
+    /// The pixel being drawn, counted from the left border's edge, once the beam is there.
+    fn beam_x(&self, now: MasterClock) -> Option<usize> {
+        let timing = LineTiming::of(self.line.h40);
+        let border_tick = timing.first_pixel_tick() - LEFT_BORDER as u16 * timing.pixel_ticks;
+        let border_start = self.line.start + border_tick.into();
+        (now >= border_start).then(|| self.pixels_in(now - border_start))
+    }
+
+    #[inline(always)]
+    fn fetch_columns(&mut self, vdp: &Vdp, end: usize) {
+        let columns = self.line.columns.start..end.min(self.line.columns.end);
+        if !columns.is_empty() {
+            self.line.columns.start = columns.end;
+            self.planes.fetch(vdp, &self.patterns, self.line.number, columns);
+        }
+    }
+
+    fn draw_pixels(&mut self, vdp: &Vdp, end: usize) {
+        let (start, end) = (self.line.pixels.start, end.min(self.line.pixels.end));
+        if start >= end {
+            return;
+        }
+        self.line.pixels.start = end;
+        let registers = &vdp.registers;
+        let mut shown = self.line.picture.clone();
+        if !registers.display_enabled() || !registers.mode_5() {
+            shown.end = shown.start;
+        } else if registers.left_column_blanked() {
+            shown.start = shown.end.min(shown.start + 8);
+        }
+        let (left, right) = (shown.start.clamp(start, end), shown.end.clamp(start, end));
+        let row = &mut self.raster.pixels[self.line.offset..];
+        let backdrop = self.palette.colours[usize::from(registers.backdrop())];
+        row[start..left].fill(backdrop);
+        row[right..end].fill(backdrop);
+        if left < right {
+            let span = left - LEFT_BORDER..right - LEFT_BORDER;
+            let [a, b] = self.planes.spans(span.clone());
+            let layers = compose::Layers { sprites: self.sprite_line.span(span), a, b };
+            compose::compose(registers, &layers, &self.palette.colours, &mut row[left..right]);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The raster that lines are drawn into, and the view of it that is a frame's picture.
+
+use super::palette::{BLACK, Rgba};
+use crate::console::region::Region;
+use crate::console::vdp::Vdp;
+
+pub(super) const LEFT_BORDER: usize = 13;
+pub(super) const RIGHT_BORDER: usize = 14;
+const ROW: usize = 352;
+/// The most lines of border above a picture, and of picture and border from its top down.
+const LINES_ABOVE: usize = 38;
+const LINES_BELOW: usize = 264;
+/// Each field has a raster of its own. Only double resolution uses the second.
+const FIELD: usize = (LINES_ABOVE + LINES_BELOW) * ROW;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Format {
+    width: usize,
+    lines: usize,
+    double_resolution: bool,
+}
+
+pub(super) struct Raster {
+    pub pixels: Vec<Rgba>,
+    pub region: Region,
+    drawing: Format,
+    finished: Format,
+    /// Which field's raster is being drawn.
+    field: usize,
+}
+
+/// A frame's picture. At double resolution it weaves the last two fields.
+#[derive(Clone, Copy)]
+pub struct Picture<'a> {
+    /// From the top left pixel on.
+    pixels: &'a [Rgba],
+    width: usize,
+    height: usize,
+    woven: bool,
+    aspect_ratio: f32,
+    origin: [usize; 2],
+}
+
+impl<'a> Picture<'a> {
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// Width over height, as a television shows it.
+    pub fn aspect_ratio(&self) -> f32 {
+        self.aspect_ratio
+    }
+
+    /// Where the active picture starts: at 0, 0 unless borders are shown.
+    pub fn origin(&self) -> [usize; 2] {
+        self.origin
+    }
+
+    /// A row of opaque RGBA pixels.
+    pub fn row(&self, y: usize) -> &'a [Rgba] {
+        let start = if self.woven { y / 2 * ROW + y % 2 * FIELD } else { y * ROW };
+        &self.pixels[start..][..self.width]
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &'a [Rgba]> + use<'a> {
+        let picture = *self;
+        (0..self.height).map(move |y| picture.row(y))
+    }
+
+    pub fn to_rgb(&self) -> Vec<u8> {
+        self.rows().flatten().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect()
+    }
+}
+
+impl Raster {
+    pub fn new(region: Region) -> Self {
+        let format = Format { width: 320, lines: 224, double_resolution: false };
+        Self { pixels: vec![BLACK; 2 * FIELD], region, drawing: format, finished: format, field: 0 }
+    }
+
+    /// Where a line goes, if a television could show it. Lines above the picture count up to 0x1FF.
+    pub fn start_line(&mut self, vdp: &Vdp, line: u16, in_picture: bool) -> Option<usize> {
+        let width = vdp.registers.active_width();
+        if line == 0 {
+            self.drawing.double_resolution = vdp.registers.double_resolution();
+            self.field = usize::from(self.drawing.double_resolution && vdp.beam.odd_field);
+        }
+        // Some games set the width only as the picture starts.
+        if line <= 1 {
+            self.drawing.width = width;
+        }
+        let row = (usize::from(line) + LINES_ABOVE) % 0x200;
+        let offset = (row < LINES_ABOVE + LINES_BELOW).then_some(self.field * FIELD + row * ROW)?;
+        if in_picture && width < self.drawing.width {
+            self.pixels[offset..][LEFT_BORDER + width..ROW].fill(BLACK);
+        }
+        Some(offset)
+    }
+
+    pub fn finish_frame(&mut self, vdp: &Vdp) {
+        self.drawing.lines = vdp.registers.active_lines().into();
+        if self.drawing.double_resolution && self.drawing != self.finished {
+            // The other field holds nothing that belongs with this one.
+            self.pixels.copy_within(
+                self.field * FIELD..(self.field + 1) * FIELD,
+                (1 - self.field) * FIELD,
+            );
+        }
+        self.finished = self.drawing;
+    }
+
+    pub fn restore(&mut self, width: usize, height: usize, rgb: &[u8]) {
+        let double_resolution = height > 240;
+        let (width, fields) = (width.clamp(256, 320), 1 + usize::from(double_resolution));
+        let lines = (height / fields).clamp(224, 240);
+        self.finished = Format { width, lines, double_resolution };
+        for (y, row) in rgb.as_chunks().0.chunks(width).take(lines * fields).enumerate() {
+            let start = y % fields * FIELD + (LINES_ABOVE + y / fields) * ROW + LEFT_BORDER;
+            for (pixel, &[red, green, blue]) in self.pixels[start..].iter_mut().zip(row) {
+                *pixel = [red, green, blue, 0xFF];
+            }
+        }
+    }
+
+    pub fn picture(&self, with_borders: bool) -> Picture<'_> {
+        let Format { width: active_width, lines: active_lines, double_resolution } = self.finished;
+        let (top_in_v28, total_lines) = if self.region.is_pal() { (38, 294) } else { (11, 243) };
+        let (left, top, width, lines) = match with_borders {
+            true => {
+                let top = top_in_v28 - (active_lines - 224) / 2;
+                (LEFT_BORDER, top, LEFT_BORDER + active_width + RIGHT_BORDER, total_lines)
+            }
+            false => (0, 0, active_width, active_lines),
+        };
+        // Square pixels come at 6.136 MHz in NTSC and 7.375 MHz in PAL. A line's picture always
+        // lasts 2,560 master ticks.
+        let square_pixel_hz = if self.region.is_pal() { 7_375_000.0 } else { 6_136_364.0 };
+        let square_pixels = 2560.0 * square_pixel_hz / self.region.master_clock_hz() as f32;
+        let fields = 1 + usize::from(double_resolution);
+        Picture {
+            pixels: &self.pixels[(LINES_ABOVE - top) * ROW + LEFT_BORDER - left..],
+            width,
+            height: lines * fields,
+            woven: double_resolution,
+            aspect_ratio: square_pixels * width as f32 / (active_width * lines) as f32,
+            origin: [left, top * fields],
+        }
+    }
+}

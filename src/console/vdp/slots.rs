@@ -1,0 +1,186 @@
+//! A line's VRAM access slots, two pixels each, in H32 and H40.
+//!
+//! A line starts where the V counter steps, near the end of the previous line's picture. From the
+//! horizontal scroll fetch, Kabuto's notes give the pattern, with `~` free for the ports and `r`
+//! for refresh:
+//!
+//! ```text
+//! H40: Hssss AsaaBsbb ((A~aaBSbb)*3 AraaBSbb)*5 ~~ s*23 ~ s*11
+//! H32: Hssss AsaaBsbb ((A~aaBSbb)*3 AraaBSbb)*4 ~~ s*13 ~ s*13 ~
+//! ```
+
+use crate::console::clock::TICKS_PER_LINE;
+
+const MOST_SLOTS: usize = 210;
+/// The slot, counted from H = 0, in which the first whole column's names are fetched.
+const FIRST_COLUMN_SLOT: usize = 1;
+/// The pixel, counted from H = 0, at which the active picture leaves the chip.
+const FIRST_PIXEL: u16 = 24;
+
+pub(super) struct LineTiming {
+    pub slot_count: usize,
+    pub pixel_ticks: u16,
+    /// When each slot starts, in ticks from the line's start. The line's end follows the last.
+    pub slot_start: [u16; 256],
+    /// The slot in progress at each tick.
+    slot_at: [u8; TICKS_PER_LINE as usize + 1],
+    /// From each slot, the first that is free while the VDP draws, or else `slot_count`.
+    pub next_free: [u8; 256],
+    pub is_refresh: [bool; 256],
+    /// The slot in which the H counter reads 0.
+    counter_origin: usize,
+    /// The slots before the H counter jumps.
+    counter_jump: usize,
+    /// The ticks in which the horizontal blanking flag is set.
+    pub blanking: std::ops::Range<u16>,
+}
+
+static H32: LineTiming = LineTiming::new(false);
+static H40: LineTiming = LineTiming::new(true);
+
+impl LineTiming {
+    #[inline(always)]
+    pub fn of(h40: bool) -> &'static Self {
+        if h40 { &H40 } else { &H32 }
+    }
+
+    const fn new(h40: bool) -> Self {
+        let (slot_count, pixel_ticks, counter_origin, counter_jump, columns) =
+            if h40 { (MOST_SLOTS, 8, 45, 18, 20) } else { (171, 10, 38, 15, 16) };
+        let mut timing = Self {
+            slot_count,
+            pixel_ticks,
+            slot_start: [TICKS_PER_LINE as u16; 256],
+            slot_at: [slot_count as u8; TICKS_PER_LINE as usize + 1],
+            next_free: [slot_count as u8; 256],
+            is_refresh: [false; 256],
+            counter_origin,
+            counter_jump,
+            blanking: 0..0,
+        };
+        let (mut slot, mut tick) = (0, 0);
+        while slot < slot_count {
+            timing.slot_start[slot] = tick;
+            let end = tick + if h40 { h40_slot_ticks(slot) } else { 20 };
+            while tick < end {
+                timing.slot_at[tick as usize] = slot as u8;
+                tick += 1;
+            }
+            slot += 1;
+        }
+        while slot > 0 {
+            slot -= 1;
+            let position =
+                (slot + 2 * slot_count - counter_origin - FIRST_COLUMN_SLOT) % slot_count;
+            let (is_free, is_refresh) = classify(position, columns, slot_count);
+            timing.is_refresh[slot] = is_refresh;
+            timing.next_free[slot] = if is_free { slot as u8 } else { timing.next_free[slot + 1] };
+        }
+        let blanking_pixels = if h40 { 11 } else { 10 };
+        timing.blanking = timing.slot_start[14]
+            ..timing.slot_start[counter_origin] + blanking_pixels * pixel_ticks;
+        timing
+    }
+
+    /// The first slot that starts at or after a tick.
+    #[inline(always)]
+    pub fn slot_from(&self, tick: u64) -> usize {
+        match tick.checked_sub(1) {
+            Some(before) => (usize::from(self.slot_at[before.min(TICKS_PER_LINE) as usize]) + 1)
+                .min(self.slot_count),
+            None => 0,
+        }
+    }
+
+    /// The H counter, which jumps from 0x93 to 0xE9 in H32. In H40 it jumps from 0xB6 to 0xE4,
+    /// and each of those lasts one pixel.
+    pub fn h_counter(&self, tick: u16) -> u8 {
+        let slot = usize::from(self.slot_at[usize::from(tick)]);
+        let second_half = tick >= self.slot_start[slot] + self.pixel_ticks;
+        let jumps_early = self.slot_count == MOST_SLOTS && second_half;
+        let wrap =
+            if slot + usize::from(jumps_early) < self.counter_jump { self.slot_count } else { 256 };
+        (slot + wrap - self.counter_origin) as u8
+    }
+
+    fn counter_origin_tick(&self) -> u16 {
+        self.slot_start[self.counter_origin]
+    }
+
+    pub fn frame_interrupt_tick(&self) -> u16 {
+        self.counter_origin_tick() + self.pixel_ticks
+    }
+
+    pub fn horizontal_scroll_tick(&self) -> u16 {
+        self.slot_start[self.counter_origin + FIRST_COLUMN_SLOT - 13]
+    }
+
+    /// When the partly hidden column left of the picture would be fetched, if no slot were slow.
+    /// The others follow every 16 pixels.
+    pub fn hidden_column_tick(&self) -> u16 {
+        self.slot_start[self.counter_origin + FIRST_COLUMN_SLOT] - 16 * self.pixel_ticks
+    }
+
+    pub fn first_pixel_tick(&self) -> u16 {
+        self.counter_origin_tick() + FIRST_PIXEL * self.pixel_ticks
+    }
+}
+
+/// H40 slows its clock during horizontal sync, so that its line lasts as long as H32's.
+const fn h40_slot_ticks(slot: usize) -> u16 {
+    match slot {
+        19 | 35 => 19,
+        23 | 27 | 31 => 18,
+        20..=34 => 20,
+        _ => 16,
+    }
+}
+
+/// Whether a slot is free while drawing, and whether it refreshes while not drawing, by its
+/// position after the first whole column's first fetch.
+const fn classify(position: usize, columns: usize, slot_count: usize) -> (bool, bool) {
+    if position < 8 * columns {
+        return (position % 8 == 1 && position % 32 != 25, position % 32 == 25);
+    }
+    let is_free = match position - 8 * columns {
+        0 | 1 => true,
+        25 => slot_count == MOST_SLOTS,
+        15 | 29 => slot_count != MOST_SLOTS,
+        _ => false,
+    };
+    (is_free, position == slot_count - 7)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(timing: &LineTiming) -> (usize, usize) {
+        let slots = 0..timing.slot_count;
+        let drawing = slots.clone().filter(|&slot| usize::from(timing.next_free[slot]) == slot);
+        (drawing.count(), slots.filter(|&slot| !timing.is_refresh[slot]).count())
+    }
+
+    #[test]
+    fn free_slots_per_line_are_as_measured() {
+        assert_eq!(counts(&H40), (18, 204));
+        assert_eq!(counts(&H32), (16, 166));
+    }
+
+    #[test]
+    fn the_h_counter_runs_through_the_documented_values() {
+        let values = |timing: &LineTiming| {
+            let mut values: Vec<u8> = (0..3420).map(|tick| timing.h_counter(tick)).collect();
+            values.dedup();
+            values
+        };
+        assert_eq!(
+            values(&H40),
+            (0xA5..=0xB6).chain(0xE4..=0xFF).chain(0..=0xA4).collect::<Vec<_>>()
+        );
+        assert_eq!(
+            values(&H32),
+            (0x85..=0x93).chain(0xE9..=0xFF).chain(0..=0x84).collect::<Vec<_>>()
+        );
+    }
+}

@@ -1,0 +1,235 @@
+//! The sprite pipeline, which works on three lines at once (Kabuto's notes).
+//!
+//! 1. In one horizontal blank, it walks the list in its cache and notes the next line's sprites.
+//! 2. During the picture, it fetches their attributes from VRAM.
+//! 3. In the next horizontal blank, it fetches their pixels into the line buffer.
+
+use serde::{Deserialize, Serialize};
+
+use super::beam::LINE_BEFORE_PICTURE;
+use super::memory::word_at;
+use super::{Screen, Vdp};
+use crate::console::clock::MasterClock;
+use crate::console::memory::Memory;
+
+const MOST_SPRITES: usize = 80;
+const MOST_PER_LINE: usize = 20;
+/// The sprite coordinate of the picture's left edge and top.
+pub(super) const ORIGIN: usize = 128;
+
+/// One line of one sprite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SpriteRow {
+    pub number: u8,
+    pub x: u16,
+    /// Priority, palette and flips, as in a name table entry.
+    pub name: u16,
+    pub cells: u8,
+    /// The first cell's pattern row and the distance to the next cell's, in rows of four bytes.
+    pub pattern_row: u16,
+    pub stride: u16,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Sprites {
+    /// Each sprite's first two words: its Y, size and link. Only writes to the table update them.
+    cache: Memory<{ 4 * MOST_SPRITES }>,
+    found: [u8; MOST_PER_LINE],
+    found_count: u8,
+    rows: [SpriteRow; MOST_PER_LINE],
+    row_count: u8,
+    /// The last cell fetched was of a sprite with X other than 0, so that one at 0 would mask.
+    mask_armed: bool,
+    /// How long the display has been off in this horizontal blank, as far as counted.
+    lost_ticks: u16,
+    lost_counted_to: MasterClock,
+    pub collided: bool,
+    pub overflowed: bool,
+}
+
+/// Which sprites touch each line, worked out once for each change of the cache.
+pub(super) struct SpriteIndex {
+    /// The display mode that the rest was built for, or `None` if it is out of date.
+    built_for: Option<(bool, bool)>,
+    /// Sprite numbers in link order.
+    list: [u8; MOST_SPRITES],
+    /// For each sprite Y coordinate, a bit for each position in `list`.
+    on_line: Box<[u128; 1024 + 64]>,
+}
+
+impl Default for SpriteIndex {
+    fn default() -> Self {
+        Self { built_for: None, list: [0; MOST_SPRITES], on_line: Box::new([0; 1024 + 64]) }
+    }
+}
+
+impl SpriteIndex {
+    pub fn invalidate(&mut self) {
+        self.built_for = None;
+    }
+
+    fn rebuild(&mut self, vdp: &Vdp) {
+        let doubling = usize::from(vdp.registers.double_resolution());
+        let on_line = &mut self.on_line[..(512 + 32) << doubling];
+        on_line.fill(0);
+        let mut number = 0;
+        for position in 0..vdp.sprite_capacity() {
+            self.list[position] = number as u8;
+            let (top, size_and_link) = vdp.cached_sprite(number);
+            let height = (8 * (size_and_link >> 8 & 3) + 8) << doubling;
+            on_line[top] ^= 1 << position;
+            on_line[top + height] ^= 1 << position;
+            number = size_and_link & 0x7F;
+            if number == 0 || number >= vdp.sprite_capacity() {
+                break;
+            }
+        }
+        let mut open = 0;
+        for line in on_line {
+            open ^= *line;
+            *line = open;
+        }
+    }
+}
+
+impl Vdp {
+    /// 80 in H40 and 64 in H32. A line shows a quarter as many sprites, and half as many cells.
+    fn sprite_capacity(&self) -> usize {
+        self.registers.active_width() / 4
+    }
+
+    /// Y has nine bits, or ten at double resolution.
+    fn sprite_y_mask(&self) -> usize {
+        if self.registers.double_resolution() { 0x3FF } else { 0x1FF }
+    }
+
+    #[inline(always)]
+    fn cached_sprite(&self, number: usize) -> (usize, usize) {
+        let word = |index| {
+            usize::from(word_at(&self.sprites.cache[..], 2 * (number % MOST_SPRITES) + index))
+        };
+        (word(0) & self.sprite_y_mask(), word(1))
+    }
+
+    /// A line as a sprite's Y coordinate.
+    fn sprite_y(&self, line: u16) -> usize {
+        let y = ORIGIN + usize::from(line);
+        let doubled = 2 * y + usize::from(self.beam.odd_field);
+        (if self.registers.double_resolution() { doubled } else { y }) & self.sprite_y_mask()
+    }
+
+    /// All seventeen address bits must match, even in 64 KiB mode.
+    #[inline(always)]
+    pub(super) fn write_through_sprite_cache(
+        &mut self,
+        address: u32,
+        value: u8,
+        screen: &mut Screen,
+    ) {
+        let offset = address.wrapping_sub(self.registers.sprite_table()) as usize;
+        if offset < 8 * self.sprite_capacity() && offset & 4 == 0 {
+            let cached = &mut self.sprites.cache[offset / 8 * 4 + offset % 4];
+            if std::mem::replace(cached, value) != value {
+                screen.sprite_index.invalidate();
+            }
+        }
+    }
+
+    /// Slots in which the display is off fetch no cells and scan no sprites (Mickey Mania).
+    pub(super) fn count_lost_sprite_slots(&mut self) {
+        if self.next_stage.is_fetch() {
+            if !self.registers.display_enabled() {
+                let since = self.sprites.lost_counted_to.max(self.beam.line_start);
+                self.sprites.lost_ticks =
+                    self.sprites.lost_ticks.saturating_add((self.now - since) as u16);
+            }
+            self.sprites.lost_counted_to = self.now;
+        }
+    }
+
+    fn lost_sprite_slots(&self) -> usize {
+        match self.sprites.lost_ticks {
+            0 => 0,
+            ticks => self.timing().slot_from(ticks.into()),
+        }
+    }
+
+    pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
+        let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
+        self.sprites.lost_ticks = 0;
+        self.sprites.found_count = 0;
+        if !self.is_drawing() {
+            return;
+        }
+        let index = &mut screen.sprite_index;
+        let mode = Some((self.registers.h40(), self.registers.double_resolution()));
+        if std::mem::replace(&mut index.built_for, mode) != mode {
+            index.rebuild(self);
+        }
+        let next_line = (self.drawn_line() + 1) & LINE_BEFORE_PICTURE;
+        let mut positions = index.on_line[self.sprite_y(next_line)] & ((1 << scanned) - 1);
+        for place in 0..self.sprite_capacity() / 4 {
+            if positions == 0 {
+                return;
+            }
+            self.sprites.found[place] = index.list[positions.trailing_zeros() as usize];
+            self.sprites.found_count += 1;
+            positions &= positions - 1;
+        }
+        self.sprites.overflowed |= positions != 0;
+    }
+
+    pub(super) fn fetch_sprite_attributes(&mut self) {
+        let count = if self.beam.in_vertical_blank { 0 } else { self.sprites.found_count };
+        self.sprites.row_count = count;
+        if count == 0 {
+            return;
+        }
+        let cell_height = 8 << u16::from(self.registers.double_resolution());
+        let (y, table) = (self.sprite_y(self.drawn_line()), self.registers.sprite_table() as usize);
+        for place in 0..usize::from(count).min(MOST_PER_LINE) {
+            let number = self.sprites.found[place];
+            let (top, size) = self.cached_sprite(number.into());
+            let name = self.vram_word(table + 8 * usize::from(number) + 4);
+            let height = ((size >> 8 & 3) as u16 + 1) * cell_height;
+            // Y is read again, and may have changed: only the low bits of the difference count.
+            let row = y.wrapping_sub(top) as u16;
+            let row = if name & 0x1000 != 0 { (height - 1).wrapping_sub(row) } else { row };
+            self.sprites.rows[place] = SpriteRow {
+                number,
+                x: self.vram_word(table + 8 * usize::from(number) + 6) & 0x1FF,
+                name,
+                cells: (size >> 10 & 3) as u8 + 1,
+                pattern_row: (name & 0x7FF) * cell_height + (row & (4 * cell_height - 1)),
+                stride: height,
+            };
+        }
+    }
+
+    /// A sprite at X = 0 hides those after it, but only if the cell fetched before it, perhaps on
+    /// the line above, was of a sprite elsewhere. Unused fetches count as X = 0.
+    pub(super) fn fetch_sprite_pixels(&mut self, screen: &mut Screen) {
+        self.count_lost_sprite_slots();
+        screen.sprite_line.clear();
+        if !self.is_drawing() {
+            return;
+        }
+        let mut cells_left = (self.sprite_capacity() / 2).saturating_sub(self.lost_sprite_slots());
+        let (width, sprites) = (self.registers.active_width(), &mut self.sprites);
+        let mut masked = false;
+        for row in sprites.rows.iter().take(sprites.row_count.into()) {
+            let cells = usize::from(row.cells).min(cells_left);
+            sprites.overflowed |= cells < usize::from(row.cells);
+            if cells == 0 {
+                break;
+            }
+            cells_left -= cells;
+            masked |= row.x == 0 && sprites.mask_armed;
+            sprites.mask_armed = row.x != 0;
+            if !masked {
+                sprites.collided |= screen.sprite_line.draw(&screen.patterns, row, cells, width);
+            }
+        }
+        sprites.mask_armed &= cells_left == 0;
+    }
+}
