@@ -8,7 +8,10 @@ use crate::console::cartridge::{Cartridge, Rom};
 use crate::console::clock::MasterClock;
 
 /// The slots that the VDP takes to get the 68000's bus.
-const BUS_GRANT_SLOTS: u64 = 3;
+const BUS_GRANT_SLOTS: u64 = 2;
+/// The slots from the start of the last read until the 68000 has its bus again. Both figures are
+/// guesses, within what test ROMs that end a DMA at the picture's edge allow.
+const BUS_RELEASE_SLOTS: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum DmaKind {
@@ -121,7 +124,7 @@ impl Vdp {
         self.enqueue(source.word(self.registers.dma_bus_address()));
         self.count_dma_step(2);
         if !self.dma.requested {
-            self.dma.bus_released_at = self.now;
+            self.dma.bus_released_at = self.now + self.slot_ticks(BUS_RELEASE_SLOTS);
         }
     }
 

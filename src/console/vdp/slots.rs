@@ -17,6 +17,9 @@ const FIRST_COLUMN_SLOT: usize = 1;
 /// The pixel, counted from H = 0, at which the active picture leaves the chip.
 const FIRST_PIXEL: u16 = 24;
 
+/// The slots between the last column's fetches and the line's end.
+pub(super) const SLOTS_AFTER_PICTURE: usize = 4;
+
 pub(super) struct LineTiming {
     pub slot_count: usize,
     pub pixel_ticks: u16,
@@ -27,6 +30,8 @@ pub(super) struct LineTiming {
     /// From each slot, the first that is free while the VDP draws, or else `slot_count`.
     pub next_free: [u8; 256],
     pub is_refresh: [bool; 256],
+    /// A bit for each slot that fetches a sprite's cell, from the last column's fetches on.
+    pub cell_slots: u64,
     /// The slot in which the H counter reads 0.
     counter_origin: usize,
     /// The slots before the H counter jumps.
@@ -54,6 +59,11 @@ impl LineTiming {
             slot_at: [slot_count as u8; TICKS_PER_LINE as usize + 1],
             next_free: [slot_count as u8; 256],
             is_refresh: [false; 256],
+            cell_slots: slots_marked_s(if h40 {
+                b"~~sssssssssssssssssssssss~sssssssssssHssssAsaaBs"
+            } else {
+                b"~~sssssssssssss~sssssssssssss~HssssAsaaBs"
+            }),
             counter_origin,
             counter_jump,
             blanking: 0..0,
@@ -126,6 +136,13 @@ impl LineTiming {
     }
 }
 
+const fn slots_marked_s(pattern: &[u8]) -> u64 {
+    match pattern {
+        [] => 0,
+        [first, rest @ ..] => slots_marked_s(rest) << 1 | (*first == b's') as u64,
+    }
+}
+
 /// H40 slows its clock during horizontal sync, so that its line lasts as long as H32's.
 const fn h40_slot_ticks(slot: usize) -> u16 {
     match slot {
@@ -165,6 +182,7 @@ mod tests {
     fn free_slots_per_line_are_as_measured() {
         assert_eq!(counts(&H40), (18, 204));
         assert_eq!(counts(&H32), (16, 166));
+        assert_eq!([H40.cell_slots.count_ones(), H32.cell_slots.count_ones()], [40, 32]);
     }
 
     #[test]

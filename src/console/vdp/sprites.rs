@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::beam::LINE_BEFORE_PICTURE;
 use super::memory::word_at;
+use super::slots::SLOTS_AFTER_PICTURE;
 use super::{Screen, Vdp};
 use crate::console::clock::MasterClock;
 use crate::console::memory::Memory;
@@ -40,8 +41,8 @@ pub(super) struct Sprites {
     row_count: u8,
     /// The last cell fetched was of a sprite with X other than 0, so that one at 0 would mask.
     mask_armed: bool,
-    /// How long the display has been off in this horizontal blank, as far as counted.
-    lost_ticks: u16,
+    /// A bit for each of the line's slots in which the display was off, as far as counted.
+    lost_slots: u64,
     lost_counted_to: MasterClock,
     pub collided: bool,
     pub overflowed: bool,
@@ -139,26 +140,34 @@ impl Vdp {
     pub(super) fn count_lost_sprite_slots(&mut self) {
         if self.next_stage.is_fetch() {
             if !self.registers.display_enabled() {
-                let since = self.sprites.lost_counted_to.max(self.beam.line_start);
-                self.sprites.lost_ticks =
-                    self.sprites.lost_ticks.saturating_add((self.now - since) as u16);
+                let [from, to] =
+                    [self.sprites.lost_counted_to, self.now].map(|moment| self.slots_from(moment));
+                self.sprites.lost_slots |= from & !to;
             }
             self.sprites.lost_counted_to = self.now;
         }
     }
 
+    /// A bit for each slot from a moment of horizontal blanking on, as in `LineTiming::cell_slots`.
+    fn slots_from(&self, moment: MasterClock) -> u64 {
+        match self.timing().slot_from(moment - self.beam.line_start) {
+            0 => u64::MAX,
+            slot => u64::MAX << (slot + SLOTS_AFTER_PICTURE).min(63),
+        }
+    }
+
     fn lost_sprite_slots(&self) -> usize {
-        match self.sprites.lost_ticks {
+        match self.sprites.lost_slots {
             0 => 0,
-            ticks => self.timing().slot_from(ticks.into()),
+            lost => (lost & self.timing().cell_slots).count_ones() as usize,
         }
     }
 
     pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
         let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
-        self.sprites.lost_ticks = 0;
+        self.sprites.lost_slots = 0;
         self.sprites.found_count = 0;
-        if !self.is_drawing() {
+        if scanned == 0 || self.beam.in_vertical_blank {
             return;
         }
         let index = &mut screen.sprite_index;
@@ -210,8 +219,11 @@ impl Vdp {
     /// the line above, was of a sprite elsewhere. Unused fetches count as X = 0.
     pub(super) fn fetch_sprite_pixels(&mut self, screen: &mut Screen) {
         self.count_lost_sprite_slots();
+        if !self.registers.display_enabled() {
+            self.sprites.lost_slots |= self.slots_from(self.now);
+        }
         screen.sprite_line.clear();
-        if !self.is_drawing() {
+        if self.beam.in_vertical_blank {
             return;
         }
         let mut cells_left = (self.sprite_capacity() / 2).saturating_sub(self.lost_sprite_slots());
