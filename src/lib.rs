@@ -2,6 +2,8 @@
 
 mod console;
 mod files;
+mod symbols;
+mod text_file;
 
 /// For the project's own binary, tests, fuzz targets and benchmarks. It may change in any release.
 #[doc(hidden)]

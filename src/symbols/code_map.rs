@@ -1,0 +1,166 @@
+//! Where the code at an address came from: its source line, and the inlined calls that it is in.
+
+use super::names::shared_tail;
+use crate::console::address::Address;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SourceLine {
+    pub(crate) file: FileId,
+    pub(crate) line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SourceFile {
+    /// As the compiler was given it, with forward slashes: `src/npc.c`.
+    pub(crate) name: String,
+    /// The same, under the folder in which it was compiled.
+    pub(crate) path: String,
+}
+
+/// A row holds from its address to the next row's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LineRow {
+    pub(crate) address: Address,
+    /// `None` where the code ends.
+    pub(crate) source: Option<SourceLine>,
+    /// The compiler recommends this address for a breakpoint.
+    pub(crate) is_statement: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lines {
+    files: Vec<SourceFile>,
+    by_path: HashMap<String, FileId>,
+    rows: Vec<LineRow>,
+}
+
+impl Lines {
+    pub(super) fn add_file(&mut self, folder: &str, name: &str) -> FileId {
+        let folder = folder.replace('\\', "/");
+        let path = joined(&folder, name);
+        let files = &mut self.files;
+        *self.by_path.entry(path).or_insert_with_key(|path| {
+            let inside = path.strip_prefix(&folder).filter(|_| !folder.is_empty());
+            let name = inside.and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
+            files.push(SourceFile { name: name.to_owned(), path: path.clone() });
+            FileId(files.len() as u32 - 1)
+        })
+    }
+
+    pub(super) fn add(&mut self, address: u32, source: Option<SourceLine>, is_statement: bool) {
+        self.rows.push(LineRow { address: Address::new(address), source, is_statement });
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.rows.sort_by_key(|row| (row.address, row.source.is_some()));
+    }
+
+    pub(crate) fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    /// In order of address.
+    pub(crate) fn rows(&self) -> &[LineRow] {
+        &self.rows
+    }
+
+    pub(crate) fn at(&self, address: Address) -> Option<SourceLine> {
+        self.rows[..self.rows.partition_point(|row| row.address <= address)].last()?.source
+    }
+
+    /// The first line from `line` on that has code, and each address at which that code is entered.
+    /// The file is the one that shares the longest tail with `path`.
+    pub(crate) fn addresses_of(&self, path: &str, line: u32) -> Option<(u32, Vec<Address>)> {
+        let tails: Vec<_> = self.files.iter().map(|file| shared_tail(&file.path, path)).collect();
+        let longest = *tails.iter().max().filter(|&&tail| tail > 0)?;
+        let line_of = |row: &LineRow| {
+            row.source
+                .filter(|source| tails[source.file.0 as usize] == longest)
+                .map(|source| source.line)
+        };
+        let statements = || self.rows.iter().filter(|row| row.is_statement || row.source.is_none());
+        let found = statements().filter_map(line_of).filter(|&other| other >= line).min()?;
+        let (mut addresses, mut was_inside) = (Vec::new(), false);
+        for row in statements() {
+            let inside = line_of(row) == Some(found);
+            if inside && !was_inside {
+                addresses.push(row.address);
+            }
+            was_inside = inside;
+        }
+        addresses.dedup();
+        Some((found, addresses))
+    }
+}
+
+/// `name` under `folder`, unless it is absolute on Unix or on Windows.
+pub(super) fn joined(folder: &str, name: &str) -> String {
+    let name = name.replace('\\', "/");
+    if folder.is_empty() || name.starts_with('/') || name.as_bytes().get(1) == Some(&b':') {
+        return name;
+    }
+    let folder = folder.replace('\\', "/");
+    format!("{}/{}", folder.trim_end_matches('/'), name.trim_start_matches("./"))
+}
+
+/// One call that the compiler replaced with the function's body.
+#[derive(Clone, Debug)]
+pub(crate) struct InlinedCall {
+    pub(crate) name: Arc<str>,
+    /// The inlined call that this one lies in. It has a lower number.
+    pub(crate) parent: Option<u32>,
+    pub(crate) called_from: Option<SourceLine>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inlines {
+    calls: Vec<InlinedCall>,
+    spans: Vec<(Address, Option<u32>)>,
+}
+
+impl Inlines {
+    /// Each range names its call. A call's ranges come after its parent's, and so cover them.
+    pub(super) fn new(calls: Vec<InlinedCall>, ranges: Vec<(Range<u32>, u32)>) -> Self {
+        let mut edges: BTreeMap<u32, Option<u32>> = BTreeMap::new();
+        for (range, call) in ranges {
+            if range.is_empty() || range.end > Address::MASK {
+                continue;
+            }
+            let after = edges.range(..=range.end).next_back().and_then(|(_, call)| *call);
+            while let Some((&covered, _)) = edges.range(range.clone()).next() {
+                edges.remove(&covered);
+            }
+            edges.insert(range.start, Some(call));
+            edges.insert(range.end, after);
+        }
+        let mut spans: Vec<_> =
+            edges.into_iter().map(|(start, call)| (Address::new(start), call)).collect();
+        spans.dedup_by_key(|span| span.1);
+        Self { calls, spans }
+    }
+
+    /// Every address at which the innermost inlined call changes, in order, with that call's number.
+    pub(crate) fn spans(&self) -> &[(Address, Option<u32>)] {
+        &self.spans
+    }
+
+    pub(crate) fn calls(&self) -> &[InlinedCall] {
+        &self.calls
+    }
+
+    pub(crate) fn innermost_at(&self, address: Address) -> Option<u32> {
+        self.spans[..self.spans.partition_point(|span| span.0 <= address)].last()?.1
+    }
+
+    /// The inlined calls around an address, innermost first.
+    pub(crate) fn chain_at(&self, address: Address) -> impl Iterator<Item = &InlinedCall> {
+        let call = |number: Option<u32>| self.calls.get(number? as usize);
+        std::iter::successors(call(self.innermost_at(address)), move |inner| call(inner.parent))
+    }
+}

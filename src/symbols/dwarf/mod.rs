@@ -1,0 +1,132 @@
+//! DWARF 2 to 5. The entries of all units are read first, because with link-time optimisation an
+//! entry takes its name and type from another unit. Types, variables and functions follow.
+
+mod entries;
+mod type_builder;
+
+use super::code_map::{InlinedCall, Inlines};
+use super::{Function, Signature, Symbols, Variable};
+use crate::console::address::Address;
+use entries::Entries;
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+use type_builder::TypeBuilder;
+
+/// Adds what can be read to `symbols`, even when it returns an error.
+pub(super) fn read<'a>(
+    section: impl Fn(&str) -> Option<Cow<'a, [u8]>>,
+    symbols: &mut Symbols,
+) -> gimli::Result<()> {
+    let sections =
+        gimli::DwarfSections::load(|id| gimli::Result::Ok(section(id.name()).unwrap_or_default()))?;
+    let dwarf = sections.borrow(|bytes| gimli::EndianSlice::new(bytes, gimli::BigEndian));
+    let mut entries = Entries::default();
+    let outcome = entries.read(&dwarf, &mut symbols.lines);
+    let mut builder = TypeBuilder::new(&entries, std::mem::take(&mut symbols.types));
+    add_variables(&entries, &mut builder, symbols);
+    add_functions(&entries, &mut builder, symbols);
+    symbols.inlines = inlines(&entries);
+    symbols.types = builder.finish(&mut symbols.constants);
+    outcome
+}
+
+fn add_variables(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Symbols) {
+    let in_library = library_units(entries, symbols);
+    for (index, entry) in entries.tagged(gimli::DW_TAG_variable) {
+        let (Some(address), Some(name)) = (entry.address, entries.qualified_name(index)) else {
+            continue;
+        };
+        let declaration = entries.declaration(index);
+        let unit = entries.all[declaration].unit;
+        let is_function = |&parent: &usize| entries.all[parent].tag() == gimli::DW_TAG_subprogram;
+        let function = entries.ancestors(declaration).find(is_function);
+        let type_id = builder.type_of(index);
+        symbols.variables.push(Variable {
+            name: name.into(),
+            address: Address::new(address),
+            size: builder.types.size(type_id),
+            type_id: Some(type_id),
+            file: Some(symbols.lines.file(entries.units[unit].file).path.as_str().into()),
+            function: function.and_then(|function| entries.qualified_name(function)).map(Arc::from),
+            is_global: entries.origins(index).any(|origin| entries.all[origin].is_external),
+            in_library: in_library[unit],
+        });
+    }
+}
+
+/// For each unit, whether its source lies outside the folders in which `main` was kept and built.
+fn library_units(entries: &Entries, symbols: &Symbols) -> Vec<bool> {
+    let path = |unit: &entries::Unit| symbols.lines.file(unit.file).path.to_lowercase();
+    let main = entries
+        .tagged(gimli::DW_TAG_subprogram)
+        .find(|(_, entry)| entry.name == Some("main") && !entry.is_declaration);
+    let Some(home) = main.map(|(_, entry)| &entries.units[entry.unit]) else {
+        return vec![false; entries.units.len()];
+    };
+    let main_path = path(home);
+    let built_in = home.folder.replace('\\', "/").to_lowercase();
+    let folders = [built_in.as_str(), main_path.rsplit_once('/').map_or("", |(folder, _)| folder)];
+    let is_inside = |path: &str, folder: &str| {
+        path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| {
+            folder.is_empty() || rest.starts_with('/') && !rest.starts_with("/../")
+        })
+    };
+    entries
+        .units
+        .iter()
+        .map(|unit| !folders.iter().any(|folder| is_inside(&path(unit), folder)))
+        .collect()
+}
+
+fn add_functions(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Symbols) {
+    let by_start: HashMap<_, _> = symbols
+        .functions
+        .iter()
+        .enumerate()
+        .map(|(index, function)| (function.start, index))
+        .collect();
+    for (index, entry) in entries.tagged(gimli::DW_TAG_subprogram) {
+        let Some(range) = entry.ranges.first() else { continue };
+        // The most abstract entry with a body lists every parameter, in the source's order.
+        let source = entries
+            .origins(index)
+            .filter(|&origin| !entries.all[origin].is_declaration)
+            .last()
+            .unwrap_or(index);
+        let parameters = entries
+            .children(source)
+            .filter(|&child| entries.all[child].tag() == gimli::DW_TAG_formal_parameter)
+            .map(|child| (entries.name(child).unwrap_or_default().into(), builder.type_of(child)))
+            .collect();
+        let signature = Some(Signature { parameters, result: builder.type_of(index) });
+        let start = Address::new(range.start);
+        if let Some(&known) = by_start.get(&start) {
+            symbols.functions[known].signature = signature;
+        } else if let Some(name) = entries.qualified_name(index) {
+            let size = range.end - range.start;
+            symbols.functions.push(Function {
+                name: name.into(),
+                start,
+                size,
+                signature,
+                ..Function::default()
+            });
+        }
+    }
+}
+
+fn inlines(entries: &Entries) -> Inlines {
+    let (mut calls, mut ranges, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+    for (index, entry) in entries.tagged(gimli::DW_TAG_inlined_subroutine) {
+        let Some(name) = entries.qualified_name(index).filter(|_| !entry.ranges.is_empty()) else {
+            continue;
+        };
+        let number = calls.len() as u32;
+        let parent = entries.ancestors(index).find_map(|parent| numbers.get(&parent).copied());
+        calls.push(InlinedCall { name: name.into(), parent, called_from: entry.called_from });
+        numbers.insert(index, number);
+        ranges.extend(entry.ranges.iter().map(|range| (range.clone(), number)));
+    }
+    Inlines::new(calls, ranges)
+}

@@ -1,0 +1,57 @@
+//! Turns what a user types into the bytes to store.
+
+use super::Scope;
+use crate::symbols::machine::{Location, Machine};
+use crate::symbols::types::Kind;
+use crate::symbols::value::{Encoding, Meaning, Place};
+
+impl Scope {
+    /// The `place.size` bytes that give a place the value of the expression `text`. The bits around
+    /// a bit field are those now in memory. The error is a line for the user.
+    pub(crate) fn bytes_to_store(
+        &self,
+        place: &Place,
+        text: &str,
+        machine: &dyn Machine,
+    ) -> Result<Vec<u8>, String> {
+        let type_name = self.types.name(place.type_id);
+        if let Kind::Array { element, .. } = *self.types.kind(place.type_id)
+            && *self.types.kind(element) == Kind::Character
+        {
+            let text =
+                text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text);
+            let bytes: Option<Vec<u8>> =
+                text.chars().map(|character| character.try_into().ok()).collect();
+            let mut bytes = bytes
+                .filter(|bytes| bytes.len() < place.size as usize)
+                .ok_or(format!("{text:?} does not fit in {type_name}"))?;
+            bytes.resize(place.size.min(0x1_0000) as usize, 0);
+            return Ok(bytes);
+        }
+        let encoding = Encoding::of(&self.types, place.type_id, place.bits)
+            .ok_or(format!("{type_name} cannot be set at once; set its parts"))?;
+        let expression = self.compile_condition(text).map_err(|error| error.message)?;
+        let value = expression.scalar(machine).map_err(|fault| fault.to_string())?;
+        let (mut raw, width) = (encoding.encode(&value), encoding.bits.width);
+        if encoding.meaning == Meaning::Pointer
+            && raw >> 24 == 0
+            && Location::from_pointer(raw).address.in_work_ram().is_some()
+        {
+            // The game compares all 32 bits with its own pointers.
+            raw |= i64::from(self.symbols.ram_prefix) << 24;
+        }
+        // An integer may be given as its bits, signed or not.
+        let is_fixed = matches!(encoding.meaning, Meaning::Fixed(_));
+        let lowest = if is_fixed && !encoding.signed { 0 } else { -(1i128 << (width - 1)) };
+        let end = 1i128 << (width - u8::from(is_fixed && encoding.signed));
+        if !(lowest..end).contains(&raw.into())
+            || (encoding.meaning == Meaning::Integer && value.real().fract() != 0.0)
+        {
+            return Err(format!("{} does not fit in {width} bits of {type_name}", text.trim()));
+        }
+        let mask = u64::MAX >> (64 - width) << encoding.bits.shift;
+        let old = encoding.container(machine, place.location).map_err(|fault| fault.to_string())?;
+        let new = old & !mask | (raw as u64) << encoding.bits.shift & mask;
+        Ok(new.to_be_bytes()[8 - encoding.bits.bytes() as usize..].to_vec())
+    }
+}

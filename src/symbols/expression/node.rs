@@ -1,0 +1,277 @@
+//! The compiled form of an expression, and its evaluation. Names and types are gone by now.
+
+use super::operators::Operator;
+use super::rows::{Row, Rows};
+use crate::symbols::Symbols;
+use crate::symbols::machine::{Location, Machine, Register, RomOnly};
+use crate::symbols::types::Enumerators;
+use crate::symbols::value::{Encoding, Fault, Scalar, Value, enumerator, read_text};
+use std::cell::Cell;
+use std::ops::ControlFlow::{Break, Continue};
+use std::sync::Arc;
+
+/// The rows that one evaluation may visit, over all its walks.
+const MOST_VISITS: u32 = 1 << 18;
+
+type Child = Arc<Node>;
+
+#[derive(Debug)]
+pub(super) enum Node {
+    Constant(Scalar),
+    Register(Register),
+    Load(Child, Encoding),
+    NonNull(Child),
+    Offset {
+        base: Child,
+        index: Child,
+        stride: i64,
+    },
+    Binary(Operator, Child, Child),
+    Choose([Child; 3]),
+    /// A cast.
+    Convert(Child, Encoding),
+    /// The stored bits of a fixed-point value.
+    Raw(Child, Encoding),
+    /// The value that a register's bits stand for.
+    Decode(Child, Encoding),
+    Negate(Child),
+    Absolute(Child),
+    Text(Child, Option<u32>),
+    EnumeratorName(Child, Enumerators),
+    SymbolName(Child, Arc<Symbols>),
+    /// A property of the current row, or of one that many walks further out.
+    RowProperty(RowProperty, usize),
+    Recorded {
+        table: usize,
+        column: usize,
+    },
+    /// Evaluates a node that was compiled for a table's rows.
+    InRow(RowChoice, Child),
+    Summary {
+        summary: Summary,
+        rows: Arc<Rows>,
+        value: Child,
+        condition: Option<Child>,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum RowProperty {
+    Location,
+    Index,
+    Depth,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum RowChoice {
+    Enclosing(usize),
+    Indexed(Arc<Rows>, Child),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Summary {
+    Count,
+    Any,
+    All,
+    Sum,
+    Min,
+    Max,
+    List,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub(super) machine: &'a dyn Machine,
+    visits_left: &'a Cell<u32>,
+    row: Option<&'a Row>,
+    outer: Option<&'a Context<'a>>,
+}
+
+impl Context<'_> {
+    pub(super) fn run<T>(
+        machine: &dyn Machine,
+        row: Option<&Row>,
+        body: impl FnOnce(&Context) -> T,
+    ) -> T {
+        body(&Context { machine, visits_left: &Cell::new(MOST_VISITS), row, outer: None })
+    }
+
+    pub(super) fn within<'a>(&'a self, row: &'a Row) -> Context<'a> {
+        Context { row: Some(row), outer: Some(self), ..*self }
+    }
+
+    pub(super) fn count_visit(&self) -> Result<(), Fault> {
+        self.visits_left.set(self.visits_left.get().checked_sub(1).ok_or(Fault::TooMuch)?);
+        Ok(())
+    }
+
+    fn row(&self, level: usize) -> Result<&Row, Fault> {
+        let context = std::iter::successors(Some(self), |context| context.outer).nth(level);
+        context.and_then(|context| context.row).ok_or(Fault::NoSuchRow(0))
+    }
+}
+
+impl Node {
+    /// Works out at once what has only constants for operands.
+    pub(super) fn folded(self) -> Self {
+        let operands = match &self {
+            Self::NonNull(inner)
+            | Self::Convert(inner, _)
+            | Self::Raw(inner, _)
+            | Self::Negate(inner) => [inner, inner],
+            Self::Binary(_, left, right) | Self::Offset { base: left, index: right, .. } => {
+                [left, right]
+            }
+            _ => return self,
+        };
+        match (&self, &**operands[0], &**operands[1]) {
+            (Self::NonNull(_), Self::Constant(address), _) => Self::Constant(address.clone()),
+            (_, Self::Constant(_), Self::Constant(_)) => {
+                Context::run(&RomOnly(&[]), None, |context| self.evaluate(context))
+                    .map_or(self, Self::Constant)
+            }
+            _ => self,
+        }
+    }
+
+    pub(super) fn location(&self, context: &Context) -> Result<Location, Fault> {
+        Ok(Location::from_pointer(self.evaluate(context)?.integer()))
+    }
+
+    pub(super) fn evaluate(&self, context: &Context) -> Result<Scalar, Fault> {
+        Ok(match self {
+            Self::Constant(value) => value.clone(),
+            Self::Register(register) => Scalar::Integer(context.machine.register(*register) as i64),
+            Self::Load(address, encoding) => {
+                encoding.load(context.machine, address.location(context)?)?
+            }
+            Self::NonNull(pointer) => Some(pointer.evaluate(context)?)
+                .filter(Scalar::is_true)
+                .ok_or(Fault::NullPointer)?,
+            Self::Offset { base, index, stride } => {
+                let (base, index) = (base.location(context)?, index.evaluate(context)?.integer());
+                Scalar::Integer(base.offset(index.wrapping_mul(*stride) as u32).pointer())
+            }
+            Self::Binary(operator, left, right) => {
+                operator.apply(&left.evaluate(context)?, &right.evaluate(context)?)?
+            }
+            Self::Choose([condition, then, otherwise]) => {
+                (if condition.evaluate(context)?.is_true() { then } else { otherwise })
+                    .evaluate(context)?
+            }
+            _ => return self.evaluate_uncommon(context),
+        })
+    }
+
+    /// Kept apart so that the common nodes recurse through a small stack frame.
+    #[inline(never)]
+    fn evaluate_uncommon(&self, context: &Context) -> Result<Scalar, Fault> {
+        Ok(match self {
+            Self::Convert(value, encoding) => {
+                encoding.decode(encoding.encode(&value.evaluate(context)?) as u64)
+            }
+            Self::Raw(value, encoding) => {
+                Scalar::Integer(encoding.encode(&value.evaluate(context)?))
+            }
+            Self::Decode(bits, encoding) => {
+                encoding.decode(bits.evaluate(context)?.integer() as u64)
+            }
+            Self::Negate(value) => {
+                Operator::Subtract.apply(&Scalar::Integer(0), &value.evaluate(context)?)?
+            }
+            Self::Absolute(value) => match value.evaluate(context)? {
+                Scalar::Real(value) => Scalar::Real(value.abs()),
+                value => Scalar::Integer(value.integer().wrapping_abs()),
+            },
+            Self::Text(pointer, limit) => match pointer.location(context)? {
+                null if null.is_null() => Scalar::Text("".into()),
+                start => Scalar::Text(read_text(context.machine, start, *limit)?),
+            },
+            Self::EnumeratorName(value, values) => {
+                let value = value.evaluate(context)?.integer();
+                Scalar::Text(
+                    enumerator(values, value).cloned().unwrap_or_else(|| value.to_string().into()),
+                )
+            }
+            Self::SymbolName(pointer, symbols) => {
+                let address = pointer.location(context)?.address;
+                let name = if address.get() == 0 {
+                    Some("NULL".into())
+                } else {
+                    symbols.describe(address)
+                };
+                Scalar::Text(name.unwrap_or_else(|| address.to_string()).into())
+            }
+            Self::RowProperty(property, level) => {
+                let row = context.row(*level)?;
+                Scalar::Integer(match property {
+                    RowProperty::Location => row.location.pointer(),
+                    RowProperty::Index => row.index,
+                    RowProperty::Depth => row.depth.into(),
+                })
+            }
+            Self::Recorded { table, column } => {
+                let index = context.row(0)?.index;
+                let row = context.machine.recorded(*table).get(index as usize);
+                let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
+                cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
+            }
+            Self::InRow(RowChoice::Enclosing(level), body) => {
+                body.evaluate(&context.within(context.row(*level)?))?
+            }
+            Self::InRow(RowChoice::Indexed(rows, index), body) => body.evaluate(
+                &context.within(&rows.find(context, index.evaluate(context)?.integer())?),
+            )?,
+            Self::Summary { summary, rows, value, condition } => {
+                summary.over(rows, value, condition.as_deref(), context)?
+            }
+            _ => return self.evaluate(context),
+        })
+    }
+}
+
+impl Summary {
+    fn over(
+        self,
+        rows: &Rows,
+        value: &Node,
+        condition: Option<&Node>,
+        context: &Context,
+    ) -> Result<Scalar, Fault> {
+        let mut values = Vec::new();
+        rows.walk_in(context, &mut |row| {
+            if let Some(fault) = &row.fault {
+                return Err(fault.clone());
+            }
+            let context = &context.within(row);
+            if let Some(condition) = condition
+                && !condition.evaluate(context)?.is_true()
+            {
+                return Ok(Continue(()));
+            }
+            let value = value.evaluate(context)?;
+            let is_decided =
+                matches!((self, value.is_true()), (Self::Any, true) | (Self::All, false));
+            values.push(value);
+            Ok(if is_decided { Break(()) } else { Continue(()) })
+        })?;
+        let (zero, mut values) = (Scalar::Integer(0), values.into_iter());
+        let by_size = |one: &Scalar, other: &Scalar| one.real().total_cmp(&other.real());
+        Ok(match self {
+            Self::Count => Scalar::Integer(values.filter(Scalar::is_true).count() as i64),
+            Self::Any => Scalar::Integer(values.any(|value| value.is_true()).into()),
+            Self::All => Scalar::Integer(values.all(|value| value.is_true()).into()),
+            Self::Sum => values.try_fold(zero, |sum, value| Operator::Add.apply(&sum, &value))?,
+            Self::Min => values.min_by(by_size).unwrap_or(zero),
+            Self::Max => values.max_by(by_size).unwrap_or(zero),
+            Self::List => {
+                const LONGEST_LIST: usize = 4096;
+                let list = values
+                    .map(|value| Value::from(value).to_string())
+                    .collect::<Vec<_>>()
+                    .join(", ");
+                Scalar::Text(list[..list.floor_char_boundary(LONGEST_LIST)].into())
+            }
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Text with expressions in braces: `no room for {arg(0)} bytes`. `{{` and `}}` are the braces.
+
+use super::rows::Row;
+use super::{CompileError, Expression, Scope, Setting, Wanted};
+use crate::symbols::machine::Machine;
+use crate::symbols::value::Reader;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    /// Each value follows its text.
+    pieces: Vec<(String, Option<Expression>)>,
+}
+
+impl Template {
+    /// With `tolerant`, an expression that does not compile becomes a question mark.
+    pub(crate) fn compile(
+        scope: &Scope,
+        text: &str,
+        setting: Setting,
+        tolerant: bool,
+    ) -> Result<Self, CompileError> {
+        let (mut pieces, mut rest) = (Vec::new(), text);
+        while let Some((plain, after)) = rest.split_once('{') {
+            let (plain, start) = (plain.replace("}}", "}"), text.len() - after.len());
+            if let Some(after) = after.strip_prefix('{') {
+                pieces.push((plain + "{", None));
+                rest = after;
+                continue;
+            }
+            let unclosed = || {
+                CompileError::new(
+                    &(start - 1..start),
+                    "this `{` is never closed; write `{{` for the brace itself",
+                )
+            };
+            let source;
+            (source, rest) = after.split_once('}').ok_or_else(unclosed)?;
+            pieces.push(
+                match scope.compile_in(source, Setting { wanted: Wanted::Scalar, ..setting }) {
+                    Ok(expression) => (plain, Some(expression)),
+                    Err(_) if tolerant => (plain + "?", None),
+                    Err(error) => {
+                        return Err(CompileError {
+                            span: start + error.span.start..start + error.span.end,
+                            ..error
+                        });
+                    }
+                },
+            );
+        }
+        pieces.push((rest.replace("}}", "}"), None));
+        Ok(Self { pieces })
+    }
+
+    pub(crate) fn render(&self, scope: &Scope, machine: &dyn Machine, row: Option<&Row>) -> String {
+        let (mut text, mut reader) = (String::new(), Reader::new(&scope.types, machine));
+        for (plain, expression) in &self.pieces {
+            text += plain;
+            if let Some(expression) = expression {
+                text += &expression.cell_for(&mut reader, row).value.to_string();
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,183 @@
+//! The formats of symbol files, told apart by content.
+
+mod asm68k;
+mod deb2;
+mod elf;
+mod listing;
+mod nm;
+
+use super::types::TypeId;
+use super::{Constant, Function, Symbols, Variable, names, other_build};
+use crate::console::address::Address;
+use crate::text_file;
+use std::fmt;
+use std::sync::Arc;
+
+pub(super) const ELF_MAGIC: [u8; 4] = *b"\x7FELF";
+pub(super) const OTHER_BUILD: &str = "these symbols seem to be from another build";
+
+/// Cartridge ROM ends here.
+const ROM_END: u32 = 0x40_0000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// An ELF whose DWARF describes variables.
+    ElfWithDwarf,
+    Elf,
+    Nm,
+    Embedded,
+    Asm68kSymbols,
+    Asm68kListing,
+    AsListing,
+    AsMap,
+    AsmxListing,
+    Equates,
+}
+
+impl Format {
+    /// In assembly a name stands for an address. In C it stands for what is stored there.
+    pub(crate) fn is_assembly(self) -> bool {
+        !matches!(self, Self::ElfWithDwarf | Self::Elf | Self::Nm | Self::Embedded)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::ElfWithDwarf => "ELF with DWARF",
+            Self::Elf => "ELF, names only",
+            Self::Nm => "nm listing",
+            Self::Embedded => "table embedded in the ROM",
+            Self::Asm68kSymbols => "asm68k symbols",
+            Self::Asm68kListing => "asm68k listing",
+            Self::AsListing => "AS listing",
+            Self::AsMap => "AS map",
+            Self::AsmxListing => "asmx listing",
+            Self::Equates => "list of equates",
+        })
+    }
+}
+
+pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, String> {
+    let mut symbols = Symbols::default();
+    let mut segments = Vec::new();
+    let format = if bytes.starts_with(&ELF_MAGIC) {
+        segments = elf::read(bytes, &mut symbols)?;
+        let has_types = symbols.variables.iter().any(|variable| variable.type_id.is_some());
+        Some(if has_types { Format::ElfWithDwarf } else { Format::Elf })
+    } else if bytes.starts_with(asm68k::MAGIC) {
+        asm68k::read(bytes, &mut symbols);
+        Some(Format::Asm68kSymbols)
+    } else if deb2::read(bytes, &mut symbols) {
+        Some(Format::Embedded)
+    } else {
+        let text = text_file::decode(bytes);
+        if nm::read(&text, &mut symbols) {
+            Some(Format::Nm)
+        } else {
+            listing::read(name, &text, &mut symbols)
+        }
+    };
+    let is_empty = symbols.functions.is_empty()
+        && symbols.variables.is_empty()
+        && symbols.constants.is_empty();
+    if format.is_none() || (is_empty && segments.is_empty()) {
+        return Err("no symbols found; give an ELF, a symbol.txt, or a symbol or listing file of asm68k, AS or asmx".into());
+    }
+    symbols.format = format.filter(|_| !is_empty);
+    symbols.finish();
+    let difference = match (rom, &segments[..]) {
+        ([], _) => None,
+        (_, []) => other_build::compare_targets(&symbols, rom),
+        _ => other_build::compare_bytes(&symbols, &segments, rom),
+    };
+    if let Some(difference) = difference {
+        symbols.warnings.push(format!(
+            "{OTHER_BUILD} ({difference}); build again, or name the right file with --symbols"
+        ));
+    }
+    Ok(symbols)
+}
+
+/// The table that a debug ROM carries for its crash screen.
+pub(super) fn embedded(rom: &[u8]) -> Option<Symbols> {
+    let mut symbols = Symbols { format: Some(Format::Embedded), ..Symbols::default() };
+    deb2::read(rom, &mut symbols).then(|| {
+        symbols.finish();
+        symbols
+    })
+}
+
+fn hex(text: &str) -> Option<u32> {
+    // 64-bit tools extend the sign of RAM's addresses.
+    let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    u64::from_str_radix(text, 16).ok().filter(|_| is_hex).map(|value| value as u32)
+}
+
+impl Symbols {
+    /// Adds a linker's symbol, of which only the address tells whether it is code or data.
+    fn add_linked(&mut self, linked: &str, address: u32, is_global: bool, file: Option<Arc<str>>) {
+        let (name, rewrite) = names::plain(linked);
+        let (prefix, address) = ((address >> 24) as u8, Address::new(address));
+        if address.in_work_ram().is_some() {
+            self.ram_prefix = prefix;
+            let is_global = is_global && !linked.contains(".lto_priv");
+            self.variables.push(Variable {
+                name: name.into(),
+                address,
+                file,
+                is_global,
+                ..Variable::default()
+            });
+        } else if !is_local_label(linked) {
+            let is_label = !is_global && name == linked;
+            self.functions.push(Function {
+                name: name.into(),
+                start: address,
+                is_label,
+                rewrite,
+                ..Function::default()
+            });
+        }
+    }
+
+    /// Adds a number that an assembler or a linker script named.
+    fn add_equate(&mut self, name: &str, value: u32) {
+        let constant = Constant { value: value.into(), type_id: TypeId::INTEGER };
+        self.constants.insert(name.into(), constant);
+    }
+
+    /// Adds an assembler's symbol: a label of the code, or else an equate, which may name RAM.
+    fn add_assembled(&mut self, name: &str, value: u32, is_label: bool) {
+        if name.is_empty()
+            || is_local_label(name)
+            || name.contains('.') && is_label && value < ROM_END
+        {
+            return;
+        }
+        self.add_equate(name, value);
+        let address = Address::new(value);
+        // Larger equates in RAM's mirrors are mostly commands for the VDP.
+        if matches!(value >> 16, 0x00FF | 0xFFFF | 0xE0FF) {
+            self.variables.push(Variable {
+                name: name.into(),
+                address,
+                is_global: true,
+                ..Variable::default()
+            });
+        } else if is_label && value < ROM_END {
+            self.functions.push(Function {
+                name: name.into(),
+                start: address,
+                is_label,
+                ..Function::default()
+            });
+        }
+    }
+}
+
+fn is_local_label(name: &str) -> bool {
+    let is_numbered =
+        |rest: &str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit());
+    name.starts_with(['.', '@', '$']) || name.strip_prefix('L').is_some_and(is_numbered)
+}

@@ -1,0 +1,238 @@
+//! What a build says about its ROM: functions, variables, types and source lines, and the
+//! expression language over them. Every address is masked to the bus's 24 bits.
+
+pub(crate) mod code_map;
+mod dwarf;
+pub(crate) mod expression;
+pub(crate) mod files;
+mod formats;
+pub(crate) mod machine;
+pub(crate) mod names;
+mod other_build;
+#[cfg(test)]
+pub(crate) mod test_game;
+#[cfg(test)]
+mod tests;
+pub(crate) mod types;
+pub(crate) mod value;
+
+use crate::console::address::Address;
+use code_map::{Inlines, Lines};
+pub(crate) use formats::Format;
+use names::Rewrite;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use types::{TypeId, Types};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    pub(crate) name: Arc<str>,
+    pub(crate) start: Address,
+    /// Where the file gives no size, this reaches to the next symbol.
+    pub(crate) size: u32,
+    /// It may be a mere label in assembly code, so a jump to it is not known to be a tail call.
+    pub(crate) is_label: bool,
+    pub(crate) rewrite: Rewrite,
+    pub(crate) signature: Option<Signature>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Signature {
+    pub(crate) parameters: Vec<(Arc<str>, TypeId)>,
+    pub(crate) result: TypeId,
+}
+
+/// A global or a static, in RAM or ROM.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variable {
+    pub(crate) name: Arc<str>,
+    pub(crate) address: Address,
+    /// Zero where the file does not say.
+    pub(crate) size: u32,
+    pub(crate) type_id: Option<TypeId>,
+    /// The source file that defines it.
+    pub(crate) file: Option<Arc<str>>,
+    /// The function of which it is a static.
+    pub(crate) function: Option<Arc<str>>,
+    pub(crate) is_global: bool,
+    /// Its source lies outside the folder in which `main` was compiled.
+    pub(crate) in_library: bool,
+}
+
+impl Variable {
+    /// `file.c::name`, or `function::name` for a function's static.
+    pub(crate) fn qualified_name(&self) -> String {
+        match self.function.as_deref().or(self.file.as_deref().map(names::file_name)) {
+            Some(owner) => format!("{owner}::{}", self.name),
+            None => self.name.to_string(),
+        }
+    }
+
+    fn belongs_to(&self, owner: &str) -> bool {
+        let parts = owner.split(['/', '\\']).count();
+        self.function.as_deref() == Some(owner)
+            || self.file.as_ref().is_some_and(|file| names::shared_tail(file, owner) == parts)
+    }
+}
+
+/// An enumerator, or an assembler's symbol.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Constant {
+    pub(crate) value: i64,
+    pub(crate) type_id: TypeId,
+}
+
+/// The default is a ROM without symbols.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Symbols {
+    pub(crate) format: Option<Format>,
+    /// `None` for no symbols, and for those embedded in the ROM.
+    pub(crate) path: Option<PathBuf>,
+    /// For the user, one line each.
+    pub(crate) warnings: Vec<String>,
+    pub(crate) types: Types,
+    pub(crate) lines: Lines,
+    pub(crate) inlines: Inlines,
+    /// The upper byte of pointers into RAM as this build links them, which the bus ignores.
+    ram_prefix: u8,
+    functions: Vec<Function>,
+    variables: Vec<Variable>,
+    constants: HashMap<Arc<str>, Constant>,
+    functions_by_name: HashMap<Arc<str>, Vec<usize>>,
+    variables_by_name: HashMap<Arc<str>, Vec<usize>>,
+}
+
+impl Symbols {
+    /// In order of address.
+    pub(crate) fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    /// In order of address.
+    pub(crate) fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// The addresses to which a jump is a tail call, in order.
+    pub(crate) fn function_starts(&self) -> impl Iterator<Item = Address> {
+        let is_entry = |function: &&Function| !function.is_label;
+        self.functions.iter().filter(is_entry).map(|function| function.start)
+    }
+
+    pub(crate) fn function_at(&self, address: Address) -> Option<&Function> {
+        let before = self.functions.partition_point(|function| function.start <= address);
+        self.functions[..before]
+            .last()
+            .filter(|found| address.get() - found.start.get() < found.size)
+    }
+
+    /// Several, where statics share a name or the optimiser made copies.
+    pub(crate) fn functions_named(&self, name: &str) -> impl Iterator<Item = &Function> {
+        self.functions_by_name.get(name).into_iter().flatten().map(|&index| &self.functions[index])
+    }
+
+    /// The variable that holds an address, or a mirror of it, and the offset in that variable.
+    pub(crate) fn variable_at(&self, address: Address) -> Option<(&Variable, u32)> {
+        let address = address
+            .in_work_ram()
+            .map_or(address, |offset| Address::new(0xFF_0000 | u32::from(offset)));
+        let before = self.variables.partition_point(|variable| variable.address <= address);
+        // Labels without a size may lie within a variable.
+        let mut nearest = self.variables[..before].iter().rev().take(8);
+        let offset_in = |variable: &Variable| address.get() - variable.address.get();
+        let sized = nearest.clone().find(|variable| offset_in(variable) < variable.size);
+        let is_unsized =
+            |variable: &&Variable| variable.size == 0 && variable.address.in_work_ram().is_some();
+        sized.or(nearest.next().filter(is_unsized)).map(|variable| (variable, offset_in(variable)))
+    }
+
+    /// The variables that `name`, `file.c::name` or `function::name` may mean. A global hides
+    /// statics, a file's static hides a function's, and the game's hides its library's.
+    pub(crate) fn variables_named(&self, name: &str) -> Vec<&Variable> {
+        let all = |name| {
+            self.variables_by_name
+                .get(name)
+                .into_iter()
+                .flatten()
+                .map(|&index| &self.variables[index])
+        };
+        let mut found: Vec<_> = all(name).collect();
+        if found.is_empty() {
+            for (at, _) in name.match_indices("::") {
+                found.extend(
+                    all(&name[at + 2..]).filter(|variable| variable.belongs_to(&name[..at])),
+                );
+            }
+        }
+        let rank = |variable: &Variable| {
+            (!variable.is_global, variable.function.is_some(), variable.in_library)
+        };
+        let best = found.iter().map(|variable| rank(variable)).min();
+        found.retain(|variable| Some(rank(variable)) == best);
+        found
+    }
+
+    /// Assemblers may change the case of names, so theirs match in any case.
+    pub(crate) fn constant(&self, name: &str) -> Option<Constant> {
+        self.constants.get(name).copied().or_else(|| {
+            self.format.filter(|format| format.is_assembly())?;
+            let matches =
+                self.constants.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
+            matches.min_by_key(|(known, _)| *known).map(|(_, constant)| *constant)
+        })
+    }
+
+    /// The name of what lies at an address: `player`, or `update+0x1A`.
+    pub(crate) fn describe(&self, address: Address) -> Option<String> {
+        let in_function = || {
+            self.function_at(address).map(|found| (&found.name, address.get() - found.start.get()))
+        };
+        let in_variable =
+            self.variable_at(address).map(|(variable, offset)| (&variable.name, offset));
+        let (name, offset) = in_variable.or_else(in_function)?;
+        Some(if offset == 0 { name.to_string() } else { format!("{name}+0x{offset:X}") })
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let named = self.variables_by_name.keys().chain(self.functions_by_name.keys());
+        named.chain(self.constants.keys()).map(|name| &**name)
+    }
+
+    /// Sorts and indexes what a reader has gathered.
+    fn finish(&mut self) {
+        self.lines.finish();
+        // Of several names for one address, lookups find the last.
+        self.functions.sort_by_key(|function| {
+            (function.start, !function.is_label, !function.name.starts_with('_'))
+        });
+        let mut covered_to = 0;
+        self.functions.retain(|function| {
+            let is_inner_label = function.size == 0 && function.start.get() < covered_to;
+            covered_to = covered_to.max(function.start.get().saturating_add(function.size));
+            !is_inner_label
+        });
+        self.variables.sort_by_key(|variable| {
+            (variable.address, variable.name.clone(), variable.type_id.is_none())
+        });
+        self.variables
+            .dedup_by(|later, first| (later.address, &later.name) == (first.address, &first.name));
+
+        let mut starts: Vec<_> = self.functions.iter().map(|function| function.start).collect();
+        starts.extend(self.variables.iter().map(|variable| variable.address));
+        starts.sort_unstable();
+        for (index, function) in self.functions.iter_mut().enumerate() {
+            if function.size == 0 {
+                const LONGEST_GUESS: u32 = 0x1_0000;
+                let next = starts.get(starts.partition_point(|&start| start <= function.start));
+                function.size = next.map_or(LONGEST_GUESS, |next| {
+                    LONGEST_GUESS.min(next.get() - function.start.get())
+                });
+            }
+            self.functions_by_name.entry(function.name.clone()).or_default().push(index);
+        }
+        for (index, variable) in self.variables.iter().enumerate() {
+            self.variables_by_name.entry(variable.name.clone()).or_default().push(index);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Tells whether symbols belong to the ROM beside them.
+
+use super::Symbols;
+use crate::console::address::Address;
+
+/// Tools that run after the linker write the checksum and the size here.
+const HEADER: std::ops::Range<usize> = 0x100..0x200;
+const RESET_VECTOR: usize = 0x04;
+const VERTICAL_INTERRUPT_VECTOR: usize = 0x78;
+const JSR_ABSOLUTE: [u8; 2] = [0x4E, 0xB9];
+
+/// Compares an ELF's own bytes with the ROM's, and says how they differ.
+pub(super) fn compare_bytes(
+    symbols: &Symbols,
+    segments: &[(usize, &[u8])],
+    rom: &[u8],
+) -> Option<String> {
+    // Embedding a symbol table in the ROM writes the table's address at these labels.
+    let labels = symbols.functions.iter().map(|function| (&function.name, function.start));
+    let patched: Vec<_> = labels
+        .chain(symbols.variables.iter().map(|variable| (&variable.name, variable.address)))
+        .filter(|(name, _)| name.contains("SymbolDataPtr"))
+        .map(|(_, address)| address.get() as usize..address.get() as usize + 4)
+        .collect();
+    let is_exempt =
+        |at: usize| HEADER.contains(&at) || patched.iter().any(|range| range.contains(&at));
+    let bytes = segments.iter().flat_map(|&(start, bytes)| (start..).zip(bytes));
+    let mut differing = bytes.filter(|&(at, byte)| rom.get(at) != Some(byte) && !is_exempt(at));
+    differing.next().map(|(at, _)| format!("its bytes differ from the ROM's at 0x{at:06X}"))
+}
+
+/// With names alone to go by: the vectors, and nearly all calls, should lead to a name.
+pub(super) fn compare_targets(symbols: &Symbols, rom: &[u8]) -> Option<String> {
+    let last = symbols.functions.last()?.start;
+    let target = |at: usize| {
+        let address = Address::new(u32::from_be_bytes(*rom.get(at..)?.first_chunk()?));
+        (address <= last && address.get() as usize >= HEADER.end && address.get() % 2 == 0)
+            .then_some(address)
+    };
+    let is_named = |address: &Address| {
+        symbols.functions.binary_search_by_key(address, |function| function.start).is_ok()
+    };
+    let mut handlers = [RESET_VECTOR, VERTICAL_INTERRUPT_VECTOR].into_iter().filter_map(target);
+    if let Some(handler) = handlers.find(|handler| !is_named(handler)) {
+        return Some(format!("the ROM has a vector to {handler}, where there is no symbol"));
+    }
+    let calls = memchr::memmem::find_iter(rom, &JSR_ABSOLUTE).filter(|at| at % 2 == 0);
+    let targets: Vec<_> = calls.filter_map(|at| target(at + 2)).collect();
+    let strays = targets.iter().filter(|target| !is_named(target)).count();
+    (strays >= 4 && strays * 10 > targets.len())
+        .then(|| format!("{strays} of the ROM's {} calls lead to no symbol", targets.len()))
+}

@@ -1,0 +1,386 @@
+//! Values as the user sees them, and the places in memory that they come from.
+
+use super::machine::{Location, Machine};
+use super::types::{Bits, Enumerators, Kind, TypeId, Types};
+use serde::ser::{Serialize, Serializer};
+use std::fmt;
+use std::sync::Arc;
+
+/// One reading, of a value or of a whole table, makes at most this many cells.
+pub(crate) const MOST_CELLS: usize = 1 << 18;
+const DEEPEST_NESTING: usize = 16;
+const LONGEST_TEXT: u32 = 256;
+
+/// Why a value could not be had from the machine as it now is.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("null pointer")]
+    NullPointer,
+    #[error("no memory at {0}")]
+    NoMemory(Location),
+    #[error("wild pointer to {0}")]
+    WildPointer(Location),
+    #[error("the links loop back to {0}")]
+    Loop(Location),
+    #[error("the range from {0} to {1} is not a whole number of rows")]
+    BrokenRange(Location, Location),
+    #[error("there is no row {0}")]
+    NoSuchRow(i64),
+    #[error("division by zero")]
+    DivisionByZero,
+    #[error("too much to read")]
+    TooMuch,
+}
+
+/// What an expression computes with. A pointer is an integer.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Scalar {
+    Integer(i64),
+    Real(f64),
+    Text(Arc<str>),
+}
+
+impl Scalar {
+    pub(crate) fn integer(&self) -> i64 {
+        match self {
+            Self::Integer(value) => *value,
+            Self::Real(value) => *value as i64,
+            Self::Text(_) => 0,
+        }
+    }
+
+    pub(crate) fn real(&self) -> f64 {
+        if let Self::Real(value) = self { *value } else { self.integer() as f64 }
+    }
+
+    pub(crate) fn is_true(&self) -> bool {
+        if let Self::Text(text) = self { !text.is_empty() } else { self.real() != 0.0 }
+    }
+}
+
+/// How a scalar is stored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Encoding {
+    pub(crate) bits: Bits,
+    pub(crate) signed: bool,
+    pub(crate) meaning: Meaning,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
+    Integer,
+    Fixed(u8),
+    Float,
+    Pointer,
+}
+
+impl Encoding {
+    /// `None` for a type that is not a scalar.
+    pub(crate) fn of(types: &Types, type_id: TypeId, bits: Option<Bits>) -> Option<Self> {
+        let size = types.size(type_id);
+        let meaning = match *types.kind(type_id) {
+            Kind::Integer { .. } | Kind::Character | Kind::Enum { .. } => Meaning::Integer,
+            Kind::Fixed { fraction_bits, .. } => Meaning::Fixed(fraction_bits),
+            Kind::Float => Meaning::Float,
+            Kind::Pointer => Meaning::Pointer,
+            _ => return None,
+        };
+        let bits = bits.unwrap_or(Bits { shift: 0, width: size.clamp(1, 8) as u8 * 8 });
+        Some(Self { bits, signed: types.is_signed(type_id), meaning })
+    }
+
+    /// The bytes that hold the value, as one number.
+    pub(crate) fn container(self, machine: &dyn Machine, at: Location) -> Result<u64, Fault> {
+        (0..self.bits.bytes()).try_fold(0, |value, offset| {
+            let byte = machine
+                .byte(at.space, at.address.offset(offset).get())
+                .ok_or(Fault::NoMemory(at))?;
+            Ok(value << 8 | u64::from(byte))
+        })
+    }
+
+    pub(crate) fn load(self, machine: &dyn Machine, at: Location) -> Result<Scalar, Fault> {
+        Ok(self.decode(self.container(machine, at)? >> self.bits.shift))
+    }
+
+    /// The value that the low bits of `raw` stand for.
+    pub(crate) fn decode(self, raw: u64) -> Scalar {
+        let unused = 64 - self.bits.width;
+        let value = if self.signed {
+            (raw << unused) as i64 >> unused
+        } else {
+            (raw << unused >> unused) as i64
+        };
+        match self.meaning {
+            Meaning::Integer => Scalar::Integer(value),
+            Meaning::Pointer => Scalar::Integer(value & 0xFF_FFFF),
+            Meaning::Fixed(fraction_bits) => {
+                Scalar::Real(value as f64 / 2f64.powi(fraction_bits.into()))
+            }
+            Meaning::Float if self.bits.width == 32 => {
+                Scalar::Real(f32::from_bits(raw as u32).into())
+            }
+            Meaning::Float => Scalar::Real(f64::from_bits(raw)),
+        }
+    }
+
+    /// The bits for a value, before they are cut to the width.
+    pub(crate) fn encode(self, value: &Scalar) -> i64 {
+        match self.meaning {
+            Meaning::Integer | Meaning::Pointer => value.integer(),
+            Meaning::Fixed(fraction_bits) => {
+                (value.real() * 2f64.powi(fraction_bits.into())).round() as i64
+            }
+            Meaning::Float if self.bits.width == 32 => (value.real() as f32).to_bits().into(),
+            Meaning::Float => value.real().to_bits() as i64,
+        }
+    }
+}
+
+/// Where a value is stored: what `why`, editing and freezing need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub(crate) location: Location,
+    /// For a bit field, the bytes that it touches.
+    pub(crate) size: u32,
+    pub(crate) type_id: TypeId,
+    pub(crate) bits: Option<Bits>,
+}
+
+impl Place {
+    pub(crate) fn new(
+        types: &Types,
+        location: Location,
+        type_id: TypeId,
+        bits: Option<Bits>,
+    ) -> Self {
+        Self { location, size: bits.map_or(types.size(type_id), Bits::bytes), type_id, bits }
+    }
+
+    /// The value that the place would have if it held these bytes, such as those before a write.
+    pub(crate) fn value_of_bytes(&self, types: &Types, bytes: &[u8]) -> Option<Scalar> {
+        let encoding = Encoding::of(types, self.type_id, self.bits)?;
+        Some(encoding.decode(
+            bytes.iter().fold(0, |raw, &byte| raw << 8 | u64::from(byte)) >> encoding.bits.shift,
+        ))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Integer(i64),
+    Real(f64),
+    Text(Arc<str>),
+    /// An enumerator. A number that the enum has no name for is an `Integer`.
+    Named(Arc<str>, i64),
+    Pointer {
+        target: Location,
+        is_wild: bool,
+    },
+    Struct(Vec<(Arc<str>, Cell)>),
+    Array(Vec<Cell>),
+    /// Of a type that cannot be shown.
+    Opaque,
+    Unreadable(Fault),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cell {
+    pub(crate) value: Value,
+    /// `None` for a computed value.
+    pub(crate) place: Option<Place>,
+}
+
+impl From<Fault> for Cell {
+    fn from(fault: Fault) -> Self {
+        Self { value: Value::Unreadable(fault), place: None }
+    }
+}
+
+impl Value {
+    /// For plots and sorting.
+    pub(crate) fn number(&self) -> Option<f64> {
+        match self {
+            Self::Integer(value) | Self::Named(_, value) => Some(*value as f64),
+            Self::Real(value) => Some(*value),
+            Self::Pointer { target, .. } => Some(target.address.get().into()),
+            _ => None,
+        }
+    }
+}
+
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Integer(value) => Self::Integer(value),
+            Scalar::Real(value) => Self::Real(value),
+            Scalar::Text(text) => Self::Text(text),
+        }
+    }
+}
+
+pub(crate) fn enumerator(values: &Enumerators, value: i64) -> Option<&Arc<str>> {
+    values.iter().find(|known| known.1 == value).map(|known| &known.0)
+}
+
+/// The C string at a location, as Latin-1, of at most `limit` characters.
+pub(crate) fn read_text(
+    machine: &dyn Machine,
+    at: Location,
+    limit: Option<u32>,
+) -> Result<Arc<str>, Fault> {
+    let byte = |offset| machine.byte(at.space, at.address.offset(offset).get());
+    byte(0).ok_or(Fault::NoMemory(at))?;
+    let bytes = (0..limit.unwrap_or(LONGEST_TEXT).min(0x1_0000))
+        .map_while(byte)
+        .take_while(|&byte| byte != 0);
+    Ok(bytes.map(char::from).collect::<String>().into())
+}
+
+/// Whether an object of `size` bytes cannot be at a location.
+pub(crate) fn is_wild(
+    machine: &dyn Machine,
+    at: Location,
+    size: u32,
+    needs_even_address: bool,
+) -> bool {
+    let is_missing = |at: Location| machine.byte(at.space, at.address.get()).is_none();
+    (needs_even_address && at.address.get() % 2 == 1)
+        || is_missing(at)
+        || is_missing(at.offset(size.saturating_sub(1)))
+}
+
+/// Reads typed values, within a budget of cells.
+pub(crate) struct Reader<'a> {
+    pub(crate) types: &'a Types,
+    pub(crate) machine: &'a dyn Machine,
+    cells_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(types: &'a Types, machine: &'a dyn Machine) -> Self {
+        Self { types, machine, cells_left: MOST_CELLS }
+    }
+
+    pub(crate) fn is_spent(&self) -> bool {
+        self.cells_left == 0
+    }
+
+    pub(crate) fn cell(&mut self, place: Place) -> Cell {
+        self.nested_cell(place, 0)
+    }
+
+    /// A scalar as its type shows it.
+    pub(crate) fn typed(&self, scalar: Scalar, type_id: TypeId) -> Value {
+        match (self.types.kind(type_id), type_id.pointee(), scalar) {
+            (Kind::Enum { values, .. }, _, Scalar::Integer(value)) => enumerator(values, value)
+                .map_or(Value::Integer(value), |name| Value::Named(name.clone(), value)),
+            (_, Some(pointee), Scalar::Integer(pointer)) => {
+                // Pointers to numbers often lead to ports, or just past an array.
+                let is_object =
+                    matches!(self.types.kind(pointee), Kind::Struct(_) | Kind::Function);
+                let target = Location::from_pointer(pointer);
+                let even = pointee == TypeId::FUNCTION
+                    || is_object && self.types.needs_even_address(pointee);
+                let is_wild = is_object
+                    && !target.is_null()
+                    && is_wild(self.machine, target, self.types.size(pointee), even);
+                Value::Pointer { target, is_wild }
+            }
+            (_, _, scalar) => scalar.into(),
+        }
+    }
+
+    fn nested_cell(&mut self, place: Place, depth: usize) -> Cell {
+        Cell {
+            value: self.value(place, depth).unwrap_or_else(Value::Unreadable),
+            place: Some(place),
+        }
+    }
+
+    fn value(&mut self, place: Place, depth: usize) -> Result<Value, Fault> {
+        let types = self.types;
+        self.cells_left = self
+            .cells_left
+            .checked_sub(1)
+            .filter(|_| depth < DEEPEST_NESTING)
+            .ok_or(Fault::TooMuch)?;
+        if let Some(encoding) = Encoding::of(types, place.type_id, place.bits) {
+            return Ok(self.typed(encoding.load(self.machine, place.location)?, place.type_id));
+        }
+        let part =
+            |offset, type_id, bits| Place::new(types, place.location.offset(offset), type_id, bits);
+        match types.kind(place.type_id) {
+            Kind::Struct(fields) if fields.len() > self.cells_left => Err(Fault::TooMuch),
+            Kind::Struct(fields) => {
+                let cells = fields.iter().map(|field| {
+                    (
+                        field.name.clone(),
+                        self.nested_cell(part(field.offset, field.type_id, field.bits), depth + 1),
+                    )
+                });
+                Ok(Value::Struct(cells.collect()))
+            }
+            &Kind::Array { length, .. } if length as usize > self.cells_left => Err(Fault::TooMuch),
+            &Kind::Array { element, length } => {
+                if *types.kind(element) == Kind::Character {
+                    let text = read_text(self.machine, place.location, Some(length))?;
+                    if !text.contains(|character: char| character.is_control() && character != '\n')
+                    {
+                        self.cells_left -= text.len().min(self.cells_left);
+                        return Ok(Value::Text(text));
+                    }
+                }
+                let offsets = (0..length).map(|index| index.wrapping_mul(types.size(element)));
+                Ok(Value::Array(
+                    offsets
+                        .map(|offset| self.nested_cell(part(offset, element, None), depth + 1))
+                        .collect(),
+                ))
+            }
+            _ => Ok(Value::Opaque),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let nested = |cell: &Cell| match &cell.value {
+            Self::Text(text) => format!("{text:?}"),
+            other => other.to_string(),
+        };
+        let list = |items: Vec<String>| format!("{{{}}}", items.join(", "));
+        match self {
+            Self::Integer(value) => value.fmt(out),
+            Self::Real(value) => value.fmt(out),
+            Self::Text(text) | Self::Named(text, _) => text.fmt(out),
+            Self::Pointer { target, .. } if target.is_null() => out.pad("NULL"),
+            Self::Pointer { target, is_wild } => {
+                write!(out, "{target}{}", if *is_wild { " (wild)" } else { "" })
+            }
+            Self::Struct(fields) => out.pad(&list(
+                fields.iter().map(|(name, cell)| format!("{name} = {}", nested(cell))).collect(),
+            )),
+            Self::Array(cells) => out.pad(&list(cells.iter().map(nested).collect())),
+            Self::Opaque => out.pad("?"),
+            Self::Unreadable(fault) => write!(out, "<{fault}>"),
+        }
+    }
+}
+
+/// In JSON a pointer is its address, and what cannot be read is null.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Integer(value) => out.serialize_i64(*value),
+            Self::Real(value) => out.serialize_f64(*value),
+            Self::Text(text) | Self::Named(text, _) => out.serialize_str(text),
+            Self::Pointer { target, .. } => out.serialize_u32(target.address.get()),
+            Self::Struct(fields) => {
+                out.collect_map(fields.iter().map(|(name, cell)| (name, &cell.value)))
+            }
+            Self::Array(cells) => out.collect_seq(cells.iter().map(|cell| &cell.value)),
+            Self::Opaque | Self::Unreadable(_) => out.serialize_none(),
+        }
+    }
+}
