@@ -154,6 +154,7 @@ impl Z80 {
         self.f = kept | self.a & UNDOCUMENTED | self.f & CARRY;
     }
 
+    #[inline(always)]
     pub(super) fn decimal_adjust(&mut self) {
         let carry = self.f & CARRY != 0 || self.a > 0x99;
         let half_carry = self.f & HALF_CARRY != 0 || self.a & 0x0F > 9;

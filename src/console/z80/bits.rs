@@ -25,6 +25,7 @@ impl Z80 {
     }
 
     /// An indexed form also copies its result to the register that the opcode names.
+    #[inline(always)]
     fn change_bits_in_memory<B: Z80Bus>(&mut self, bus: &mut B, opcode: u8, address: u16) {
         let value = bus.read(address);
         bus.idle(1);

@@ -12,7 +12,7 @@ mod operands;
 mod tests;
 mod transfers;
 
-use operands::{HL, IX, IY};
+use operands::HL;
 use serde::{Deserialize, Serialize};
 
 pub trait Z80Bus {
@@ -123,10 +123,12 @@ impl Z80 {
         self.aftermath == Aftermath::Halted
     }
 
+    #[inline(always)]
     pub fn r(&self) -> u8 {
         self.refresh_count & 0x7F | self.refresh_top_bit
     }
 
+    #[inline(always)]
     pub fn set_r(&mut self, value: u8) {
         self.refresh_count = value;
         self.refresh_top_bit = value & 0x80;
@@ -147,41 +149,55 @@ impl Z80 {
     /// Runs one instruction, or takes an interrupt.
     #[inline(always)]
     pub fn step<B: Z80Bus>(&mut self, bus: &mut B) {
-        let previous = self.aftermath;
-        let unusual = previous as u8 >= Aftermath::Halted as u8;
-        if (unusual || bus.interrupt_requested()) && self.step_unusually(bus) {
-            return;
-        }
-        self.aftermath = Aftermath::Nothing;
-        let opcode = self.fetch_opcode(bus);
+        let previous = std::mem::replace(&mut self.aftermath, Aftermath::Nothing);
+        let opcode = if previous as u8 >= Aftermath::Halted as u8 || bus.interrupt_requested() {
+            let begun = self.out_of_line(|cpu| cpu.begin_unusual_step(bus, previous));
+            let Some(opcode) = begun else { return };
+            opcode
+        } else {
+            self.fetch_opcode(bus)
+        };
         self.execute::<HL, B>(bus, opcode, previous);
     }
 
-    /// Returns whether that was the whole step.
+    /// Lends a copy to code that is not inlined. While no call can see a caller's local `Z80`, the
+    /// host keeps it in registers, which measures about 1.5 times as fast.
+    #[inline(always)]
+    fn out_of_line<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = self.clone();
+        let result = call(&mut copy);
+        *self = copy;
+        result
+    }
+
+    /// Returns the opcode to run, unless the step is already over.
     #[cold]
     #[inline(never)]
-    fn step_unusually<B: Z80Bus>(&mut self, bus: &mut B) -> bool {
-        match self.aftermath {
-            Aftermath::EnabledInterrupts => return false,
-            Aftermath::PrefixIx => self.execute_indexed::<IX, B>(bus, Aftermath::Nothing),
-            Aftermath::PrefixIy => self.execute_indexed::<IY, B>(bus, Aftermath::Nothing),
-            _ if self.iff1 && bus.interrupt_requested() => self.take_interrupt(bus),
+    fn begin_unusual_step<B: Z80Bus>(&mut self, bus: &mut B, previous: Aftermath) -> Option<u8> {
+        match previous {
+            Aftermath::PrefixIx => Some(0xDD),
+            Aftermath::PrefixIy => Some(0xFD),
+            Aftermath::EnabledInterrupts => Some(self.fetch_opcode(bus)),
+            _ if self.iff1 && bus.interrupt_requested() => {
+                self.take_interrupt(bus, previous);
+                None
+            }
             Aftermath::Halted => {
+                self.aftermath = Aftermath::Halted;
                 self.advance_refresh(1);
                 bus.fetch_opcode(self.pc);
+                None
             }
-            _ => return false,
+            _ => Some(self.fetch_opcode(bus)),
         }
-        true
     }
 
     /// Nothing answers the acknowledge cycle, so the data bus reads 0xFF. In mode 0 that is RST 38h,
     /// the same as mode 1.
-    fn take_interrupt<B: Z80Bus>(&mut self, bus: &mut B) {
-        if self.aftermath == Aftermath::CopiedInterruptEnable {
+    fn take_interrupt<B: Z80Bus>(&mut self, bus: &mut B, previous: Aftermath) {
+        if previous == Aftermath::CopiedInterruptEnable {
             self.f &= !arithmetic::PARITY;
         }
-        self.aftermath = Aftermath::Nothing;
         self.iff1 = false;
         self.iff2 = false;
         self.advance_refresh(1);

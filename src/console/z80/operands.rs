@@ -53,10 +53,12 @@ impl Z80 {
         *pair = if number & 1 == 0 { *pair & 0xFF | value << 8 } else { *pair & 0xFF00 | value };
     }
 
+    #[inline(always)]
     pub fn af(&self) -> u16 {
         u16::from_be_bytes([self.a, self.f])
     }
 
+    #[inline(always)]
     pub(super) fn set_af(&mut self, value: u16) {
         [self.a, self.f] = value.to_be_bytes();
     }

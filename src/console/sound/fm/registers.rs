@@ -123,8 +123,8 @@ impl Fm {
             self.play_channel(SPECIAL_CHANNEL, sample, out);
         }
         self.special_mode = mode;
-        self.timer_a.control(sample, value, self.reset_at);
-        self.timer_b.control(sample, value >> 1, self.reset_at);
+        self.timer_a.control(cycle, value, self.reset_at);
+        self.timer_b.control(cycle, value >> 1, self.reset_at);
         if mode_changes && timers_first {
             self.retune(SPECIAL_CHANNEL, mode, cycle, out);
         }

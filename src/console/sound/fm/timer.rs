@@ -1,5 +1,6 @@
 //! The two timers. Nothing counts: a timer knows the sample in which it next overflows.
 
+use super::timing::{Cycle, TIMER_CYCLE};
 use serde::{Deserialize, Serialize};
 
 /// Counts up to `LIMIT`, once in every `PRESCALE` samples. Each `sample` given to it is the first
@@ -60,12 +61,20 @@ impl<const LIMIT: u64, const PRESCALE: u64> Timer<LIMIT, PRESCALE> {
 
     /// Bit 0 of `control` runs the timer, bit 2 lets it set its flag, and bit 4 clears the flag.
     /// The prescaler has run freely since `reset_at`, so the first count may come early.
-    pub(super) fn control(&mut self, sample: u64, control: u8, reset_at: u64) {
+    pub(super) fn control(&mut self, cycle: Cycle, control: u8, reset_at: u64) {
+        let [runs, sets_flag, clears_flag] = [0x01, 0x04, 0x10].map(|bit| control & bit != 0);
+        let sample = cycle.first_sample_reading_in(TIMER_CYCLE);
         self.catch_up(sample);
+        let overflows = self.run.is_some_and(|run| run.overflow == sample);
+        // Clearing wins over an overflow in the very next cycle.
+        let lost = overflows
+            && clears_flag
+            && Cycle(cycle.0 + 1).first_sample_reading_in(TIMER_CYCLE) > sample;
         let prescaled = (sample + 1).wrapping_sub(reset_at) % PRESCALE;
         let fresh = Run { started: sample, overflow: sample + self.period() - prescaled };
-        self.run = (control & 0x01 != 0).then(|| self.run.unwrap_or(fresh));
-        self.sets_flag = control & 0x04 != 0;
-        self.flag &= control & 0x10 == 0;
+        self.run = runs.then(|| self.run.filter(|_| !lost).unwrap_or(fresh));
+        self.sets_flag = sets_flag;
+        // A timer that is stopped still makes its next count.
+        self.flag = self.flag && !clears_flag || overflows && !runs && sets_flag && !lost;
     }
 }
