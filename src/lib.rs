@@ -2,6 +2,7 @@
 
 mod console;
 mod files;
+mod engine;
 mod symbols;
 mod text_file;
 

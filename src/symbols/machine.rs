@@ -2,19 +2,9 @@
 
 use super::value::Scalar;
 use crate::console::address::Address;
+use crate::console::clock::M68K_DIVIDER;
+use crate::console::{Console, Space};
 use std::fmt;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Space {
-    /// The 68000's bus.
-    Main,
-    Vram,
-    Cram,
-    Vsram,
-    Z80Ram,
-    /// The VDP's 24 registers, a byte each.
-    VdpRegisters,
-}
 
 /// An address with its memory space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,16 +14,15 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    const SPACES: [Space; 6] =
-        [Space::Main, Space::Vram, Space::Cram, Space::Vsram, Space::Z80Ram, Space::VdpRegisters];
+    const SPACES: [Space; 5] = [Space::Bus, Space::Vram, Space::Cram, Space::Vsram, Space::Z80Ram];
 
     pub(crate) fn main(address: Address) -> Self {
-        Self { space: Space::Main, address }
+        Self { space: Space::Bus, address }
     }
 
     /// Pointers in expressions are integers, with the space above the address.
     pub(crate) fn from_pointer(pointer: i64) -> Self {
-        let space = Self::SPACES.get((pointer >> 32) as usize).copied().unwrap_or(Space::Main);
+        let space = Self::SPACES.get((pointer >> 32) as usize).copied().unwrap_or(Space::Bus);
         Self { space, address: Address::new(pointer as u32) }
     }
 
@@ -53,12 +42,11 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let space = match self.space {
-            Space::Main => return self.address.fmt(out),
+            Space::Bus => return self.address.fmt(out),
             Space::Vram => "VRAM",
             Space::Cram => "CRAM",
             Space::Vsram => "VSRAM",
             Space::Z80Ram => "Z80 RAM",
-            Space::VdpRegisters => "VDP register",
         };
         write!(out, "{space} 0x{:04X}", self.address.get())
     }
@@ -76,6 +64,8 @@ pub(crate) enum Register {
     /// The lowest that the supervisor's stack pointer has been in this frame, or where that was
     /// not watched, the pointer itself.
     LowestStack,
+    /// One of the 24.
+    Vdp(u8),
     Frame,
     Scanline,
     /// 262 or 313.
@@ -88,7 +78,7 @@ pub(crate) enum Register {
 
 /// Nothing here may change the machine.
 pub(crate) trait Machine {
-    /// `None` where there is no memory: past the end of the ROM or of a space, and at a port.
+    /// `None` where there is no memory: past the end of the ROM or of a space, for one.
     fn byte(&self, space: Space, address: u32) -> Option<u8>;
 
     fn register(&self, register: Register) -> u64;
@@ -99,12 +89,71 @@ pub(crate) trait Machine {
     }
 }
 
+/// A console, with what only an observer of it knows.
+#[derive(Clone, Copy)]
+pub(crate) struct ConsoleView<'a> {
+    pub(crate) console: &'a Console,
+    pub(crate) frame: u64,
+    pub(crate) lowest_stack: Option<u32>,
+    pub(crate) call_cycles: u64,
+    /// This frame's rows, for each per-frame table.
+    pub(crate) recorded: &'a [Vec<Vec<Scalar>>],
+}
+
+impl<'a> ConsoleView<'a> {
+    /// A console that is stopped within a frame.
+    pub(crate) fn new(console: &'a Console) -> Self {
+        Self { console, frame: console.frame(), lowest_stack: None, call_cycles: 0, recorded: &[] }
+    }
+
+    /// A console that has just ended a frame, which is then the one that expressions see.
+    pub(crate) fn at_frame_end(console: &'a Console) -> Self {
+        Self { frame: console.frame().saturating_sub(1), ..Self::new(console) }
+    }
+}
+
+impl Machine for ConsoleView<'_> {
+    fn byte(&self, space: Space, address: u32) -> Option<u8> {
+        self.console.peek(space, address)
+    }
+
+    fn register(&self, register: Register) -> u64 {
+        let (console, cpu) = (self.console, self.console.registers());
+        let [user_stack, supervisor_stack] = cpu.stack_pointers();
+        match register {
+            Register::Data(number) => cpu.general[usize::from(number & 7)].into(),
+            Register::Address(number) => cpu.general[8 + usize::from(number & 7)].into(),
+            Register::ProgramCounter => Address::new(cpu.pc()).get().into(),
+            Register::Status => cpu.status().into(),
+            Register::UserStack => user_stack.into(),
+            Register::SupervisorStack => supervisor_stack.into(),
+            Register::LowestStack => self.lowest_stack.unwrap_or(supervisor_stack).into(),
+            Register::Vdp(number) => console
+                .hardware()
+                .vdp
+                .registers
+                .values
+                .get(usize::from(number))
+                .map_or(0, |&value| value.into()),
+            Register::Frame => self.frame,
+            Register::Scanline => console.scanline().into(),
+            Register::LinesPerFrame => console.model().region.lines_per_frame().into(),
+            Register::Cycles => console.now().0 / M68K_DIVIDER,
+            Register::CallCycles => self.call_cycles,
+        }
+    }
+
+    fn recorded(&self, table: usize) -> &[Vec<Scalar>] {
+        self.recorded.get(table).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// A ROM that has not run, for what can be known from its bytes alone.
 pub(crate) struct RomOnly<'a>(pub(crate) &'a [u8]);
 
 impl Machine for RomOnly<'_> {
     fn byte(&self, space: Space, address: u32) -> Option<u8> {
-        self.0.get(address as usize).copied().filter(|_| space == Space::Main)
+        self.0.get(address as usize).copied().filter(|_| space == Space::Bus)
     }
 
     fn register(&self, _: Register) -> u64 {

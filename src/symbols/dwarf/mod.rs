@@ -61,8 +61,9 @@ fn library_units(entries: &Entries, symbols: &Symbols) -> Vec<bool> {
     let main = entries
         .tagged(gimli::DW_TAG_subprogram)
         .find(|(_, entry)| entry.name == Some("main") && !entry.is_declaration);
-    let Some(home) = main.map(|(_, entry)| &entries.units[entry.unit]) else {
-        return vec![false; entries.units.len()];
+    // If `main` has no DWARF, go by the first unit: games are linked before their libraries.
+    let Some(home) = entries.units.get(main.map_or(0, |(_, entry)| entry.unit)) else {
+        return Vec::new();
     };
     let main_path = path(home);
     let built_in = home.folder.replace('\\', "/").to_lowercase();

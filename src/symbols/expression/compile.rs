@@ -299,6 +299,9 @@ impl<'a> Compiler<'a> {
     /// C allows the address of the element just past an array's end.
     fn index(&mut self, syntax: &Syntax, index: &Syntax, may_pass_end: bool) -> Compiled {
         let types = &self.scope.types;
+        if let Some(register) = self.vdp_register(syntax, index) {
+            return register;
+        }
         if let Some((choice, row)) = self.table_row(syntax, index)? {
             return Ok(self.whole_row(&choice, &row));
         }

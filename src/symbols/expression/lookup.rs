@@ -6,9 +6,10 @@ use super::node::{Node, RowChoice, RowProperty};
 use super::parser::{Form, Syntax};
 use super::rows::{RowType, Shape};
 use super::{CompileError, Expression};
+use crate::console::Space;
 use crate::console::address::Address;
 use crate::symbols::Format;
-use crate::symbols::machine::{Location, Register, Space};
+use crate::symbols::machine::{Location, Register};
 use crate::symbols::names::{Rewrite, suggestion};
 use crate::symbols::types::TypeId;
 use crate::symbols::value::Encoding;
@@ -28,12 +29,11 @@ const REGISTERS: [(&str, Register); 11] = [
     ("call_cycles", Register::CallCycles),
 ];
 
-const SPACES: [(&str, Space, TypeId); 5] = [
+const SPACES: [(&str, Space, TypeId); 4] = [
     ("vram", Space::Vram, TypeId::U8),
     ("cram", Space::Cram, TypeId::U16),
     ("vsram", Space::Vsram, TypeId::U16),
     ("z80", Space::Z80Ram, TypeId::U8),
-    ("vdp", Space::VdpRegisters, TypeId::U8),
 ];
 
 /// Every argument takes at least this many bytes of the stack, and so does a return address.
@@ -165,6 +165,25 @@ impl Compiler<'_> {
                 TypeId::INTEGER,
             )),
         }
+    }
+
+    /// `vdp[N]`, unless the game has a `vdp` of its own.
+    pub(super) fn vdp_register(&mut self, array: &Syntax, index: &Syntax) -> Option<Compiled> {
+        let Form::Name(name) = &array.form else { return None };
+        (name == "$vdp" || name == "vdp" && self.name(name, array).is_err()).then(|| {
+            let number = self
+                .number(index)?
+                .constant()
+                .map(|number| number.integer())
+                .filter(|number| (0..24).contains(number));
+            let number = number.ok_or_else(|| {
+                CompileError::new(
+                    &index.span,
+                    "the VDP's registers have constant numbers, from 0 to 23",
+                )
+            })?;
+            Ok(Expression::computed(Node::Register(Register::Vdp(number as u8)), TypeId::INTEGER))
+        })
     }
 
     fn call_name(&self, name: &str) -> Option<Expression> {

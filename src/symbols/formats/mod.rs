@@ -129,7 +129,7 @@ impl Symbols {
                 is_global,
                 ..Variable::default()
             });
-        } else if !is_local_label(linked) {
+        } else if !is_local_label(linked) && !is_debug_anchor(linked) {
             let is_label = !is_global && name == linked;
             self.functions.push(Function {
                 name: name.into(),
@@ -174,6 +174,12 @@ impl Symbols {
             });
         }
     }
+}
+
+/// Link-time optimisation names each unit's DWARF, as in `game.c.406f4a2b`. That is no address.
+fn is_debug_anchor(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(file, hash)| file.contains('.') && hash.len() == 8 && hex(hash).is_some())
 }
 
 fn is_local_label(name: &str) -> bool {

@@ -1,0 +1,410 @@
+//! Binds a profile's text to a ROM: picks the parts that apply, and compiles what they say.
+
+use super::format::{self, Condition, Section, Text, VERSION};
+use super::pattern::Pattern;
+use super::{BUILT_IN, FunctionKey, Gauge, LARGEST_FILE, Profile, ProfileError};
+use crate::console::address::Address;
+use crate::engine::tables::{TableDefinition, automatic};
+use crate::symbols::Symbols;
+use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
+use crate::symbols::machine::RomOnly;
+use crate::symbols::names::suggestion;
+use crate::symbols::types::TypeId;
+use indexmap::IndexMap;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Each pattern is looked for in the whole ROM.
+const MOST_PATTERNS: usize = 64;
+
+pub(super) type Bound<T = ()> = Result<T, ProfileError>;
+
+#[derive(Clone, Default)]
+struct Source {
+    file: String,
+    text: String,
+    /// Its place among the built-in profiles.
+    built_in: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Binder<'a> {
+    pub(super) rom: &'a [u8],
+    pub(super) profile: Profile,
+    /// Each with its source's `built_in`.
+    tables: IndexMap<Arc<str>, (TableDefinition, Option<usize>)>,
+    /// The per-frame tables, and the types of their columns.
+    pub(super) recorded: IndexMap<String, IndexMap<Arc<str>, TypeId>>,
+    /// Whether what names something that the ROM lacks is left out, rather than an error.
+    pub(super) is_optional: bool,
+    source: Source,
+    extended: HashSet<&'static str>,
+    patterns: usize,
+}
+
+impl<'a> Binder<'a> {
+    pub(super) fn new(rom: &'a [u8], symbols: Arc<Symbols>) -> Self {
+        Self {
+            rom,
+            profile: Profile { scope: Scope::new(symbols), ..Profile::default() },
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn bind_users(&mut self, file: &str, text: &str) -> Bound {
+        let section = self.open(Source { file: file.into(), text: text.into(), built_in: None })?;
+        if let (false, Some(when)) = (self.applies(&section)?, &section.when) {
+            return Err(self
+                .error(&when.span(), "this profile is for another ROM: its `when` does not hold"));
+        }
+        self.bind(&section, false)
+    }
+
+    /// Returns the name of the built-in profile that it chose.
+    pub(super) fn bind_first_match(&mut self) -> Bound<&'static str> {
+        for (name, text) in BUILT_IN {
+            let section = self.open_built_in(name, text)?;
+            if self.applies(&section)? {
+                return self.bind(&section, false).map(|()| name);
+            }
+        }
+        Ok("")
+    }
+
+    pub(super) fn finish(mut self) -> Profile {
+        let scope = &self.profile.scope;
+        let is_built_in = |name: &str| self.tables.get(name).is_some_and(|table| table.1.is_some());
+        let mut found = automatic::tables(&scope.symbols, &scope.types, &is_built_in);
+        found.retain(|table| !self.tables.contains_key(&table.name));
+        let mut tables: Vec<_> =
+            self.tables.into_values().chain(found.into_iter().map(|table| (table, None))).collect();
+        tables.sort_by_key(|(table, built_in)| (table.is_folded, *built_in));
+        self.profile.tables = tables.into_iter().map(|(table, _)| table).collect();
+        self.profile.recorded_tables = self.recorded.len();
+        self.profile
+    }
+
+    fn open_built_in(&mut self, name: &str, text: &str) -> Bound<Section> {
+        self.open(Source {
+            file: format!("built-in profile {name}"),
+            text: text.into(),
+            built_in: BUILT_IN.iter().position(|known| known.0 == name),
+        })
+    }
+
+    fn open(&mut self, source: Source) -> Bound<Section> {
+        #[derive(serde::Deserialize)]
+        struct Head {
+            version: Option<toml::Spanned<i64>>,
+        }
+        self.source = source;
+        if self.source.text.len() as u64 > LARGEST_FILE {
+            return Err(self.error(
+                &(0..0),
+                format!("a profile may be {} KiB long at most", LARGEST_FILE >> 10),
+            ));
+        }
+        let malformed = |error: toml::de::Error| {
+            self.error(&error.span().unwrap_or(0..0), self.explained(&error))
+        };
+        // A newer format is refused for its version, not for the first key that is new in it.
+        match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
+            Some(version) if *version.get_ref() == VERSION => {
+                toml::from_str(&self.source.text).map_err(malformed)
+            }
+            Some(version) => Err(self.error(
+                &version.span(),
+                format!(
+                    "this Megascope reads profiles of version {VERSION}, not {version}; update it"
+                ),
+            )),
+            None => Err(self.error(
+                &(0..0),
+                format!("a profile starts with `version = {VERSION}`; add that line"),
+            )),
+        }
+    }
+
+    /// Names the characters that word processors put in and that look like TOML's own.
+    fn explained(&self, error: &toml::de::Error) -> String {
+        let message = error.message().replace('\n', "; ").replace("unknown field", "unknown key");
+        let line = self
+            .source
+            .text
+            .lines()
+            .nth(self.line_at(error.span().map_or(0, |span| span.start)) - 1);
+        match line.and_then(|line| {
+            line.chars().find(|character| "\u{A0}\u{200B}\u{FEFF}“”‘’".contains(*character))
+        }) {
+            Some(odd) => format!(
+                "{message}; this line holds U+{:04X}, so retype its spaces and quotes",
+                u32::from(odd)
+            ),
+            None => message,
+        }
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        1 + self.source.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    pub(super) fn error(&self, span: &Range<usize>, message: impl Into<String>) -> ProfileError {
+        ProfileError {
+            file: self.source.file.clone(),
+            line: Some(self.line_at(span.start)),
+            message: message.into(),
+            is_missing_name: false,
+        }
+    }
+
+    pub(super) fn missing(&self, text: &Text, message: String) -> ProfileError {
+        self.compile_error(text, CompileError { message, span: 0..0, is_missing_name: true })
+    }
+
+    pub(super) fn compile_error(&self, text: &Text, error: CompileError) -> ProfileError {
+        // The text may lie further on in a list, or in a string of several lines.
+        let inset =
+            self.source.text.get(text.span.clone()).and_then(|written| written.find(&text.text));
+        let start = text.span.start + inset.map_or(0, |inset| inset + error.span.start);
+        ProfileError {
+            is_missing_name: error.is_missing_name,
+            ..self.error(&(start..start), error.message)
+        }
+    }
+
+    /// Runs `bind`, and gives `None` if the thing is optional and the ROM lacks one of its names.
+    pub(super) fn attempt<T>(
+        &mut self,
+        optional: Option<bool>,
+        bind: impl FnOnce(&mut Self) -> Bound<T>,
+    ) -> Bound<Option<T>> {
+        let outer = self.is_optional;
+        self.is_optional = optional.unwrap_or(outer);
+        let outcome = bind(self);
+        match (outcome, std::mem::replace(&mut self.is_optional, outer)) {
+            (Err(error), true) if error.is_missing_name => {
+                self.profile.skipped.push(error);
+                Ok(None)
+            }
+            (outcome, _) => outcome.map(Some),
+        }
+    }
+
+    pub(super) fn compile(
+        &self,
+        text: &Text,
+        setting: Setting,
+        wanted: Wanted,
+    ) -> Bound<Expression> {
+        self.profile
+            .scope
+            .compile_in(&text.text, Setting { wanted, ..setting })
+            .map_err(|error| self.compile_error(text, error))
+    }
+
+    pub(super) fn number(&self, text: &Text) -> Bound<Expression> {
+        self.compile(text, Setting::default(), Wanted::Number)
+    }
+
+    /// The value of an expression that needs nothing but the ROM.
+    pub(super) fn constant(&self, text: &Text) -> Bound<i64> {
+        let unknown = |fault| {
+            self.error(
+                &text.span,
+                format!("`{}` must be known before the game runs ({fault})", text.text),
+            )
+        };
+        Ok(self.number(text)?.scalar(&RomOnly(self.rom)).map_err(unknown)?.integer())
+    }
+
+    pub(super) fn address(&self, text: &Text) -> Bound<Address> {
+        Ok(self
+            .profile
+            .scope
+            .address_of(&text.text, self.rom)
+            .map_err(|error| self.compile_error(text, error))?
+            .address)
+    }
+
+    pub(super) fn add_table(&mut self, table: TableDefinition) {
+        self.profile.scope.define_table(&table.name, table.shape.clone());
+        self.tables.insert(table.name.clone(), (table, self.source.built_in));
+    }
+
+    fn applies(&mut self, section: &Section) -> Bound<bool> {
+        let Some(when) = &section.when else { return Ok(true) };
+        for condition in &when.get_ref().0 {
+            if self.holds(condition)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn holds(&mut self, condition: &Condition) -> Bound<bool> {
+        let symbols = self.profile.scope.symbols.clone();
+        let address_of = |name: &str| {
+            let variable = symbols.variables_named(name).first().map(|variable| variable.address);
+            let function = || symbols.functions_named(name).next().map(|function| function.start);
+            variable
+                .or_else(function)
+                .or_else(|| Some(Address::new(symbols.constant(name)?.value as u32)))
+        };
+        let has_type = |name: &Text| self.profile.scope.types.named(&name.text).is_some();
+        if !condition.symbols.0.iter().all(|name| address_of(&name.text).is_some())
+            || !condition.types.0.iter().all(has_type)
+        {
+            return Ok(false);
+        }
+        for text in &condition.bytes.0 {
+            self.patterns += 1;
+            if self.patterns > MOST_PATTERNS {
+                return Err(self.error(
+                    &text.span,
+                    format!("a profile may look for {MOST_PATTERNS} patterns at most"),
+                ));
+            }
+            let pattern = Pattern::parse(&text.text, address_of)
+                .map_err(|message| self.error(&text.span, message))?;
+            let Some(captures) = pattern.and_then(|pattern| pattern.find(self.rom)) else {
+                return Ok(false);
+            };
+            for (name, value) in captures {
+                self.profile.scope.define(name, Expression::number(value.into(), TypeId::INTEGER));
+            }
+        }
+        match condition.that.as_ref().map(|that| self.constant(that)) {
+            Some(Err(error)) if error.is_missing_name => Ok(false),
+            value => Ok(value.transpose()? != Some(0)),
+        }
+    }
+
+    fn extend(&mut self, name: &Text) -> Bound {
+        let Some((known, text)) = BUILT_IN.into_iter().find(|built_in| built_in.0 == name.text)
+        else {
+            let names = BUILT_IN.map(|built_in| built_in.0).join(", ");
+            return Err(self.error(
+                &name.span,
+                format!("there is no built-in profile `{}`; there are {names}", name.text),
+            ));
+        };
+        if self.extended.insert(known) {
+            let outer = self.source.clone();
+            let section = self.open_built_in(known, text)?;
+            // Asked for by name, it is used whether or not it matches. Matching makes its captures.
+            self.applies(&section)?;
+            self.bind(&section, false)?;
+            self.source = outer;
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, section: &Section, is_optional: bool) -> Bound {
+        section.extends.0.iter().try_for_each(|name| self.extend(name))?;
+        let is_optional = section.optional.unwrap_or(is_optional);
+        self.is_optional = is_optional;
+        if let Some(engine) = &section.engine {
+            self.profile.engine = Some(engine.text.clone());
+        }
+        self.declare_types(&section.types)?;
+        for (name, text) in &section.variables.0 {
+            self.attempt(None, |binder| binder.declare_variable(name, text))?;
+        }
+        // Tables and probes can each use the other's tables, so they go in the file's order.
+        let mut probes = section.probe.iter().peekable();
+        for (name, table) in &section.tables.0 {
+            while let Some(probe) = probes.next_if(|probe| probe.span().start < name.span.start) {
+                self.bind_probe(probe)?;
+            }
+            self.attempt(table.optional, |binder| binder.bind_table(name, table))?;
+        }
+        probes.try_for_each(|probe| self.bind_probe(probe))?;
+        self.bind_frame(section)?;
+
+        let mut chosen = HashSet::new();
+        for part in section.part.iter().map(toml::Spanned::get_ref) {
+            let variant_of = part.variant_of.as_ref().map(|name| &name.text);
+            if !variant_of.is_some_and(|name| chosen.contains(name)) && self.applies(part)? {
+                chosen.extend(variant_of);
+                self.bind(part, is_optional)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The scene, gauges, the wait and phases.
+    fn bind_frame(&mut self, section: &Section) -> Bound {
+        let scalar = |binder: &mut Self, text: &Option<Text>| match text {
+            Some(text) => binder
+                .attempt(None, |binder| binder.compile(text, Setting::default(), Wanted::Scalar)),
+            None => Ok(None),
+        };
+        if let Some(scene) = scalar(self, &section.scene)? {
+            self.profile.scope.define("$scene", scene.clone());
+            self.profile.scene = Some(scene);
+        }
+        if let Some(variable) = scalar(self, &section.phases.variable)? {
+            self.profile.phases.variable = Some(variable);
+        }
+        for (name, format::Gauge { value, limit, unit, optional }) in &section.gauges.0 {
+            let (name, unit) = (Arc::from(&*name.text), Arc::from(&**unit));
+            self.profile.gauges.retain(|gauge| gauge.name != name);
+            let gauge = self.attempt(*optional, |binder| {
+                Ok(Gauge { name, unit, value: binder.number(value)?, limit: binder.number(limit)? })
+            })?;
+            self.profile.gauges.extend(gauge);
+        }
+        for text in &section.wait.0 {
+            self.attempt(None, |binder| binder.bind_wait(text))?;
+        }
+        let phases = &section.phases;
+        for (function, name) in &phases.rename.0 {
+            let key = self.attempt(None, |binder| binder.function_key(function))?;
+            self.profile.phases.names.extend(key.map(|key| (key, name.text.as_str().into())));
+        }
+        let hidden = self.function_keys(&phases.hide.0)?;
+        self.profile.phases.hidden.extend(hidden);
+        if let Some(only) = &phases.only {
+            let only = self.function_keys(&only.0)?;
+            self.profile.phases.only.get_or_insert_default().extend(only);
+        }
+        Ok(())
+    }
+
+    fn bind_wait(&mut self, text: &Text) -> Bound {
+        if let Some((first, end)) = text.text.split_once("..") {
+            let range = (self.address(&text.part(first))?, self.address(&text.part(end))?);
+            self.profile.wait_ranges.push(range);
+        } else {
+            let copies = self.function_copies(text)?;
+            self.profile.wait_functions.extend(copies.iter().map(|copy| copy.start));
+        }
+        Ok(())
+    }
+
+    fn function_keys(&mut self, texts: &[Text]) -> Bound<Vec<FunctionKey>> {
+        texts
+            .iter()
+            .filter_map(|text| self.attempt(None, |binder| binder.function_key(text)).transpose())
+            .collect()
+    }
+
+    fn function_key(&self, text: &Text) -> Bound<FunctionKey> {
+        let symbols = &self.profile.scope.symbols;
+        let inlined = || symbols.inlines.calls().iter().map(|call| &*call.name);
+        if symbols.functions_named(&text.text).next().is_some()
+            || inlined().any(|name| name == text.text)
+        {
+            return Ok(FunctionKey::Name(text.text.as_str().into()));
+        }
+        self.address(text).map(FunctionKey::Start).map_err(|error| {
+            match suggestion(&text.text, inlined()) {
+                near if error.is_missing_name && !near.is_empty() => {
+                    self.missing(text, format!("unknown function `{}`{near}", text.text))
+                }
+                _ => error,
+            }
+        })
+    }
+}

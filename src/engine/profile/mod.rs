@@ -1,0 +1,191 @@
+//! Profiles: TOML that says where an engine keeps things, bound to one ROM and its symbols.
+
+mod bind;
+mod bind_probe;
+mod bind_table;
+mod bind_type;
+pub(crate) mod draft;
+mod format;
+mod pattern;
+pub(crate) mod probe;
+#[cfg(test)]
+mod tests;
+
+use super::tables::{Table, TableDefinition};
+use crate::console::address::Address;
+use crate::symbols::Symbols;
+use crate::symbols::expression::{Expression, Scope};
+use crate::symbols::machine::Machine;
+use crate::text_file;
+use bind::Binder;
+use probe::Probe;
+use serde::Serialize;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+const LARGEST_FILE: u64 = 256 << 10;
+
+/// The first whose `when` holds is used, and the last has none.
+const BUILT_IN: [(&str, &str); 2] =
+    [("sgdk", include_str!("built_in/sgdk.toml")), ("vdp", include_str!("built_in/vdp.toml"))];
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub(crate) struct ProfileError {
+    pub(crate) file: String,
+    pub(crate) line: Option<usize>,
+    pub(crate) message: String,
+    is_missing_name: bool,
+}
+
+/// Everything that is known about a game's engine. Every ROM has one, if only a built-in.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Profile {
+    pub(crate) engine: Option<String>,
+    /// The file to watch for changes. `None` for a built-in profile.
+    pub(crate) path: Option<PathBuf>,
+    /// Compiles users' expressions, with the profile's types, variables and tables.
+    pub(crate) scope: Scope,
+    /// The profile's and those found from DWARF, the game's own first and the folded ones last.
+    pub(crate) tables: Vec<TableDefinition>,
+    pub(crate) phases: PhaseRules,
+    /// The starts of functions in which all time is waiting, besides what behaves like waiting.
+    pub(crate) wait_functions: Vec<Address>,
+    /// Loops in which all time is waiting, from their first address up to their second.
+    pub(crate) wait_ranges: Vec<(Address, Address)>,
+    pub(crate) probes: Vec<Probe>,
+    /// The number of per-frame tables, which `Machine::recorded` counts from zero.
+    pub(crate) recorded_tables: usize,
+    /// The optional things that this ROM lacks a name for.
+    pub(crate) skipped: Vec<ProfileError>,
+    scene: Option<Expression>,
+    gauges: Vec<Gauge>,
+}
+
+/// Which calls are phases, and what they are called.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PhaseRules {
+    /// If set, a phase starts whenever this changes, and is named by its value.
+    pub(crate) variable: Option<Expression>,
+    names: HashMap<FunctionKey, Arc<str>>,
+    only: Option<HashSet<FunctionKey>>,
+    hidden: HashSet<FunctionKey>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum FunctionKey {
+    Name(Arc<str>),
+    Start(Address),
+}
+
+impl PhaseRules {
+    /// The phase's name for a call, or `None` if it is not one and its callees take its place.
+    /// `function` is the name that it would otherwise go by. An inlined call has no `start`.
+    pub(crate) fn name_of(&self, function: &Arc<str>, start: Option<Address>) -> Option<Arc<str>> {
+        let keys = [start.map(FunctionKey::Start), Some(FunctionKey::Name(function.clone()))];
+        let is_in = |set: &HashSet<_>| keys.iter().flatten().any(|key| set.contains(key));
+        let renamed = keys.iter().flatten().find_map(|key| self.names.get(key));
+        let is_chosen = renamed.is_some() || self.only.as_ref().is_none_or(is_in);
+        (is_chosen && !is_in(&self.hidden)).then(|| renamed.unwrap_or(function).clone())
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Gauge {
+    name: Arc<str>,
+    unit: Arc<str>,
+    value: Expression,
+    limit: Expression,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct GaugeReading {
+    pub(crate) name: Arc<str>,
+    pub(crate) value: f64,
+    pub(crate) limit: f64,
+    pub(crate) unit: Arc<str>,
+}
+
+impl Profile {
+    /// The `chosen` file, else `NAME.profile.toml` beside the ROM, else a built-in profile.
+    pub(crate) fn for_rom(
+        rom_path: &Path,
+        rom: &[u8],
+        symbols: Arc<Symbols>,
+        chosen: Option<&Path>,
+    ) -> Result<Self, ProfileError> {
+        let beside = Self::path_beside(rom_path);
+        match chosen.or(Some(&*beside).filter(|path| path.is_file())) {
+            Some(path) => Self::load(path, rom, symbols),
+            None => Self::built_in(rom, symbols),
+        }
+    }
+
+    pub(crate) fn path_beside(rom_path: &Path) -> PathBuf {
+        rom_path.with_extension("profile.toml")
+    }
+
+    pub(crate) fn load(
+        path: &Path,
+        rom: &[u8],
+        symbols: Arc<Symbols>,
+    ) -> Result<Self, ProfileError> {
+        let file = path.display().to_string();
+        let text = text_file::read(path, LARGEST_FILE).map_err(|error| ProfileError {
+            file: file.clone(),
+            line: None,
+            message: format!("cannot read this profile: {error}; name another with --profile"),
+            is_missing_name: false,
+        })?;
+        Ok(Self { path: Some(path.to_owned()), ..Self::parse(&file, &text, rom, symbols)? })
+    }
+
+    /// `file` names the text in errors.
+    pub(crate) fn parse(
+        file: &str,
+        text: &str,
+        rom: &[u8],
+        symbols: Arc<Symbols>,
+    ) -> Result<Self, ProfileError> {
+        let mut binder = Binder::new(rom, symbols);
+        binder.bind_users(file, text)?;
+        Ok(binder.finish())
+    }
+
+    pub(crate) fn built_in(rom: &[u8], symbols: Arc<Symbols>) -> Result<Self, ProfileError> {
+        let mut binder = Binder::new(rom, symbols);
+        binder.bind_first_match()?;
+        Ok(binder.finish())
+    }
+
+    pub(crate) fn table(&self, name: &str) -> Option<&TableDefinition> {
+        self.tables.iter().find(|table| &*table.name == name)
+    }
+
+    pub(crate) fn read_tables(&self, machine: &dyn Machine) -> Vec<Table> {
+        self.tables.iter().map(|table| table.read(&self.scope, machine)).collect()
+    }
+
+    pub(crate) fn scene(&self, machine: &dyn Machine) -> Option<String> {
+        let name = self.scene.as_ref()?.evaluate(&self.scope, machine).ok()?.value.to_string();
+        (!name.is_empty()).then_some(name)
+    }
+
+    /// Leaves out those that cannot be read yet, or whose limit is still zero.
+    pub(crate) fn gauges(&self, machine: &dyn Machine) -> Vec<GaugeReading> {
+        let read = |gauge: &Gauge| {
+            let (value, limit) = (
+                gauge.value.scalar(machine).ok()?.real(),
+                gauge.limit.scalar(machine).ok()?.real(),
+            );
+            (limit > 0.0).then(|| GaugeReading {
+                name: gauge.name.clone(),
+                value,
+                limit,
+                unit: gauge.unit.clone(),
+            })
+        };
+        self.gauges.iter().filter_map(read).collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! Actor tables: what a game keeps in RAM, as rows and columns.
+
+pub(crate) mod automatic;
+pub(crate) mod export;
+#[cfg(test)]
+mod tests;
+
+use crate::symbols::expression::rows::{self, Shape, Walk};
+use crate::symbols::expression::template::Template;
+use crate::symbols::expression::{Expression, Scope};
+use crate::symbols::machine::{Location, Machine};
+use crate::symbols::types::{Field, Types};
+use crate::symbols::value::{Cell, Fault, Place, Reader};
+use std::ops::ControlFlow::Continue;
+use std::sync::Arc;
+
+/// Where a table is and what it shows. Reading it gives a `Table`.
+#[derive(Clone, Debug)]
+pub(crate) struct TableDefinition {
+    pub(crate) name: Arc<str>,
+    /// It belongs to the game's library, or is of passing interest, so views fold it away.
+    pub(crate) is_folded: bool,
+    pub(super) shape: Arc<Shape>,
+    /// The fields of the row's type that are shown, before the shape's computed columns.
+    pub(super) fields: Vec<Field>,
+    /// An array's lengths, if it has more than one.
+    pub(super) dimensions: Vec<u32>,
+    pub(super) actor: ActorDefinition,
+    /// Each message applies to the rows that meet its condition.
+    pub(super) warnings: Vec<(Expression, Template)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct ActorDefinition {
+    pub(super) name: Option<Expression>,
+    pub(super) position: Option<[Expression; 2]>,
+    pub(super) bounds: Option<[Expression; 4]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Table {
+    pub(crate) name: Arc<str>,
+    pub(crate) is_folded: bool,
+    pub(crate) is_tree: bool,
+    pub(crate) columns: Vec<Arc<str>>,
+    pub(crate) rows: Vec<Row>,
+    /// Why the rows end early, as when a list loops.
+    pub(crate) fault: Option<Fault>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Row {
+    /// The slot in an array, counted row by row if it has several dimensions, or the place in a list.
+    pub(crate) index: i64,
+    /// Empty unless the array has several dimensions.
+    pub(crate) subscripts: Vec<u32>,
+    /// `None` for a row that a probe recorded.
+    pub(crate) location: Option<Location>,
+    pub(crate) depth: u32,
+    /// One for each column, or none if the row has a fault.
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) fault: Option<Fault>,
+    pub(crate) name: Option<String>,
+    /// On the screen, in pixels.
+    pub(crate) position: Option<[f64; 2]>,
+    /// Left, top, width and height on the screen.
+    pub(crate) bounds: Option<[f64; 4]>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl TableDefinition {
+    /// A table that shows all of a shape.
+    pub(super) fn new(name: &str, types: &Types, shape: Shape) -> Self {
+        let whole = || {
+            vec![Field { name: "value".into(), offset: 0, type_id: shape.row.type_id, bits: None }]
+        };
+        let mut fields = match types.fields(shape.row.type_id) {
+            Some(fields) => fields.to_vec(),
+            None if types.size(shape.row.type_id) == 0 => Vec::new(),
+            None => whole(),
+        };
+        fields.retain(|field| shape.row.columns.iter().all(|column| column.0 != field.name));
+        Self {
+            name: name.into(),
+            is_folded: false,
+            shape: Arc::new(shape),
+            fields,
+            dimensions: Vec::new(),
+            actor: ActorDefinition::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// `scope` is the profile's.
+    pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Table {
+        let (mut rows, mut reader) = (Vec::new(), Reader::new(&scope.types, machine));
+        let outcome = self.shape.rows.walk(machine, &mut |row| {
+            if reader.is_spent() {
+                return Err(Fault::TooMuch);
+            }
+            rows.push(self.read_row(scope, &mut reader, row));
+            Ok(Continue(()))
+        });
+        let computed = self.shape.row.columns.iter().map(|column| &column.0);
+        Table {
+            name: self.name.clone(),
+            is_folded: self.is_folded,
+            is_tree: matches!(self.shape.rows.walk, Walk::Links { child: Some(_), .. }),
+            columns: self.fields.iter().map(|field| &field.name).chain(computed).cloned().collect(),
+            rows,
+            fault: outcome.err(),
+        }
+    }
+
+    fn read_row(&self, scope: &Scope, reader: &mut Reader, found: &rows::Row) -> Row {
+        let machine = reader.machine;
+        let mut row = Row {
+            index: found.index,
+            subscripts: self.subscripts(found.index),
+            location: Some(found.location).filter(|location| !location.is_null()),
+            depth: found.depth,
+            fault: found.fault.clone(),
+            ..Row::default()
+        };
+        if row.fault.is_some() {
+            return row;
+        }
+        let place = |field: &Field| {
+            Place::new(&scope.types, found.location.offset(field.offset), field.type_id, field.bits)
+        };
+        row.cells.extend(self.fields.iter().map(|field| reader.cell(place(field))));
+        row.cells.extend(
+            self.shape.row.columns.iter().map(|(_, column)| column.cell_for(reader, Some(found))),
+        );
+        row.name = self
+            .actor
+            .name
+            .as_ref()
+            .map(|name| name.cell_for(reader, Some(found)).value.to_string());
+        row.position =
+            self.actor.position.as_ref().and_then(|position| numbers(position, machine, found));
+        let [x, y] = row.position.unwrap_or_default();
+        let bounds = self.actor.bounds.as_ref().and_then(|bounds| numbers(bounds, machine, found));
+        row.bounds = bounds.map(|[left, top, width, height]| [x + left, y + top, width, height]);
+        for (condition, message) in &self.warnings {
+            if condition.scalar_for(machine, Some(found)).is_ok_and(|value| value.is_true()) {
+                row.warnings.push(message.render(scope, machine, Some(found)));
+            }
+        }
+        row
+    }
+
+    fn subscripts(&self, index: i64) -> Vec<u32> {
+        let (mut subscripts, mut rest) = (self.dimensions.clone(), index as u32);
+        for subscript in subscripts.iter_mut().rev() {
+            let length = (*subscript).max(1);
+            (*subscript, rest) = (rest % length, rest / length);
+        }
+        subscripts
+    }
+}
+
+fn numbers<const N: usize>(
+    expressions: &[Expression; N],
+    machine: &dyn Machine,
+    row: &rows::Row,
+) -> Option<[f64; N]> {
+    let mut values = [0.0; N];
+    for (value, expression) in values.iter_mut().zip(expressions) {
+        *value = expression.scalar_for(machine, Some(row)).ok()?.real();
+    }
+    Some(values)
+}
