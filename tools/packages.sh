@@ -5,7 +5,7 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # To build the window and its sound output, and what winit and wgpu load when they run.
 run_packages=(
-    gcc libc6-dev pkg-config libasound2-dev
+    gcc libc6-dev pkg-config libasound2-dev libudev-dev
     libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0
     libvulkan1 mesa-vulkan-drivers
 )
@@ -53,5 +53,5 @@ need_packages() {
         fail "could not install the packages; $cure"
 }
 
-run_advice="a C compiler, and on Linux also pkg-config, the development files of ALSA,\
+run_advice="a C compiler, and on Linux also pkg-config, the development files of ALSA and udev,\
  a Vulkan loader and driver, libxkbcommon, and the X11 or Wayland client libraries"
