@@ -3,6 +3,7 @@
 
 pub(crate) mod code_map;
 mod dwarf;
+mod encoding;
 pub(crate) mod expression;
 pub(crate) mod files;
 mod formats;
@@ -213,7 +214,12 @@ impl Symbols {
             !is_inner_label
         });
         self.variables.sort_by_key(|variable| {
-            (variable.address, variable.name.clone(), variable.type_id.is_none())
+            (
+                variable.address,
+                variable.name.clone(),
+                variable.type_id.is_none(),
+                !variable.in_library,
+            )
         });
         self.variables
             .dedup_by(|later, first| (later.address, &later.name) == (first.address, &first.name));

@@ -34,7 +34,7 @@ pub(super) fn compare_targets(symbols: &Symbols, rom: &[u8]) -> Option<String> {
     let last = symbols.functions.last()?.start;
     let target = |at: usize| {
         let address = Address::new(u32::from_be_bytes(*rom.get(at..)?.first_chunk()?));
-        (address <= last && address.get() as usize >= HEADER.end && address.get() % 2 == 0)
+        (address <= last && address.get() as usize >= HEADER.end && address.get().is_multiple_of(2))
             .then_some(address)
     };
     let is_named = |address: &Address| {

@@ -1,5 +1,6 @@
 //! Values as the user sees them, and the places in memory that they come from.
 
+use super::encoding::Encoding;
 use super::machine::{Location, Machine};
 use super::types::{Bits, Enumerators, Kind, TypeId, Types};
 use serde::ser::{Serialize, Serializer};
@@ -55,85 +56,6 @@ impl Scalar {
 
     pub(crate) fn is_true(&self) -> bool {
         if let Self::Text(text) = self { !text.is_empty() } else { self.real() != 0.0 }
-    }
-}
-
-/// How a scalar is stored.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Encoding {
-    pub(crate) bits: Bits,
-    pub(crate) signed: bool,
-    pub(crate) meaning: Meaning,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Meaning {
-    Integer,
-    Fixed(u8),
-    Float,
-    Pointer,
-}
-
-impl Encoding {
-    /// `None` for a type that is not a scalar.
-    pub(crate) fn of(types: &Types, type_id: TypeId, bits: Option<Bits>) -> Option<Self> {
-        let size = types.size(type_id);
-        let meaning = match *types.kind(type_id) {
-            Kind::Integer { .. } | Kind::Character | Kind::Enum { .. } => Meaning::Integer,
-            Kind::Fixed { fraction_bits, .. } => Meaning::Fixed(fraction_bits),
-            Kind::Float => Meaning::Float,
-            Kind::Pointer => Meaning::Pointer,
-            _ => return None,
-        };
-        let bits = bits.unwrap_or(Bits { shift: 0, width: size.clamp(1, 8) as u8 * 8 });
-        Some(Self { bits, signed: types.is_signed(type_id), meaning })
-    }
-
-    /// The bytes that hold the value, as one number.
-    pub(crate) fn container(self, machine: &dyn Machine, at: Location) -> Result<u64, Fault> {
-        (0..self.bits.bytes()).try_fold(0, |value, offset| {
-            let byte = machine
-                .byte(at.space, at.address.offset(offset).get())
-                .ok_or(Fault::NoMemory(at))?;
-            Ok(value << 8 | u64::from(byte))
-        })
-    }
-
-    pub(crate) fn load(self, machine: &dyn Machine, at: Location) -> Result<Scalar, Fault> {
-        Ok(self.decode(self.container(machine, at)? >> self.bits.shift))
-    }
-
-    /// The value that the low bits of `raw` stand for.
-    pub(crate) fn decode(self, raw: u64) -> Scalar {
-        let unused = 64 - self.bits.width;
-        let value = if self.signed {
-            (raw << unused) as i64 >> unused
-        } else {
-            (raw << unused >> unused) as i64
-        };
-        match self.meaning {
-            Meaning::Integer => Scalar::Integer(value),
-            Meaning::Pointer => Scalar::Integer(value & 0xFF_FFFF),
-            Meaning::Fixed(fraction_bits) => {
-                Scalar::Real(value as f64 / 2f64.powi(fraction_bits.into()))
-            }
-            Meaning::Float if self.bits.width == 32 => {
-                Scalar::Real(f32::from_bits(raw as u32).into())
-            }
-            Meaning::Float => Scalar::Real(f64::from_bits(raw)),
-        }
-    }
-
-    /// The bits for a value, before they are cut to the width.
-    pub(crate) fn encode(self, value: &Scalar) -> i64 {
-        match self.meaning {
-            Meaning::Integer | Meaning::Pointer => value.integer(),
-            Meaning::Fixed(fraction_bits) => {
-                (value.real() * 2f64.powi(fraction_bits.into())).round() as i64
-            }
-            Meaning::Float if self.bits.width == 32 => (value.real() as f32).to_bits().into(),
-            Meaning::Float => value.real().to_bits() as i64,
-        }
     }
 }
 

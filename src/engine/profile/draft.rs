@@ -120,7 +120,10 @@ fn table(scope: &Scope, table: &TableDefinition) -> Option<String> {
         field.type_id == row_type.pointer() && field.name.to_lowercase().contains("next")
     });
     let name = quoted(&table.name);
-    let is_list = link.is_some() && source.type_id() == row_type.pointer();
+    // Any other pointer is more likely to one element of a list.
+    let is_head =
+        ["first", "head", "list"].iter().any(|word| table.name.to_lowercase().contains(word));
+    let is_list = is_head && link.is_some() && source.type_id() == row_type.pointer();
     let guesses = [
         link.filter(|_| is_list).map(|link| format!("next = {}\n", quoted(&link.name))),
         one(&LIVE_NAMES).map(|field| format!("live = {field}\n")),

@@ -1,6 +1,7 @@
 //! Profiles: TOML that says where an engine keeps things, bound to one ROM and its symbols.
 
 mod bind;
+mod bind_frame;
 mod bind_probe;
 mod bind_table;
 mod bind_type;

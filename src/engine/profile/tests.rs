@@ -184,7 +184,7 @@ fn mistakes_come_with_their_line() {
 fn a_draft_loads_as_it_is() {
     let game = TestGame::load("dwarf5.elf");
     let profile = parse(&game, &draft(&game.rom, game.symbols.clone()).unwrap()).unwrap();
-    game.expect(&profile.scope, "count(actors) * 10 + count(player) => 22\n $scene => BAT");
+    game.expect(&profile.scope, "count(actors) * 10 + count(player) => 21\n $scene => BAT");
     assert_eq!(json(&profile, &game, "actors")[0]["position"], json!([96.5, -1.5]));
     let blank = TestGame::blank();
     assert!(parse(&blank, &draft(&blank.rom, Arc::default()).unwrap()).is_ok());

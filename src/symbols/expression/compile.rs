@@ -5,9 +5,10 @@ use super::operators::Operator;
 use super::parser::{Form, Syntax, TypeName};
 use super::rows::RowType;
 use super::{Call, CompileError, Expression, MOST_OPERATIONS, Scope, Setting, Storage, Wanted};
+use crate::symbols::encoding::Encoding;
 use crate::symbols::names::suggestion;
 use crate::symbols::types::{Kind, TypeId};
-use crate::symbols::value::{Encoding, Scalar};
+use crate::symbols::value::Scalar;
 use std::sync::Arc;
 
 pub(super) type Compiled = Result<Expression, CompileError>;

@@ -1,9 +1,10 @@
 //! Turns what a user types into the bytes to store.
 
 use super::Scope;
+use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::Kind;
-use crate::symbols::value::{Encoding, Meaning, Place};
+use crate::symbols::value::Place;
 
 impl Scope {
     /// The `place.size` bytes that give a place the value of the expression `text`. The bits around

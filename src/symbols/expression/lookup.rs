@@ -9,10 +9,10 @@ use super::{CompileError, Expression};
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::symbols::Format;
+use crate::symbols::encoding::Encoding;
 use crate::symbols::machine::{Location, Register};
 use crate::symbols::names::{Rewrite, suggestion};
 use crate::symbols::types::TypeId;
-use crate::symbols::value::Encoding;
 use std::sync::Arc;
 
 const REGISTERS: [(&str, Register); 11] = [

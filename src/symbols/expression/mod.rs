@@ -10,20 +10,19 @@ mod node;
 mod operators;
 mod parser;
 pub(crate) mod rows;
+mod scope;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 
-use super::machine::{Location, Machine, RomOnly};
-use super::names::Rewrite;
+use super::Variable;
+use super::encoding::Encoding;
+use super::machine::{Location, Machine};
 use super::types::{Bits, Field, TypeId, Types};
-use super::value::{Cell, Encoding, Fault, Place, Reader, Scalar, Value};
-use super::{Signature, Symbols, Variable};
-use compile::Compiler;
+use super::value::{Cell, Fault, Place, Reader, Scalar, Value};
 use node::{Context, Node};
-use parser::{Form, Syntax};
-use rows::{Row, RowType, Shape};
-use std::collections::HashMap;
+use rows::Row;
+pub(crate) use scope::{Call, Scope, Setting, Wanted};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -212,140 +211,5 @@ impl Expression {
                 None => Cell { value: reader.typed(result, self.type_id), place: None },
             },
         }
-    }
-}
-
-/// The call of a C function in which an expression will be evaluated.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Call<'a> {
-    pub(crate) signature: Option<&'a Signature>,
-    /// The function has just returned. Otherwise its first instruction is next.
-    pub(crate) has_returned: bool,
-    /// An optimiser's copy may have lost its arguments, or its result too.
-    pub(crate) rewrite: Rewrite,
-}
-
-/// What an expression can name besides the scope's names.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Setting<'a> {
-    pub(crate) row: Option<&'a RowType>,
-    pub(crate) call: Option<Call<'a>>,
-    pub(crate) wanted: Wanted,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Wanted {
-    #[default]
-    Anything,
-    /// A number, a pointer or a string. `char` arrays and pointers become strings.
-    Scalar,
-    /// A number or a pointer. An array becomes a pointer.
-    Number,
-}
-
-/// All the names that expressions can use: the ROM's symbols, and what a profile adds to them.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Scope {
-    pub(crate) symbols: Arc<Symbols>,
-    pub(crate) types: Types,
-    definitions: HashMap<String, Expression>,
-    tables: HashMap<String, Arc<Shape>>,
-}
-
-impl Scope {
-    pub(crate) fn new(symbols: Arc<Symbols>) -> Self {
-        Self { types: symbols.types.clone(), symbols, ..Self::default() }
-    }
-
-    pub(crate) fn define(&mut self, name: &str, expression: Expression) {
-        self.definitions.insert(name.to_owned(), expression);
-    }
-
-    pub(crate) fn define_table(&mut self, name: &str, shape: Arc<Shape>) {
-        self.tables.insert(name.to_owned(), shape);
-    }
-
-    pub(crate) fn compile(&self, text: &str) -> Result<Expression, CompileError> {
-        self.compile_in(text, Setting::default())
-    }
-
-    /// As `compile`, but refuses what cannot be true or false, such as a struct.
-    pub(crate) fn compile_condition(&self, text: &str) -> Result<Expression, CompileError> {
-        self.compile_in(text, Setting { wanted: Wanted::Number, ..Setting::default() })
-    }
-
-    pub(crate) fn compile_in(
-        &self,
-        text: &str,
-        setting: Setting,
-    ) -> Result<Expression, CompileError> {
-        Compiler::new(self, text, setting).finish(&self.parse(text)?, setting.wanted)
-    }
-
-    /// A type as C spells it in a cast, such as `struct Actor *` or `u8[4][2]`.
-    pub(crate) fn parse_type(&mut self, text: &str) -> Result<TypeId, CompileError> {
-        let name = parser::parse_type(text)?;
-        let element = Compiler::new(self, text, Setting::default()).element_type(&name)?;
-        Ok(name
-            .lengths
-            .iter()
-            .rfold(element, |element, &length| self.types.add_array(element, length)))
-    }
-
-    /// The variables, cells and calls in an expression, each with its text and its value now.
-    pub(crate) fn operands(&self, text: &str, machine: &dyn Machine) -> Vec<(String, Cell)> {
-        let Ok(syntax) = self.parse(text) else { return Vec::new() };
-        let (mut operands, mut waiting): (Vec<(String, Cell)>, _) = (Vec::new(), vec![&syntax]);
-        while let Some(syntax) = waiting.pop() {
-            let (is_operand, parts): (bool, Vec<&Syntax>) = match &syntax.form {
-                Form::Binary(_, left, right) => (false, vec![right, left]),
-                Form::Choose(parts) => (false, parts.iter().rev().collect()),
-                Form::Unary("-" | "+" | "!" | "~", inner) => (false, vec![inner]),
-                Form::Index(_, index) => (true, vec![index]),
-                _ => (true, Vec::new()),
-            };
-            waiting.extend(parts);
-            let source = &text[syntax.span.clone()];
-            if is_operand
-                && operands.iter().all(|(known, _)| known != source)
-                && let Ok(operand) =
-                    Compiler::new(self, text, Setting::default()).finish(syntax, Wanted::Anything)
-                && operand.constant().is_none()
-            {
-                operands.push((
-                    source.to_owned(),
-                    operand.cell_for(&mut Reader::new(&self.types, machine), None),
-                ));
-            }
-        }
-        operands
-    }
-
-    /// The address that a name or an expression stands for, given nothing but the ROM's bytes.
-    pub(crate) fn address_of(&self, text: &str, rom: &[u8]) -> Result<Location, CompileError> {
-        let syntax = self.parse(text)?;
-        let expression = Compiler::new(self, text, Setting::default()).expression(&syntax)?;
-        let node = if matches!(syntax.form, Form::Name(_)) {
-            expression.node.clone()
-        } else {
-            expression.loaded()
-        };
-        let address = Context::run(&RomOnly(rom), None, |context| node.evaluate(context)).map_err(
-            |fault| {
-                CompileError::new(
-                    &syntax.span,
-                    format!(
-                        "`{text}` must be an address that is known before the game runs ({fault})"
-                    ),
-                )
-            },
-        )?;
-        Ok(Location::main(Location::from_pointer(address.integer()).address))
-    }
-
-    fn parse(&self, text: &str) -> Result<Syntax, CompileError> {
-        parser::parse(text, &|name| {
-            self.types.named(name).is_some() && self.symbols.variables_named(name).is_empty()
-        })
     }
 }

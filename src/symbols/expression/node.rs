@@ -3,9 +3,10 @@
 use super::operators::Operator;
 use super::rows::{Row, Rows};
 use crate::symbols::Symbols;
+use crate::symbols::encoding::Encoding;
 use crate::symbols::machine::{Location, Machine, Register, RomOnly};
 use crate::symbols::types::Enumerators;
-use crate::symbols::value::{Encoding, Fault, Scalar, Value, enumerator, read_text};
+use crate::symbols::value::{Fault, Scalar, Value, enumerator, read_text};
 use std::cell::Cell;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;

@@ -3,9 +3,10 @@
 use super::node::Context;
 use super::{Expression, Storage};
 use crate::console::address::Address;
+use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::{TypeId, Types};
-use crate::symbols::value::{Encoding, Fault, Meaning, is_wild};
+use crate::symbols::value::{Fault, is_wild};
 use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;

@@ -1,5 +1,7 @@
 use super::{DEEPEST_NESTING, LONGEST_EXPRESSION, Scope};
-use crate::symbols::machine::Register;
+use crate::console::region::Region;
+use crate::console::{Console, Model};
+use crate::symbols::machine::{ConsoleView, Register};
 use crate::symbols::test_game::{TestGame, WITH_DWARF};
 
 #[test]
@@ -219,4 +221,20 @@ fn random_expressions_never_panic() {
         }
     }
     assert!(compiled > 1000, "{compiled}");
+}
+
+#[test]
+fn a_console_is_seen_as_it_is_at_the_frames_end() {
+    let mut game = TestGame::blank();
+    game.write_words(0, &[0x00FF, 0xFE00, 0, 0x200]);
+    // moveq #5,d3; move.w d3,$FFFF8000; move.w #$8704,$C00004; bra.s *
+    game.write_words(0x200, &[0x7605, 0x31C3, 0x8000, 0x33FC, 0x8704, 0x00C0, 0x0004, 0x60FE]);
+    let rom = crate::files::load_rom_from_bytes("game.bin", &game.rom).unwrap().rom;
+    let mut console = Console::new(rom, Model::new(Region::Us));
+    (0..3).for_each(|_| console.run_frame());
+    let (scope, view) = (Scope::default(), ConsoleView::at_frame_end(&console));
+    let values =
+        ["d3", "*(u16*)0xFF8000", "vdp[7]", "pc", "sp", "sr >> 8", "frame", "lines_per_frame"]
+            .map(|text| scope.compile(text).unwrap().scalar(&view).unwrap().integer());
+    assert_eq!(values, [5, 5, 4, 0x20E, 0xFF_FE00, 0x27, 2, 262]);
 }

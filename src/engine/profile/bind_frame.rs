@@ -1,0 +1,84 @@
+//! What a profile says about the frame as a whole: its scene, gauges, wait and phases.
+
+use super::bind::{Binder, Bound};
+use super::format::{self, Section, Text};
+use super::{FunctionKey, Gauge};
+use crate::symbols::expression::{Setting, Wanted};
+use crate::symbols::names::suggestion;
+use std::sync::Arc;
+
+impl Binder<'_> {
+    pub(super) fn bind_frame(&mut self, section: &Section) -> Bound {
+        let scalar = |binder: &mut Self, text: &Option<Text>| match text {
+            Some(text) => binder
+                .attempt(None, |binder| binder.compile(text, Setting::default(), Wanted::Scalar)),
+            None => Ok(None),
+        };
+        if let Some(scene) = scalar(self, &section.scene)? {
+            self.profile.scope.define("$scene", scene.clone());
+            self.profile.scene = Some(scene);
+        }
+        if let Some(variable) = scalar(self, &section.phases.variable)? {
+            self.profile.phases.variable = Some(variable);
+        }
+        for (name, format::Gauge { value, limit, unit, optional }) in &section.gauges.0 {
+            let (name, unit) = (Arc::from(&*name.text), Arc::from(&**unit));
+            self.profile.gauges.retain(|gauge| gauge.name != name);
+            let gauge = self.attempt(*optional, |binder| {
+                Ok(Gauge { name, unit, value: binder.number(value)?, limit: binder.number(limit)? })
+            })?;
+            self.profile.gauges.extend(gauge);
+        }
+        for text in &section.wait.0 {
+            self.attempt(None, |binder| binder.bind_wait(text))?;
+        }
+        let phases = &section.phases;
+        for (function, name) in &phases.rename.0 {
+            let key = self.attempt(None, |binder| binder.function_key(function))?;
+            self.profile.phases.names.extend(key.map(|key| (key, name.text.as_str().into())));
+        }
+        let hidden = self.function_keys(&phases.hide.0)?;
+        self.profile.phases.hidden.extend(hidden);
+        if let Some(only) = &phases.only {
+            let only = self.function_keys(&only.0)?;
+            self.profile.phases.only.get_or_insert_default().extend(only);
+        }
+        Ok(())
+    }
+
+    fn bind_wait(&mut self, text: &Text) -> Bound {
+        if let Some((first, end)) = text.text.split_once("..") {
+            let range = (self.address(&text.part(first))?, self.address(&text.part(end))?);
+            self.profile.wait_ranges.push(range);
+        } else {
+            let copies = self.function_copies(text)?;
+            self.profile.wait_functions.extend(copies.iter().map(|copy| copy.start));
+        }
+        Ok(())
+    }
+
+    fn function_keys(&mut self, texts: &[Text]) -> Bound<Vec<FunctionKey>> {
+        texts
+            .iter()
+            .filter_map(|text| self.attempt(None, |binder| binder.function_key(text)).transpose())
+            .collect()
+    }
+
+    fn function_key(&self, text: &Text) -> Bound<FunctionKey> {
+        let symbols = &self.profile.scope.symbols;
+        let inlined = || symbols.inlines.calls().iter().map(|call| &*call.name);
+        if symbols.functions_named(&text.text).next().is_some()
+            || inlined().any(|name| name == text.text)
+        {
+            return Ok(FunctionKey::Name(text.text.as_str().into()));
+        }
+        self.address(text).map(FunctionKey::Start).map_err(|error| {
+            match suggestion(&text.text, inlined()) {
+                near if error.is_missing_name && !near.is_empty() => {
+                    self.missing(text, format!("unknown function `{}`{near}", text.text))
+                }
+                _ => error,
+            }
+        })
+    }
+}
