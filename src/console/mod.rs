@@ -9,6 +9,7 @@ mod machine;
 pub(crate) mod memory;
 pub(crate) mod observer;
 pub(crate) mod pads;
+mod polling;
 pub(crate) mod region;
 mod scheduler;
 pub(crate) mod sound;

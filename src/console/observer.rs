@@ -71,7 +71,8 @@ pub(crate) enum Step {
     Stalled(BusOwner),
     /// After STOP, or for good after a crash.
     Stopped,
-    /// Whole turns of a polling loop, from `head` to the branch at `tail`, were skipped.
+    /// Whole turns of a polling loop, from `head` to the branch at `tail`, were skipped. The
+    /// time includes any that the Z80 took from the 68000 meanwhile.
     Polled {
         head: Address,
         tail: Address,

@@ -1,6 +1,7 @@
 //! The run loop. The 68000 leads, and the other chips catch up when it touches them or at the next
 //! moment at which they could affect it.
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::Console;
@@ -8,6 +9,7 @@ use super::address::Address;
 use super::board::Board;
 use super::m68k::{Activity, Decoder};
 use super::observer::{BusOwner, Flow, Observer, Step, Unobserved};
+use super::polling::PollingLoop;
 
 static DECODER: LazyLock<Decoder<Board>> = LazyLock::new(Decoder::default);
 
@@ -64,6 +66,7 @@ impl Console {
             };
             if flow == Flow::Stop {
                 self.cpu.bus.catch_up_vdp();
+                self.cpu.bus.catch_up_z80_and_sound();
                 return Stop::Requested;
             }
         }
@@ -102,17 +105,74 @@ impl Console {
             return self.report(observer, step);
         }
         board.start_slice(slice_end);
+        if board.shortcuts.skip_polling
+            && let Some(polling) = PollingLoop::around(registers, board)
+            && let ControlFlow::Break(flow) = self.run_polling_loop(polling, decoder, observer)
+        {
+            return flow;
+        }
         loop {
-            let step = self.next_instruction();
-            self.cpu.execute(decoder);
-            let flow = self.report(observer, step);
-            if flow == Flow::Stop || self.cpu.bus.slice_is_over() {
+            if let ControlFlow::Break(flow) = self.run_instruction(decoder, observer) {
                 return flow;
             }
-            if O::IS_PRESENT {
-                self.cpu.bus.set_watch(observer.watch());
-            }
         }
+    }
+
+    /// Breaks at the slice's end.
+    #[inline(always)]
+    fn run_instruction<O: Observer>(
+        &mut self,
+        decoder: &Decoder<Board>,
+        observer: &mut O,
+    ) -> ControlFlow<Flow> {
+        let step = self.next_instruction();
+        self.cpu.execute(decoder);
+        let flow = self.report(observer, step);
+        if flow == Flow::Stop || self.cpu.bus.slice_is_over() {
+            return ControlFlow::Break(flow);
+        }
+        if O::IS_PRESENT {
+            self.cpu.bus.set_watch(observer.watch());
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Times one whole turn, which also shows that the loop goes on, and then skips more.
+    #[inline(never)]
+    fn run_polling_loop<O: Observer>(
+        &mut self,
+        polling: PollingLoop,
+        decoder: &Decoder<Board>,
+        observer: &mut O,
+    ) -> ControlFlow<Flow> {
+        let PollingLoop { head, tail } = polling;
+        let mut turn_start = None;
+        let period = loop {
+            let (pc, clock) = (Address::new(self.registers().pc()), self.hardware().clock);
+            if !polling.contains(pc) {
+                return ControlFlow::Continue(());
+            }
+            if pc == head
+                && let Some(start) = turn_start.replace(clock)
+            {
+                break clock.since(start);
+            }
+            self.run_instruction(decoder, observer)?;
+        };
+        if !observer.may_skip(head, tail) {
+            return ControlFlow::Continue(());
+        }
+        let (board, mask) = (&mut self.cpu.bus, self.cpu.registers.interrupt_mask());
+        let before = board.hardware.clock;
+        let wake = board.hardware.vdp.next_event(mask);
+        let turns = board.skip_turns(period, wake);
+        board.start_slice(board.next_event(mask));
+        if board.hardware.clock != before
+            && self.report(observer, Step::Polled { head, tail, turns }) == Flow::Stop
+        {
+            return ControlFlow::Break(Flow::Stop);
+        }
+        ControlFlow::Continue(())
     }
 
     #[inline(always)]

@@ -29,6 +29,11 @@ impl CpuClock {
     }
 
     #[inline(always)]
+    pub fn since(self, earlier: Self) -> u64 {
+        self.0.saturating_sub(earlier.0)
+    }
+
+    #[inline(always)]
     pub fn spend(&mut self, cycles: u64) {
         self.0 += cycles;
     }

@@ -4,8 +4,10 @@ mod cpu_clock;
 mod fast_paths;
 mod inspection;
 mod memory_map;
+mod skipping;
 mod video_ports;
 mod z80_bus;
+mod z80_run;
 mod z80_side;
 
 use serde::{Deserialize, Serialize};
@@ -48,6 +50,7 @@ pub(crate) struct Board {
     pub journal: Vec<(MasterClock, Event)>,
     is_journalling: bool,
     fast: fast_paths::FastPaths,
+    z80_waiting: z80_run::Waiting,
     /// The running slice ends at the first instruction boundary from here on.
     deadline: CpuClock,
 }
@@ -89,6 +92,7 @@ impl Board {
             shortcuts: Shortcuts::ALL,
             journal: Vec::new(),
             is_journalling: false,
+            z80_waiting: z80_run::Waiting::default(),
             deadline: CpuClock::default(),
         };
         board.update_fast_paths();
@@ -100,6 +104,7 @@ impl Board {
             self.mixer = Mixer::new(hardware.model.region, self.mixer.sample_rate_hz());
         }
         self.hardware = hardware;
+        self.z80_waiting = z80_run::Waiting::default();
         self.screen.reload(&self.hardware.vdp);
         self.mixer.restart_at(self.now());
         self.update_fast_paths();
@@ -142,8 +147,9 @@ impl Board {
     }
 
     pub fn catch_up_z80_and_sound(&mut self) {
-        self.run_z80_to(self.now());
-        self.hardware.sound.run_to(self.now(), &mut self.mixer);
+        let moment = self.now().min(self.hardware.z80.next_settlement);
+        self.run_z80_to(moment);
+        self.hardware.sound.run_to(moment, &mut self.mixer);
     }
 
     pub fn finish_frame(&mut self) {

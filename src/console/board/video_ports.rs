@@ -62,10 +62,15 @@ impl Board {
         self.hardware.clock.wait_until(self.hardware.vdp.bus_released_at().unwrap_or(limit));
     }
 
+    #[inline(always)]
+    fn vdp_is_locked(&self) -> bool {
+        self.hardware.model.tmss && self.hardware.security_code != *b"SEGA"
+    }
+
     /// Returns whether the VDP answers.
     #[inline(always)]
     fn reach_vdp(&mut self, address: Address) -> bool {
-        if self.hardware.model.tmss && self.hardware.security_code != *b"SEGA" {
+        if self.vdp_is_locked() {
             self.lock_up(address);
             return self.hardware.model.tolerant;
         }
@@ -109,12 +114,21 @@ impl Board {
             }
             return;
         }
+        if port == Port::Data {
+            self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
+            let now = self.now();
+            if self.shortcuts.batch_slots
+                && !self.vdp_is_locked()
+                && self.hardware.vdp.post_data(value, now)
+            {
+                return;
+            }
+        }
         if !self.reach_vdp(address) {
             return;
         }
         match port {
             Port::Data => {
-                self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
                 let accepted_at = self.with_vdp(|vdp, wiring| vdp.write_data(value, wiring));
                 self.hardware.clock.wait_until(accepted_at);
             }

@@ -1,6 +1,4 @@
-//! The Z80's address space, and running the Z80.
-
-use std::ops::Range;
+//! The Z80's address space.
 
 use super::Board;
 use super::memory_map::{Device, byte_of};
@@ -12,55 +10,36 @@ use crate::console::z80::Z80Bus;
 /// The Z80 waits 3.3 of its cycles on average for the 68000's bus (Kabuto's notes).
 const ARBITRATION_TICKS: u64 = 49;
 
-struct Z80Wires<'a> {
-    board: &'a mut Board,
-    clock: MasterClock,
+pub(super) struct Z80Wires<'a> {
+    pub board: &'a mut Board,
+    pub clock: MasterClock,
     /// No instruction starts from here on.
-    deadline: MasterClock,
-    interrupt_pulse: Range<MasterClock>,
+    pub deadline: MasterClock,
+    interrupt_pin: bool,
+    /// The Z80 has changed something, or used the 68000's bus.
+    pub has_acted: bool,
+    /// What it has read stays the same until then.
+    pub inputs_steady_until: MasterClock,
 }
 
-impl Board {
-    /// Runs the instructions that start before a moment.
+impl<'a> Z80Wires<'a> {
     #[inline(always)]
-    pub(super) fn run_z80_to(&mut self, moment: MasterClock) {
-        let z80 = &self.hardware.z80;
-        if z80.waiting_since.is_some() || z80.is_running() && z80.clock < moment {
-            self.run_z80(moment);
+    pub fn new(
+        board: &'a mut Board,
+        clock: MasterClock,
+        deadline: MasterClock,
+        interrupt_pin: bool,
+    ) -> Self {
+        Self {
+            board,
+            clock,
+            deadline,
+            interrupt_pin,
+            has_acted: false,
+            inputs_steady_until: MasterClock::NEVER,
         }
     }
 
-    #[inline(never)]
-    fn run_z80(&mut self, moment: MasterClock) {
-        while self.z80_has_left_the_queue()
-            && self.hardware.z80.is_running()
-            && self.hardware.z80.clock < moment
-        {
-            let (mut cpu, clock) = (self.hardware.z80.cpu.clone(), self.hardware.z80.clock);
-            let interrupt_pulse = self.hardware.vdp.z80_interrupt_pulse();
-            let mut wires = Z80Wires { board: self, clock, deadline: moment, interrupt_pulse };
-            while wires.clock < wires.deadline {
-                cpu.step(&mut wires);
-            }
-            let clock = wires.clock;
-            (self.hardware.z80.cpu, self.hardware.z80.clock) = (cpu, clock);
-        }
-    }
-
-    /// An instruction that found the bus taken by DMA is run at once, and delayed afterwards.
-    fn z80_has_left_the_queue(&mut self) -> bool {
-        let z80 = &mut self.hardware.z80;
-        if let (Some(since), Some(released)) =
-            (z80.waiting_since, self.hardware.vdp.bus_released_at())
-        {
-            z80.clock += released - since;
-            z80.waiting_since = None;
-        }
-        z80.waiting_since.is_none()
-    }
-}
-
-impl Z80Wires<'_> {
     #[inline(always)]
     fn spend(&mut self, t_states: u32) {
         self.clock += u64::from(t_states) * Z80_DIVIDER;
@@ -83,10 +62,12 @@ impl Z80Wires<'_> {
             0x7F00..0x7F20 => 0xC0_0000 | u32::from(address & 0x1F),
             _ => return None,
         };
-        if hardware.vdp.bus_released_at().is_some_and(|released| released <= self.clock) {
+        self.has_acted = true;
+        let is_free = hardware.vdp.bus_released_at().is_some_and(|released| released <= self.clock);
+        if is_free || hardware.z80.queued_since.is_some() {
             hardware.z80.owe_one_access();
         } else {
-            hardware.z80.waiting_since.get_or_insert(self.clock);
+            hardware.z80.queued_since = Some(self.clock);
             self.deadline = MasterClock(0);
         }
         self.clock += ARBITRATION_TICKS;
@@ -96,6 +77,8 @@ impl Z80Wires<'_> {
     #[inline(never)]
     fn load_slowly(&mut self, address: u16) -> u8 {
         let Some(target) = self.reach_main_bus(address) else {
+            let steady_until = self.board.hardware.sound.fm_status_stable_until(self.clock);
+            self.inputs_steady_until = self.inputs_steady_until.min(steady_until);
             return self.board.read_z80_local(self.clock, address);
         };
         let (board, hardware) = (&self.board, &self.board.hardware);
@@ -115,6 +98,7 @@ impl Z80Wires<'_> {
 
     #[inline(never)]
     fn store_slowly(&mut self, address: u16, value: u8) {
+        self.has_acted = true;
         let Some(target) = self.reach_main_bus(address) else {
             return self.board.write_z80_local(self.clock, address, value);
         };
@@ -152,7 +136,10 @@ impl Z80Bus for Z80Wires<'_> {
     fn write(&mut self, address: u16, value: u8) {
         self.spend(3);
         match address {
-            ..0x4000 => self.board.hardware.z80.ram[usize::from(address & 0x1FFF)] = value,
+            ..0x4000 => {
+                let cell = &mut self.board.hardware.z80.ram[usize::from(address & 0x1FFF)];
+                self.has_acted |= std::mem::replace(cell, value) != value;
+            }
             _ => self.store_slowly(address, value),
         }
     }
@@ -174,6 +161,6 @@ impl Z80Bus for Z80Wires<'_> {
 
     #[inline(always)]
     fn interrupt_requested(&self) -> bool {
-        self.interrupt_pulse.contains(&self.clock)
+        self.interrupt_pin
     }
 }

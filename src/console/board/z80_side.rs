@@ -32,7 +32,7 @@ pub(crate) struct Z80Side {
     pub(super) clock: MasterClock,
     pub(super) paused_at: MasterClock,
     /// When the last instruction asked for the 68000's bus, if a DMA still has it.
-    pub(super) waiting_since: Option<MasterClock>,
+    pub(super) queued_since: Option<MasterClock>,
     pub(super) next_settlement: MasterClock,
     /// Tenths of a 68000 cycle.
     stall_owed: u32,
@@ -50,7 +50,7 @@ impl Default for Z80Side {
             in_reset: true,
             clock: MasterClock(0),
             paused_at: MasterClock(0),
-            waiting_since: None,
+            queued_since: None,
             next_settlement: MasterClock(SETTLEMENT_TICK),
             stall_owed: 0,
             posted_writes: Vec::new(),
@@ -67,6 +67,10 @@ impl Z80Side {
     #[inline(always)]
     pub fn is_running(&self) -> bool {
         !self.bus_requested && !self.in_reset
+    }
+
+    pub(super) fn cycles_owed(&self) -> u64 {
+        (self.stall_owed / 10).into()
     }
 
     #[inline(always)]
@@ -154,12 +158,12 @@ impl Board {
     /// Returns whether the 68000 was delayed or written to. A stopped one loses no time.
     #[inline]
     pub fn settle_with_z80(&mut self, cpu_is_running: bool) -> bool {
-        self.run_z80_to(self.hardware.z80.next_settlement);
+        self.run_z80_to_settlement();
         let z80 = &mut self.hardware.z80;
         z80.next_settlement += TICKS_PER_LINE;
-        let cycles = if cpu_is_running { z80.stall_owed / 10 } else { 0 };
+        let cycles = if cpu_is_running { z80.cycles_owed() } else { 0 };
         z80.stall_owed %= 10;
-        self.hardware.clock.spend(cycles.into());
+        self.hardware.clock.spend(cycles);
         let has_writes = !z80.posted_writes.is_empty();
         if has_writes {
             self.land_posted_writes();

@@ -53,9 +53,6 @@ pub trait M68kBus {
 
     /// The CPU starts to process an exception.
     fn exception_started(&mut self, _vector: Vector) {}
-
-    /// A short branch or a loop instruction was taken backwards.
-    fn looped(&mut self, _registers: &Registers) {}
 }
 
 pub struct M68k<B> {

@@ -1,8 +1,10 @@
 //! The three kinds of DMA: from the 68000's bus, filling, and copying within VRAM.
 
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-use super::{Screen, Vdp, VideoMemory};
+use super::fifo::Entry;
+use super::{Screen, Vdp, VideoMemory, Wiring};
 use crate::console::address::Address;
 use crate::console::cartridge::{Cartridge, Rom};
 use crate::console::clock::MasterClock;
@@ -121,11 +123,53 @@ impl Vdp {
         if self.now < self.dma.bus_granted_at {
             return;
         }
-        self.enqueue(source.word(self.registers.dma_bus_address()));
+        self.enqueue(source.word(self.registers.dma_bus_address()), self.now);
         self.count_dma_step(2);
         if !self.dma.requested {
             self.dma.bus_released_at = self.now + self.slot_ticks(BUS_RELEASE_SLOTS);
         }
+    }
+
+    /// In blanking, DMA into VRAM settles into a rhythm: the FIFO stays full, and a word passes in
+    /// every two free slots. This moves such words without visiting their slots, and returns the slot
+    /// that it reached. The last few are left, so that they enter the FIFO at their true times.
+    #[inline(always)]
+    pub(super) fn stream_into_vram(&mut self, slots: Range<usize>, wiring: &mut Wiring) -> usize {
+        const WORDS_LEFT: usize = 6;
+        let (code, mut slot) = (self.command.code, slots.start);
+        let (last_slot, length) =
+            (slots.end.saturating_sub(2 * WORDS_LEFT + 4), self.registers.dma_length() as usize);
+        let is_steady = slot < last_slot
+            && self.holds_bus()
+            && self.fifo.half_written
+            && !self.is_drawing()
+            && !self.registers.wide_vram()
+            && VideoMemory::written_by(code) == Some(VideoMemory::Vram)
+            && self.fifo.holds_only(code)
+            && self.now >= self.dma.bus_granted_at;
+        if !is_steady {
+            return slot;
+        }
+        let next_free = &self.timing().next_free[0];
+        let (bank, counter) =
+            (self.registers.dma_bus_address() & !0x1_FFFF, self.registers.dma_counter());
+        let mut words = 0;
+        while slot < last_slot
+            && usize::from(words) + WORDS_LEFT < length
+            && let Some(entry) = self.fifo.oldest()
+        {
+            self.fifo.remove_oldest();
+            self.store_vram_word(entry.address, entry.value, wiring.screen);
+            let value = wiring.source.word(bank | u32::from(counter.wrapping_add(words)) << 1);
+            self.fifo.push(Entry { address: self.command.address, value, ..entry });
+            self.step_address();
+            slot = usize::from(next_free[(usize::from(next_free[slot & 0xFF]) + 1) & 0xFF]) + 1;
+            words += 1;
+        }
+        self.fifo.half_written = true;
+        self.registers.advance_dma(words);
+        self.dma_bytes += 2 * u64::from(words);
+        slot
     }
 
     #[inline(always)]

@@ -60,6 +60,10 @@ impl Fifo {
         self.half_written = false;
     }
 
+    pub fn holds_only(&self, code: u8) -> bool {
+        self.entries.iter().all(|entry| entry.code == code)
+    }
+
     pub fn newest_value(&self) -> u16 {
         self.behind_input(1).value
     }

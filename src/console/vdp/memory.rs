@@ -90,15 +90,13 @@ impl Vdp {
     /// The caller lets the screen catch up first.
     #[inline(always)]
     pub(super) fn store_vram_word(&mut self, address: u32, value: u16, screen: &mut Screen) {
-        let [high, low] = value.to_be_bytes();
+        let bytes = if address & 1 == 0 { value.to_be_bytes() } else { value.to_le_bytes() };
         if self.registers.wide_vram() {
-            self.set_vram_byte(wide_mode_offset(address), low, screen);
+            self.set_vram_byte(wide_mode_offset(address), value as u8, screen);
         } else {
-            self.set_vram_byte(address, high, screen);
-            self.set_vram_byte(address ^ 1, low, screen);
+            self.set_vram_word(address, bytes, screen);
         }
-        self.write_through_sprite_cache(address, high, screen);
-        self.write_through_sprite_cache(address ^ 1, low, screen);
+        self.write_through_sprite_cache(address & !1, &bytes, screen);
     }
 
     /// A byte of a fill or a copy.
@@ -107,13 +105,21 @@ impl Vdp {
         screen.fetch_planes(self);
         let offset = if self.registers.wide_vram() { wide_mode_offset(address) } else { address };
         self.set_vram_byte(offset, value, screen);
-        self.write_through_sprite_cache(address, value, screen);
+        self.write_through_sprite_cache(address, &[value], screen);
     }
 
     #[inline(always)]
     fn set_vram_byte(&mut self, offset: u32, value: u8, screen: &mut Screen) {
-        self.vram[usize::from(offset as u16)] = value;
-        screen.vram_written(offset as u16, value);
+        let mut bytes = self.vram_word(offset as usize).to_be_bytes();
+        bytes[offset as usize % 2] = value;
+        self.set_vram_word(offset, bytes, screen);
+    }
+
+    #[inline(always)]
+    fn set_vram_word(&mut self, offset: u32, bytes: [u8; 2], screen: &mut Screen) {
+        let index = usize::from(offset as u16 / 2);
+        self.vram.as_chunks_mut().0[index] = bytes;
+        screen.patterns.set_word(index, bytes);
     }
 
     /// What a data port read gives. Bits that the memory lacks come from the FIFO.

@@ -116,15 +116,30 @@ impl Vdp {
         self.command.awaiting_second_word = false;
         if self.fifo.is_full() {
             self.run_until(MasterClock::NEVER, wiring, |vdp| !vdp.fifo.is_full());
+            // The entry is free only at the end of the slot in which its word left.
+            self.run_to(self.now + self.slot_ticks(1), wiring);
         }
-        self.enqueue(value);
+        self.enqueue(value, self.now);
         self.now
     }
 
+    /// The same at a moment that the VDP need not have reached, if the word is sure to find room and
+    /// to hold nothing up. Returns whether it was.
     #[inline(always)]
-    pub(super) fn enqueue(&mut self, value: u16) {
+    pub fn post_data(&mut self, value: u16, moment: MasterClock) -> bool {
+        let is_simple =
+            !self.fifo.is_full() && !self.dma.requested && self.command.read_slots_owed == 0;
+        if is_simple {
+            self.command.awaiting_second_word = false;
+            self.enqueue(value, moment);
+        }
+        is_simple
+    }
+
+    #[inline(always)]
+    pub(super) fn enqueue(&mut self, value: u16, moment: MasterClock) {
         let Command { code, address, .. } = self.command;
-        let ready_at = self.now + self.slot_ticks(fifo::LATENCY_SLOTS);
+        let ready_at = moment + self.slot_ticks(fifo::LATENCY_SLOTS);
         self.fifo.push(Entry { code, address, value, ready_at });
         self.step_address();
     }

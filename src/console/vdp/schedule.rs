@@ -1,7 +1,9 @@
 //! Catching up: the fixed stages of each line, and the access slots between them.
 
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
+use super::fifo::Entry;
 use super::memory::word_at;
 use super::{Screen, Vdp, VideoMemory, Wiring};
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
@@ -108,14 +110,18 @@ impl Vdp {
         wiring: &mut Wiring,
         done: &impl Fn(&Self) -> bool,
     ) -> bool {
-        let (timing, line_start, is_drawing) =
-            (self.timing(), self.beam.line_start, self.is_drawing());
+        let (timing, line_start) = (self.timing(), self.beam.line_start);
+        let next_free = &timing.next_free[usize::from(self.is_drawing())];
         let end_slot = timing.slot_from(end - line_start);
         let mut slot = timing.slot_from(self.now - line_start);
+        if !self.dma.requested && self.command.read_slots_owed == 0 && !wiring.single_slots {
+            return self.drain_fifo(slot..end_slot, next_free, wiring.screen, done);
+        }
         loop {
             let wants_bus = self.holds_bus() && !self.fifo.is_full();
-            if is_drawing && !wants_bus && !wiring.single_slots {
-                slot = timing.next_free[slot & 0xFF].into();
+            if !wants_bus && !wiring.single_slots {
+                slot = self.stream_into_vram(slot..end_slot, wiring);
+                slot = next_free[slot & 0xFF].into();
             }
             if slot >= end_slot {
                 return false;
@@ -129,11 +135,7 @@ impl Vdp {
             {
                 self.read_from_bus(&wiring.source);
             }
-            if if is_drawing {
-                usize::from(timing.next_free[slot]) == slot
-            } else {
-                !timing.is_refresh[slot]
-            } {
+            if usize::from(next_free[slot]) == slot {
                 self.serve_free_slot(wiring.screen);
             }
             if done(self) {
@@ -149,6 +151,36 @@ impl Vdp {
         }
     }
 
+    /// The same while the FIFO alone wants slots, a word at a time.
+    #[inline(always)]
+    fn drain_fifo(
+        &mut self,
+        slots: Range<usize>,
+        next_free: &[u8; 256],
+        screen: &mut Screen,
+        done: &impl Fn(&Self) -> bool,
+    ) -> bool {
+        let (timing, line_start) = (self.timing(), self.beam.line_start);
+        let mut slot = slots.start;
+        while let Some(entry) = self.fifo.oldest() {
+            slot = next_free[slot.max(timing.slot_from(entry.ready_at - line_start)) & 0xFF].into();
+            if slot < slots.end && self.starts_with_half_a_word(entry) {
+                slot = next_free[(slot + 1) & 0xFF].into();
+            }
+            if slot >= slots.end {
+                break;
+            }
+            self.now = line_start + timing.slot_start[slot].into();
+            self.land(entry, screen);
+            if done(self) {
+                self.now += 1;
+                return true;
+            }
+            slot += 1;
+        }
+        false
+    }
+
     /// The FIFO comes first, then a fill or a copy, then the read ahead.
     #[inline(always)]
     fn serve_free_slot(&mut self, screen: &mut Screen) {
@@ -160,20 +192,25 @@ impl Vdp {
             }
             return;
         };
-        if entry.ready_at > self.now {
-            return;
+        if entry.ready_at <= self.now && !self.starts_with_half_a_word(entry) {
+            self.land(entry, screen);
         }
-        // VRAM is a byte wide. A word with an invalid code takes as long (Clue needs it).
-        let memory = VideoMemory::written_by(entry.code);
-        let takes_two_slots =
-            matches!(memory, None | Some(VideoMemory::Vram)) && !self.registers.wide_vram();
-        if takes_two_slots && !self.fifo.half_written {
-            self.fifo.half_written = true;
-            return;
-        }
+    }
+
+    /// Spends a slot on a word's first byte, if it needs two and has had none. VRAM is a byte wide,
+    /// and a word with an invalid code takes as long (Clue needs that).
+    #[inline(always)]
+    fn starts_with_half_a_word(&mut self, entry: Entry) -> bool {
+        matches!(VideoMemory::written_by(entry.code), None | Some(VideoMemory::Vram))
+            && !self.registers.wide_vram()
+            && !std::mem::replace(&mut self.fifo.half_written, true)
+    }
+
+    #[inline(always)]
+    fn land(&mut self, entry: Entry, screen: &mut Screen) {
         self.fifo.remove_oldest();
         self.dma.fill_primed = true;
-        if let Some(memory) = memory {
+        if let Some(memory) = VideoMemory::written_by(entry.code) {
             self.store_word(memory, entry.address, entry.value, screen);
         }
     }
@@ -213,7 +250,7 @@ impl Vdp {
             self.schedule_z80_interrupt();
         }
         // So a write to VSRAM from the line interrupt's handler shows a line later.
-        self.scroll.vertical = [0, 1].map(|plane| word_at(&self.vsram[..], plane));
+        self.scroll.vertical = [word_at(&self.vsram[..], 0), word_at(&self.vsram[..], 1)];
         self.fetch_sprite_attributes();
     }
 
@@ -221,7 +258,7 @@ impl Vdp {
         screen.finish_line(self);
         if self.is_drawing() {
             let entry = self.registers.horizontal_scroll_entry(self.drawn_line());
-            self.scroll.horizontal = [0, 2].map(|plane| self.vram_word(entry + plane));
+            self.scroll.horizontal = [self.vram_word(entry), self.vram_word(entry + 2)];
         }
         self.fetch_sprite_pixels(screen);
         self.scan_sprites(screen);

@@ -25,10 +25,10 @@ pub(super) struct LineTiming {
     pub pixel_ticks: u16,
     /// When each slot starts, in ticks from the line's start. The line's end follows the last.
     pub slot_start: [u16; 256],
-    /// The slot in progress at each tick.
-    slot_at: [u8; TICKS_PER_LINE as usize + 1],
-    /// From each slot, the first that is free while the VDP draws, or else `slot_count`.
-    pub next_free: [u8; 256],
+    /// For each tick, the first slot that does not start before it.
+    first_slot_from: [u8; TICKS_PER_LINE as usize + 1],
+    /// From each slot, the first that is free, or else `slot_count`: in blanking, and while drawing.
+    pub next_free: [[u8; 256]; 2],
     pub is_refresh: [bool; 256],
     /// A bit for each slot that fetches a sprite's cell, from the last column's fetches on.
     pub cell_slots: u64,
@@ -56,8 +56,8 @@ impl LineTiming {
             slot_count,
             pixel_ticks,
             slot_start: [TICKS_PER_LINE as u16; 256],
-            slot_at: [slot_count as u8; TICKS_PER_LINE as usize + 1],
-            next_free: [slot_count as u8; 256],
+            first_slot_from: [0; TICKS_PER_LINE as usize + 1],
+            next_free: [[slot_count as u8; 256]; 2],
             is_refresh: [false; 256],
             cell_slots: slots_marked_s(if h40 {
                 b"~~sssssssssssssssssssssss~sssssssssssHssssAsaaBs"
@@ -73,8 +73,8 @@ impl LineTiming {
             timing.slot_start[slot] = tick;
             let end = tick + if h40 { h40_slot_ticks(slot) } else { 20 };
             while tick < end {
-                timing.slot_at[tick as usize] = slot as u8;
                 tick += 1;
+                timing.first_slot_from[tick as usize] = slot as u8 + 1;
             }
             slot += 1;
         }
@@ -84,7 +84,9 @@ impl LineTiming {
                 (slot + 2 * slot_count - counter_origin - FIRST_COLUMN_SLOT) % slot_count;
             let (is_free, is_refresh) = classify(position, columns, slot_count);
             timing.is_refresh[slot] = is_refresh;
-            timing.next_free[slot] = if is_free { slot as u8 } else { timing.next_free[slot + 1] };
+            let [blanked, drawing] = &mut timing.next_free;
+            blanked[slot] = if is_refresh { blanked[slot + 1] } else { slot as u8 };
+            drawing[slot] = if is_free { slot as u8 } else { drawing[slot + 1] };
         }
         let blanking_pixels = if h40 { 11 } else { 10 };
         timing.blanking = timing.slot_start[14]
@@ -95,17 +97,13 @@ impl LineTiming {
     /// The first slot that starts at or after a tick.
     #[inline(always)]
     pub fn slot_from(&self, tick: u64) -> usize {
-        match tick.checked_sub(1) {
-            Some(before) => (usize::from(self.slot_at[before.min(TICKS_PER_LINE) as usize]) + 1)
-                .min(self.slot_count),
-            None => 0,
-        }
+        self.first_slot_from[tick.min(TICKS_PER_LINE) as usize].into()
     }
 
     /// The H counter, which jumps from 0x93 to 0xE9 in H32. In H40 it jumps from 0xB6 to 0xE4,
     /// and each of those lasts one pixel.
     pub fn h_counter(&self, tick: u16) -> u8 {
-        let slot = usize::from(self.slot_at[usize::from(tick)]);
+        let slot = self.slot_from(u64::from(tick) + 1) - 1;
         let second_half = tick >= self.slot_start[slot] + self.pixel_ticks;
         let jumps_early = self.slot_count == MOST_SLOTS && second_half;
         let wrap =
@@ -174,7 +172,7 @@ mod tests {
 
     fn counts(timing: &LineTiming) -> (usize, usize) {
         let slots = 0..timing.slot_count;
-        let drawing = slots.clone().filter(|&slot| usize::from(timing.next_free[slot]) == slot);
+        let drawing = slots.clone().filter(|&slot| usize::from(timing.next_free[1][slot]) == slot);
         (drawing.count(), slots.filter(|&slot| !timing.is_refresh[slot]).count())
     }
 

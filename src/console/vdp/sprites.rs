@@ -124,13 +124,14 @@ impl Vdp {
     pub(super) fn write_through_sprite_cache(
         &mut self,
         address: u32,
-        value: u8,
+        bytes: &[u8],
         screen: &mut Screen,
     ) {
         let offset = address.wrapping_sub(self.registers.sprite_table()) as usize;
         if offset < 8 * self.sprite_capacity() && offset & 4 == 0 {
-            let cached = &mut self.sprites.cache[offset / 8 * 4 + offset % 4];
-            if std::mem::replace(cached, value) != value {
+            let cached = &mut self.sprites.cache[offset / 8 * 4 + offset % 4..][..bytes.len()];
+            if cached != bytes {
+                cached.copy_from_slice(bytes);
                 screen.sprite_index.invalidate();
             }
         }
@@ -140,9 +141,8 @@ impl Vdp {
     pub(super) fn count_lost_sprite_slots(&mut self) {
         if self.next_stage.is_fetch() {
             if !self.registers.display_enabled() {
-                let [from, to] =
-                    [self.sprites.lost_counted_to, self.now].map(|moment| self.slots_from(moment));
-                self.sprites.lost_slots |= from & !to;
+                self.sprites.lost_slots |=
+                    self.slots_from(self.sprites.lost_counted_to) & !self.slots_from(self.now);
             }
             self.sprites.lost_counted_to = self.now;
         }

@@ -18,13 +18,8 @@ impl<B: M68kBus> M68k<B> {
     /// Bcc and BRA.
     pub(crate) fn branch<const CONDITION: u8, const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
         if self.registers.flags.satisfy(CONDITION) {
-            let target = self.branch_target::<SIZE>(opcode);
-            let goes_back = target < self.registers.prefetch_address;
             self.bus.idle(2);
-            self.jump(target, 0)?;
-            if goes_back {
-                self.bus.looped(&self.registers);
-            }
+            self.jump(self.branch_target::<SIZE>(opcode), 0)?;
         } else {
             self.bus.idle(4);
             if SIZE == WORD {

@@ -2,7 +2,9 @@
 //!
 //! The functions on single pixels have no branches, so that the loops over them vectorise.
 
-use super::palette::{HIGHLIGHT, Rgba, SHADOW};
+#[cfg(target_arch = "x86_64")]
+use super::colouring::{BLOCK, colour_block};
+use super::palette::{HIGHLIGHT, Palette, Rgba, SHADOW};
 use super::patterns::PRIORITY;
 use crate::console::vdp::VdpRegisters;
 use crate::console::vdp::registers::Layer;
@@ -84,19 +86,63 @@ fn merge(layers: &Layers, indices: &mut [u8], pixel: impl Fn(u8, u8, u8) -> u8) 
 pub(super) fn compose(
     registers: &VdpRegisters,
     layers: &Layers,
-    colours: &[Rgba; 256],
+    palette: &Palette,
     row: &mut [Rgba],
 ) {
-    let (mut indices, backdrop) = ([0; 320], registers.backdrop());
-    let indices = &mut indices[..row.len()];
+    let backdrop = registers.backdrop();
     if registers.layers_hidden() || registers.forced_layer().is_some() {
-        merge(layers, indices, |sprite, a, b| debugged(registers, sprite, a, b));
+        draw_portably(layers, palette, row, |sprite, a, b| debugged(registers, sprite, a, b));
     } else if registers.shadow_and_highlight() {
-        merge(layers, indices, |sprite, a, b| shaded(sprite, a, b, backdrop));
+        draw::<true>(layers, palette, row, |sprite, a, b| shaded(sprite, a, b, backdrop));
     } else {
-        merge(layers, indices, |sprite, a, b| plain(sprite, a, b, backdrop));
+        draw::<false>(layers, palette, row, |sprite, a, b| plain(sprite, a, b, backdrop));
     }
-    for (pixel, &index) in row.iter_mut().zip(&*indices) {
-        *pixel = colours[usize::from(index)];
+}
+
+#[inline(always)]
+fn draw<const SHADED: bool>(
+    layers: &Layers,
+    palette: &Palette,
+    row: &mut [Rgba],
+    pixel: impl Fn(u8, u8, u8) -> u8,
+) {
+    #[cfg(target_arch = "x86_64")]
+    if row.len() >= BLOCK && is_x86_feature_detected!("avx2") {
+        // SAFETY: the function needs nothing but AVX2, which the processor has just been found to have.
+        #[allow(unsafe_code)]
+        return unsafe { draw_in_blocks::<SHADED>(layers, palette, row, pixel) };
+    }
+    draw_portably(layers, palette, row, pixel);
+}
+
+fn draw_portably(
+    layers: &Layers,
+    palette: &Palette,
+    row: &mut [Rgba],
+    pixel: impl Fn(u8, u8, u8) -> u8,
+) {
+    let mut indices = [0; 320];
+    merge(layers, &mut indices, pixel);
+    for (pixel, index) in row.iter_mut().zip(indices) {
+        *pixel = palette.colours[usize::from(index)];
+    }
+}
+
+/// The row is at least a block long. Its last block overlaps the one before, if need be.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn draw_in_blocks<const SHADED: bool>(
+    layers: &Layers,
+    palette: &Palette,
+    row: &mut [Rgba],
+    pixel: impl Fn(u8, u8, u8) -> u8,
+) {
+    for start in (0..row.len()).step_by(BLOCK) {
+        let start = start.min(row.len() - BLOCK);
+        let (block, mut indices) = (start..start + BLOCK, [0; BLOCK]);
+        let (sprites, a, b) =
+            (&layers.sprites[block.clone()], &layers.a[block.clone()], &layers.b[block.clone()]);
+        merge(&Layers { sprites, a, b }, &mut indices, &pixel);
+        row[block].copy_from_slice(&colour_block::<SHADED>(palette, indices));
     }
 }

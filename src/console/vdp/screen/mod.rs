@@ -4,6 +4,8 @@
 //! buffers, sixteen pixels at a time. A little later the layers are merged and coloured, pixel by
 //! pixel. A write to VRAM or VSRAM only disturbs the first step.
 
+#[cfg(target_arch = "x86_64")]
+mod colouring;
 mod compose;
 mod palette;
 mod patterns;
@@ -83,11 +85,6 @@ impl Screen {
     /// Shows a picture without borders, as a save state holds it, until the next one is drawn.
     pub fn restore_picture(&mut self, width: usize, height: usize, rgb: &[u8]) {
         self.raster.restore(width, height, rgb);
-    }
-
-    #[inline(always)]
-    pub(super) fn vram_written(&mut self, offset: u16, value: u8) {
-        self.patterns.set_byte(offset, value);
     }
 
     /// CRAM has one port, so the pixel being drawn takes the colour being written: a CRAM dot.
@@ -203,7 +200,7 @@ impl Screen {
             let span = left - LEFT_BORDER..right - LEFT_BORDER;
             let [a, b] = self.planes.spans(span.clone());
             let layers = compose::Layers { sprites: self.sprite_line.span(span), a, b };
-            compose::compose(registers, &layers, &self.palette.colours, &mut row[left..right]);
+            compose::compose(registers, &layers, &self.palette, &mut row[left..right]);
         }
     }
 }

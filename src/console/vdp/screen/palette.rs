@@ -11,17 +11,21 @@ pub(super) const SHADOW: u8 = 0x40;
 pub(super) const HIGHLIGHT: u8 = 0x80;
 
 /// The DAC's fifteen measured levels, which are not evenly spaced. Normal colours use every other
-/// one, shadows the lower eight and highlights the upper eight.
-const LEVELS: [u8; 15] = [0, 29, 52, 70, 87, 101, 116, 130, 144, 158, 172, 187, 206, 228, 255];
+/// one, shadows the lower eight and highlights the upper eight. The sixteenth fills a vector.
+pub(super) const LEVELS: [u8; 16] =
+    [0, 29, 52, 70, 87, 101, 116, 130, 144, 158, 172, 187, 206, 228, 255, 255];
 
 pub(super) struct Palette {
     pub colours: [Rgba; 256],
+    /// The same colours as three-bit components, for vector look-ups.
+    pub green_and_red: [u8; CRAM_WORDS],
+    pub blue: [u8; CRAM_WORDS],
     pub full_colour: bool,
 }
 
 impl Default for Palette {
     fn default() -> Self {
-        Self { colours: [BLACK; 256], full_colour: false }
+        Self { colours: [BLACK; 256], green_and_red: [0; _], blue: [0; _], full_colour: false }
     }
 }
 
@@ -36,7 +40,8 @@ impl Palette {
     pub fn update(&mut self, vdp: &Vdp, index: usize) {
         let word = usize::from(word_at(&vdp.cram[..], index));
         let mask = if self.full_colour { 7 } else { 1 };
-        let [red, green, blue] = [1, 5, 9].map(|shift| word >> shift & mask);
+        let (red, green, blue) = (word >> 1 & mask, word >> 5 & mask, word >> 9 & mask);
+        (self.green_and_red[index], self.blue[index]) = ((green << 4 | red) as u8, blue as u8);
         for (form, scale, base) in [(0, 2, 0), (SHADOW, 1, 0), (HIGHLIGHT, 1, 7)] {
             let level = |component: usize| LEVELS[base + scale * component];
             self.colours[index + usize::from(form)] = [level(red), level(green), level(blue), 0xFF];

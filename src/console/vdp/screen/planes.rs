@@ -22,56 +22,67 @@ impl Default for PlaneLines {
 }
 
 /// One line of pixels across a name table.
-struct Strip<'a> {
+struct Strip<'a, const DOUBLED: bool> {
     vram: &'a [u8; VRAM_BYTES],
     patterns: &'a Patterns,
-    /// 3, or 4 at double resolution.
-    cell_height_shift: u32,
+
     names: usize,
     column_mask: usize,
     row_in_cell: usize,
 }
 
-impl Strip<'_> {
+impl<const DOUBLED: bool> Strip<'_, DOUBLED> {
     #[inline(always)]
     fn column(&self, number: usize) -> [u8; COLUMN] {
         let first = (self.names + 4 * (number & self.column_mask)) % VRAM_BYTES / 4 * 2;
-        let flipped = self.row_in_cell ^ ((1 << self.cell_height_shift) - 1);
-        let [left, right] = [first, first + 1].map(|index| {
-            let name = word_at(self.vram, index);
-            let row =
-                std::hint::select_unpredictable(name & 0x1000 != 0, flipped, self.row_in_cell);
-            self.patterns.row(usize::from(name) << self.cell_height_shift | row, name)
-                | attributes(name)
-        });
-        (u128::from(right) << 64 | u128::from(left)).to_le_bytes()
+        let (left, right) = (word_at(self.vram, first), word_at(self.vram, first + 1));
+        bytemuck::cast([self.cell(left).to_le(), self.cell(right).to_le()])
+    }
+
+    #[inline(always)]
+    fn cell(&self, name: u16) -> u64 {
+        let flip = usize::from(name >> 12 & 1).wrapping_neg();
+        let row = (self.row_in_cell ^ flip) % (8 << usize::from(DOUBLED));
+        attributes(name)
+            | match DOUBLED {
+                true => self.patterns.row(usize::from(name) << 4 | row, name),
+                false => self.patterns.cell_row(name, row),
+            }
     }
 }
 
-struct Fetcher<'a> {
+/// At double resolution, cells are 16 lines high.
+struct Fetcher<'a, const DOUBLED: bool> {
     vdp: &'a Vdp,
     patterns: &'a Patterns,
     /// The line within an unscrolled plane.
     y: usize,
-    cell_height_shift: u32,
 }
 
-impl<'a> Fetcher<'a> {
+impl<'a, const DOUBLED: bool> Fetcher<'a, DOUBLED> {
+    const CELL_HEIGHT: usize = if DOUBLED { 16 } else { 8 };
+
     #[inline(always)]
-    fn strip(&self, table: usize, cells_across: usize, row_mask: usize, y: usize) -> Strip<'a> {
-        let row = y >> self.cell_height_shift & row_mask;
+    fn strip(
+        &self,
+        table: usize,
+        cells_across: usize,
+        row_mask: usize,
+        y: usize,
+    ) -> Strip<'a, DOUBLED> {
+        let row = (y / Self::CELL_HEIGHT) & row_mask;
         Strip {
             vram: &self.vdp.vram,
             patterns: self.patterns,
-            cell_height_shift: self.cell_height_shift,
+
             names: table + row * 2 * cells_across % TABLE_BYTES,
             column_mask: cells_across / 2 - 1,
-            row_in_cell: y & ((1 << self.cell_height_shift) - 1),
+            row_in_cell: y % Self::CELL_HEIGHT,
         }
     }
 
     #[inline(always)]
-    fn plane_strip(&self, plane: usize, column: usize) -> Strip<'a> {
+    fn plane_strip(&self, plane: usize, column: usize) -> Strip<'a, DOUBLED> {
         let registers = &self.vdp.registers;
         let vsram = |index| word_at(&self.vdp.vsram[..], index);
         let scroll = match (registers.scrolls_by_column(), column) {
@@ -117,6 +128,16 @@ impl<'a> Fetcher<'a> {
         }
     }
 
+    #[inline(always)]
+    fn fetch(&self, line: u16, columns: Range<usize>, [a, b]: &mut [[u8; BUFFER]; 2]) {
+        match self.vdp.registers.window_columns(line) {
+            window if window.is_empty() => self.fetch_plane(0, columns.clone(), a),
+            window => self.fetch_plane_a_and_window(window, columns.clone(), a),
+        }
+        self.fetch_plane(1, columns, b);
+    }
+
+    #[inline(never)]
     fn fetch_plane_a_and_window(
         &self,
         window: Range<usize>,
@@ -150,28 +171,21 @@ impl<'a> Fetcher<'a> {
 
 impl PlaneLines {
     pub fn fetch(&mut self, vdp: &Vdp, patterns: &Patterns, line: u16, columns: Range<usize>) {
-        let [a, b] = &mut self.0;
         if !vdp.registers.display_enabled() {
-            for (buffer, scroll) in [a, b].into_iter().zip(vdp.scroll.horizontal) {
+            for (buffer, scroll) in self.0.iter_mut().zip(vdp.scroll.horizontal) {
                 buffer[usize::from(scroll) % COLUMN..].as_chunks_mut().0[columns.clone()]
                     .fill([0; COLUMN]);
             }
-            return;
+        } else if vdp.registers.double_resolution() {
+            let y = 2 * usize::from(line) + usize::from(vdp.beam.odd_field);
+            Fetcher::<true> { vdp, patterns, y }.fetch(line, columns, &mut self.0);
+        } else {
+            Fetcher::<false> { vdp, patterns, y: line.into() }.fetch(line, columns, &mut self.0);
         }
-        let (y, cell_height_shift) = match vdp.registers.double_resolution() {
-            true => (2 * usize::from(line) + usize::from(vdp.beam.odd_field), 4),
-            false => (usize::from(line), 3),
-        };
-        let fetcher = Fetcher { vdp, patterns, y, cell_height_shift };
-        match vdp.registers.window_columns(line) {
-            window if window.is_empty() => fetcher.fetch_plane(0, columns.clone(), a),
-            window => fetcher.fetch_plane_a_and_window(window, columns.clone(), a),
-        }
-        fetcher.fetch_plane(1, columns, b);
     }
 
     #[inline(always)]
     pub fn spans(&self, pixels: Range<usize>) -> [&[u8]; 2] {
-        [0, 1].map(|plane| &self.0[plane][COLUMN..][pixels.clone()])
+        [&self.0[0][COLUMN..][pixels.clone()], &self.0[1][COLUMN..][pixels]]
     }
 }

@@ -1,0 +1,65 @@
+//! Turning colour indices into RGBA, 32 at a time, with AVX2's byte shuffles as table look-ups.
+//!
+//! It gives the same pixels as looking each one up in [`Palette::colours`], in a third of the time.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::palette::{LEVELS, Palette, Rgba};
+
+pub(super) const BLOCK: usize = 32;
+
+#[target_feature(enable = "avx2")]
+#[inline]
+fn in_both_lanes(table: [u8; 16]) -> __m256i {
+    _mm256_broadcastsi128_si256(cast(table))
+}
+
+/// Looks up the low six bits of each byte.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn look_up(table: &[u8; 64], indices: __m256i) -> __m256i {
+    let (quarters, _) = table.as_chunks();
+    let within = _mm256_and_si256(indices, _mm256_set1_epi8(15));
+    let quarter = |number: usize| _mm256_shuffle_epi8(in_both_lanes(quarters[number]), within);
+    // A blend goes by each byte's top bit.
+    let (odd, upper) = (_mm256_slli_epi16::<3>(indices), _mm256_slli_epi16::<2>(indices));
+    let lower_half = _mm256_blendv_epi8(quarter(0), quarter(1), odd);
+    _mm256_blendv_epi8(lower_half, _mm256_blendv_epi8(quarter(2), quarter(3), odd), upper)
+}
+
+#[target_feature(enable = "avx2")]
+#[inline]
+pub(super) fn colour_block<const SHADED: bool>(
+    palette: &Palette,
+    indices: [u8; BLOCK],
+) -> [Rgba; BLOCK] {
+    // Unpacking works within each 128-bit lane. This order of groups of four undoes that.
+    let indices =
+        _mm256_permutevar8x32_epi32(cast(indices), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+    let level = |component: __m256i| {
+        let mut step = _mm256_add_epi8(component, component);
+        if SHADED {
+            step = _mm256_blendv_epi8(step, component, _mm256_slli_epi16::<1>(indices));
+            step =
+                _mm256_blendv_epi8(step, _mm256_add_epi8(component, _mm256_set1_epi8(7)), indices);
+        }
+        _mm256_shuffle_epi8(in_both_lanes(LEVELS), step)
+    };
+    let (green_and_red, three_bits) =
+        (look_up(&palette.green_and_red, indices), _mm256_set1_epi8(7));
+    let red = level(_mm256_and_si256(green_and_red, three_bits));
+    let green = level(_mm256_and_si256(_mm256_srli_epi16::<4>(green_and_red), three_bits));
+    let (blue, alpha) = (level(look_up(&palette.blue, indices)), _mm256_set1_epi8(-1));
+    let (first_rg, second_rg) =
+        (_mm256_unpacklo_epi8(red, green), _mm256_unpackhi_epi8(red, green));
+    let (first_ba, second_ba) =
+        (_mm256_unpacklo_epi8(blue, alpha), _mm256_unpackhi_epi8(blue, alpha));
+    cast([
+        _mm256_unpacklo_epi16(first_rg, first_ba),
+        _mm256_unpackhi_epi16(first_rg, first_ba),
+        _mm256_unpacklo_epi16(second_rg, second_ba),
+        _mm256_unpackhi_epi16(second_rg, second_ba),
+    ])
+}
