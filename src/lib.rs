@@ -1,8 +1,8 @@
 //! A Mega Drive (Genesis) emulator with a debugger that understands the game's engine.
 
 mod console;
-mod files;
 mod engine;
+mod files;
 mod symbols;
 mod text_file;
 

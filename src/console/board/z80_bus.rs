@@ -7,8 +7,10 @@ use crate::console::address::Address;
 use crate::console::clock::{MasterClock, Z80_DIVIDER};
 use crate::console::z80::Z80Bus;
 
-/// The Z80 waits 3.3 of its cycles on average for the 68000's bus (Kabuto's notes).
-const ARBITRATION_TICKS: u64 = 49;
+/// The Z80 waits 2 to 5 of its cycles for the 68000's bus (Kabuto's notes), and 3 on average by
+/// jgenesis' measurement. The fraction is a fit: with it, the load that SGDK's XGM driver measures
+/// on itself is what BlastEm and Genesis Plus GX agree on.
+const ARBITRATION_TICKS: u64 = 3 * Z80_DIVIDER - 1;
 
 pub(super) struct Z80Wires<'a> {
     pub board: &'a mut Board,
