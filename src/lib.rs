@@ -1,6 +1,8 @@
 //! A Mega Drive (Genesis) emulator with a debugger that understands the game's engine.
 
+mod cli;
 mod console;
+mod debug;
 mod engine;
 mod files;
 mod symbols;
@@ -9,6 +11,7 @@ mod text_file;
 /// For the project's own binary, tests, fuzz targets and benchmarks. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::cli::run_command_line;
     pub use crate::console::cartridge::{Cartridge, Rom};
     pub use crate::console::clock::MasterClock;
     pub use crate::console::m68k::{

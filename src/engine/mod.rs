@@ -1,4 +1,14 @@
 //! A game as its engine sees it: profiles, tables, phases and frame timing.
 
+pub(crate) mod compare;
+mod game;
+pub(crate) mod inspector;
+pub(crate) mod phases;
+mod probes;
 pub(crate) mod profile;
+pub(crate) mod stack;
 pub(crate) mod tables;
+pub(crate) mod timeline;
+
+pub(crate) use game::{Game, GameFiles};
+pub(crate) use inspector::Inspector;

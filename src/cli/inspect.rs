@@ -1,0 +1,308 @@
+//! `inspect`: the engine's state at the end of a frame.
+
+use super::options::{PlayOptions, last_frame};
+use super::terminal::{Narrator, tell};
+use super::{Verdict, text_report};
+use crate::engine::Inspector;
+use crate::engine::compare::{Difference, differences};
+use crate::engine::inspector::{FrameReport, Growth};
+use crate::engine::tables::export::ByName;
+use crate::engine::tables::{Table, TableDefinition};
+use crate::symbols::expression::Expression;
+use crate::symbols::value::Value;
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Serialize;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+const EXAMPLES: &str = "\
+Examples:
+  megascope inspect game.bin --frame 600 --press start@60
+  megascope inspect game.bin --frame 600 --to 659 --json
+  megascope inspect game.bin --frame 600 --to 659 --eval 'actors[0].x'
+  megascope inspect game.bin --frame 600 --csv actors
+  megascope inspect game.bin --frame 600 --compare 590
+  megascope inspect game.bin --frame 60 --until 'lives == 0' --to 10000
+  megascope inspect game.bin --frame 60 --until-lag
+  megascope inspect game.bin --frame 600 --set 'lives=9@100' --freeze 'timer=99@100'
+
+The exit status is 1 if what --until waits for does not happen.";
+
+const USUAL_SEARCH_FRAMES: u64 = 36_000;
+
+/// Show a frame's actor tables, phases and timing
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Inspect {
+    /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
+    rom: Option<PathBuf>,
+    /// The frame at whose end to look, or from which to search
+    #[arg(long, value_name = "N", required_unless_present = "search")]
+    frame: Option<u64>,
+    /// Show every frame up to this one, or search this far [default for a search: 36000 more]
+    #[arg(long, value_name = "M")]
+    to: Option<u64>,
+    /// Print one line of JSON for each frame
+    #[arg(long)]
+    json: bool,
+    /// Print this C expression's value alone
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with_all = ["csv", "table", "compare"])]
+    eval: Option<String>,
+    /// Print this table alone, as CSV
+    #[arg(long, value_name = "TABLE", conflicts_with_all = ["json", "table", "compare"])]
+    csv: Option<String>,
+    /// Show only this table, in full; repeatable
+    #[arg(long, value_name = "TABLE")]
+    table: Vec<String>,
+    /// Show what changed in the tables since this earlier frame
+    #[arg(long, value_name = "FRAME")]
+    compare: Option<u64>,
+    /// How many levels of phases to print as text
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    depth: usize,
+    #[command(flatten)]
+    search: Search,
+    /// Change a value at the end of a frame; repeatable
+    #[arg(long, value_name = "PLACE=VALUE@FRAME")]
+    set: Vec<Edit>,
+    /// As --set, and the game can no longer change it
+    #[arg(long, value_name = "PLACE=VALUE@FRAME")]
+    freeze: Vec<Edit>,
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+#[derive(clap::Args)]
+#[group(id = "search")]
+struct Search {
+    /// Show the first frame at whose end this is true
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    until: Option<String>,
+    /// Show the first lag frame, and the phase that grew in it
+    #[arg(long)]
+    until_lag: bool,
+    /// Show the first frame in which the scene changes
+    #[arg(long)]
+    until_scene: bool,
+}
+
+#[derive(Clone)]
+struct Edit {
+    place: String,
+    value: String,
+    frame: u64,
+}
+
+impl FromStr for Edit {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (assignment, frame) = text.rsplit_once('@')?;
+            let (place, value) = assignment.split_once('=')?;
+            Some(Self {
+                place: place.trim().into(),
+                value: value.into(),
+                frame: frame.trim().parse().ok()?,
+            })
+        };
+        parse().ok_or("write PLACE=VALUE@FRAME, as in player.lives=9@100")
+    }
+}
+
+#[derive(Serialize)]
+struct JsonFrame<'a> {
+    #[serde(flatten)]
+    report: &'a FrameReport,
+    tables: ByName<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    differences: Option<&'a [Difference]>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    growth: &'a [Growth],
+}
+
+/// A run with all that the arguments name looked up, so that a mistake shows before it starts.
+struct Inspection<'a> {
+    arguments: &'a Inspect,
+    inspector: Inspector,
+    narrator: Narrator,
+    expression: Option<Expression>,
+    tables: Vec<TableDefinition>,
+    compared: Option<Vec<Table>>,
+    has_printed: bool,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<Verdict> {
+        let Search { until, until_lag, until_scene } = &self.search;
+        let is_search = until.is_some() || *until_lag || *until_scene;
+        let earliest = self.compare.or(self.frame).unwrap_or(u64::MAX);
+        let needs_history = *until_lag || !(self.json || self.eval.is_some() || self.csv.is_some());
+        let inspector = self.options.inspector_for(self.rom.as_deref(), earliest, needs_history)?;
+        let first = self.frame.or(self.compare).unwrap_or(inspector.moment().frame);
+        let last = last_frame(
+            first,
+            self.to.or(is_search.then(|| first.saturating_add(USUAL_SEARCH_FRAMES))),
+        )?;
+        let condition = until
+            .as_ref()
+            .map(|text| inspector.compile_condition(text).with_context(|| format!("`{text}`")))
+            .transpose()?;
+        let mut inspection = Inspection::new(&self, inspector)?;
+        if let Some(frame) = self.compare {
+            ensure!(
+                frame <= first,
+                "--compare {frame} comes after --frame {first}; give it the earlier frame"
+            );
+            inspection.run_through(frame)?;
+            inspection.compared = Some(inspection.read_tables());
+        }
+        let (mut out, mut is_found) = (BufWriter::new(io::stdout().lock()), false);
+        for frame in first..=last {
+            inspection.run_through(frame)?;
+            is_found = self.search.is_met(&inspection.inspector, condition.as_ref());
+            if is_found || !is_search {
+                inspection.print(&mut out)?;
+            }
+            if is_found {
+                break;
+            }
+        }
+        out.flush()?;
+        inspection.inspector.flush_battery()?;
+        if is_search && !is_found {
+            tell(format_args!(
+                "it did not happen from frame {first} to frame {last}; --to searches further"
+            ));
+            return Ok(Verdict::Failure);
+        }
+        Ok(Verdict::Success)
+    }
+}
+
+impl Search {
+    fn is_met(&self, inspector: &Inspector, condition: Option<&Expression>) -> bool {
+        let summary = inspector.summaries().last();
+        summary.is_some_and(|now| {
+            self.until_lag && now.timing.lag || self.until_scene && now.scene_changed
+        }) || condition.is_some_and(|condition| inspector.holds(condition))
+    }
+}
+
+impl<'a> Inspection<'a> {
+    fn new(arguments: &'a Inspect, inspector: Inspector) -> Result<Self> {
+        let compile = |text: &String| inspector.compile(text).with_context(|| format!("`{text}`"));
+        for edit in arguments.set.iter().chain(&arguments.freeze) {
+            compile(&edit.place)?;
+            let first = inspector.moment().frame;
+            ensure!(
+                edit.frame >= first,
+                "`{}` would be changed before the run starts; give frame {first} or later",
+                edit.place
+            );
+        }
+        let all = &inspector.profile().tables;
+        let named = |name: &String| {
+            inspector.profile().table(name).cloned().ok_or_else(|| {
+                let names: Vec<_> = all.iter().take(20).map(|table| &*table.name).collect();
+                anyhow!(
+                    "{}: there is no table `{name}`; use one of {}",
+                    inspector.game().name(),
+                    names.join(", ")
+                )
+            })
+        };
+        let chosen: Vec<_> =
+            arguments.table.iter().chain(&arguments.csv).map(named).collect::<Result<_>>()?;
+        let is_shown = |table: &&TableDefinition| arguments.json || !table.is_folded;
+        Ok(Self {
+            arguments,
+            narrator: Narrator::default(),
+            expression: arguments.eval.as_ref().map(compile).transpose()?,
+            tables: if chosen.is_empty() {
+                all.iter().filter(is_shown).cloned().collect()
+            } else {
+                chosen
+            },
+            compared: None,
+            has_printed: false,
+            inspector,
+        })
+    }
+
+    fn run_through(&mut self, last: u64) -> Result<()> {
+        for frame in self.inspector.moment().frame..=last {
+            self.narrator.run_frame(&mut self.inspector);
+            for (edits, freezes) in [(&self.arguments.set, false), (&self.arguments.freeze, true)] {
+                for Edit { place, value, .. } in edits.iter().filter(|edit| edit.frame == frame) {
+                    let change = if freezes { Inspector::freeze } else { Inspector::set };
+                    let changed = self
+                        .inspector
+                        .place_of(place)
+                        .and_then(|at| change(&mut self.inspector, &at, value));
+                    changed.with_context(|| format!("`{place}` at frame {frame}"))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_tables(&self) -> Vec<Table> {
+        self.tables.iter().map(|table| self.inspector.table(table)).collect()
+    }
+
+    fn print(&mut self, out: &mut impl Write) -> Result<()> {
+        let is_first = !std::mem::replace(&mut self.has_printed, true);
+        let (arguments, inspector) = (self.arguments, &self.inspector);
+        let frame = inspector.shown_frame().unwrap_or(0);
+        if let (Some(expression), Some(text)) = (&self.expression, &arguments.eval) {
+            let value = inspector
+                .value_of(expression)
+                .with_context(|| format!("`{text}` at frame {frame}"))?
+                .value;
+            let text = match value {
+                _ if arguments.json => serde_json::to_string(&value)?,
+                Value::Pointer { target, .. } => target.address.get().to_string(),
+                _ => value.to_string(),
+            };
+            return Ok(writeln!(out, "{text}")?);
+        }
+        let tables = self.read_tables();
+        if arguments.csv.is_some() {
+            let csv = tables.iter().map(Table::to_csv).collect::<String>();
+            return Ok(match arguments.to {
+                None => out.write_all(csv.as_bytes()),
+                Some(_) => text_report::csv_with_frame(out, &csv, frame, is_first),
+            }?);
+        }
+        let report = inspector.report();
+        let changes_since = |old: &Vec<Table>| {
+            old.iter().zip(&tables).flat_map(|(old, new)| differences(old, new)).collect()
+        };
+        let differences: Option<Vec<_>> = self.compared.as_ref().map(changes_since);
+        let growth = if report.timing.lag { inspector.growth(frame) } else { Vec::new() };
+        if arguments.json {
+            let (differences, growth) = (differences.as_deref(), &growth[..]);
+            serde_json::to_writer(
+                &mut *out,
+                &JsonFrame { report: &report, tables: ByName(&tables), differences, growth },
+            )?;
+            return Ok(writeln!(out)?);
+        }
+        if !is_first {
+            writeln!(out)?;
+        }
+        text_report::frame(out, &report, &growth, arguments.depth)?;
+        match (differences, arguments.compare) {
+            (Some(differences), Some(since)) => text_report::differences(out, &differences, since)?,
+            _ if arguments.table.is_empty() => {
+                text_report::overview(out, &tables, &inspector.profile().tables)?
+            }
+            _ => tables
+                .iter()
+                .try_for_each(|table| text_report::table(out, table, usize::MAX, usize::MAX))?,
+        }
+        Ok(())
+    }
+}

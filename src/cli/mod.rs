@@ -1,0 +1,133 @@
+//! The command line, with one file for each subcommand.
+
+mod bench;
+mod info;
+mod inspect;
+mod options;
+mod output;
+mod profile;
+mod run;
+mod terminal;
+mod text_report;
+mod trace;
+mod why;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  megascope                                  the built-in demo, with the overlay
+  megascope game.bin                         play; F1 shows the overlay
+  megascope my-project/                      an SGDK project's newest build
+  megascope inspect game.bin --frame 600     actors, phases and timing
+  megascope why game.bin --frame 600 lives   the line that last wrote a variable
+
+Exit status: 0 for success, 1 when a check found something, 2 for bad input.";
+
+/// A Mega Drive (Genesis) emulator with a debugger that understands the game's engine.
+#[derive(Parser)]
+#[command(name = "megascope", version, after_help = EXAMPLES)]
+#[command(override_usage = "megascope [ROM] [OPTIONS]\n       megascope <COMMAND> [ROM] [OPTIONS]")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Info(info::Info),
+    Inspect(inspect::Inspect),
+    Why(why::Why),
+    Trace(trace::Trace),
+    Profile(profile::DraftProfile),
+    Bench(bench::Bench),
+}
+
+/// How a command that did its job came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Success,
+    /// A check found something, or a search nothing.
+    Failure,
+}
+
+pub fn run_command_line() -> ExitCode {
+    const BAD_INPUT: u8 = 2;
+    let arguments =
+        match Arguments::try_parse_from(with_default_command(std::env::args_os().collect())) {
+            Ok(arguments) => arguments,
+            Err(error) if !error.use_stderr() => {
+                let _ = error.print();
+                return ExitCode::SUCCESS;
+            }
+            Err(error) => {
+                terminal::tell(usage_error(&error));
+                return BAD_INPUT.into();
+            }
+        };
+    let outcome = match arguments.command {
+        Command::Run(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Inspect(command) => command.run(),
+        Command::Why(command) => command.run(),
+        Command::Trace(command) => command.run(),
+        Command::Profile(command) => command.run(),
+        Command::Bench(command) => command.run(),
+    };
+    match outcome {
+        Ok(Verdict::Success) => ExitCode::SUCCESS,
+        Ok(Verdict::Failure) => ExitCode::FAILURE,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell(format_args!("error: {error:#}"));
+            BAD_INPUT.into()
+        }
+    }
+}
+
+/// `megascope ROM` is `megascope run ROM`, and `megascope` alone shows the demo with the overlay.
+fn with_default_command(mut words: Vec<OsString>) -> Vec<OsString> {
+    let Some(first) = words.get(1) else {
+        return ["megascope", "run", "--debug"].map(OsString::from).into();
+    };
+    let (command, text) = (Arguments::command(), first.to_string_lossy());
+    let mut names = command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    let is_mistyped =
+        |name| strsim::jaro(name, &text) > 0.8 && !text.contains('.') && !Path::new(first).exists();
+    let is_general = ["-h", "--help", "-V", "--version"].contains(&&*text);
+    if !is_general && !names.any(|name| name == text || is_mistyped(name)) {
+        words.insert(1, "run".into());
+    }
+    words
+}
+
+/// Clap's message in two lines: the cause, and the cure.
+fn usage_error(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let cause = text
+        .split("\n\n")
+        .next()
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let suggestions =
+        [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand, ContextKind::SuggestedValue];
+    match suggestions.into_iter().find_map(|kind| error.get(kind)) {
+        Some(near) => format!("{cause}\nDid you mean {near}? --help lists them all."),
+        None if error.kind() == ErrorKind::ValueValidation => cause,
+        None => format!("{cause}\n--help shows the options, with examples."),
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    kind.or(error.downcast_ref().and_then(serde_json::Error::io_error_kind))
+        == Some(io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,190 @@
+//! The options of every command that runs a ROM.
+
+use super::terminal::tell;
+use crate::console::Model;
+use crate::console::pads::PadKind;
+use crate::console::region::Region;
+use crate::debug::actions::Press;
+use crate::debug::recording::Recording;
+use crate::debug::save_state::SaveState;
+use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
+use crate::engine::{Game, GameFiles, Inspector};
+use anyhow::{Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum RegionName {
+    Us,
+    Jp,
+    Eu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PadName {
+    #[value(name = "3")]
+    Three,
+    #[value(name = "6")]
+    Six,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Symbols")]
+pub(super) struct SymbolOptions {
+    /// An ELF, symbol.txt or assembler's file [default: found beside the ROM]
+    #[arg(long, value_name = "FILE")]
+    symbols: Option<PathBuf>,
+    /// Where the engine keeps things [default: NAME.profile.toml beside the ROM, else built in]
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+impl SymbolOptions {
+    pub fn are_given(&self) -> bool {
+        self.symbols.is_some() || self.profile.is_some()
+    }
+
+    pub fn files(&self, rom: Option<&Path>) -> GameFiles {
+        GameFiles {
+            rom: rom.map(Into::into),
+            symbols: self.symbols.clone(),
+            profile: self.profile.clone(),
+        }
+    }
+
+    /// Prints the game's warnings.
+    pub fn open(&self, rom: Option<&Path>) -> Result<Game> {
+        let game = Game::open(&self.files(rom))?;
+        game.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        Ok(game)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Console and input")]
+pub(super) struct PlayOptions {
+    /// Hold a button from a frame on, for 5 frames unless given: start@60, right@100+200, p2:a@10
+    #[arg(long, value_name = "BUTTON@FRAME[+HELD]")]
+    press: Vec<Press>,
+    /// Play a recording that `run --record` wrote
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Start from a save state; frame numbers go on from it
+    #[arg(long, value_name = "FILE")]
+    load_state: Option<PathBuf>,
+    /// [default: from the header, preferring us, then jp]
+    #[arg(long)]
+    region: Option<RegionName>,
+    /// Buttons on each pad [default: 6]
+    #[arg(long)]
+    pad: Option<PadName>,
+    /// A later console, whose VDP is locked until the game writes SEGA
+    #[arg(long)]
+    tmss: bool,
+    /// Run on through address errors and lock-ups, as some emulators do
+    #[arg(long)]
+    tolerant: bool,
+    /// Fill work RAM with noise from this seed, instead of zeros
+    #[arg(long, value_name = "N")]
+    ram_seed: Option<u64>,
+    /// The battery save [default: NAME.srm beside the ROM in a window, none without]
+    #[arg(long, value_name = "FILE")]
+    sram: Option<PathBuf>,
+    /// The memory that going back in time may use
+    #[arg(long, value_name = "MIB", default_value_t = DEFAULT_HISTORY_BYTES >> 20)]
+    history: usize,
+    #[command(flatten)]
+    pub symbols: SymbolOptions,
+}
+
+impl PlayOptions {
+    pub fn history_bytes(&self) -> usize {
+        self.history.saturating_mul(1 << 20)
+    }
+
+    /// For a question about `frame`: nothing is drawn or mixed.
+    pub fn inspector_for(
+        &self,
+        rom: Option<&Path>,
+        frame: u64,
+        needs_history: bool,
+    ) -> Result<Inspector> {
+        let game = self.symbols.open(rom)?;
+        let start = self.start(&game)?;
+        let mut inspector =
+            Inspector::new(game, start, needs_history.then(|| self.history_bytes()))?;
+        inspector.set_outputs(false, false);
+        if let (Some(path), Some(first)) = (&self.load_state, inspector.shown_frame()) {
+            ensure!(
+                frame >= first,
+                "{}: this state is from frame {first}, after frame {frame}; ask about frame {first} or later",
+                path.display()
+            );
+        }
+        Ok(inspector)
+    }
+
+    pub fn start(&self, game: &Game) -> Result<Start> {
+        let state =
+            self.load_state.as_deref().map(|path| SaveState::read(path, &game.rom)).transpose()?;
+        let recording =
+            self.input.as_deref().map(|path| Recording::read(path, &game.rom)).transpose()?;
+        let recorded_model = recording.as_ref().and_then(|recording| recording.model);
+        let usual = Model::new(game.rom.header().preferred_region());
+        let stored_model = state.as_ref().map(SaveState::model).or(recorded_model);
+        let model = self.changed(stored_model.unwrap_or(usual));
+        if let Some(path) = self.load_state.as_ref().filter(|_| stored_model != Some(model)) {
+            bail!(
+                "{}: this state is of another console than the options ask for; leave out --region, --pad, --tmss, --tolerant and --ram-seed",
+                path.display()
+            );
+        }
+        if let (Some(path), Some(recording)) = (&self.input, &recording) {
+            let (path, first) = (path.display(), recording.frames.start);
+            let is_covered = state.as_ref().map_or(0, SaveState::frame) >= first;
+            ensure!(
+                is_covered,
+                "{path}: this recording starts from a save state at frame {first}; name that state with --load-state"
+            );
+            if recorded_model.is_some_and(|recorded| recorded != model) {
+                tell(format_args!(
+                    "warning: {path}: this was recorded on another console, so the game may play differently"
+                ));
+            }
+        }
+        Ok(Start {
+            presses: self.press.clone(),
+            recording,
+            state,
+            battery: self.sram.clone(),
+            ..Start::new(model)
+        })
+    }
+
+    fn changed(&self, model: Model) -> Model {
+        Model {
+            region: self.region.map_or(model.region, |name| match name {
+                RegionName::Us => Region::Us,
+                RegionName::Jp => Region::Jp,
+                RegionName::Eu => Region::Eu,
+            }),
+            pad: self.pad.map_or(model.pad, |name| match name {
+                PadName::Three => PadKind::ThreeButton,
+                PadName::Six => PadKind::SixButton,
+            }),
+            tmss: model.tmss || self.tmss,
+            tolerant: model.tolerant || self.tolerant,
+            ram_seed: self.ram_seed.or(model.ram_seed),
+        }
+    }
+}
+
+/// The last frame of `--frame N [--to M]`.
+pub(super) fn last_frame(first: u64, to: Option<u64>) -> Result<u64> {
+    let last = to.unwrap_or(first);
+    ensure!(
+        last >= first,
+        "--to {last} comes before --frame {first}; give the later frame to --to"
+    );
+    Ok(last)
+}

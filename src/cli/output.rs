@@ -1,0 +1,122 @@
+//! The files that commands write.
+
+use crate::console::vdp::Picture;
+use crate::engine::Game;
+use crate::files::replace_file;
+use anyhow::{Result, anyhow, bail, ensure};
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+pub(super) fn cannot_write(path: &Path, cause: impl Display) -> anyhow::Error {
+    anyhow!(
+        "{}: cannot write this file: {cause}; check the folder, its permissions and the free space",
+        path.display()
+    )
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// Refuses before a long run what would fail after it, or would destroy the game.
+pub(super) fn check_destination(path: &Path, game: &Game) -> Result<()> {
+    let name = path.display();
+    ensure!(!path.is_dir(), "{name}: this is a folder; name a file in it");
+    ensure!(
+        folder_of(path).is_dir(),
+        "{name}: there is no folder {}; create it first",
+        folder_of(path).display()
+    );
+    let inputs = [&game.path, &game.symbols.path, &game.profile.path].into_iter().flatten();
+    if let Ok(real) = fs::canonicalize(path)
+        && inputs.filter_map(|input| fs::canonicalize(input).ok()).any(|input| input == real)
+    {
+        bail!("{name}: this is one of the game's own files; name another for the output");
+    }
+    Ok(())
+}
+
+pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_file(path, bytes).map_err(|cause| cannot_write(path, cause))
+}
+
+pub(super) fn png_of(picture: Picture) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder =
+        png::Encoder::new(&mut bytes, picture.width() as u32, picture.height() as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&picture.to_rgb())?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+/// A file that is written bit by bit, and replaces an old one only once it is whole.
+pub(super) struct Streamed {
+    pub path: PathBuf,
+    /// `None` for a device or a pipe, which is written in place.
+    temporary: Option<NamedTempFile>,
+}
+
+impl Streamed {
+    pub fn create(path: &Path) -> Result<(Self, BufWriter<File>)> {
+        let open = || -> std::io::Result<_> {
+            if path.exists() && !path.is_file() {
+                return Ok((None, File::create(path)?));
+            }
+            let new = tempfile::Builder::new()
+                .prefix(".megascope-")
+                .make_in(folder_of(path), |at| File::create_new(at))?;
+            let file = new.as_file().try_clone()?;
+            Ok((Some(new), file))
+        };
+        let (temporary, file) = open().map_err(|cause| cannot_write(path, cause))?;
+        Ok((Self { path: path.into(), temporary }, BufWriter::new(file)))
+    }
+
+    /// The writer must have been flushed.
+    pub fn finish(self) -> Result<()> {
+        let persisted = self.temporary.map(|new| new.persist(&self.path)).transpose();
+        persisted.map(drop).map_err(|cause| cannot_write(&self.path, cause))
+    }
+}
+
+pub(super) struct WavFile {
+    file: Streamed,
+    writer: hound::WavWriter<BufWriter<File>>,
+}
+
+impl WavFile {
+    /// A WAV file's length is a 32-bit count of bytes.
+    pub const MOST_SAMPLES: u64 = (u32::MAX as u64 - 0x1_0000) / 4;
+
+    pub fn create(path: &Path, sample_rate: u32) -> Result<Self> {
+        let (file, out) = Streamed::create(path)?;
+        let format = hound::WavSpec {
+            channels: 2,
+            sample_rate,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        Ok(Self {
+            file,
+            writer: hound::WavWriter::new(out, format)
+                .map_err(|cause| cannot_write(path, cause))?,
+        })
+    }
+
+    pub fn append(&mut self, samples: &[[i16; 2]]) -> Result<()> {
+        let mut block = self.writer.get_i16_writer(2 * samples.len() as u32);
+        samples.as_flattened().iter().for_each(|&sample| block.write_sample(sample));
+        block.flush().map_err(|cause| cannot_write(&self.file.path, cause))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.writer.finalize().map_err(|cause| cannot_write(&self.file.path, cause))?;
+        self.file.finish()
+    }
+}

@@ -1,0 +1,45 @@
+//! `profile`: drafts a profile from what a ROM's symbols show.
+
+use super::{Verdict, output};
+use crate::engine::profile::draft::draft;
+use crate::engine::{Game, GameFiles};
+use anyhow::{Result, ensure};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+/// Draft a profile, which says where the game's engine keeps things
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  megascope profile game.bin -o game.profile.toml")]
+pub(super) struct DraftProfile {
+    /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
+    rom: Option<PathBuf>,
+    /// An ELF, symbol.txt or assembler's file [default: found beside the ROM]
+    #[arg(long, value_name = "FILE")]
+    symbols: Option<PathBuf>,
+    /// Write a new file, instead of printing
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl DraftProfile {
+    pub fn run(self) -> Result<Verdict> {
+        let game = Game::open_with_symbols(&GameFiles {
+            rom: self.rom,
+            symbols: self.symbols,
+            profile: None,
+        })?;
+        let text = draft(game.rom.bytes(), game.symbols.clone())?;
+        match self.output {
+            Some(path) => {
+                ensure!(
+                    !path.is_file(),
+                    "{}: this file exists, and a draft would replace it; name another, or remove it",
+                    path.display()
+                );
+                output::write_file(&path, text.as_bytes())?;
+            }
+            None => io::stdout().write_all(text.as_bytes())?,
+        }
+        Ok(Verdict::Success)
+    }
+}

@@ -1,0 +1,68 @@
+//! What is said on standard error while a game runs.
+
+use crate::debug::player::Outcome;
+use crate::debug::tracker::record::NoteKind;
+use crate::engine::Inspector;
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+const MOST_WARNINGS: usize = 100;
+
+/// Unlike `eprintln!`, it survives a closed pipe.
+pub(super) fn tell(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Runs frames, and passes on the game's log, each warning once, stops and a crash.
+#[derive(Default)]
+pub(super) struct Narrator {
+    warned: HashSet<String>,
+    has_crashed: bool,
+}
+
+impl Narrator {
+    pub fn run_frame(&mut self, inspector: &mut Inspector) {
+        let (frame, mut told) = (inspector.moment().frame, 0);
+        loop {
+            let outcome = inspector.run(None, None);
+            for note in &inspector.notes()[told..] {
+                if note.kind == NoteKind::Log || self.is_news(&note.text) {
+                    tell(note);
+                    if note.kind == NoteKind::Stop && outcome != Outcome::FrameEnded {
+                        inspector
+                            .call_stack()
+                            .iter()
+                            .for_each(|entry| tell(format_args!("  in {entry}")));
+                    }
+                }
+            }
+            told = inspector.notes().len();
+            if outcome == Outcome::FrameEnded {
+                break;
+            }
+        }
+        inspector
+            .take_messages()
+            .iter()
+            .for_each(|message| tell(format_args!("warning: {message}")));
+        let crash = inspector.console().crash();
+        if let Some(crash) = crash.filter(|_| !self.has_crashed) {
+            tell(format_args!(
+                "frame {frame}: crash: {crash}; --tolerant runs on, as some emulators do"
+            ));
+        }
+        self.has_crashed = crash.is_some();
+    }
+
+    /// Runs until that frame has ended.
+    pub fn run_through(&mut self, inspector: &mut Inspector, frame: u64) {
+        while inspector.moment().frame <= frame {
+            self.run_frame(inspector);
+        }
+    }
+
+    fn is_news(&mut self, text: &str) -> bool {
+        self.warned.len() < MOST_WARNINGS && self.warned.insert(text.to_owned())
+    }
+}

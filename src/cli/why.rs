@@ -1,0 +1,92 @@
+//! `why`: the code behind a value or a pixel.
+
+use super::Verdict;
+use super::options::PlayOptions;
+use super::terminal::{Narrator, tell};
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  megascope why game.bin --frame 600 'actors[3].x'
+  megascope why game.bin --frame 600 '*(u16*)0xFF0010' --json
+  megascope why game.bin --frame 600 --pixel 160,112
+
+The exit status is 1 if nothing has written the variable.";
+
+/// Find the last write to a variable, or the writes that made a pixel
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, override_usage = "megascope why [ROM] --frame <N> <EXPR|--pixel <X,Y>> [OPTIONS]")]
+pub(super) struct Why {
+    /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
+    rom: Option<PathBuf>,
+    /// A variable, a field or a place in memory, in C
+    #[arg(value_name = "EXPR", conflicts_with = "pixel")]
+    expression: Option<String>,
+    /// Look back from the end of this frame
+    #[arg(long, value_name = "N")]
+    frame: u64,
+    /// A pixel of that frame's picture, from 0,0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = parse_pixel)]
+    pixel: Option<(usize, usize)>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+fn parse_pixel(text: &str) -> Result<(usize, usize), &'static str> {
+    let pair = text
+        .split_once(',')
+        .and_then(|(x, y)| Some((x.trim().parse().ok()?, y.trim().parse().ok()?)));
+    pair.ok_or("write two whole numbers, as in 160,112")
+}
+
+impl Why {
+    pub fn run(mut self) -> Result<Verdict> {
+        if self.pixel.is_none() && self.expression.is_none() {
+            let Some(word) = self.rom.take().filter(|word| !word.exists()) else {
+                bail!(
+                    "there is nothing to ask about; add an expression such as player.x, or --pixel X,Y"
+                );
+            };
+            self.expression = Some(word.to_string_lossy().into_owned());
+        }
+        let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, true)?;
+        let text = self.expression.as_deref().unwrap_or_default();
+        if self.pixel.is_none() {
+            inspector.compile(text).with_context(|| format!("`{text}`"))?;
+        }
+        Narrator::default().run_through(&mut inspector, self.frame);
+        inspector.flush_battery()?;
+        if let Some((x, y)) = self.pixel {
+            return self.print("", &inspector.why_pixel(x, y)?);
+        }
+        let place = inspector
+            .place_of(text)
+            .with_context(|| format!("`{text}` at frame {}", self.frame))?;
+        if let Some(write) = inspector.why(&place)? {
+            return self.print(&format!("{text}: "), &write);
+        }
+        let first = inspector.frames().start;
+        tell(format_args!(
+            "`{text}` ({}) was not written from frame {first} to frame {}",
+            place.location, self.frame
+        ));
+        if self.json {
+            writeln!(io::stdout(), "null")?;
+        }
+        Ok(Verdict::Failure)
+    }
+
+    fn print(&self, heading: &str, answer: &(impl Display + Serialize)) -> Result<Verdict> {
+        let text =
+            if self.json { serde_json::to_string(answer)? } else { format!("{heading}{answer}") };
+        writeln!(io::stdout(), "{text}")?;
+        Ok(Verdict::Success)
+    }
+}

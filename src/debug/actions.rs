@@ -1,0 +1,137 @@
+//! What can be done to a console from outside, placed in emulated time so that it can be replayed.
+
+use crate::console::address::Address;
+use crate::console::clock::MasterClock;
+use crate::console::pads::Buttons;
+use crate::console::{Console, Space};
+use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+
+/// A position between two of the 68000's steps: the first one of a frame from `clock` on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Moment {
+    pub frame: u64,
+    /// Zero at the frame's start, which is also the end of the frame before.
+    pub clock: MasterClock,
+}
+
+impl Moment {
+    pub fn start_of(frame: u64) -> Self {
+        Self { frame, clock: MasterClock(0) }
+    }
+
+    pub fn end_of(frame: u64) -> Self {
+        Self::start_of(frame.saturating_add(1))
+    }
+
+    pub fn is_between_frames(self) -> bool {
+        self.clock.0 == 0
+    }
+
+    /// The frame that has just ended or is under way. There is none at power-on.
+    pub fn shown_frame(self) -> Option<u64> {
+        self.frame.checked_sub(self.is_between_frames().into())
+    }
+}
+
+/// Bytes for a place in memory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Patch {
+    pub space: Space,
+    pub address: u32,
+    pub bytes: Vec<u8>,
+}
+
+impl Patch {
+    /// Names work RAM by its last mirror, so that one place has one address.
+    pub fn new(space: Space, address: u32, bytes: Vec<u8>) -> Self {
+        let in_ram = Address::new(address).in_work_ram().filter(|_| space == Space::Bus);
+        Self { space, address: in_ram.map_or(address, |at| 0xFF_0000 | u32::from(at)), bytes }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u8)> {
+        (0..).map(|offset| self.address.wrapping_add(offset)).zip(self.bytes.iter().copied())
+    }
+
+    pub fn is_in_work_ram(&self) -> bool {
+        self.space == Space::Bus && Address::new(self.address).in_work_ram().is_some()
+    }
+
+    /// Whether there is RAM for all of it.
+    pub fn fits(&self, console: &Console) -> bool {
+        let is_ram = self.space != Space::Bus
+            || self.is_in_work_ram()
+            || self.address >> 14 == 0xA0_0000 >> 14;
+        is_ram && self.cells().all(|(address, _)| console.peek(self.space, address).is_some())
+    }
+
+    pub fn starts_with(&self, other: &Self) -> bool {
+        (self.space, self.address) == (other.space, other.address)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Hold([Buttons; 2]),
+    Reset,
+    Set(Patch),
+    /// Sets the bytes, and sets them again after every instruction that changes them.
+    Freeze(Patch),
+    /// Ends the freeze that starts where this empty patch does.
+    Thaw(Patch),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub moment: Moment,
+    pub action: Action,
+}
+
+/// `[p2:]BUTTON@FRAME[+HELD]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Press {
+    pad: usize,
+    buttons: Buttons,
+    first_frame: u64,
+    frames: u64,
+}
+
+impl Press {
+    const USUAL_FRAMES: u64 = 5;
+
+    pub fn held_in(presses: &[Self], frame: u64) -> [Buttons; 2] {
+        let mut held = [Buttons::NONE; 2];
+        for press in presses {
+            if frame.checked_sub(press.first_frame).is_some_and(|since| since < press.frames) {
+                held[press.pad] |= press.buttons;
+            }
+        }
+        held
+    }
+}
+
+impl FromStr for Press {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const FORM: &str = "write BUTTON@FRAME[+HELD], as in start@60, right@100+200 or p2:a@10";
+        let text = text.trim().to_ascii_lowercase();
+        let (pad, rest) = match text.split_once(':') {
+            None => (0, &*text),
+            Some(("p1", rest)) => (0, rest),
+            Some(("p2", rest)) => (1, rest),
+            Some((other, _)) => return Err(format!("{other:?} is not a pad; use p1 or p2")),
+        };
+        let (buttons, time) = rest.split_once('@').ok_or(FORM)?;
+        let number = |text: &str| text.trim().parse::<u64>().map_err(|_| FORM);
+        let (first_frame, frames) = match time.split_once('+') {
+            Some((first, frames)) => (number(first)?, number(frames)?),
+            None => (number(time)?, Self::USUAL_FRAMES),
+        };
+        if frames == 0 {
+            return Err("a button is held for at least 1 frame".into());
+        }
+        let buttons = buttons.parse::<Buttons>().map_err(|error| error.to_string())?;
+        Ok(Self { pad, buttons, first_frame, frames })
+    }
+}

@@ -1,0 +1,17 @@
+//! The debug session: a console, what was done to it, what it did, and the way back.
+
+pub(crate) mod actions;
+mod history;
+mod kdebug;
+pub(crate) mod pixel;
+pub(crate) mod player;
+pub(crate) mod provenance;
+pub(crate) mod recording;
+pub(crate) mod save_state;
+mod session;
+pub(crate) mod tracker;
+mod written;
+
+pub(crate) use actions::Moment;
+pub(crate) use history::DEFAULT_HISTORY_BYTES;
+pub(crate) use session::{Session, Start};

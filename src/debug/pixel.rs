@@ -1,0 +1,253 @@
+//! Works out which layer, tile and palette entry a pixel shows, from the VDP as it stands while the
+//! pixel is drawn.
+
+use super::actions::Moment;
+use super::player::Watcher;
+use super::provenance::Sought;
+use super::session::Session;
+use super::tracker::calls::Call;
+use super::tracker::{Events, Probes};
+use crate::console::address::Address;
+use crate::console::observer::{Flow, Step};
+use crate::console::vdp::Vdp;
+use crate::console::{Console, Space};
+use crate::symbols::machine::Location;
+use serde::Serialize;
+
+const SPRITE_ORIGIN: usize = 128;
+const PRIORITY: u16 = 0x8000;
+const FLIPPED_VERTICALLY: u16 = 0x1000;
+const FLIPPED_HORIZONTALLY: u16 = 0x0800;
+const TILE: u16 = 0x07FF;
+const BACKDROP_REGISTER: u8 = 7;
+/// In shadow and highlight mode, a sprite's pixels of these colours only tint what lies below.
+const TINTS: [u8; 2] = [62, 63];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Layer {
+    Backdrop,
+    PlaneA,
+    PlaneB,
+    Window,
+    Sprite,
+}
+
+/// Bytes that had a say in a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ingredient {
+    pub what: &'static str,
+    pub bytes: Sought,
+}
+
+fn ingredient(what: &'static str, space: Space, address: usize, size: u32) -> Ingredient {
+    Ingredient {
+        what,
+        bytes: Sought::Memory(
+            Location { space, address: Address::new(address as u32 & 0xFFFF) },
+            size,
+        ),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PixelSource {
+    pub layer: Layer,
+    /// Its number in the VDP's table.
+    pub sprite: Option<usize>,
+    pub tile: Option<u16>,
+    /// From 0 to 63: sixteen to a palette.
+    pub palette_entry: u8,
+    pub priority: bool,
+    pub ingredients: Vec<Ingredient>,
+}
+
+struct Reader<'a> {
+    vdp: &'a Vdp,
+    x: usize,
+    /// In the picture's rows, of which there are two to a line at double resolution.
+    y: usize,
+    rows_per_line: usize,
+}
+
+impl Reader<'_> {
+    fn word(&self, address: usize) -> u16 {
+        u16::from_be_bytes([self.vdp.vram[address & 0xFFFE], self.vdp.vram[address & 0xFFFE | 1]])
+    }
+
+    fn line(&self) -> u16 {
+        (self.y / self.rows_per_line) as u16
+    }
+
+    /// The pixel at `x`, `y` of a block of cells, or `None` if it is transparent.
+    fn pattern(
+        &self,
+        layer: Layer,
+        name: u16,
+        cells: [usize; 2],
+        [x, y]: [usize; 2],
+    ) -> Option<PixelSource> {
+        let cell_height = 8 * self.rows_per_line;
+        let x = if name & FLIPPED_HORIZONTALLY != 0 { 8 * cells[0] - 1 - x } else { x };
+        let y = if name & FLIPPED_VERTICALLY != 0 { cell_height * cells[1] - 1 - y } else { y };
+        let tile = (name & TILE) + (x / 8 * cells[1] + y / cell_height) as u16;
+        let address =
+            (4 * (usize::from(tile) * cell_height + y % cell_height) + x % 8 / 2) & 0xFFFF;
+        let colour = self.vdp.vram[address] >> (4 - x % 2 * 4) & 0xF;
+        (colour != 0).then(|| PixelSource {
+            layer,
+            sprite: None,
+            tile: Some(tile & TILE),
+            palette_entry: (name >> 9) as u8 & 0x30 | colour,
+            priority: name & PRIORITY != 0,
+            ingredients: vec![ingredient("tile pixel", Space::Vram, address, 1)],
+        })
+    }
+
+    fn cell(&self, layer: Layer, entry: usize, x: usize, y: usize) -> Option<PixelSource> {
+        let within = [x % 8, y % (8 * self.rows_per_line)];
+        let mut source = self.pattern(layer, self.word(entry), [1, 1], within)?;
+        source.ingredients.insert(0, ingredient("name table entry", Space::Vram, entry, 2));
+        Some(source)
+    }
+
+    fn plane(&self, layer: Layer) -> Option<PixelSource> {
+        let (registers, cell_height) = (&self.vdp.registers, 8 * self.rows_per_line);
+        let (number, table) = match layer {
+            Layer::PlaneB => (1, registers.plane_b_table()),
+            _ if registers.window_columns(self.line()).contains(&(self.x / 16)) => {
+                let cell =
+                    self.y / cell_height % 32 * if registers.h40() { 64 } else { 32 } + self.x / 8;
+                return self.cell(
+                    Layer::Window,
+                    registers.window_table() + 2 * cell,
+                    self.x,
+                    self.y,
+                );
+            }
+            _ => (0, registers.plane_a_table()),
+        };
+        let across_entry = registers.horizontal_scroll_entry(self.line()) + 2 * number;
+        let across = usize::from(self.word(across_entry));
+        let vsram = |at: usize| {
+            usize::from(u16::from_be_bytes([self.vdp.vsram[at], self.vdp.vsram[at + 1]]))
+        };
+        let column = match registers.scrolls_by_column() {
+            true => self.x.checked_sub(across % 16).map(|x| x / 16),
+            false => Some(0),
+        };
+        let down_entry = 4 * column.unwrap_or(19) + 2 * number;
+        // The column that is partly off the left edge has no entry of its own.
+        let hidden_column = if registers.h40() { vsram(76) & vsram(78) } else { 0 };
+        let y = self.y + column.map_or(hidden_column, |_| vsram(down_entry));
+        let x = self.x.wrapping_sub(across) % (8 * registers.plane_columns());
+        let row = (y / cell_height) & registers.plane_row_mask();
+        let entry = table + row * 2 * registers.plane_columns() % 0x2000 + x / 8 * 2;
+        let mut source = self.cell(layer, entry, x, y)?;
+        source.ingredients.push(ingredient("horizontal scroll", Space::Vram, across_entry, 2));
+        source.ingredients.push(ingredient("vertical scroll", Space::Vsram, down_entry, 2));
+        Some(source)
+    }
+
+    /// The first opaque sprite in link order, within the line's limits and before any mask.
+    fn sprite(&self) -> Option<PixelSource> {
+        let registers = &self.vdp.registers;
+        let (total, mut sprites_left) = if registers.h40() { (80, 20) } else { (64, 16) };
+        let (mut cells_left, mut may_mask, mut number) = (2 * sprites_left, false, 0);
+        for _ in 0..total {
+            let entry = registers.sprite_table() as usize + 8 * number;
+            let [top, shape, name, left] = [0, 2, 4, 6].map(|offset| self.word(entry + offset));
+            let cells = [10, 8].map(|shift| usize::from(shape >> shift & 3) + 1);
+            let top = usize::from(top) % (0x200 * self.rows_per_line);
+            let y = (self.y + SPRITE_ORIGIN * self.rows_per_line).wrapping_sub(top);
+            if y < 8 * self.rows_per_line * cells[1] {
+                let left = usize::from(left & 0x1FF);
+                if sprites_left == 0 || left == 0 && may_mask {
+                    return None;
+                }
+                let x = (self.x + SPRITE_ORIGIN).wrapping_sub(left);
+                if x < 8 * cells[0].min(cells_left)
+                    && let Some(mut source) = self.pattern(Layer::Sprite, name, cells, [x, y])
+                {
+                    let parts = [("sprite tile and palette", 4), ("sprite x", 6), ("sprite y", 0)];
+                    let parts = parts
+                        .map(|(what, offset)| ingredient(what, Space::Vram, entry + offset, 2));
+                    source.ingredients.splice(..0, parts);
+                    return Some(PixelSource { sprite: Some(number), ..source });
+                }
+                (sprites_left, cells_left) =
+                    (sprites_left - 1, cells_left.saturating_sub(cells[0]));
+                may_mask = left != 0;
+            }
+            number = usize::from(shape & 0x7F);
+            if number == 0 || number >= total {
+                break;
+            }
+        }
+        None
+    }
+
+    fn source(&self) -> PixelSource {
+        let registers = &self.vdp.registers;
+        let is_blank =
+            !registers.display_enabled() || registers.left_column_blanked() && self.x < 8;
+        let is_tint = |sprite: &PixelSource| {
+            registers.shadow_and_highlight() && TINTS.contains(&sprite.palette_entry)
+        };
+        let sprite = self.sprite().filter(|sprite| !is_tint(sprite));
+        // Of equals the last wins, so the front layer comes last.
+        let layers = [self.plane(Layer::PlaneB), self.plane(Layer::PlaneA), sprite];
+        let front =
+            layers.into_iter().flatten().filter(|_| !is_blank).max_by_key(|layer| layer.priority);
+        let mut source = front.unwrap_or_else(|| PixelSource {
+            layer: Layer::Backdrop,
+            sprite: None,
+            tile: None,
+            palette_entry: registers.backdrop(),
+            priority: false,
+            ingredients: vec![Ingredient {
+                what: "backdrop",
+                bytes: Sought::VdpRegister(BACKDROP_REGISTER),
+            }],
+        });
+        source.ingredients.push(ingredient(
+            "colour",
+            Space::Cram,
+            2 * usize::from(source.palette_entry),
+            2,
+        ));
+        source
+    }
+}
+
+pub(crate) fn source_of_pixel(vdp: &Vdp, x: usize, y: usize) -> PixelSource {
+    Reader { vdp, x, y, rows_per_line: 1 + usize::from(vdp.registers.double_resolution()) }.source()
+}
+
+/// Stops once the beam is at a pixel.
+struct Beam {
+    x: usize,
+    y: usize,
+}
+
+impl Watcher for Beam {
+    fn stepped(&mut self, _: Step, _: Events, console: &Console, _: &[Call]) -> Flow {
+        let vdp = &console.hardware().vdp;
+        let wanted = (self.y >> u8::from(vdp.registers.double_resolution())) as u16;
+        let (line, h_counter) =
+            (console.scanline(), usize::from(vdp.counter_at(console.now()) as u8));
+        // A line starts in the blanking before it, and the H counter counts pairs of pixels.
+        let is_at_column = (self.x / 2..=vdp.registers.active_width() / 2).contains(&h_counter);
+        let is_past = line > wanted && line < vdp.registers.active_lines();
+        if is_past || line == wanted && is_at_column { Flow::Stop } else { Flow::Continue }
+    }
+}
+
+impl<P: Probes> Session<P> {
+    /// What a pixel of a frame's picture showed, and when it was drawn. `None` without history.
+    pub fn pixel(&self, frame: u64, x: usize, y: usize) -> Option<(PixelSource, Moment)> {
+        let mut fork = self.fork(Moment::start_of(frame))?;
+        fork.run_to(Moment::end_of(frame).min(self.head()), Some(&mut Beam { x, y }));
+        Some((source_of_pixel(&fork.player.console.hardware().vdp, x, y), fork.player.moment()))
+    }
+}

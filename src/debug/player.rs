@@ -1,0 +1,276 @@
+//! A console and its tracker, moving forward through a log of actions. A session has one, and a
+//! question about the past is answered on another, so that asking disturbs nothing.
+
+use super::actions::{Action, Entry, Moment, Patch};
+use super::tracker::calls::Call;
+use super::tracker::record::FrameRecord;
+use super::tracker::{Events, LogOnly, Probes, Tracked, Tracker};
+use super::written;
+use crate::console::address::Address;
+use crate::console::clock::MasterClock;
+use crate::console::observer::{Flow, Observer, Step, Watch};
+use crate::console::{Console, State, Stop};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// A second observer, beside the tracker, for whatever may cost more: a search, a breakpoint, a
+/// checker. While there is one, no polling loop is skipped unless it agrees.
+pub(crate) trait Watcher {
+    fn watch(&self) -> Watch {
+        Watch::default()
+    }
+
+    /// As [`Observer::stepped`], after the tracker has seen the step. `calls` is outermost first.
+    fn stepped(&mut self, step: Step, events: Events, console: &Console, calls: &[Call]) -> Flow;
+
+    /// Something was done to the console from outside.
+    fn acted(&mut self, _entry: &Entry, _console: &Console) {}
+
+    fn may_skip_polling(&self) -> bool {
+        false
+    }
+}
+
+/// How closely a run is followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Attention {
+    Nothing,
+    /// The KDebug log.
+    Log,
+    Everything,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    FrameEnded,
+    /// The moment that was asked for has come.
+    Arrived,
+    WatcherStopped,
+    /// The game or a probe asked for a stop, for this reason.
+    Halted(String),
+}
+
+/// All that decides how a player goes on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    pub(super) console: State,
+    tracked: Tracked,
+    frozen: Vec<Patch>,
+    is_within_frame: bool,
+}
+
+impl Snapshot {
+    pub fn moment(&self) -> Moment {
+        let hardware = &self.console.hardware;
+        moment(hardware.frame, hardware.clock.now(), self.is_within_frame)
+    }
+}
+
+fn moment(frame: u64, clock: MasterClock, is_within_frame: bool) -> Moment {
+    if is_within_frame { Moment { frame, clock } } else { Moment::start_of(frame) }
+}
+
+pub(crate) struct Player<P> {
+    pub console: Console,
+    pub tracker: Tracker<P>,
+    pub(super) attention: Attention,
+    frozen: Vec<Patch>,
+    is_within_frame: bool,
+    /// How many entries of the log have been carried out.
+    pub(super) done: usize,
+}
+
+impl<P: Probes> Player<P> {
+    pub(super) fn new(console: Console, tracker: Tracker<P>, attention: Attention) -> Self {
+        Self { console, tracker, attention, frozen: Vec::new(), is_within_frame: false, done: 0 }
+    }
+
+    pub fn moment(&self) -> Moment {
+        moment(self.console.frame(), self.console.now(), self.is_within_frame)
+    }
+
+    /// The frame that has just ended, or as much as has run of the one under way.
+    pub fn record(&self) -> Cow<'_, FrameRecord> {
+        match self.is_within_frame {
+            true => Cow::Owned(self.tracker.record_so_far(&self.console)),
+            false => Cow::Borrowed(&self.tracker.finished),
+        }
+    }
+
+    /// As [`Self::record`] and without its cost, but an open frame's times are not yet cut.
+    pub fn raw_record(&self) -> &FrameRecord {
+        if self.is_within_frame { self.tracker.current() } else { &self.tracker.finished }
+    }
+
+    pub fn frozen(&self) -> &[Patch] {
+        &self.frozen
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            console: self.console.state(),
+            tracked: self.tracker.state.clone(),
+            frozen: self.frozen.clone(),
+            is_within_frame: self.is_within_frame,
+        }
+    }
+
+    pub(super) fn restore(&mut self, snapshot: Snapshot, log: &[Entry]) {
+        let moment = snapshot.moment();
+        self.done = log.partition_point(|entry| entry.moment < moment);
+        self.console.restore(&snapshot.console);
+        self.tracker.state = snapshot.tracked;
+        self.tracker.finished = FrameRecord::default();
+        self.tracker.probes.start_frame();
+        (self.frozen, self.is_within_frame) = (snapshot.frozen, snapshot.is_within_frame);
+    }
+
+    pub(super) fn has_reached(&self, target: Moment) -> bool {
+        Moment { frame: self.console.frame(), clock: self.console.now() } >= target
+    }
+
+    /// Carries out the next entry of the log.
+    pub(super) fn act(&mut self, action: &Action) {
+        self.done += 1;
+        match action {
+            Action::Hold(buttons) => self.console.set_buttons(*buttons),
+            Action::Reset => {
+                self.console.press_reset();
+                self.tracker.console_was_reset(&self.console);
+            }
+            Action::Set(patch) => self.store(patch),
+            Action::Freeze(patch) => {
+                self.frozen.retain(|old| !old.starts_with(patch));
+                self.frozen.push(patch.clone());
+                self.store(patch);
+            }
+            Action::Thaw(patch) => self.frozen.retain(|old| !old.starts_with(patch)),
+        }
+    }
+
+    pub(super) fn act_on_due(
+        &mut self,
+        log: &[Entry],
+        mut watcher: Option<&mut (dyn Watcher + '_)>,
+    ) {
+        while let Some(entry) = log.get(self.done).filter(|entry| self.has_reached(entry.moment)) {
+            self.act(&entry.action);
+            if let Some(watcher) = &mut watcher {
+                watcher.acted(entry, &self.console);
+            }
+        }
+    }
+
+    fn store(&mut self, patch: &Patch) {
+        store(&mut self.console, patch);
+        if let Some(keys) = written::keys(patch.space, patch.address, patch.bytes.len() as u32) {
+            self.tracker.written.mark(keys);
+        }
+    }
+
+    /// Runs to the frame's end, unless `target` or a stop comes first. What the log holds for
+    /// `target` itself is left for the next run.
+    pub(super) fn run(
+        &mut self,
+        log: &[Entry],
+        target: Option<Moment>,
+        mut watcher: Option<&mut (dyn Watcher + '_)>,
+    ) -> Outcome {
+        loop {
+            if target.is_some_and(|target| self.has_reached(target)) {
+                return Outcome::Arrived;
+            }
+            self.act_on_due(log, watcher.as_deref_mut());
+            if !std::mem::replace(&mut self.is_within_frame, true) {
+                self.tracker.probes.start_frame();
+            }
+            let pauses = [target, log.get(self.done).map(|entry| entry.moment)];
+            let pause = pauses.into_iter().flatten().filter(|at| at.frame == self.console.frame());
+            let (stop, watcher_stopped) = self.run_console(pause.min(), watcher.as_deref_mut());
+            let is_due = |patch: &&Patch| stop == Stop::FrameEnded || patch.is_in_work_ram();
+            self.frozen.iter().filter(is_due).for_each(|patch| store(&mut self.console, patch));
+            let halt = self.tracker.halt.take();
+            if stop == Stop::FrameEnded {
+                self.tracker.end_frame(&self.console);
+                self.is_within_frame = false;
+                return Outcome::FrameEnded;
+            } else if watcher_stopped {
+                return Outcome::WatcherStopped;
+            } else if let Some(reason) = halt {
+                return Outcome::Halted(reason);
+            }
+        }
+    }
+
+    /// Also returns whether the watcher asked for the stop.
+    fn run_console(
+        &mut self,
+        pause: Option<Moment>,
+        watcher: Option<&mut (dyn Watcher + '_)>,
+    ) -> (Stop, bool) {
+        let Self { console, tracker, frozen, .. } = self;
+        tracker.prepare(console);
+        if pause.is_some() || watcher.is_some() || !frozen.is_empty() {
+            let pause = pause.map_or(MasterClock::NEVER, |moment| moment.clock);
+            let mut all = Everyone { tracker, watcher, frozen, pause, watcher_stopped: false };
+            return (console.run(&mut all), all.watcher_stopped);
+        }
+        let stop = match self.attention {
+            Attention::Nothing => {
+                console.run_frame();
+                Stop::FrameEnded
+            }
+            Attention::Log => console.run(&mut LogOnly(tracker)),
+            Attention::Everything => console.run(tracker),
+        };
+        (stop, false)
+    }
+}
+
+fn store(console: &mut Console, patch: &Patch) {
+    for (address, byte) in patch.cells() {
+        if console.peek(patch.space, address) != Some(byte) {
+            console.poke(patch.space, address, byte);
+        }
+    }
+}
+
+/// The observer for a run that needs more than the tracker.
+struct Everyone<'a, 'w, 'd, P> {
+    tracker: &'a mut Tracker<P>,
+    watcher: Option<&'w mut (dyn Watcher + 'd)>,
+    frozen: &'a [Patch],
+    pause: MasterClock,
+    watcher_stopped: bool,
+}
+
+impl<P: Probes> Observer for Everyone<'_, '_, '_, P> {
+    fn watch(&self) -> Watch {
+        let own = self.tracker.watch();
+        let other = self.watcher.as_ref().map(|watcher| watcher.watch()).unwrap_or_default();
+        let writes = own.writes || other.writes || !self.frozen.is_empty();
+        Watch { reads: own.reads || other.reads, writes }
+    }
+
+    fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
+        let mut stops = self.tracker.stepped(step, events, console) == Flow::Stop;
+        if let Some(watcher) = &mut self.watcher {
+            self.watcher_stopped =
+                watcher.stepped(step, events, console, self.tracker.calls()) == Flow::Stop;
+        }
+        // Video memory changes a while after the write, so its freezes act at the frame's end.
+        let has_thawed = |patch: &Patch| {
+            let differs = |(address, byte)| console.peek(patch.space, address) != Some(byte);
+            patch.is_in_work_ram() && patch.cells().any(differs)
+        };
+        stops |= !events.is_empty() && self.frozen.iter().any(has_thawed);
+        stops |= self.watcher_stopped || console.now() >= self.pause;
+        if stops { Flow::Stop } else { Flow::Continue }
+    }
+
+    fn may_skip(&self, head: Address, tail: Address) -> bool {
+        self.pause == MasterClock::NEVER
+            && self.tracker.may_skip(head, tail)
+            && self.watcher.as_ref().is_none_or(|watcher| watcher.may_skip_polling())
+    }
+}

@@ -1,0 +1,250 @@
+//! Input recordings: a session's log as text, with the console that it was made on.
+
+use super::actions::{Action, Entry, Moment, Patch};
+use super::save_state::RomIdentity;
+use crate::console::cartridge::Rom;
+use crate::console::clock::MasterClock;
+use crate::console::pads::{Buttons, PadKind};
+use crate::console::region::Region;
+use crate::console::{Model, Space};
+use crate::files::replace_file;
+use crate::text_file;
+use anyhow::{Result, anyhow};
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+const VERSION: u64 = 1;
+const LARGEST_FILE: u64 = 64 << 20;
+const BATTERY_BYTES_IN_A_LINE: usize = 32;
+const REGIONS: [(&str, Region); 3] = [("us", Region::Us), ("jp", Region::Jp), ("eu", Region::Eu)];
+const PADS: [(&str, PadKind); 2] = [("3", PadKind::ThreeButton), ("6", PadKind::SixButton)];
+const SPACES: [(&str, Space); 5] = [
+    ("bus", Space::Bus),
+    ("vram", Space::Vram),
+    ("cram", Space::Cram),
+    ("vsram", Space::Vsram),
+    ("z80", Space::Z80Ram),
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Recording {
+    /// Without it the recording plays on any ROM, such as the game's next build.
+    pub rom: Option<RomIdentity>,
+    pub model: Option<Model>,
+    /// They start at 0 unless the recording began at a save state.
+    pub frames: Range<u64>,
+    /// What the battery-backed memory held at power-on, unless it was blank.
+    pub battery: Option<Vec<u8>>,
+    /// In order of time.
+    pub entries: Vec<Entry>,
+}
+
+impl Recording {
+    pub(super) fn held_in(&self, frame: u64) -> [Buttons; 2] {
+        let so_far = self.entries.partition_point(|entry| entry.moment.frame <= frame);
+        let held = self.entries[..so_far].iter().rev().find_map(|entry| match entry.action {
+            Action::Hold(buttons) => Some(buttons),
+            _ => None,
+        });
+        held.filter(|_| frame < self.frames.end).unwrap_or_default()
+    }
+
+    /// Everything but the buttons.
+    pub(super) fn edits_in(&self, frame: u64) -> impl Iterator<Item = &Entry> {
+        let first = self.entries.partition_point(|entry| entry.moment.frame < frame);
+        let in_frame =
+            self.entries[first..].iter().take_while(move |entry| entry.moment.frame == frame);
+        in_frame.filter(|entry| !matches!(entry.action, Action::Hold(_)))
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        replace_file(path, self.to_string().as_bytes()).map_err(|error| {
+            anyhow!("{}: cannot write the recording: {error}; name a file in a folder that you can write to", path.display())
+        })
+    }
+
+    pub fn read(path: &Path, rom: &Rom) -> Result<Self> {
+        let file = path.display();
+        let text = text_file::read(path, LARGEST_FILE).map_err(|error| {
+            anyhow!("{file}: cannot read this recording: {error}; name a file that --record wrote")
+        })?;
+        Self::parse(&text, rom).map_err(|(line, cause)| anyhow!("{file}:{line}: {cause}"))
+    }
+
+    /// The error is a line's number, with the cause and the cure.
+    pub fn parse(text: &str, rom: &Rom) -> Result<Self, (usize, String)> {
+        let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+        let mut lines = (1..).zip(uncommented).filter(|(_, line)| !line.trim().is_empty());
+        let (number, first) = lines.next().unwrap_or((1, ""));
+        check_version(&first.to_lowercase()).map_err(|cause| (number, cause))?;
+        let is_end = |line: &str| line.trim().eq_ignore_ascii_case("end");
+        let last = lines.clone().last().unwrap_or((number, first));
+        if !lines.clone().any(|(_, line)| is_end(line)) {
+            let cause = "this recording is cut short: its last line is not `end`; use another copy, or add that line";
+            return Err((last.0, cause.into()));
+        }
+        let mut recording = Self::default();
+        for (number, line) in lines.by_ref().take_while(|(_, line)| !is_end(line)) {
+            recording.read_line(line, rom).map_err(|cause| (number, cause))?;
+        }
+        if let Some((number, _)) = lines.next() {
+            return Err((number, "this comes after `end`; move it before that line".into()));
+        }
+        let last_hold =
+            recording.entries.iter().rfind(|entry| matches!(entry.action, Action::Hold(_)));
+        let needed = last_hold.map_or(0, |entry| entry.moment.frame.saturating_add(1));
+        recording.frames.end = recording.frames.end.max(needed);
+        Ok(recording)
+    }
+
+    fn read_line(&mut self, line: &str, rom: &Rom) -> Result<(), String> {
+        let lower = line.to_lowercase();
+        let words: Vec<_> = lower.split_whitespace().collect();
+        let usual = Model::new(rom.header().preferred_region());
+        match words[..] {
+            ["rom", crc, ..] => {
+                let crc = u32::from_str_radix(crc, 16)
+                    .map_err(|_| format!("{crc:?} is not a CRC; write 8 hex digits"))?;
+                let title = line.split_whitespace().skip(2).collect::<Vec<_>>().join(" ");
+                let recorded = self.rom.insert(RomIdentity { crc, title });
+                if crc != rom.crc() {
+                    return Err(format!(
+                        "this recording is from another ROM ({recorded}; this one is {}); open it with that ROM, or delete this line to play it anyway",
+                        RomIdentity::from(rom)
+                    ));
+                }
+            }
+            ["region", name] => self.model.get_or_insert(usual).region = named(&REGIONS, name)?,
+            ["pad", name] => self.model.get_or_insert(usual).pad = named(&PADS, name)?,
+            ["tmss"] => self.model.get_or_insert(usual).tmss = true,
+            ["tolerant"] => self.model.get_or_insert(usual).tolerant = true,
+            ["ram-seed", seed] => self.model.get_or_insert(usual).ram_seed = Some(number(seed)?),
+            ["start", frame] => self.frames.start = number(frame)?,
+            ["stop", frame] => self.frames.end = number(frame)?,
+            ["battery", bytes] => self.battery.get_or_insert_default().extend(from_hex(bytes)?),
+            [time, ref action @ ..] if time.starts_with(|first: char| first.is_ascii_digit()) => {
+                let (frame, clock) = time.split_once('@').unwrap_or((time, "0"));
+                let moment = Moment { frame: number(frame)?, clock: MasterClock(number(clock)?) };
+                if self.entries.last().is_some_and(|last| last.moment > moment) {
+                    return Err(
+                        "this is earlier than the line before; put the lines in order".into()
+                    );
+                }
+                self.entries.push(Entry { moment, action: parse_action(action)? });
+            }
+            _ => {
+                return Err(format!(
+                    "cannot understand {:?}; a line is a setting such as `region us`, or an action such as `60 hold start`",
+                    line.trim().chars().take(40).collect::<String>()
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_version(first_line: &str) -> Result<(), String> {
+    match first_line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["megascope", "recording", version] if number(version)? > VERSION => Err(format!(
+            "this recording is of version {version}, from a newer Megascope (this one reads {VERSION}); update Megascope"
+        )),
+        ["megascope", "recording", _] => Ok(()),
+        _ => Err(format!(
+            "this is not a recording, which starts with `megascope recording {VERSION}`; name a file that --record wrote"
+        )),
+    }
+}
+
+fn parse_action(words: &[&str]) -> Result<Action, String> {
+    let patch = |space, address, bytes| -> Result<Patch, String> {
+        let address = u32::try_from(number(address)?).map_err(|_| "this address is too large")?;
+        Ok(Patch::new(named(&SPACES, space)?, address, from_hex(bytes)?))
+    };
+    Ok(match *words {
+        ["hold", ref pads @ ..] if !pads.is_empty() => {
+            let pads = pads.join(" ");
+            let (first, second) = pads.split_once('/').unwrap_or((&pads, "none"));
+            let buttons = |text: &str| text.parse::<Buttons>().map_err(|error| error.to_string());
+            Action::Hold([buttons(first)?, buttons(second)?])
+        }
+        ["reset"] => Action::Reset,
+        ["set", space, address, bytes] => Action::Set(patch(space, address, bytes)?),
+        ["freeze", space, address, bytes] => Action::Freeze(patch(space, address, bytes)?),
+        ["thaw", space, address] => Action::Thaw(patch(space, address, "")?),
+        _ => return Err("after the frame, write `hold BUTTONS`, `reset`, `set SPACE ADDRESS BYTES`, `freeze SPACE ADDRESS BYTES` or `thaw SPACE ADDRESS`".into()),
+    })
+}
+
+fn number(text: &str) -> Result<u64, String> {
+    let parsed =
+        text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16));
+    parsed.map_err(|_| format!("{text:?} is not a number; write digits, or 0x and hex digits"))
+}
+
+fn named<T: Copy>(names: &[(&str, T)], name: &str) -> Result<T, String> {
+    names.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or_else(|| {
+        let known: Vec<_> = names.iter().map(|(known, _)| *known).collect();
+        format!("{name:?} is unknown here; use one of {}", known.join(", "))
+    })
+}
+
+fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
+    names.iter().find(|(_, known)| *known == value).map_or("", |(name, _)| name)
+}
+
+fn from_hex(text: &str) -> Result<Vec<u8>, String> {
+    let byte = |at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok();
+    let bytes: Option<_> = (0..text.len()).step_by(2).map(byte).collect();
+    bytes.ok_or_else(|| "these are not bytes; write two hex digits for each".into())
+}
+
+fn to_hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02X}")).collect()
+}
+
+impl fmt::Display for Recording {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "megascope recording {VERSION}")?;
+        if let Some(RomIdentity { crc, title }) = &self.rom {
+            writeln!(out, "{}", format!("rom {crc:08X} {}", title.replace('#', "")).trim_end())?;
+        }
+        if let Some(Model { region, pad, tmss, tolerant, ram_seed }) = self.model {
+            writeln!(out, "region {}\npad {}", name_of(&REGIONS, region), name_of(&PADS, pad))?;
+            let switches = [tmss.then(|| "tmss".into()), tolerant.then(|| "tolerant".into())];
+            for line in switches
+                .into_iter()
+                .chain([ram_seed.map(|seed| format!("ram-seed {seed}"))])
+                .flatten()
+            {
+                writeln!(out, "{line}")?;
+            }
+        }
+        if self.frames.start > 0 {
+            writeln!(out, "start {}", self.frames.start)?;
+        }
+        writeln!(out, "stop {}", self.frames.end)?;
+        for bytes in self.battery.iter().flat_map(|all| all.chunks(BATTERY_BYTES_IN_A_LINE)) {
+            writeln!(out, "battery {}", to_hex(bytes))?;
+        }
+        for Entry { moment, action } in &self.entries {
+            let place =
+                |patch: &Patch| format!("{} 0x{:X}", name_of(&SPACES, patch.space), patch.address);
+            let action = match action {
+                Action::Hold([first, Buttons::NONE]) => format!("hold {first}"),
+                Action::Hold([first, second]) => format!("hold {first} / {second}"),
+                Action::Reset => "reset".into(),
+                Action::Set(patch) => format!("set {} {}", place(patch), to_hex(&patch.bytes)),
+                Action::Freeze(patch) => {
+                    format!("freeze {} {}", place(patch), to_hex(&patch.bytes))
+                }
+                Action::Thaw(patch) => format!("thaw {}", place(patch)),
+            };
+            match moment.is_between_frames() {
+                true => writeln!(out, "{} {action}", moment.frame)?,
+                false => writeln!(out, "{}@{} {action}", moment.frame, moment.clock.0)?,
+            }
+        }
+        writeln!(out, "end")
+    }
+}

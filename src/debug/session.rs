@@ -1,0 +1,356 @@
+//! One run of a game: its present, the log that led there, and its history.
+
+use super::actions::{Action, Entry, Moment, Press};
+use super::history::History;
+use super::player::{Attention, Outcome, Player, Watcher};
+use super::recording::Recording;
+use super::save_state::{SaveState, StillPicture};
+use super::tracker::code_plan::CodePlan;
+use super::tracker::record::FrameRecord;
+use super::tracker::{Probes, Tracker};
+use crate::console::cartridge::Rom;
+use crate::console::pads::Buttons;
+use crate::console::{Console, Model};
+use crate::files::{BatteryError, BatteryFile};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A picture needs its own frame, and the one before if it is interlaced or unfinished.
+const FRAMES_IN_A_PICTURE: u64 = 2;
+
+/// How a session begins.
+#[derive(Clone, Debug)]
+pub(crate) struct Start {
+    /// A save state brings its own.
+    pub model: Model,
+    pub presses: Vec<Press>,
+    pub recording: Option<Recording>,
+    pub state: Option<SaveState>,
+    pub battery: Option<PathBuf>,
+}
+
+impl Start {
+    pub fn new(model: Model) -> Self {
+        Self { model, presses: Vec::new(), recording: None, state: None, battery: None }
+    }
+}
+
+/// Where the log and the history begin: at power-on, or at a loaded state.
+#[derive(Default)]
+struct Origin {
+    moment: Moment,
+    /// What replaying cannot bring back.
+    picture_and_record: Option<(StillPicture, FrameRecord)>,
+    battery: Option<Vec<u8>>,
+}
+
+pub(crate) struct Session<P> {
+    pub(super) player: Player<P>,
+    pub(super) log: Vec<Entry>,
+    pub(super) history: Option<History>,
+    origin: Origin,
+    /// The furthest that the game has run. Before it, running replays the log.
+    head: Moment,
+    presses: Vec<Press>,
+    recording: Option<Recording>,
+    live_buttons: [Buttons; 2],
+    outputs: (bool, bool),
+    battery: Option<BatteryFile>,
+    messages: Vec<String>,
+}
+
+impl<P: Probes> Session<P> {
+    pub fn new(
+        rom: Rom,
+        start: Start,
+        attention: Attention,
+        probes: P,
+    ) -> Result<Self, BatteryError> {
+        let mut console = Console::new(rom, start.model);
+        let blank = console.cartridge().battery_contents();
+        let open = |path: PathBuf| {
+            console.change_cartridge(|cartridge| BatteryFile::open(&path, cartridge))
+        };
+        let battery = start.battery.map(open).transpose()?;
+        if let Some(recording) = &start.recording
+            && let Some(contents) = recording.battery.as_ref().or(blank.as_ref())
+        {
+            console.change_cartridge(|cartridge| cartridge.load_battery(contents));
+        }
+        let contents = console.cartridge().battery_contents();
+        let mut session = Self {
+            origin: Origin {
+                battery: contents.filter(|now| Some(now) != blank.as_ref()),
+                ..Origin::default()
+            },
+            player: Player::new(console, Tracker::new(Arc::default(), probes), attention),
+            log: Vec::new(),
+            history: None,
+            head: Moment::default(),
+            presses: start.presses,
+            recording: start.recording,
+            live_buttons: Default::default(),
+            outputs: (true, true),
+            messages: battery.iter().filter_map(BatteryFile::notice).map(str::to_owned).collect(),
+            battery,
+        };
+        if let Some(state) = start.state {
+            session.load_state(state);
+        }
+        Ok(session)
+    }
+
+    /// To be called before the first run.
+    pub fn keep_history(&mut self, cap_in_bytes: usize) {
+        self.history = Some(History::new(&self.player.snapshot(), cap_in_bytes));
+    }
+
+    pub fn set_probes(&mut self, plan: CodePlan, probes: P) {
+        (self.player.tracker.plan, self.player.tracker.probes) = (Arc::new(plan), probes);
+    }
+
+    pub fn player(&self) -> &Player<P> {
+        &self.player
+    }
+
+    pub fn console(&self) -> &Console {
+        &self.player.console
+    }
+
+    /// For the picture's and the sound's settings. Any other change must be an [`Action`].
+    pub fn console_outputs(&mut self) -> &mut Console {
+        &mut self.player.console
+    }
+
+    pub fn set_outputs(&mut self, picture: bool, sound: bool) {
+        self.outputs = (picture, sound);
+        self.player.console.set_outputs(picture, sound);
+    }
+
+    pub fn moment(&self) -> Moment {
+        self.player.moment()
+    }
+
+    pub fn origin(&self) -> Moment {
+        self.origin.moment
+    }
+
+    pub fn head(&self) -> Moment {
+        self.head
+    }
+
+    pub fn is_in_past(&self) -> bool {
+        !self.player.has_reached(self.head)
+    }
+
+    /// `None` if no history is kept.
+    pub fn history_bytes(&self) -> Option<usize> {
+        self.history.as_ref().map(History::bytes)
+    }
+
+    /// What the user should be told, such as that a battery save could not be written.
+    pub fn take_messages(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.messages)
+    }
+
+    /// They count from the next frame's start. In the past, a button that is down takes over.
+    pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
+        self.live_buttons = buttons;
+        if buttons != [Buttons::NONE; 2] && self.is_in_past() {
+            self.take_over();
+        }
+    }
+
+    /// Forgets the future, so that play is live from here.
+    pub fn take_over(&mut self) {
+        self.head = self.moment();
+        self.log.truncate(self.player.done);
+        if let Some(history) = &mut self.history {
+            history.forget_after(self.head.frame, &mut self.player.tracker.written);
+        }
+    }
+
+    /// Does something now, in place of whatever future there was.
+    pub fn act(&mut self, action: Action) {
+        self.take_over();
+        self.player.act(&action);
+        self.log.push(Entry { moment: self.head, action });
+    }
+
+    /// Runs to the frame's end, unless `target` or a stop comes first.
+    pub fn run(
+        &mut self,
+        target: Option<Moment>,
+        mut watcher: Option<&mut (dyn Watcher + '_)>,
+    ) -> Outcome {
+        if self.is_in_past() {
+            self.player.tracker.marks_writes = false;
+            let limit = target.map_or(self.head, |target| target.min(self.head));
+            let outcome = self.player.run(&self.log, Some(limit), watcher.as_deref_mut());
+            self.battery_went_back();
+            if outcome != Outcome::Arrived {
+                return outcome;
+            }
+        }
+        if target.is_some_and(|target| self.player.has_reached(target)) {
+            return Outcome::Arrived;
+        }
+        let frame = self.console().frame();
+        if self.head.is_between_frames() {
+            self.log_planned_actions(frame);
+        }
+        self.player.tracker.marks_writes = self.history.is_some();
+        let outcome = self.player.run(&self.log, target, watcher);
+        self.head = self.moment();
+        if let Some(history) = &mut self.history
+            && outcome == Outcome::FrameEnded
+            && history.is_due(self.head.frame)
+        {
+            history.add(&self.player.snapshot(), &mut self.player.tracker.written);
+        }
+        if self.recording.as_ref().is_some_and(|recording| frame < recording.frames.end) {
+            self.battery_went_back();
+        }
+        self.poll_battery();
+        outcome
+    }
+
+    /// Logs what the pads, the presses and the recording hold for a frame that is about to start.
+    fn log_planned_actions(&mut self, frame: u64) {
+        let pressed = Press::held_in(&self.presses, frame);
+        let recorded = self.recording.as_ref().map(|recording| recording.held_in(frame));
+        let held = [0, 1]
+            .map(|pad| self.live_buttons[pad] | pressed[pad] | recorded.unwrap_or_default()[pad]);
+        if held != self.console().hardware().ports.buttons() {
+            self.log.push(Entry { moment: Moment::start_of(frame), action: Action::Hold(held) });
+        }
+        if let Some(recording) = &self.recording {
+            self.log.extend(recording.edits_in(frame).cloned());
+        }
+    }
+
+    /// Goes to a moment, or as near to it as the history reaches, in silence.
+    pub fn seek(&mut self, target: Moment) {
+        let Some(history) = &self.history else { return };
+        let target = target.clamp(self.origin.moment, self.head);
+        let first_drawn = target.frame.saturating_sub(FRAMES_IN_A_PICTURE);
+        let now = self.moment();
+        if now >= target || now.frame < history.snapshot_frame(first_drawn) {
+            self.player.restore(history.snapshot(first_drawn), &self.log);
+            self.show_origin();
+        }
+        self.player.tracker.marks_writes = false;
+        while !self.player.has_reached(target) {
+            let draws = self.outputs.0 && self.console().frame() >= first_drawn;
+            self.player.console.set_outputs(draws, false);
+            self.player.run(&self.log, Some(target), None);
+        }
+        self.set_outputs(self.outputs.0, self.outputs.1);
+        self.battery_went_back();
+    }
+
+    fn show_origin(&mut self) {
+        if let Some((picture, record)) = &self.origin.picture_and_record
+            && self.player.moment() == self.origin.moment
+        {
+            picture.show_on(&mut self.player.console);
+            self.player.tracker.finished = record.clone();
+        }
+    }
+
+    /// A second player, without outputs, at a moment of the history.
+    pub fn fork(&self, at: Moment) -> Option<Fork<'_, P>> {
+        let history = self.history.as_ref()?;
+        let mut console = Console::new(self.console().rom().clone(), self.console().model());
+        console.set_outputs(false, false);
+        let own = &self.player.tracker;
+        let tracker = Tracker::new(own.plan.clone(), own.probes.clone());
+        let mut player = Player::new(console, tracker, Attention::Everything);
+        player.restore(history.snapshot(at.frame), &self.log);
+        let mut fork = Fork { player, log: &self.log, history };
+        fork.run_to(at, None);
+        Some(fork)
+    }
+
+    pub fn save_state(&mut self) -> SaveState {
+        SaveState {
+            rom: self.console().rom().into(),
+            snapshot: self.player.snapshot(),
+            last_frame: self.player.tracker.finished.clone(),
+            picture: StillPicture::of(&mut self.player.console),
+        }
+    }
+
+    /// The log and the history start afresh from the state, which must be of this ROM.
+    pub fn load_state(&mut self, state: SaveState) {
+        self.log.clear();
+        self.player.restore(state.snapshot, &[]);
+        self.player.tracker.written.clear();
+        self.head = self.moment();
+        let picture_and_record = Some((state.picture, state.last_frame));
+        self.origin = Origin { moment: self.head, picture_and_record, battery: None };
+        self.show_origin();
+        self.set_outputs(self.outputs.0, self.outputs.1);
+        if let Some(history) = &self.history {
+            self.keep_history(history.cap);
+        }
+        self.battery_went_back();
+    }
+
+    /// Everything that was done from the origin to the head.
+    pub fn recording(&self) -> Recording {
+        Recording {
+            rom: Some(self.console().rom().into()),
+            model: Some(self.console().model()),
+            frames: self.origin.moment.frame..self.head.shown_frame().map_or(0, |last| last + 1),
+            battery: self.origin.battery.clone(),
+            entries: self.log.clone(),
+        }
+    }
+
+    /// Writes the game's save once it is due. Running does this; a paused window should too.
+    pub fn poll_battery(&mut self) {
+        if let Some(battery) = &mut self.battery
+            && let Err(error) = battery.poll(self.player.console.cartridge(), Instant::now())
+        {
+            self.messages.push(error.to_string());
+        }
+    }
+
+    /// To be called before the session ends.
+    pub fn flush_battery(&mut self) -> Result<(), BatteryError> {
+        self.battery.as_mut().map_or(Ok(()), |file| file.flush(self.player.console.cartridge()))
+    }
+
+    fn battery_went_back(&mut self) {
+        if let Some(battery) = &mut self.battery {
+            battery.went_back(self.player.console.cartridge());
+        }
+    }
+}
+
+/// A player that roams a session's history.
+pub(crate) struct Fork<'a, P> {
+    pub player: Player<P>,
+    log: &'a [Entry],
+    history: &'a History,
+}
+
+impl<P: Probes> Fork<'_, P> {
+    /// Runs on to a moment, unless the watcher stops it.
+    pub fn run_to(&mut self, target: Moment, mut watcher: Option<&mut (dyn Watcher + '_)>) {
+        loop {
+            let outcome = self.player.run(self.log, Some(target), watcher.as_deref_mut());
+            if matches!(outcome, Outcome::Arrived | Outcome::WatcherStopped) {
+                return;
+            }
+        }
+    }
+
+    /// Goes to any moment, by way of a snapshot.
+    pub fn seek(&mut self, target: Moment) {
+        self.player.restore(self.history.snapshot(target.frame), self.log);
+        self.run_to(target, None);
+    }
+}

@@ -1,0 +1,241 @@
+//! The shadow call stack.
+//!
+//! Games reset the stack, return through pushed addresses and switch tasks, so a call is keyed by
+//! its stack pointer, and dropped once the pointer passes it. Calls in user mode lie above a task's
+//! entry, and are parked while the supervisor runs in the task's place.
+
+use super::record::{FrameRecord, Span};
+use crate::console::address::Address;
+use crate::console::m68k::Registers;
+use serde::{Deserialize, Serialize};
+
+const DEEPEST: usize = 128;
+const LONGEST_TAIL_CHAIN: usize = 8;
+const MOST_SPANS: usize = 30_000;
+/// A call that stays open across this many waits for the frame holds the main loop.
+const SEVERAL_WAITS: u8 = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Callee {
+    Function(Address),
+    /// By its number in the symbols.
+    Inlined(u32),
+    Interrupt {
+        level: u8,
+        handler: Address,
+    },
+    Exception {
+        vector: u8,
+        handler: Address,
+    },
+    /// User mode. Unless the supervisor `yielded`, it is simply where the game runs.
+    Task {
+        at: Address,
+        yielded: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub callee: Callee,
+    /// The instruction that made the call, or that an interrupt came before.
+    pub from: Address,
+    pub(super) started_at: u64,
+    /// See [`stack_level`].
+    pub(super) level: u16,
+    pub(super) in_user_mode: bool,
+    /// It returns when the call below it does: a tail call, or an inlined one.
+    pub(super) shares_return: bool,
+    pub(super) has_return_probe: bool,
+    /// The profile says that all time in it is waiting.
+    pub(super) is_wait: bool,
+    /// An interrupt that found the game waiting for the frame.
+    pub(super) interrupted_wait: bool,
+    pub(super) waits_seen: u8,
+    pub(super) span: Option<u16>,
+}
+
+/// A stack pointer as the offset of the next free byte in work RAM, so that mirrors compare alike
+/// and a pointer of zero is the highest.
+#[inline(always)]
+pub(super) fn stack_level(pointer: u32) -> u16 {
+    pointer.wrapping_sub(1) as u16
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct CallStack {
+    /// Outermost first.
+    pub calls: Vec<Call>,
+    parked: Vec<Call>,
+    /// Where the task's entry is in `calls`.
+    task: Option<usize>,
+    waits_seen: u8,
+}
+
+impl CallStack {
+    /// A call that is not `shown` is no phase, though it is on the stack.
+    #[inline]
+    pub fn push(&mut self, mut call: Call, shown: bool, tick: u32, record: &mut FrameRecord) {
+        if self.calls.len() < DEEPEST {
+            let parent = self.innermost_span();
+            call.span = if shown { open_span(record, &call, parent, tick, false) } else { None };
+            self.calls.push(call);
+        }
+    }
+
+    #[inline]
+    pub fn innermost_span(&self) -> Option<u16> {
+        self.calls.iter().rev().find_map(|call| call.span)
+    }
+
+    #[inline]
+    pub fn pop(&mut self, tick: u32, record: &mut FrameRecord) -> Option<Call> {
+        let call = self.calls.pop()?;
+        if let Some(span) = call.span.and_then(|span| record.spans.get_mut(usize::from(span))) {
+            (span.end, span.unfinished) = (tick, false);
+        }
+        Some(call)
+    }
+
+    /// Whether the innermost call is over, given the stack's level in each mode.
+    #[inline]
+    pub fn top_has_ended(&self, levels: [u16; 2], interrupt_mask: u8) -> bool {
+        self.calls.last().is_some_and(|call| {
+            let is_passed = levels[usize::from(!call.in_user_mode)] > call.level;
+            match call.callee {
+                Callee::Task { .. } => false,
+                // A handler that switches tasks pops its own frame long before it is done.
+                Callee::Interrupt { level, .. } => is_passed && interrupt_mask < level,
+                _ => is_passed,
+            }
+        })
+    }
+
+    /// Makes room for a tail call. Functions that jump to one another for ever must not pile up.
+    pub fn end_tail_calls_to(&mut self, callee: Callee, tick: u32, record: &mut FrameRecord) {
+        let chain = self.calls.iter().rev().take_while(|call| call.shares_return);
+        let is_full = chain.clone().count() >= LONGEST_TAIL_CHAIN;
+        let repeated = chain.clone().position(|call| call.callee == callee);
+        for _ in 0..repeated.map_or(usize::from(is_full), |position| position + 1) {
+            self.pop(tick, record);
+        }
+    }
+
+    /// Renames the innermost call, whose first instruction jumped elsewhere.
+    pub fn redirect(&mut self, from: Address, to: Address, record: &mut FrameRecord) -> bool {
+        let Some(call) = self.calls.last_mut() else { return false };
+        match &mut call.callee {
+            Callee::Function(at) | Callee::Interrupt { handler: at, .. } if *at == from => *at = to,
+            _ => return false,
+        }
+        if let Some(span) = call.span.and_then(|span| record.spans.get_mut(usize::from(span))) {
+            span.callee = call.callee;
+        }
+        true
+    }
+
+    /// Whether the stack shows another mode than the 68000 is in.
+    #[inline]
+    pub fn mode_differs(&self, registers: &Registers) -> bool {
+        self.calls.last().is_some_and(|call| call.in_user_mode) == registers.is_supervisor()
+    }
+
+    /// `entry` is the task's, in case one starts.
+    pub fn enter_user_mode(&mut self, entry: Call, tick: u32, record: &mut FrameRecord) {
+        if self.task.is_some() {
+            while self.calls.last().is_some_and(|call| !call.in_user_mode) {
+                self.pop(tick, record);
+            }
+            return;
+        }
+        let mut resumed = std::mem::take(&mut self.parked);
+        if resumed.len() <= 1 {
+            resumed = vec![entry];
+        }
+        self.task = Some(self.calls.len());
+        for (depth, mut call) in resumed.into_iter().enumerate() {
+            call.span = open_span(record, &call, self.innermost_span(), tick, depth > 0);
+            self.calls.push(call);
+        }
+    }
+
+    pub fn park_task(&mut self, tick: u32, record: &mut FrameRecord) {
+        let Some(task) = self.task.take() else { return };
+        self.parked = self.calls.split_off(task.min(self.calls.len()));
+        for span in self.parked.iter().filter_map(|call| call.span) {
+            if let Some(span) = record.spans.get_mut(usize::from(span)) {
+                span.end = tick;
+            }
+        }
+    }
+
+    /// The depth of the task to which the supervisor has yielded.
+    pub fn yielded_at(&self) -> Option<usize> {
+        let is_yield = |call: &Call| matches!(call.callee, Callee::Task { yielded: true, .. });
+        self.task.filter(|&task| self.calls.get(task).is_some_and(is_yield))
+    }
+
+    pub fn count_wait(&mut self) {
+        self.waits_seen = (self.waits_seen + 1).min(SEVERAL_WAITS);
+        let end = self.yielded_at().unwrap_or(self.calls.len());
+        for call in &mut self.calls[..end] {
+            call.waits_seen = (call.waits_seen + 1).min(SEVERAL_WAITS);
+        }
+    }
+
+    /// How many of the outermost calls are the main loop and its callers.
+    fn main_loop_depth(&self, main: Option<Address>) -> usize {
+        // One wait does not tell the main loop from the function that waits.
+        let most_waits = self.waits_seen.max(2);
+        let holds_loop = |call: &Call| {
+            call.waits_seen >= most_waits || main.map(Callee::Function) == Some(call.callee)
+        };
+        self.calls.iter().rposition(holds_loop).map_or(0, |deepest| deepest + 1)
+    }
+
+    /// Carries the open calls over into the next frame.
+    pub fn continue_in(
+        &mut self,
+        next: &mut FrameRecord,
+        last: &FrameRecord,
+        main: Option<Address>,
+    ) {
+        let (main_loop_depth, mut parent) = (self.main_loop_depth(main), None);
+        for (depth, call) in self.calls.iter_mut().enumerate() {
+            let Some(old) = call.span else { continue };
+            call.span = open_span(next, call, parent, 0, true);
+            parent = call.span;
+            if let (Some(number), Some(span)) = (call.span, next.spans.last_mut()) {
+                span.holds_main_loop = depth < main_loop_depth;
+                let label = last.labels.iter().rfind(|(span, _)| *span == old);
+                next.labels.extend(label.map(|(_, name)| (number, name.clone())));
+            }
+        }
+    }
+}
+
+/// The span stays unfinished, and reaches past the frame's end, until its call is popped.
+#[inline]
+fn open_span(
+    record: &mut FrameRecord,
+    call: &Call,
+    parent: Option<u16>,
+    start: u32,
+    continued: bool,
+) -> Option<u16> {
+    let number = record.spans.len();
+    (number < MOST_SPANS).then(|| {
+        let (callee, end) = (call.callee, u32::MAX);
+        let (unfinished, holds_main_loop) = (true, false);
+        record.spans.push(Span {
+            callee,
+            parent,
+            start,
+            end,
+            continued,
+            unfinished,
+            holds_main_loop,
+        });
+        number as u16
+    })
+}

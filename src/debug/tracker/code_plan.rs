@@ -1,0 +1,102 @@
+//! What the tracker knows about the code, cut into regions within which nothing needs its notice.
+
+use crate::console::address::Address;
+use crate::symbols::Symbols;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+const BYTES_PER_INDEX_ENTRY: u32 = 32;
+
+/// The addresses that a profile cares about.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Marks {
+    pub probes: Vec<Address>,
+    pub return_probes: Vec<Address>,
+    pub wait_functions: Vec<Address>,
+    pub wait_ranges: Vec<(Address, Address)>,
+    /// The offsets in work RAM at which a write may change the phase variable.
+    pub phase_variable: Option<Range<u32>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Region {
+    pub start: u32,
+    pub end: u32,
+    pub inlined: Option<u32>,
+    pub is_wait: bool,
+    /// What holds at `start` alone.
+    pub entry: EntryPoint,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct EntryPoint {
+    pub is_function: bool,
+    pub is_wait_function: bool,
+    pub has_probe: bool,
+    pub has_return_probe: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct CodePlan {
+    /// They cover the address space.
+    regions: Vec<Region>,
+    /// The region at each multiple of `BYTES_PER_INDEX_ENTRY`, as far as cartridge code reaches.
+    index: Vec<u32>,
+    pub(super) inlined_parents: Vec<Option<u32>>,
+    pub(super) main: Option<Address>,
+    pub(super) phase_variable: Option<Range<u32>>,
+}
+
+impl Default for CodePlan {
+    fn default() -> Self {
+        Self::new(&Symbols::default(), &Marks::default())
+    }
+}
+
+impl CodePlan {
+    pub fn new(symbols: &Symbols, marks: &Marks) -> Self {
+        let mut edges = BTreeMap::from([(Address::new(0), EntryPoint::default())]);
+        let mut mark = |addresses: &mut dyn Iterator<Item = Address>, set: fn(&mut EntryPoint)| {
+            addresses.for_each(|address| set(edges.entry(address).or_default()));
+        };
+        mark(&mut symbols.function_starts(), |entry| entry.is_function = true);
+        mark(&mut marks.probes.iter().copied(), |entry| entry.has_probe = true);
+        mark(&mut marks.return_probes.iter().copied(), |entry| entry.has_return_probe = true);
+        mark(&mut marks.wait_functions.iter().copied(), |entry| entry.is_wait_function = true);
+        mark(&mut marks.wait_ranges.iter().flat_map(|&(start, end)| [start, end]), |_| {});
+        mark(&mut symbols.inlines.spans().iter().map(|span| span.0), |_| {});
+
+        let ends = edges.keys().skip(1).map(|end| end.get()).chain([Address::MASK + 1]);
+        let region = |((&start, &entry), end): ((&Address, &EntryPoint), u32)| Region {
+            start: start.get(),
+            end,
+            inlined: symbols.inlines.innermost_at(start),
+            is_wait: marks.wait_ranges.iter().any(|&(from, to)| (from..to).contains(&start)),
+            entry,
+        };
+        let regions: Vec<_> = edges.iter().zip(ends).map(region).collect();
+        let starts = regions.iter().map(|region| region.start);
+        let indexed = starts.filter(|&start| start < 0x40_0000).max().unwrap_or(0);
+        let first_at = |address| regions.partition_point(|region| region.end <= address) as u32;
+        Self {
+            index: (0..indexed).step_by(BYTES_PER_INDEX_ENTRY as usize).map(first_at).collect(),
+            regions,
+            inlined_parents: symbols.inlines.calls().iter().map(|call| call.parent).collect(),
+            main: symbols.functions_named("main").next().map(|main| main.start),
+            phase_variable: marks.phase_variable.clone(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn region_at(&self, address: Address) -> Region {
+        let address = address.get();
+        let mut number = match self.index.get((address / BYTES_PER_INDEX_ENTRY) as usize) {
+            Some(&number) => number as usize,
+            None => self.regions.partition_point(|region| region.end <= address),
+        };
+        while self.regions[number].end <= address {
+            number += 1;
+        }
+        self.regions[number]
+    }
+}

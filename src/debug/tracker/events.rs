@@ -1,0 +1,121 @@
+//! What the tracker makes of bus events and of probes.
+
+use super::record::{DmaSpan, NoteKind};
+use super::{Events, Probes, Reaction, Tracked, Tracker};
+use crate::console::Console;
+use crate::console::clock::MasterClock;
+use crate::console::observer::Event;
+use crate::debug::kdebug::Output;
+use crate::debug::written::keys_of_event;
+
+const STATUS_DMA_BUSY: u16 = 1 << 1;
+const VDP_REGISTER_COUNT: u8 = 24;
+
+impl<P: Probes> Tracker<P> {
+    #[inline(never)]
+    pub(super) fn note_events(&mut self, events: Events, console: &Console) {
+        for (time, event) in events {
+            match *event {
+                Event::Write(access, _)
+                    if let Some(offset) = access.address.in_work_ram()
+                        && self.plan.phase_variable.is_none() =>
+                {
+                    if self.marks_writes {
+                        self.written.mark_ram(offset, access.bytes);
+                    }
+                }
+                Event::Read(_) => {}
+                _ => self.note_rare_event(*time, event, console),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn note_rare_event(&mut self, time: MasterClock, event: &Event, console: &Console) {
+        if let Some(keys) = keys_of_event(event) {
+            let overlaps = |at: &std::ops::Range<u32>| at.start < keys.end && keys.start < at.end;
+            if self.plan.phase_variable.as_ref().is_some_and(overlaps) {
+                self.read_phase_variable(console);
+            }
+            if self.marks_writes {
+                self.written.mark(keys);
+            }
+        }
+        let tick = self.state.record.tick(time);
+        match *event {
+            Event::VdpRegister { number, value } => {
+                self.register_written(number, value, time, console);
+            }
+            Event::DmaStarted(transfer) => {
+                self.state.end_dma(tick);
+                self.state.running_dma = Some((transfer, tick));
+                if self.marks_writes {
+                    self.written.mark_dma(transfer);
+                }
+            }
+            Event::Z80BusRequested(is_held) => self.state.set_z80_held(is_held, tick),
+            Event::Exception(_) => self.quiet_length = 0,
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub(super) fn register_written(
+        &mut self,
+        number: u8,
+        value: u8,
+        time: MasterClock,
+        console: &Console,
+    ) {
+        if number >= VDP_REGISTER_COUNT {
+            match self.state.kdebug.write(number, value, time) {
+                Some(Output::Line(text)) => {
+                    self.state.record.note(NoteKind::Log, console.scanline(), text);
+                }
+                Some(Output::Halt) => {
+                    self.react(Reaction::Stop("the game called KDebug_Halt".into()), None, console);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// `span` is that of the call which a probe may name.
+    pub(super) fn react(&mut self, reaction: Reaction, span: Option<u16>, console: &Console) {
+        let record = &mut self.state.record;
+        match reaction {
+            Reaction::NamePhase(name) => record.labels.extend(span.map(|span| (span, name.into()))),
+            Reaction::Warn(text) => record.note(NoteKind::Warning, console.scanline(), text),
+            Reaction::Stop(text) => {
+                record.note(NoteKind::Stop, console.scanline(), text.clone());
+                (self.halt, self.quiet_length) = (Some(text), 0);
+            }
+        }
+    }
+
+    pub(super) fn read_phase_variable(&mut self, console: &Console) {
+        let record = &mut self.state.record;
+        if let Some(name) = self.probes.state(console)
+            && record.states.last().is_none_or(|(_, last)| *last != name)
+        {
+            record.states.push((record.tick(console.now()), name));
+        }
+    }
+}
+
+impl Tracked {
+    /// Exact for DMA from the bus. A fill or a copy runs beside the 68000, and its end is noticed
+    /// at the next call, return or poll.
+    #[inline]
+    pub(super) fn notice_end_of_dma(&mut self, tick: u32, console: &Console) {
+        if self.running_dma.is_some() && console.hardware().vdp.status() & STATUS_DMA_BUSY == 0 {
+            self.end_dma(tick);
+        }
+    }
+
+    fn end_dma(&mut self, tick: u32) {
+        if let Some((transfer, since)) = self.running_dma.take() {
+            self.record.dma.push(DmaSpan { transfer, ticks: since..tick });
+        }
+    }
+}

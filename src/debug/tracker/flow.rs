@@ -1,0 +1,348 @@
+//! The tracker's slow path: the steps that call, return, jump, loop or leave a quiet stretch.
+
+use super::calls::{Call, Callee, stack_level};
+use super::code_plan::{EntryPoint, Region};
+use super::waiting::LONGEST_LOOP;
+use super::{Events, Probes, Reaction, Tracker};
+use crate::console::Console;
+use crate::console::address::Address;
+use crate::console::clock::M68K_DIVIDER;
+use crate::console::m68k::{Activity, Vector};
+use crate::console::observer::{Event, Flow, Step, Watch};
+
+const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
+
+#[derive(Clone, Copy)]
+pub(super) enum Class {
+    Plain,
+    Branch,
+    /// The group that holds JSR, JMP, STOP and the returns, and BSR.
+    Control,
+}
+
+/// By an opcode's upper byte.
+pub(super) static CLASSES: [Class; 256] = {
+    let mut classes = [Class::Plain; 256];
+    let mut byte = 0x60;
+    while byte < 0x70 {
+        classes[byte] = Class::Branch;
+        byte += 1;
+    }
+    (classes[0x4E], classes[0x61]) = (Class::Control, Class::Control);
+    classes
+};
+
+fn is_call(opcode: u16) -> bool {
+    opcode & 0xFFC0 == 0x4E80 || opcode >> 8 == 0x61
+}
+
+fn is_jump(opcode: u16) -> bool {
+    opcode & 0xFFC0 == 0x4EC0 || opcode >> 8 == 0x60
+}
+
+/// Where a step has left the 68000.
+struct Arrival<'a> {
+    console: &'a Console,
+    from: Address,
+    pc: Address,
+    tick: u32,
+    region: Region,
+    entry: EntryPoint,
+}
+
+impl<P: Probes> Tracker<P> {
+    #[inline(always)]
+    fn arrival<'a>(&self, from: Address, console: &'a Console) -> Arrival<'a> {
+        let pc = Address::new(console.registers().pc());
+        let region = self.plan.region_at(pc);
+        let entry = if region.start == pc.get() { region.entry } else { EntryPoint::default() };
+        Arrival { console, from, pc, tick: self.state.record.tick(console.now()), region, entry }
+    }
+
+    #[inline(never)]
+    pub(super) fn follow_instruction(
+        &mut self,
+        pc: Address,
+        opcode: u16,
+        events: Events,
+        console: &Console,
+    ) -> Flow {
+        let (at, registers) = (self.arrival(pc, console), console.registers());
+        let exception = events.iter().rev().find_map(|(_, event)| match event {
+            Event::Exception(vector) => Some(*vector),
+            _ => None,
+        });
+        if self.state.polling.is_in_loop() {
+            self.state.polling.follow(pc, opcode, events.iter().map(|event| &event.1), registers);
+        }
+        if let Some(vector) = exception {
+            self.enter_exception(vector, &at);
+        } else if is_call(opcode) {
+            self.drop_ended_calls(&at, 4, false);
+            self.open(self.call(Callee::Function(at.pc), &at), &at);
+        } else {
+            if opcode >> 8 == 0x4E || self.state.stack.mode_differs(registers) {
+                self.drop_ended_calls(&at, 0, opcode == RETURN_FROM_EXCEPTION);
+            }
+            if is_jump(opcode) || opcode >> 12 == 6 {
+                self.follow_jump(opcode, &at);
+            }
+        }
+        self.settle(&at)
+    }
+
+    #[inline(never)]
+    pub(super) fn follow_other_step(
+        &mut self,
+        step: Step,
+        events: Events,
+        console: &Console,
+    ) -> Flow {
+        let Step::Interrupt { level, from } = step else {
+            self.state.notice_end_of_dma(self.state.record.tick(console.now()), console);
+            return Flow::Continue;
+        };
+        let mut at = self.arrival(from, console);
+        let began = events.iter().find(|(_, event)| matches!(event, Event::Exception(_)));
+        at.tick = began.map_or(at.tick, |&(time, _)| self.state.record.tick(time));
+        let (wait, interrupted_wait) =
+            (self.state.polling.wait(), self.state.is_ready_for_frame(from));
+        self.state.polling.resume(None);
+        self.drop_calls_below_exception(&at);
+        let depth = self.state.stack.calls.len();
+        self.state.interrupted.retain(|(handler, _)| *handler < depth);
+        self.state.interrupted.extend(wait.map(|wait| (depth, wait)));
+        let call = self.call(Callee::Interrupt { level, handler: at.pc }, &at);
+        self.open(Call { interrupted_wait, is_wait: false, ..call }, &at);
+        self.settle(&at)
+    }
+
+    fn enter_exception(&mut self, vector: Vector, at: &Arrival) {
+        self.state.polling.resume(None);
+        self.drop_calls_below_exception(at);
+        let fault = match vector {
+            Vector::ADDRESS_ERROR => Some("address error"),
+            Vector::ILLEGAL_INSTRUCTION => Some("illegal instruction"),
+            Vector::DIVISION_BY_ZERO => Some("division by zero"),
+            Vector::PRIVILEGE_VIOLATION => Some("privilege violation"),
+            _ => None,
+        };
+        if let Some(fault) = fault {
+            self.react(Reaction::Warn(format!("{fault} at {}", at.from)), None, at.console);
+        }
+        self.open(self.call(Callee::Exception { vector: vector.0, handler: at.pc }, at), at);
+    }
+
+    /// Drops the calls whose return address the exception's frame has overwritten.
+    fn drop_calls_below_exception(&mut self, at: &Arrival) {
+        let level = stack_level(at.console.registers().stack_pointer().wrapping_add(6));
+        while self.state.stack.top_has_ended([0, level], 0) {
+            self.state.stack.pop(at.tick, &mut self.state.record);
+        }
+    }
+
+    #[inline(always)]
+    fn call(&self, callee: Callee, at: &Arrival) -> Call {
+        let registers = at.console.registers();
+        let is_in_wait = self.state.stack.calls.last().is_some_and(|caller| caller.is_wait);
+        Call {
+            callee,
+            from: at.from,
+            started_at: at.console.now().0,
+            level: stack_level(registers.stack_pointer()),
+            in_user_mode: !registers.is_supervisor(),
+            shares_return: false,
+            has_return_probe: at.entry.has_return_probe,
+            is_wait: is_in_wait || at.entry.is_wait_function,
+            interrupted_wait: false,
+            waits_seen: 0,
+            span: None,
+        }
+    }
+
+    /// A call that ends with the one below it.
+    fn joined_call(&self, callee: Callee, at: &Arrival) -> Call {
+        let level = self.state.stack.calls.last().map_or(u16::MAX, |caller| caller.level);
+        Call { level, shares_return: true, ..self.call(callee, at) }
+    }
+
+    #[inline(always)]
+    fn open(&mut self, call: Call, at: &Arrival) {
+        // A wait that calls a function in each turn would bury the frame's phases.
+        let shown = self.state.polling.wait().is_none();
+        self.state.stack.push(call, shown, at.tick, &mut self.state.record);
+        if !call.in_user_mode {
+            let pointer = at.console.registers().stack_pointer() & Address::MASK;
+            let lowest = self.state.record.lowest_stack.get_or_insert(pointer);
+            *lowest = pointer.min(*lowest);
+        }
+    }
+
+    /// `pushed` is the number of bytes that this step put on the stack.
+    #[inline(always)]
+    fn drop_ended_calls(&mut self, at: &Arrival, pushed: u32, left_exception: bool) {
+        let registers = at.console.registers();
+        let mut pointers = registers.stack_pointers();
+        let active = &mut pointers[usize::from(registers.is_supervisor())];
+        *active = active.wrapping_add(pushed);
+        let levels = pointers.map(stack_level);
+        let mask = if left_exception { 0 } else { registers.interrupt_mask() };
+        loop {
+            while self.state.stack.top_has_ended(levels, mask)
+                && let Some(call) = self.state.stack.pop(at.tick, &mut self.state.record)
+            {
+                if call.has_return_probe || matches!(call.callee, Callee::Interrupt { .. }) {
+                    self.call_ended(&call, at, pushed == 0);
+                }
+            }
+            if !(self.state.stack.mode_differs(registers) && self.switch_mode(at, left_exception)) {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether the stack now shows the 68000's mode.
+    #[cold]
+    fn switch_mode(&mut self, at: &Arrival, left_exception: bool) -> bool {
+        let registers = at.console.registers();
+        if registers.is_supervisor() {
+            self.state.polling.resume(None);
+            self.state.stack.park_task(at.tick, &mut self.state.record);
+        } else {
+            let yielded =
+                left_exception && self.state.stack.calls.iter().any(|call| !call.shares_return);
+            let call = self.call(Callee::Task { at: at.pc, yielded }, at);
+            let entry = Call { level: u16::MAX, is_wait: false, has_return_probe: false, ..call };
+            self.state.has_waited |= yielded;
+            self.state.stack.enter_user_mode(entry, at.tick, &mut self.state.record);
+        }
+        !self.state.stack.mode_differs(registers)
+    }
+
+    fn call_ended(&mut self, call: &Call, at: &Arrival, has_returned: bool) {
+        if let Callee::Interrupt { .. } = call.callee {
+            let depth = self.state.stack.calls.len();
+            let wait = self.state.interrupted.pop_if(|(handler, _)| *handler == depth);
+            self.state.polling.resume(wait.map(|(_, wait)| wait).filter(|_| at.pc == call.from));
+        }
+        if let Callee::Function(function) | Callee::Interrupt { handler: function, .. } =
+            call.callee
+            && call.has_return_probe
+            && has_returned
+        {
+            let cycles = at.console.now().0.saturating_sub(call.started_at) / M68K_DIVIDER;
+            for reaction in self.probes.returned(function, cycles, at.console) {
+                self.react(reaction, call.span, at.console);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn follow_jump(&mut self, opcode: u16, at: &Arrival) {
+        let is_back = at.from.get().wrapping_sub(at.pc.get()) <= LONGEST_LOOP;
+        if is_jump(opcode) && (at.entry.is_function || !is_back) && self.follow_tail_call(at) {
+            return;
+        }
+        if is_back
+            && let Some(since) =
+                self.state.polling.branched_back(at.from, at.console.registers(), at.tick)
+        {
+            self.state.set_idle(true, since);
+        }
+    }
+
+    /// Returns whether the jump went to another function.
+    fn follow_tail_call(&mut self, at: &Arrival) -> bool {
+        let (stack, record) = (&mut self.state.stack, &mut self.state.record);
+        let source = self.plan.region_at(at.from);
+        let is_from_entry = source.start == at.from.get() && source.entry.is_function;
+        // An entry of a jump table, or a vector in RAM, stands for its target.
+        let is_nameless = !is_from_entry || at.from.in_work_ram().is_some();
+        if is_nameless && !at.entry.has_return_probe && stack.redirect(at.from, at.pc, record) {
+            return true;
+        }
+        let running = stack.calls.iter().rev().find_map(|call| match call.callee {
+            Callee::Inlined(_) => None,
+            Callee::Function(at) | Callee::Task { at, .. } => Some(at),
+            Callee::Interrupt { handler, .. } | Callee::Exception { handler, .. } => Some(handler),
+        });
+        let is_entry =
+            at.entry.is_function || at.entry.has_return_probe || at.entry.is_wait_function;
+        if !is_entry || running == Some(at.pc) {
+            return false;
+        }
+        self.drop_ended_calls(at, 0, false);
+        let callee = Callee::Function(at.pc);
+        self.state.stack.end_tail_calls_to(callee, at.tick, &mut self.state.record);
+        self.open(self.joined_call(callee, at), at);
+        true
+    }
+
+    /// Makes the inlined calls on top of the stack those around the program counter.
+    fn follow_inlining(&mut self, target: Option<u32>, at: &Arrival) {
+        let parents = &self.plan.inlined_parents;
+        let parent_of = |&call: &u32| parents.get(call as usize).copied().flatten();
+        let mut innermost = self.innermost_inlined();
+        while let Some(open) = innermost
+            && !std::iter::successors(target, parent_of).any(|call| call == open)
+        {
+            self.state.stack.pop(at.tick, &mut self.state.record);
+            innermost = self.innermost_inlined();
+        }
+        if let Some(call) = target.filter(|_| innermost != target) {
+            self.follow_inlining(parent_of(&call), at);
+            let call = self.joined_call(Callee::Inlined(call), at);
+            self.open(Call { has_return_probe: false, ..call }, at);
+        }
+    }
+
+    #[inline(always)]
+    fn innermost_inlined(&self) -> Option<u32> {
+        match self.state.stack.calls.last()?.callee {
+            Callee::Inlined(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// What every step on the slow path ends with.
+    #[inline(always)]
+    fn settle(&mut self, at: &Arrival) -> Flow {
+        let is_polling = self.state.polling.wait().is_some();
+        if !is_polling && self.innermost_inlined() != at.region.inlined {
+            self.follow_inlining(at.region.inlined, at);
+        }
+        if at.entry.has_probe {
+            let is_real = |call: &&Call| !matches!(call.callee, Callee::Inlined(_));
+            let span = self.state.stack.calls.iter().rfind(is_real).and_then(|call| call.span);
+            for reaction in self.probes.reached(at.pc, at.console) {
+                self.react(reaction, span, at.console);
+            }
+        }
+        let registers = at.console.registers();
+        let is_idle = is_polling
+            || at.region.is_wait
+            || registers.activity() == Activity::Stopped
+            || self.state.stack.calls.last().is_some_and(|call| call.is_wait);
+        self.state.set_idle(is_idle, at.tick);
+        self.state.notice_end_of_dma(at.tick, at.console);
+        self.choose_quiet_stretch(at.region, at.console);
+        if self.halt.is_some() { Flow::Stop } else { Flow::Continue }
+    }
+
+    #[inline(always)]
+    pub(super) fn choose_quiet_stretch(&mut self, region: Region, console: &Console) {
+        let polling = &self.state.polling;
+        let is_watching = polling.is_watching();
+        let writes = is_watching || self.marks_writes || self.plan.phase_variable.is_some();
+        self.watch = Watch { reads: is_watching && polling.wait().is_none(), writes };
+        self.quiet_branch = polling.wait().map_or(Address::default(), |wait| wait.tail);
+        let (start, end) = match polling.wait() {
+            _ if is_watching => (0, 0),
+            Some(wait) => (wait.head.get(), wait.tail.get() + 2),
+            // The jump may be a jump table's.
+            None if is_jump(console.registers().prefetch_queue()[0]) => (0, 0),
+            None => (region.start + u32::from(region.entry.has_probe), region.end),
+        };
+        (self.quiet_start, self.quiet_length) = (start, end.saturating_sub(start));
+    }
+}

@@ -1,0 +1,254 @@
+//! The observer behind phases and timing. It follows calls, waits, DMA and the log, and notes them
+//! in a record of each frame.
+//!
+//! Most instructions pass it with two tests: the program counter is still in a quiet stretch of
+//! code, and the opcode is no call, return or short branch back. All else is out of line.
+
+pub(crate) mod calls;
+pub(crate) mod code_plan;
+mod events;
+mod flow;
+pub(crate) mod record;
+mod waiting;
+
+use super::kdebug::KDebug;
+use super::written::Written;
+use crate::console::Console;
+use crate::console::address::Address;
+use crate::console::clock::MasterClock;
+use crate::console::observer::{Event, Flow, Observer, Step, Watch};
+use crate::console::vdp::Transfer;
+use calls::{Call, CallStack, Callee};
+use code_plan::CodePlan;
+use record::{DmaSpan, FrameRecord};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use waiting::{LONGEST_LOOP, Loop, Polling};
+
+pub(crate) type Events<'a> = &'a [(MasterClock, Event)];
+
+const LINE_INTERRUPT_LEVEL: u8 = 4;
+
+/// What a profile does as the game runs.
+pub(crate) trait Probes: Clone {
+    /// The instruction at a marked address is next.
+    fn reached(&mut self, address: Address, console: &Console) -> Vec<Reaction>;
+
+    /// A call of a marked function has returned, after so many cycles.
+    fn returned(&mut self, function: Address, cycles: u64, console: &Console) -> Vec<Reaction>;
+
+    /// The phase variable's value.
+    fn state(&self, console: &Console) -> Option<Arc<str>>;
+
+    /// What was gathered in the last frame is no longer wanted.
+    fn start_frame(&mut self);
+}
+
+pub(crate) enum Reaction {
+    NamePhase(String),
+    Warn(String),
+    Stop(String),
+}
+
+/// The tracker's state, which is kept with each snapshot.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Tracked {
+    stack: CallStack,
+    polling: Polling,
+    /// The waits that interrupts broke into, each with its handler's depth.
+    interrupted: Vec<(usize, Loop)>,
+    has_waited: bool,
+    idle_since: Option<u32>,
+    z80_held_since: Option<u32>,
+    running_dma: Option<(Transfer, u32)>,
+    dma_bytes_before: u64,
+    kdebug: KDebug,
+    record: FrameRecord,
+}
+
+#[derive(Clone)]
+pub(crate) struct Tracker<P> {
+    quiet_start: u32,
+    quiet_length: u32,
+    /// The branch of the loop in which the game waits.
+    quiet_branch: Address,
+    watch: Watch,
+    pub(super) state: Tracked,
+    /// The last frame that ended.
+    pub(super) finished: FrameRecord,
+    pub(super) marks_writes: bool,
+    pub(super) written: Written,
+    /// Why the game or a probe has asked for a stop.
+    pub(super) halt: Option<String>,
+    pub(super) plan: Arc<CodePlan>,
+    pub probes: P,
+}
+
+impl<P: Probes> Tracker<P> {
+    pub(super) fn new(plan: Arc<CodePlan>, probes: P) -> Self {
+        Self {
+            quiet_start: 0,
+            quiet_length: 0,
+            quiet_branch: Address::default(),
+            watch: Watch::default(),
+            state: Tracked::default(),
+            finished: FrameRecord::default(),
+            marks_writes: false,
+            written: Written::default(),
+            halt: None,
+            plan,
+            probes,
+        }
+    }
+
+    /// Outermost first.
+    pub fn calls(&self) -> &[Call] {
+        &self.state.stack.calls
+    }
+
+    pub(super) fn current(&self) -> &FrameRecord {
+        &self.state.record
+    }
+
+    /// To be called before each run, as the state, the plan or the console may have been replaced.
+    pub(super) fn prepare(&mut self, console: &Console) {
+        let region = self.plan.region_at(Address::new(console.registers().pc()));
+        self.choose_quiet_stretch(region, console);
+        self.read_phase_variable(console);
+    }
+
+    pub(super) fn console_was_reset(&mut self, console: &Console) {
+        let state = &mut self.state;
+        let tick = state.record.tick(console.now());
+        while state.stack.pop(tick, &mut state.record).is_some() {}
+        state.set_idle(false, tick);
+        state.set_z80_held(false, tick);
+        (state.stack, state.polling, state.interrupted, state.has_waited) = Default::default();
+    }
+
+    /// The record of a frame that is under way.
+    pub(super) fn record_so_far(&self, console: &Console) -> FrameRecord {
+        let mut state = self.state.clone();
+        state.close_record(console.now(), console);
+        state.record
+    }
+
+    pub(super) fn end_frame(&mut self, console: &Console) {
+        let state = &mut self.state;
+        let is_ready = state.is_ready_for_frame(Address::new(console.registers().pc()));
+        state.record.lag = state.has_waited && !is_ready;
+        if is_ready {
+            state.stack.count_wait();
+        }
+        state.close_record(console.hardware().vdp.last_frame_end(), console);
+        std::mem::swap(&mut state.record, &mut self.finished);
+        state.record.restart_after(&self.finished);
+        state.stack.continue_in(&mut state.record, &self.finished, self.plan.main);
+        state.polling.start_frame();
+    }
+}
+
+impl Tracked {
+    /// A line interrupt near the picture's end does not make a waiting game late.
+    fn is_ready_for_frame(&self, pc: Address) -> bool {
+        let is_interrupt = |call: &Call| matches!(call.callee, Callee::Interrupt { .. });
+        let handler = self.stack.calls.iter().rposition(is_interrupt);
+        let in_line_handler = handler.map(|depth| self.stack.calls[depth]).is_some_and(|call| {
+            matches!(call.callee, Callee::Interrupt { level: LINE_INTERRUPT_LEVEL, .. })
+                && call.interrupted_wait
+        });
+        self.idle_since.is_some()
+            || self.polling.is_known_wait(pc)
+            || self.stack.yielded_at() > handler
+            || in_line_handler
+    }
+
+    #[inline]
+    fn set_idle(&mut self, is_idle: bool, tick: u32) {
+        self.has_waited |= is_idle;
+        track(&mut self.idle_since, is_idle, tick, &mut self.record.waits);
+    }
+
+    fn set_z80_held(&mut self, is_held: bool, tick: u32) {
+        track(&mut self.z80_held_since, is_held, tick, &mut self.record.z80_holds);
+    }
+
+    /// Cuts whatever is still going on at `end`, to go on from the next frame's start.
+    fn close_record(&mut self, end: MasterClock, console: &Console) {
+        let (record, vdp) = (&mut self.record, &console.hardware().vdp);
+        let length = record.tick(end);
+        (record.length, record.last_line) = (length, vdp.line_at(end));
+        let before = std::mem::replace(&mut self.dma_bytes_before, vdp.dma_bytes);
+        record.dma_bytes = vdp.dma_bytes.saturating_sub(before) as u32;
+        let cut = |since: &mut u32| std::mem::take(since).min(length)..length;
+        record.waits.extend(self.idle_since.as_mut().map(cut));
+        record.z80_holds.extend(self.z80_held_since.as_mut().map(cut));
+        if let Some((transfer, since)) = &mut self.running_dma {
+            record.dma.push(DmaSpan { transfer: *transfer, ticks: cut(since) });
+        }
+    }
+}
+
+/// Notes a stretch of time when a condition stops holding.
+#[inline]
+fn track(since: &mut Option<u32>, holds: bool, tick: u32, past: &mut Vec<std::ops::Range<u32>>) {
+    if holds {
+        since.get_or_insert_with(|| tick.max(past.last().map_or(0, |last| last.end)));
+    } else if let Some(start) = since.take() {
+        past.push(start..tick.max(start));
+    }
+}
+
+impl<P: Probes> Observer for Tracker<P> {
+    #[inline(always)]
+    fn watch(&self) -> Watch {
+        self.watch
+    }
+
+    #[inline(always)]
+    fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
+        if !events.is_empty() {
+            self.note_events(events, console);
+        }
+        let Step::Instruction { pc, opcode } = step else {
+            return self.follow_other_step(step, events, console);
+        };
+        let next = Address::new(console.registers().pc()).get();
+        let is_quiet = match flow::CLASSES[usize::from(opcode >> 8)] {
+            flow::Class::Plain => true,
+            flow::Class::Branch => {
+                pc.get().wrapping_sub(next) > LONGEST_LOOP
+                    || pc == self.quiet_branch
+                    || self.state.polling.is_known_busy(pc)
+            }
+            flow::Class::Control => false,
+        };
+        if is_quiet && next.wrapping_sub(self.quiet_start) < self.quiet_length {
+            return Flow::Continue;
+        }
+        self.follow_instruction(pc, opcode, events, console)
+    }
+
+    /// Only once the loop is judged, so that skipping never changes what is recorded.
+    fn may_skip(&self, head: Address, tail: Address) -> bool {
+        let is_quiet = |pc: Address| pc.get().wrapping_sub(self.quiet_start) < self.quiet_length;
+        (tail == self.quiet_branch || self.state.polling.is_known_busy(tail))
+            && is_quiet(head)
+            && is_quiet(tail)
+    }
+}
+
+/// Hears the log alone, for a run that is not inspected.
+pub(super) struct LogOnly<'a, P>(pub &'a mut Tracker<P>);
+
+impl<P: Probes> Observer for LogOnly<'_, P> {
+    #[inline(always)]
+    fn stepped(&mut self, _: Step, events: Events, console: &Console) -> Flow {
+        for &(time, event) in events {
+            if let Event::VdpRegister { number, value } = event {
+                self.0.register_written(number, value, time, console);
+            }
+        }
+        Flow::Continue
+    }
+}

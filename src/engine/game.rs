@@ -1,0 +1,109 @@
+//! A game as it is opened: its ROM, with the symbols and the profile that go with it.
+
+use super::profile::Profile;
+use crate::console::cartridge::Rom;
+use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes};
+use crate::symbols::Symbols;
+use crate::symbols::files::newest_build;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+const DEMO: &[u8] = include_bytes!("../../roms/demo/rom.elf");
+const DEMO_NAME: &str = "the built-in demo";
+
+/// What the user named. Whatever is left out is looked for beside the ROM.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GameFiles {
+    /// A ROM or a project's folder. `None` is the built-in demo.
+    pub rom: Option<PathBuf>,
+    pub symbols: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Game {
+    /// The ROM's file. The demo has none.
+    pub path: Option<PathBuf>,
+    pub rom: Rom,
+    pub format: RomFormat,
+    pub symbols: Arc<Symbols>,
+    pub profile: Arc<Profile>,
+}
+
+impl Game {
+    pub fn open(files: &GameFiles) -> Result<Self> {
+        let mut game = Self::open_with_symbols(files)?;
+        let (rom, symbols) = (game.rom.bytes(), game.symbols.clone());
+        game.profile = Arc::new(match (&game.path, &files.profile) {
+            (Some(path), chosen) => Profile::for_rom(path, rom, symbols, chosen.as_deref())?,
+            (None, Some(chosen)) => Profile::load(chosen, rom, symbols)?,
+            (None, None) => Profile::built_in(rom, symbols)?,
+        });
+        Ok(game)
+    }
+
+    /// With an empty profile.
+    pub fn open_with_symbols(files: &GameFiles) -> Result<Self> {
+        let (mut game, elf) = Self::load(files)?;
+        let rom = game.rom.bytes();
+        game.symbols = Arc::new(match (&game.path, &files.symbols, elf) {
+            (_, Some(chosen), _) => Symbols::load(chosen, rom)?,
+            (path, None, Some(elf)) => {
+                let parsed =
+                    Symbols::parse(path.as_deref().unwrap_or(Path::new(DEMO_NAME)), &elf, rom);
+                match path {
+                    Some(path) => parsed.or_else(|_| Symbols::for_rom(path, rom, None))?,
+                    None => parsed?,
+                }
+            }
+            (Some(path), None, None) => Symbols::for_rom(path, rom, None)?,
+            (None, None, None) => Symbols::default(),
+        });
+        Ok(game)
+    }
+
+    /// With no symbols and an empty profile, for a run that nobody looks into.
+    pub fn open_bare(files: &GameFiles) -> Result<Self> {
+        Ok(Self::load(files)?.0)
+    }
+
+    fn load(files: &GameFiles) -> Result<(Self, Option<Vec<u8>>)> {
+        let in_folder =
+            |path: &PathBuf| if path.is_dir() { newest_build(path) } else { Ok(path.clone()) };
+        let path = files.rom.as_ref().map(in_folder).transpose()?;
+        let LoadedRom { rom, format, elf, .. } = match &path {
+            Some(path) => load_rom(path)?,
+            None => load_rom_from_bytes(DEMO_NAME, DEMO)?,
+        };
+        Ok((Self { path, rom, format, symbols: Arc::default(), profile: Arc::default() }, elf))
+    }
+
+    pub fn is_demo(&self) -> bool {
+        self.path.is_none()
+    }
+
+    /// For the user, one line each.
+    pub fn warnings(&self) -> &[String] {
+        &self.symbols.warnings
+    }
+
+    /// The file's name, for messages.
+    pub fn name(&self) -> String {
+        self.path.as_ref().map_or(DEMO_NAME.into(), |path| path.display().to_string())
+    }
+
+    /// The header's title, or failing that the file's name.
+    pub fn title(&self) -> String {
+        let stem = self.path.as_deref().and_then(Path::file_stem).unwrap_or_default();
+        match self.rom.header().title() {
+            "" => stem.to_string_lossy().into_owned(),
+            title => title.to_owned(),
+        }
+    }
+
+    /// Where a window keeps the game's save.
+    pub fn default_battery_path(&self) -> Option<PathBuf> {
+        self.path.as_ref().map(|path| path.with_extension("srm"))
+    }
+}

@@ -1,0 +1,245 @@
+//! The one object that the window, the command line, the test runner and the servers are views of:
+//! a session, with the game's symbols and profile.
+
+mod breaks;
+mod growth;
+mod report;
+mod travel;
+mod why;
+
+pub(crate) use breaks::{Break, Breaks};
+pub(crate) use growth::Growth;
+pub(crate) use report::{FrameReport, FrameSummary};
+pub(crate) use travel::{Direction, Stride};
+pub(crate) use why::{PixelReport, Write};
+
+use super::Game;
+use super::phases::PhaseNames;
+use super::probes::ProfileProbes;
+use super::profile::{Profile, ProfileError};
+use crate::console::Console;
+use crate::console::pads::Buttons;
+use crate::console::sound::Mixer;
+use crate::debug::actions::{Action, Patch};
+use crate::debug::player::{Attention, Outcome, Watcher};
+use crate::debug::save_state::SaveState;
+use crate::debug::{Moment, Session, Start};
+use crate::symbols::Symbols;
+use crate::symbols::value::Place;
+use anyhow::{Result, anyhow, ensure};
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) struct Inspector {
+    game: Game,
+    session: Session<ProfileProbes>,
+    pub breaks: Breaks,
+    /// One for each frame in history. Without history, only the last.
+    summaries: Vec<FrameSummary>,
+    phase_names: RefCell<PhaseNames>,
+}
+
+impl Inspector {
+    /// Without a cap for it no history is kept: memory stays flat, and there is no going back.
+    pub fn new(game: Game, start: Start, history_bytes: Option<usize>) -> Result<Self> {
+        let mut inspector = Self::with_attention(game, start, Attention::Everything)?;
+        if let Some(cap) = history_bytes {
+            inspector.session.keep_history(cap);
+        }
+        Ok(inspector)
+    }
+
+    /// With less than full attention it only plays: its reports are empty.
+    pub fn with_attention(game: Game, start: Start, attention: Attention) -> Result<Self> {
+        let session = Session::new(game.rom.clone(), start, attention, ProfileProbes::default())?;
+        let mut inspector = Self {
+            game,
+            session,
+            breaks: Breaks::default(),
+            summaries: Vec::new(),
+            phase_names: RefCell::default(),
+        };
+        inspector.apply_profile();
+        Ok(inspector)
+    }
+
+    fn apply_profile(&mut self) {
+        let probes = ProfileProbes::new(self.game.profile.clone());
+        self.session.set_probes(probes.code_plan(), probes);
+        self.phase_names.take();
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.game.profile
+    }
+
+    pub fn symbols(&self) -> &Symbols {
+        &self.game.symbols
+    }
+
+    pub fn console(&self) -> &Console {
+        self.session.console()
+    }
+
+    /// The file to watch: the profile in use, or where one would be found.
+    pub fn profile_path(&self) -> Option<PathBuf> {
+        self.profile().path.clone().or(self.game.path.as_deref().map(Profile::path_beside))
+    }
+
+    /// Reads the profile again. After an error the old one stays. Expressions that were compiled
+    /// before must be compiled again.
+    pub fn reload_profile(&mut self) -> Result<(), ProfileError> {
+        let is_expected = |path: &PathBuf| self.profile().path.is_some() || path.is_file();
+        let Some(path) = self.profile_path().filter(is_expected) else { return Ok(()) };
+        self.game.profile =
+            Arc::new(Profile::load(&path, self.game.rom.bytes(), self.game.symbols.clone())?);
+        self.apply_profile();
+        self.breaks.compile_again(&self.game.profile.scope);
+        // Replaying lets the new probes fill the frame that is shown.
+        self.seek(self.moment());
+        Ok(())
+    }
+
+    pub fn mixer(&mut self) -> &mut Mixer {
+        self.session.console_outputs().mixer()
+    }
+
+    pub fn set_sample_rate(&mut self, hertz: u32) {
+        self.session.console_outputs().set_sample_rate(hertz);
+    }
+
+    pub fn show_borders(&mut self, shown: bool) {
+        self.session.console_outputs().show_borders(shown);
+    }
+
+    /// Both are on at first.
+    pub fn set_outputs(&mut self, picture: bool, sound: bool) {
+        self.session.set_outputs(picture, sound);
+    }
+
+    /// They count from the next frame's start. In the past, a button that is down takes over.
+    pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
+        self.session.set_buttons(buttons);
+        self.forget_lost_frames();
+    }
+
+    /// Forgets the future, so that play is live from here.
+    pub fn take_over(&mut self) {
+        self.session.take_over();
+        self.forget_lost_frames();
+    }
+
+    pub fn press_reset(&mut self) {
+        self.act(Action::Reset);
+    }
+
+    fn act(&mut self, action: Action) {
+        self.session.act(action);
+        self.forget_lost_frames();
+    }
+
+    fn forget_lost_frames(&mut self) {
+        let end = self.session.head().frame;
+        self.summaries.truncate(self.summaries.partition_point(|summary| summary.frame < end));
+    }
+
+    /// Runs to the frame's end, or to a stop that the game or its profile asks for.
+    pub fn run_frame(&mut self) -> Option<Break> {
+        self.breaks.before_frame(&self.session.player().view());
+        match self.run(None, None) {
+            Outcome::Halted(reason) => Some(Break::Stop(reason)),
+            _ => self
+                .breaks
+                .after_frame(self.shown_summary().cloned(), &self.session.player().view()),
+        }
+    }
+
+    /// Runs to the frame's end, whatever breaks and stops there are.
+    pub fn finish_frame(&mut self) {
+        while self.run(None, None) != Outcome::FrameEnded {}
+    }
+
+    /// Runs to the frame's end, unless `target` or a stop comes first.
+    pub fn run(
+        &mut self,
+        target: Option<Moment>,
+        watcher: Option<&mut (dyn Watcher + '_)>,
+    ) -> Outcome {
+        let outcome = self.session.run(target, watcher);
+        if outcome == Outcome::FrameEnded {
+            self.summarise_frame();
+        }
+        outcome
+    }
+
+    /// Gives a place the value of an expression. Like every edit, it replaces any future.
+    pub fn set(&mut self, place: &Place, value: &str) -> Result<()> {
+        self.patch(place, value).map(|patch| self.act(Action::Set(patch)))
+    }
+
+    /// As [`Self::set`], and the game can no longer change it.
+    pub fn freeze(&mut self, place: &Place, value: &str) -> Result<()> {
+        self.patch(place, value).map(|patch| self.act(Action::Freeze(patch)))
+    }
+
+    pub fn thaw(&mut self, place: &Place) {
+        self.act(Action::Thaw(patch_at(place, Vec::new())));
+    }
+
+    pub fn is_frozen(&self, place: &Place) -> bool {
+        let start = patch_at(place, Vec::new());
+        self.session.player().frozen().iter().any(|patch| patch.starts_with(&start))
+    }
+
+    fn patch(&self, place: &Place, value: &str) -> Result<Patch> {
+        let bytes =
+            self.profile().scope.bytes_to_store(place, value, &self.session.player().view());
+        let patch = patch_at(place, bytes.map_err(|cause| anyhow!(cause))?);
+        ensure!(
+            patch.fits(self.console()),
+            "{} is not in RAM, so it cannot be changed",
+            place.location
+        );
+        Ok(patch)
+    }
+
+    pub fn save_state(&mut self, path: &Path) -> Result<()> {
+        self.session.save_state().write(path)
+    }
+
+    /// History starts afresh from the state. After an error the running game is as it was.
+    pub fn load_state(&mut self, path: &Path) -> Result<()> {
+        self.session.load_state(SaveState::read(path, &self.game.rom)?);
+        self.summaries.clear();
+        Ok(())
+    }
+
+    /// Everything that was done since power-on, or since a state was loaded.
+    pub fn save_recording(&self, path: &Path) -> Result<()> {
+        self.session.recording().write(path)
+    }
+
+    /// What the user should be told, such as that a battery save could not be written.
+    pub fn take_messages(&mut self) -> Vec<String> {
+        self.session.take_messages()
+    }
+
+    /// Writes the game's save once it is due. Running does this; a paused window should too.
+    pub fn poll_battery(&mut self) {
+        self.session.poll_battery();
+    }
+
+    /// To be called before the inspector is dropped.
+    pub fn flush_battery(&mut self) -> Result<()> {
+        Ok(self.session.flush_battery()?)
+    }
+}
+
+fn patch_at(place: &Place, bytes: Vec<u8>) -> Patch {
+    Patch::new(place.location.space, place.location.address.get(), bytes)
+}

@@ -1,0 +1,149 @@
+//! Looking at the present: the frame that has just ended, or the one under way as far as it has run.
+
+use super::Inspector;
+use crate::console::address::Address;
+use crate::console::clock::MasterClock;
+use crate::debug::tracker::record::{FrameRecord, Note, Timing};
+use crate::engine::phases::{self, Phase};
+use crate::engine::profile::GaugeReading;
+use crate::engine::stack::{self, StackEntry};
+use crate::engine::tables::{Table, TableDefinition};
+use crate::engine::timeline::Timeline;
+use crate::symbols::expression::{CompileError, Expression};
+use crate::symbols::value::{Cell, Fault, Place};
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// What graphs and the strip of past frames need.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct FrameSummary {
+    pub frame: u64,
+    pub timing: Timing,
+    pub scene: Option<Arc<str>>,
+    pub scene_changed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct FrameReport {
+    pub frame: u64,
+    pub engine: Option<String>,
+    pub scene: Option<String>,
+    pub timing: Timing,
+    pub phases: Vec<Phase>,
+    pub timeline: Timeline,
+    pub gauges: Vec<GaugeReading>,
+    /// The log's lines, warnings and stops.
+    pub notes: Vec<Note>,
+    /// Ticks in the phases and the timeline count from here.
+    #[serde(skip)]
+    pub start: MasterClock,
+}
+
+impl Inspector {
+    /// The frame that reports are about. There is none at power-on.
+    pub fn shown_frame(&self) -> Option<u64> {
+        self.moment().shown_frame()
+    }
+
+    pub fn report(&self) -> FrameReport {
+        let player = self.session.player();
+        let (record, view, profile) = (player.record(), player.view(), self.profile());
+        FrameReport {
+            frame: record.frame,
+            engine: profile.engine.clone(),
+            scene: profile.scene(&view),
+            timing: record.timing(),
+            phases: self.phases_of(&record),
+            timeline: Timeline::new(&record, self.symbols()),
+            gauges: profile.gauges(&view),
+            notes: record.notes.clone(),
+            start: record.start,
+        }
+    }
+
+    pub(super) fn phases_of(&self, record: &FrameRecord) -> Vec<Phase> {
+        phases::build(record, self.profile(), &mut self.phase_names.borrow_mut())
+    }
+
+    /// The report's notes alone, which cost nothing.
+    pub fn notes(&self) -> &[Note] {
+        &self.session.player().raw_record().notes
+    }
+
+    /// All of them. A view that folds some away reads the rest with [`Self::table`].
+    pub fn tables(&self) -> Vec<Table> {
+        self.profile().read_tables(&self.session.player().view())
+    }
+
+    /// One of the profile's.
+    pub fn table(&self, definition: &TableDefinition) -> Table {
+        definition.read(&self.profile().scope, &self.session.player().view())
+    }
+
+    pub fn compile(&self, text: &str) -> Result<Expression, CompileError> {
+        self.profile().scope.compile(text)
+    }
+
+    /// As [`Self::compile`], but refuses what cannot be true or false.
+    pub fn compile_condition(&self, text: &str) -> Result<Expression, CompileError> {
+        self.profile().scope.compile_condition(text)
+    }
+
+    /// False if it cannot be read.
+    pub fn holds(&self, condition: &Expression) -> bool {
+        condition.is_true(&self.session.player().view()) == Ok(true)
+    }
+
+    pub fn value_of(&self, expression: &Expression) -> Result<Cell, Fault> {
+        expression.evaluate(&self.profile().scope, &self.session.player().view())
+    }
+
+    pub fn evaluate(&self, text: &str) -> Result<Cell> {
+        Ok(self.value_of(&self.compile(text)?)?)
+    }
+
+    /// Where the variable, field or cell that an expression names now lies.
+    pub fn place_of(&self, text: &str) -> Result<Place> {
+        let place =
+            self.compile(text)?.place(&self.profile().scope, &self.session.player().view())?;
+        place.ok_or(anyhow!("this is computed, not stored; name a variable, a field, or memory as in *(u16*)0xFF0010"))
+    }
+
+    /// Innermost first.
+    pub fn call_stack(&self) -> Vec<StackEntry> {
+        let pc = Address::new(self.console().registers().pc());
+        stack::describe(self.session.player().tracker.calls(), pc, self.symbols())
+    }
+
+    /// Every finished frame in history, oldest first.
+    pub fn summaries(&self) -> &[FrameSummary] {
+        &self.summaries
+    }
+
+    pub(super) fn shown_summary(&self) -> Option<&FrameSummary> {
+        let index = self.shown_frame()?.checked_sub(self.summaries.first()?.frame)?;
+        self.summaries.get(index as usize)
+    }
+
+    /// A replayed frame has its summary already.
+    pub(super) fn summarise_frame(&mut self) {
+        let (player, last) = (self.session.player(), self.summaries.last());
+        let record = player.raw_record();
+        if last.is_some_and(|last| last.frame >= record.frame) {
+            return;
+        }
+        let scene = self.profile().scene(&player.view());
+        let unchanged = last.filter(|last| last.scene.as_deref() == scene.as_deref());
+        let summary = FrameSummary {
+            frame: record.frame,
+            timing: record.timing(),
+            scene: unchanged.map_or_else(|| scene.map(Arc::from), |last| last.scene.clone()),
+            scene_changed: last.is_some() && unchanged.is_none(),
+        };
+        if self.history_bytes().is_none() {
+            self.summaries.clear();
+        }
+        self.summaries.push(summary);
+    }
+}

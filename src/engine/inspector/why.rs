@@ -1,0 +1,270 @@
+//! "Who did that?": the last write to a variable, and the writes that made a pixel.
+
+use super::Inspector;
+use crate::console::Space;
+use crate::console::address::Address;
+use crate::debug::Moment;
+use crate::debug::pixel::Layer;
+use crate::debug::provenance::{Sought, Writer};
+use crate::engine::stack::{self, StackEntry};
+use crate::symbols::machine::Location;
+use crate::symbols::value::{Place, Reader, Value};
+use anyhow::{Result, anyhow, ensure};
+use serde::Serialize;
+use std::fmt;
+use std::sync::Arc;
+
+/// Copies within VRAM can lead on from one to the next without end.
+const MOST_COPIES_FOLLOWED: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Write {
+    pub frame: u64,
+    pub scanline: u16,
+    pub pc: Address,
+    pub function: Option<Arc<str>>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// Of a struct or an array, they are bytes in hex. The new value is unknown after a DMA fill.
+    pub old: Value,
+    pub new: Option<Value>,
+    /// Innermost first.
+    #[serde(serialize_with = "function_names")]
+    pub stack: Vec<StackEntry>,
+    /// `cpu`, `interrupt`, `z80`, `dma` or `debugger`.
+    pub by: &'static str,
+    /// Where a DMA took the bytes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Box<DmaSource>>,
+    /// Just before the instruction, for [`Inspector::seek`].
+    #[serde(skip)]
+    pub moment: Moment,
+    #[serde(skip)]
+    is_raw: bool,
+}
+
+fn function_names<S: serde::Serializer>(stack: &[StackEntry], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(stack.iter().map(|entry| &entry.function))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct DmaSource {
+    pub address: Address,
+    /// The symbol there, or else the address.
+    pub name: String,
+    pub in_rom: bool,
+    pub write: Option<Write>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct PixelPart {
+    pub what: &'static str,
+    pub location: String,
+    /// `None` if history holds no write to it.
+    pub write: Option<Write>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct PixelReport {
+    pub frame: u64,
+    pub x: usize,
+    pub y: usize,
+    pub layer: Layer,
+    /// Its number in the VDP's table.
+    pub sprite: Option<usize>,
+    pub tile: Option<u16>,
+    /// From 0 to 63: sixteen to a palette.
+    pub palette_entry: u8,
+    pub priority: bool,
+    pub parts: Vec<PixelPart>,
+}
+
+impl Inspector {
+    /// The last write to a place up to the present, or `None` if history holds none.
+    pub fn why(&self, place: &Place) -> Result<Option<Write>> {
+        let sought = Sought::Memory(place.location, place.size.max(1));
+        self.find_write(sought, Some(place), self.moment(), MOST_COPIES_FOLLOWED)
+    }
+
+    /// For a pixel of the picture that is shown, counted without borders.
+    pub fn why_pixel(&self, x: usize, y: usize) -> Result<PixelReport> {
+        let registers = &self.console().hardware().vdp.registers;
+        let rows_per_line = 1 + usize::from(registers.double_resolution());
+        let (width, height) =
+            (registers.active_width(), usize::from(registers.active_lines()) * rows_per_line);
+        ensure!(
+            x < width && y < height,
+            "pixel {x},{y} is outside the picture of {width}x{height}; count from 0,0 at its top left"
+        );
+        // Within a frame, the part of the picture that the beam has yet to reach is the last one's.
+        let (now, scanline) = (self.moment(), self.console().scanline());
+        let is_redrawn = !now.is_between_frames()
+            && scanline < registers.active_lines()
+            && y / rows_per_line < usize::from(scanline);
+        let frame = now
+            .frame
+            .checked_sub((!is_redrawn).into())
+            .filter(|&frame| frame >= self.frames().start);
+        let frame = frame
+            .ok_or(anyhow!("this picture was not drawn within history; run one more frame"))?;
+        let (source, drawn_at) =
+            self.session.pixel(frame, x, y).ok_or_else(|| self.not_in_history(frame))?;
+        let mut parts = Vec::new();
+        for ingredient in source.ingredients {
+            let write = self.find_write(ingredient.bytes, None, drawn_at, MOST_COPIES_FOLLOWED)?;
+            parts.push(PixelPart {
+                what: ingredient.what,
+                location: ingredient.bytes.to_string(),
+                write,
+            });
+        }
+        let (layer, sprite, tile) = (source.layer, source.sprite, source.tile);
+        let (palette_entry, priority) = (source.palette_entry, source.priority);
+        Ok(PixelReport { frame, x, y, layer, sprite, tile, palette_entry, priority, parts })
+    }
+
+    fn find_write(
+        &self,
+        sought: Sought,
+        place: Option<&Place>,
+        before: Moment,
+        copies: usize,
+    ) -> Result<Option<Write>> {
+        let Some(found) = self.session.last_write(sought, before)? else { return Ok(None) };
+        let source = match found.writer {
+            Writer::Dma(Some(from)) => {
+                Some(Box::new(self.dma_source(from, found.old.len() as u32, found.moment, copies)))
+            }
+            _ => None,
+        };
+        let is_by_code = !matches!(found.writer, Writer::Debugger | Writer::Z80);
+        let stack = if is_by_code {
+            stack::describe(&found.calls, found.pc, self.symbols())
+        } else {
+            Vec::new()
+        };
+        let top = stack.first().filter(|_| self.symbols().function_at(found.pc).is_some());
+        Ok(Some(Write {
+            frame: found.moment.frame,
+            scanline: found.scanline,
+            pc: found.pc,
+            function: top.map(|entry| entry.function.clone()),
+            file: top.and_then(|entry| entry.file.clone()),
+            line: top.and_then(|entry| entry.line),
+            old: self.value_of_bytes(&found.old, place),
+            new: found.new.map(|bytes| self.value_of_bytes(&bytes, place)),
+            by: match found.writer {
+                Writer::Cpu => "cpu",
+                Writer::Interrupt => "interrupt",
+                Writer::Z80 => "z80",
+                Writer::Dma(_) => "dma",
+                Writer::Debugger => "debugger",
+            },
+            stack,
+            source,
+            moment: found.moment,
+            is_raw: place.is_none(),
+        }))
+    }
+
+    fn dma_source(&self, from: Location, size: u32, before: Moment, copies: usize) -> DmaSource {
+        let is_on_bus = from.space == Space::Bus;
+        let in_rom = is_on_bus && (from.address.get() as usize) < self.game.rom.bytes().len();
+        let search = || {
+            self.find_write(Sought::Memory(from, size), None, before, copies.checked_sub(1)?)
+                .ok()?
+        };
+        let name = self.symbols().describe(from.address).filter(|_| is_on_bus);
+        DmaSource {
+            address: from.address,
+            name: name.unwrap_or_else(|| from.to_string()),
+            in_rom,
+            write: if in_rom { None } else { search() },
+        }
+    }
+
+    fn value_of_bytes(&self, bytes: &[u8], place: Option<&Place>) -> Value {
+        const MOST_BYTES_SHOWN: usize = 64;
+        let (types, view) = (&self.profile().scope.types, self.session.player().view());
+        if let Some(place) = place
+            && let Some(scalar) = place.value_of_bytes(types, bytes)
+        {
+            Reader::new(types, &view).typed(scalar, place.type_id)
+        } else if bytes.len() <= 2 {
+            Value::Integer(bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte)))
+        } else {
+            let hex: String =
+                bytes.iter().take(MOST_BYTES_SHOWN).map(|byte| format!("{byte:02X}")).collect();
+            Value::Text((hex + if bytes.len() > MOST_BYTES_SHOWN { "..." } else { "" }).into())
+        }
+    }
+}
+
+fn indented(write: &Write) -> String {
+    format!("  {}", write.to_string().replace('\n', "\n  "))
+}
+
+impl fmt::Display for Write {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = |value: &Value| match value {
+            Value::Integer(raw) if self.is_raw => format!("0x{raw:04X}"),
+            value => value.to_string(),
+        };
+        let new = self.new.as_ref().map_or("a fill".into(), shown);
+        write!(
+            out,
+            "{} -> {new} in frame {}, scanline {}",
+            shown(&self.old),
+            self.frame,
+            self.scanline
+        )?;
+        out.write_str(match self.by {
+            "interrupt" => ", as an interrupt pushed its frame",
+            "z80" => ", by the Z80",
+            "dma" => ", by DMA",
+            "debugger" => ", set in the debugger",
+            _ => "",
+        })?;
+        for (depth, entry) in self.stack.iter().enumerate() {
+            write!(out, "\n  {} {entry}", if depth == 0 { "in" } else { "from" })?;
+        }
+        match self.source.as_deref() {
+            Some(DmaSource { name, in_rom: true, .. }) => {
+                write!(out, "\n  copied from {name} in the ROM")
+            }
+            Some(DmaSource { name, write: None, .. }) => {
+                write!(out, "\n  copied from {name}, to which no write was found")
+            }
+            Some(DmaSource { name, write: Some(write), .. }) => {
+                write!(
+                    out,
+                    "\n  copied from {name}, which went\n  {}",
+                    indented(write).replace('\n', "\n  ")
+                )
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for PixelReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "pixel {},{} of frame {}: ", self.x, self.y, self.frame)?;
+        match self.layer {
+            Layer::Backdrop => write!(out, "the backdrop"),
+            Layer::PlaneA => write!(out, "plane A"),
+            Layer::PlaneB => write!(out, "plane B"),
+            Layer::Window => write!(out, "the window"),
+            Layer::Sprite => write!(out, "sprite {}", self.sprite.unwrap_or(0)),
+        }?;
+        if let Some(tile) = self.tile {
+            write!(out, ", tile {tile}")?;
+        }
+        write!(out, ", palette {}, colour {}", self.palette_entry / 16, self.palette_entry % 16)?;
+        for PixelPart { what, location, write } in &self.parts {
+            let write = write.as_ref().map_or("  no write was found".into(), indented);
+            write!(out, "\n\n{what} ({location})\n{write}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Fires a profile's probes for the tracker, and keeps the rows that they record in a frame.
+
+use super::profile::Profile;
+use super::profile::probe::{MOST_RECORDED_ROWS, Moment};
+use crate::console::Console;
+use crate::console::address::Address;
+use crate::debug::player::Player;
+use crate::debug::tracker::code_plan::{CodePlan, Marks};
+use crate::debug::tracker::{Probes, Reaction};
+use crate::symbols::machine::{ConsoleView, RomOnly};
+use crate::symbols::value::Scalar;
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+pub(crate) struct ProfileProbes {
+    profile: Arc<Profile>,
+    recorded: Vec<Vec<Vec<Scalar>>>,
+}
+
+impl ProfileProbes {
+    pub fn new(profile: Arc<Profile>) -> Self {
+        Self { recorded: vec![Vec::new(); profile.recorded_tables], profile }
+    }
+
+    pub fn code_plan(&self) -> CodePlan {
+        let profile = &self.profile;
+        let addresses = |moment| {
+            let probes = profile.probes.iter().filter(|probe| probe.moment == moment);
+            probes.map(|probe| probe.address).collect()
+        };
+        // What is computed, or lies behind a pointer, may change with any write.
+        let phase_variable = profile.phases.variable.as_ref().map(|variable| {
+            let place = variable.place(&profile.scope, &RomOnly(&[])).ok().flatten();
+            let fixed =
+                place.and_then(|place| Some((place.location.address.in_work_ram()?, place.size)));
+            fixed.map_or(0..0x1_0000, |(offset, size)| offset.into()..u32::from(offset) + size)
+        });
+        let marks = Marks {
+            probes: addresses(Moment::Reaching),
+            return_probes: addresses(Moment::Returning),
+            wait_functions: profile.wait_functions.clone(),
+            wait_ranges: profile.wait_ranges.clone(),
+            phase_variable,
+        };
+        CodePlan::new(&profile.scope.symbols, &marks)
+    }
+
+    fn fire(
+        &mut self,
+        at: (Address, Moment),
+        call_cycles: u64,
+        console: &Console,
+    ) -> Vec<Reaction> {
+        let mut reactions = Vec::new();
+        for probe in self.profile.probes.iter().filter(|probe| (probe.address, probe.moment) == at)
+        {
+            let view =
+                ConsoleView { call_cycles, recorded: &self.recorded, ..ConsoleView::new(console) };
+            let Some(firing) = probe.fire(&self.profile.scope, &view) else { continue };
+            if let Some((table, row)) = firing.row
+                && self.recorded[table].len() < MOST_RECORDED_ROWS
+            {
+                self.recorded[table].push(row);
+            }
+            reactions.extend(firing.phase.map(Reaction::NamePhase));
+            reactions.extend(firing.warning.map(Reaction::Warn));
+            reactions.extend(firing.stop.map(Reaction::Stop));
+        }
+        reactions
+    }
+}
+
+impl Probes for ProfileProbes {
+    fn reached(&mut self, address: Address, console: &Console) -> Vec<Reaction> {
+        self.fire((address, Moment::Reaching), 0, console)
+    }
+
+    fn returned(&mut self, function: Address, cycles: u64, console: &Console) -> Vec<Reaction> {
+        self.fire((function, Moment::Returning), cycles, console)
+    }
+
+    fn state(&self, console: &Console) -> Option<Arc<str>> {
+        let variable = self.profile.phases.variable.as_ref()?;
+        let cell = variable.evaluate(&self.profile.scope, &ConsoleView::new(console)).ok()?;
+        Some(cell.value.to_string().into())
+    }
+
+    fn start_frame(&mut self) {
+        self.recorded.iter_mut().for_each(Vec::clear);
+    }
+}
+
+impl Player<ProfileProbes> {
+    /// The machine as expressions and tables see it.
+    pub(super) fn view(&self) -> ConsoleView<'_> {
+        ConsoleView {
+            frame: self.moment().shown_frame().unwrap_or(0),
+            lowest_stack: self.raw_record().lowest_stack,
+            recorded: &self.tracker.probes.recorded,
+            ..ConsoleView::new(&self.console)
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    megascope::internals::run_command_line()
+}
