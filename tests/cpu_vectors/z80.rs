@@ -4,8 +4,6 @@
 use megascope::internals::{Aftermath, Z80, Z80Bus};
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::Path;
 
 #[derive(Deserialize)]
 struct Case {
@@ -151,29 +149,12 @@ fn run(case: &Case) -> Result<(), String> {
 
 #[test]
 fn z80_vectors() {
-    // Written directly, because the test harness hides what `println!` prints.
-    let report = |line: &str| writeln!(std::io::stdout(), "\nz80: {line}").unwrap();
-    let Some(vectors) = std::env::var_os("MEGASCOPE_VECTORS") else {
-        return report("skipped, because MEGASCOPE_VECTORS is not set");
-    };
-    let folder = Path::new(&vectors).join("z80");
-    let entries = folder.read_dir().unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
-    let (mut passed, mut failures) = (0, Vec::new());
-    for path in entries.map(|entry| entry.unwrap().path()) {
-        if path.extension().is_none_or(|extension| extension != "json") {
-            continue;
-        }
-        let cases: Vec<Case> = serde_json::from_slice(&std::fs::read(&path).unwrap())
+    crate::run_folder("z80", ".json", |path| {
+        let cases: Vec<Case> = serde_json::from_slice(&std::fs::read(path).unwrap())
             .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        for case in &cases {
-            match run(case) {
-                Ok(()) => passed += 1,
-                Err(difference) => failures.push(format!("{}: {difference}", case.name)),
-            }
-        }
-    }
-    report(&format!("{passed} passed"));
-    let first = failures[..failures.len().min(10)].join("\n");
-    assert!(failures.is_empty(), "{} cases failed, among them:\n{first}", failures.len());
-    assert!(passed > 0, "{} holds no cases", folder.display());
+        cases
+            .iter()
+            .map(|case| run(case).map_err(|difference| format!("{}: {difference}", case.name)))
+            .collect()
+    });
 }

@@ -1,0 +1,7 @@
+//! The whole console, on small programs that the tests assemble and on our own ROMs.
+
+mod behaviours;
+mod musashi;
+mod pictures;
+mod program;
+mod shortcuts;
