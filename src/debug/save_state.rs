@@ -73,6 +73,15 @@ impl SaveState {
         self.snapshot.moment().frame
     }
 
+    /// The last picture's width and height, and its RGB bytes. `None` if they disagree.
+    pub fn picture(&self) -> Option<([usize; 2], &[u8])> {
+        let StillPicture { width, height, ref rgb } = self.picture;
+        let is_whole = (1..=320).contains(&width)
+            && (1..=480).contains(&height)
+            && rgb.len() == 3 * width * height;
+        is_whole.then_some(([width, height], rgb))
+    }
+
     pub fn model(&self) -> Model {
         self.snapshot.console.hardware.model
     }

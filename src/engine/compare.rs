@@ -40,16 +40,14 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Rows are the same actor if they lie at the same address, as a list's order may change.
 pub(crate) fn differences(old: &Table, new: &Table) -> Vec<Difference> {
-    let identity = |row: &Row| row.location.ok_or(row.index);
-    let mut old_rows: HashMap<_, _> = old.rows.iter().map(|row| (identity(row), row)).collect();
+    let mut old_rows: HashMap<_, _> = old.rows.iter().map(|row| (row.identity(), row)).collect();
     let mut found = Vec::new();
     let mut add = |row: &Row, change| {
         found.push(Difference { table: new.name.clone(), index: row.index, change })
     };
     for row in &new.rows {
-        let Some(before) = old_rows.remove(&identity(row)) else {
+        let Some(before) = old_rows.remove(&row.identity()) else {
             add(row, Change::Spawned);
             continue;
         };
@@ -68,7 +66,7 @@ pub(crate) fn differences(old: &Table, new: &Table) -> Vec<Difference> {
     }
     old.rows
         .iter()
-        .filter(|row| old_rows.contains_key(&identity(row)))
+        .filter(|row| old_rows.contains_key(&row.identity()))
         .for_each(|row| add(row, Change::Died));
     found
 }

@@ -22,6 +22,7 @@ use crate::console::pads::Buttons;
 use crate::console::sound::Mixer;
 use crate::debug::actions::{Action, Patch};
 use crate::debug::player::{Attention, Outcome, Watcher};
+use crate::debug::recording::Recording;
 use crate::debug::save_state::SaveState;
 use crate::debug::{Moment, Session, Start};
 use crate::symbols::Symbols;
@@ -209,19 +210,31 @@ impl Inspector {
     }
 
     pub fn save_state(&mut self, path: &Path) -> Result<()> {
-        self.session.save_state().write(path)
+        self.state().write(path)
+    }
+
+    pub fn state(&mut self) -> SaveState {
+        self.session.save_state()
     }
 
     /// History starts afresh from the state. After an error the running game is as it was.
     pub fn load_state(&mut self, path: &Path) -> Result<()> {
-        self.session.load_state(SaveState::read(path, &self.game.rom)?);
+        SaveState::read(path, &self.game.rom).map(|state| self.restore(state))
+    }
+
+    /// As [`Self::load_state`], for a state of this ROM that is in memory.
+    pub fn restore(&mut self, state: SaveState) {
+        self.session.load_state(state);
         self.summaries.clear();
-        Ok(())
     }
 
     /// Everything that was done since power-on, or since a state was loaded.
+    pub fn recording(&self) -> Recording {
+        self.session.recording()
+    }
+
     pub fn save_recording(&self, path: &Path) -> Result<()> {
-        self.session.recording().write(path)
+        self.recording().write(path)
     }
 
     /// What the user should be told, such as that a battery save could not be written.

@@ -13,6 +13,7 @@ use crate::symbols::expression::{CompileError, Expression};
 use crate::symbols::value::{Cell, Fault, Place};
 use anyhow::{Result, anyhow};
 use serde::Serialize;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// What graphs and the strip of past frames need.
@@ -79,6 +80,11 @@ impl Inspector {
     /// One of the profile's.
     pub fn table(&self, definition: &TableDefinition) -> Table {
         definition.read(&self.profile().scope, &self.session.player().view())
+    }
+
+    /// The indices of the rows that meet a condition on their fields. `None` if it is not one.
+    pub fn rows_meeting(&self, table: &TableDefinition, condition: &str) -> Option<HashSet<i64>> {
+        table.rows_meeting(&self.profile().scope, &self.session.player().view(), condition)
     }
 
     pub fn compile(&self, text: &str) -> Result<Expression, CompileError> {

@@ -204,6 +204,20 @@ fn indented(write: &Write) -> String {
     format!("  {}", write.to_string().replace('\n', "\n  "))
 }
 
+impl Write {
+    /// What changed and when, in one line.
+    pub fn summary(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().into()
+    }
+}
+
+impl PixelReport {
+    /// The pixel's layer, tile and colour, in one line.
+    pub fn summary(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().into()
+    }
+}
+
 impl fmt::Display for Write {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |value: &Value| match value {

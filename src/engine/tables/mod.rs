@@ -7,10 +7,11 @@ mod tests;
 
 use crate::symbols::expression::rows::{self, Shape, Walk};
 use crate::symbols::expression::template::Template;
-use crate::symbols::expression::{Expression, Scope};
+use crate::symbols::expression::{Expression, Scope, Setting, Wanted};
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::{Field, Types};
 use crate::symbols::value::{Cell, Fault, Place, Reader};
+use std::collections::HashSet;
 use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
 
@@ -68,6 +69,13 @@ pub(crate) struct Row {
     pub(crate) warnings: Vec<String>,
 }
 
+impl Row {
+    /// Rows are the same actor if they lie at the same address, as a list's order may change.
+    pub(crate) fn identity(&self) -> Result<Location, i64> {
+        self.location.ok_or(self.index)
+    }
+}
+
 impl TableDefinition {
     /// A table that shows all of a shape.
     pub(super) fn new(name: &str, types: &Types, shape: Shape) -> Self {
@@ -110,6 +118,31 @@ impl TableDefinition {
             rows,
             fault: outcome.err(),
         }
+    }
+
+    /// Whether its rows have a place on the screen.
+    pub(crate) fn has_actors(&self) -> bool {
+        self.actor.position.is_some() || self.actor.bounds.is_some()
+    }
+
+    /// `None` if the text is not a condition, or one that no row has a say in.
+    pub(crate) fn rows_meeting(
+        &self,
+        scope: &Scope,
+        machine: &dyn Machine,
+        text: &str,
+    ) -> Option<HashSet<i64>> {
+        let setting = Setting { row: Some(&self.shape.row), wanted: Wanted::Number, call: None };
+        let condition =
+            scope.compile_in(text, setting).ok().filter(|it| it.constant().is_none())?;
+        let mut indices = HashSet::new();
+        // The rows up to a fault still count, and reading the table reports it.
+        let _ = self.shape.rows.walk(machine, &mut |row| {
+            let is_met = condition.scalar_for(machine, Some(row)).is_ok_and(|it| it.is_true());
+            indices.extend(is_met.then_some(row.index));
+            Ok(Continue(()))
+        });
+        Some(indices)
     }
 
     fn read_row(&self, scope: &Scope, reader: &mut Reader, found: &rows::Row) -> Row {
