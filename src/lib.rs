@@ -3,6 +3,8 @@
 mod cli;
 mod console;
 mod debug;
+#[cfg(feature = "desktop")]
+mod desktop;
 mod engine;
 mod files;
 mod symbols;

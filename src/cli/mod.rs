@@ -11,6 +11,8 @@ mod terminal;
 mod text_report;
 mod trace;
 mod why;
+#[cfg(feature = "desktop")]
+mod window;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};

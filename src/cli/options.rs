@@ -28,7 +28,7 @@ enum PadName {
     Six,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Symbols")]
 pub(super) struct SymbolOptions {
     /// An ELF, symbol.txt or assembler's file [default: found beside the ROM]
@@ -60,7 +60,7 @@ impl SymbolOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Console and input")]
 pub(super) struct PlayOptions {
     /// Hold a button from a frame on, for 5 frames unless given: start@60, right@100+200, p2:a@10
@@ -89,7 +89,7 @@ pub(super) struct PlayOptions {
     ram_seed: Option<u64>,
     /// The battery save [default: NAME.srm beside the ROM in a window, none without]
     #[arg(long, value_name = "FILE")]
-    sram: Option<PathBuf>,
+    pub sram: Option<PathBuf>,
     /// The memory that going back in time may use
     #[arg(long, value_name = "MIB", default_value_t = DEFAULT_HISTORY_BYTES >> 20)]
     history: usize,
@@ -130,9 +130,8 @@ impl PlayOptions {
         let recording =
             self.input.as_deref().map(|path| Recording::read(path, &game.rom)).transpose()?;
         let recorded_model = recording.as_ref().and_then(|recording| recording.model);
-        let usual = Model::new(game.rom.header().preferred_region());
         let stored_model = state.as_ref().map(SaveState::model).or(recorded_model);
-        let model = self.changed(stored_model.unwrap_or(usual));
+        let model = stored_model.map_or(self.model_for(game), |model| self.changed(model));
         if let Some(path) = self.load_state.as_ref().filter(|_| stored_model != Some(model)) {
             bail!(
                 "{}: this state is of another console than the options ask for; leave out --region, --pad, --tmss, --tolerant and --ram-seed",
@@ -159,6 +158,11 @@ impl PlayOptions {
             battery: self.sram.clone(),
             ..Start::new(model)
         })
+    }
+
+    /// The console for a game that starts from power-on.
+    pub fn model_for(&self, game: &Game) -> Model {
+        self.changed(Model::new(game.rom.header().preferred_region()))
     }
 
     fn changed(&self, model: Model) -> Model {

@@ -1,6 +1,5 @@
 //! The files that commands write.
 
-use crate::console::vdp::Picture;
 use crate::engine::Game;
 use crate::files::replace_file;
 use anyhow::{Result, anyhow, bail, ensure};
@@ -41,18 +40,6 @@ pub(super) fn check_destination(path: &Path, game: &Game) -> Result<()> {
 
 pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_file(path, bytes).map_err(|cause| cannot_write(path, cause))
-}
-
-pub(super) fn png_of(picture: Picture) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder =
-        png::Encoder::new(&mut bytes, picture.width() as u32, picture.height() as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fast);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&picture.to_rgb())?;
-    writer.finish()?;
-    Ok(bytes)
 }
 
 /// A file that is written bit by bit, and replaces an old one only once it is whole.

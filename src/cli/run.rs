@@ -6,7 +6,8 @@ use super::output::{self, WavFile};
 use super::terminal::Narrator;
 use crate::debug::player::Attention;
 use crate::engine::{Game, Inspector};
-use anyhow::{Result, bail, ensure};
+use crate::files::png_of;
+use anyhow::{Result, ensure};
 use std::fs;
 use std::path::PathBuf;
 
@@ -35,6 +36,9 @@ pub(super) struct Run {
     /// Include the borders around the picture
     #[arg(long)]
     borders: bool,
+    #[cfg(feature = "desktop")]
+    #[command(flatten)]
+    window: super::window::WindowOptions,
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
@@ -75,9 +79,12 @@ impl Run {
             output::check_destination(path, inspector.game())?;
         }
         inspector.show_borders(self.borders);
-        let played = match self.frames {
-            Some(frames) if self.headless => self.run_headless(&mut inspector, frames),
-            _ => self.play(&mut inspector),
+        let (mut inspector, played) = match self.frames {
+            Some(frames) if self.headless => {
+                let played = self.run_headless(&mut inspector, frames);
+                (inspector, played)
+            }
+            _ => self.play(inspector),
         };
         let saved = inspector.flush_battery();
         played?;
@@ -103,10 +110,22 @@ impl Run {
         Inspector::new(game, start, (!self.headless).then(|| options.history_bytes()))
     }
 
-    fn play(&self, _inspector: &mut Inspector) -> Result<()> {
-        bail!(
-            "this build has no window; add --headless and --frames, or build with the `desktop` feature"
-        )
+    /// Gives back the game that was in the window last.
+    #[cfg(feature = "desktop")]
+    fn play(&self, inspector: Inspector) -> (Inspector, Result<()>) {
+        let shown = crate::desktop::Options {
+            shows_overlay: self.debug,
+            frames: self.frames,
+            borders: self.borders.then_some(true),
+            ..self.window.options()
+        };
+        super::window::play(inspector, self.rom.as_deref(), &self.options, shown)
+    }
+
+    #[cfg(not(feature = "desktop"))]
+    fn play(&self, inspector: Inspector) -> (Inspector, Result<()>) {
+        let cure = "add --headless and --frames, or build with the `desktop` feature";
+        (inspector, Err(anyhow::anyhow!("this build has no window; {cure}")))
     }
 
     fn run_headless(&self, inspector: &mut Inspector, frames: u64) -> Result<()> {
@@ -140,7 +159,7 @@ impl Run {
             {
                 // Syncing thousands of pictures to the disk would take longer than making them.
                 let path = folder.join(format!("{frame:06}.png"));
-                let png = output::png_of(inspector.console().picture())?;
+                let png = png_of(inspector.console().picture())?;
                 fs::write(&path, png).map_err(|cause| output::cannot_write(&path, cause))?;
             }
         }
@@ -170,7 +189,7 @@ impl Outputs {
             inspector.save_state(path)?;
         }
         if let Some(path) = &self.screenshot {
-            output::write_file(path, &output::png_of(inspector.console().picture())?)?;
+            output::write_file(path, &png_of(inspector.console().picture())?)?;
         }
         if let Some(path) = &self.dump_ram {
             output::write_file(path, inspector.console().work_ram())?;

@@ -1,11 +1,13 @@
 //! The host's files: ROMs as people have them, battery saves, and replacing a file safely.
 
 mod battery;
+mod picture;
 mod replace;
 mod rom;
 #[cfg(test)]
 mod tests;
 
 pub use battery::{BatteryError, BatteryFile};
+pub(crate) use picture::png_of;
 pub use replace::replace_file;
 pub use rom::{LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes};

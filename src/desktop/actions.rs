@@ -1,0 +1,117 @@
+//! Carries out what hotkeys and menus ask for.
+
+use super::app::App;
+use super::dialogs::Dialog;
+use super::input::action::Action;
+use super::slots::SLOTS;
+use crate::engine::inspector::Stride;
+use crate::files::{png_of, replace_file};
+use anyhow::Context;
+use std::path::{Path, PathBuf};
+
+const VOLUME_STEP: u8 = 10;
+
+impl App {
+    pub(super) fn perform(&mut self, action: Action) {
+        match action {
+            Action::Overlay => self.shows_overlay ^= true,
+            Action::Help => self.toggle_dialog(Dialog::Help),
+            Action::Slots => self.toggle_dialog(Dialog::Slots(Default::default())),
+            Action::Controls => self.toggle_dialog(Dialog::Controls(Default::default())),
+            Action::Open => self.file_dialog.choose_rom(self.game.path()),
+            Action::Reload => self.reload(),
+            Action::Quit => self.has_quit = true,
+            Action::Pause => self.game.is_paused ^= true,
+            Action::Reset => {
+                self.game.change().press_reset();
+                self.notices.say("Reset");
+            }
+            // These last for as long as their key is held.
+            Action::FastForward | Action::Rewind => {}
+            Action::SlowMotion => {
+                self.is_in_slow_motion ^= true;
+                self.notices.say(if self.is_in_slow_motion {
+                    "Quarter speed"
+                } else {
+                    "Full speed"
+                });
+            }
+            Action::NextFrame => self.step_forward(Stride::Frame),
+            Action::NextLine => self.step_forward(Stride::Scanline),
+            Action::NextPhase => self.step_forward(Stride::Phase),
+            Action::PreviousFrame => self.game.step_back(Stride::Frame),
+            Action::PreviousLine => self.game.step_back(Stride::Scanline),
+            Action::PreviousPhase => self.game.step_back(Stride::Phase),
+            Action::SaveState | Action::LoadState | Action::Undo | Action::Screenshot => {
+                let outcome = self.files_beside().and_then(|beside| match action {
+                    Action::SaveState => self.slots.save(&beside, &mut self.game),
+                    Action::LoadState => self.slots.load(&beside, &mut self.game),
+                    Action::Undo => self.slots.undo(&mut self.game),
+                    _ => self.take_screenshot(&beside),
+                });
+                if let Some(done) = self.notices.report(outcome) {
+                    self.notices.say(done);
+                }
+            }
+            Action::PreviousSlot | Action::NextSlot => {
+                let step = if action == Action::NextSlot { 1 } else { SLOTS - 1 };
+                self.slots.current = (self.slots.current + step) % SLOTS;
+                self.notices.say(format!("Slot {}", self.slots.current));
+            }
+            Action::FullScreen => self.settings.full_screen ^= true,
+            Action::Quieter => self.set_volume(self.settings.volume.saturating_sub(VOLUME_STEP)),
+            Action::Louder => self.set_volume(self.settings.volume + VOLUME_STEP),
+        }
+    }
+
+    fn step_forward(&mut self, stride: Stride) {
+        let buttons = self.input.take_buttons(&self.settings.controls);
+        self.game.step_forward(stride, buttons, &mut self.notices);
+    }
+
+    fn set_volume(&mut self, percent: u8) {
+        self.settings.volume = percent.min(100);
+        self.notices.say(format!("Volume {}%", self.settings.volume));
+    }
+
+    /// The path that states and screenshots are named after.
+    pub(super) fn files_beside(&self) -> anyhow::Result<PathBuf> {
+        if let Some(rom) = self.game.path() {
+            return Ok(rom.into());
+        }
+        let folder = self
+            .folder
+            .as_ref()
+            .context("there is no home folder; set MEGASCOPE_SETTINGS to a folder")?;
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
+        Ok(folder.join("demo"))
+    }
+
+    fn take_screenshot(&self, beside: &Path) -> anyhow::Result<String> {
+        let mut names = (1..).map(|number| beside.with_extension(format!("{number:03}.png")));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        replace_file(&path, &png_of(self.game.console().picture())?)
+            .with_context(|| format!("{}: cannot save the screenshot", path.display()))?;
+        Ok(format!("Saved {}", path.display()))
+    }
+
+    pub(super) fn open(&mut self, path: &Path) {
+        let opened = self.game.open(path, &self.model, &mut self.notices);
+        if self.notices.report(opened).is_some() {
+            self.slots.forget_undo();
+            self.overlay.forget_game();
+            self.remembered.add_recent_file(path);
+        }
+    }
+
+    pub(super) fn reload(&mut self) {
+        let replay = self.settings.replay_after_reload;
+        let reloaded = self.game.reload(&self.model, replay, &mut self.notices);
+        if self.notices.report(reloaded).is_some() {
+            self.slots.forget_undo();
+            self.notices.dismiss_errors_about(&self.game.inspector().game().name());
+            self.notices.say("Reloaded");
+        }
+    }
+}

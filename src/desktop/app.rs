@@ -1,0 +1,244 @@
+//! The application without its window: the game, the settings, and what is on show.
+
+use super::dialogs::Dialog;
+use super::file_dialog::FileDialog;
+use super::game::RunningGame;
+use super::input::Input;
+use super::input::action::Action;
+use super::notices::Notices;
+use super::overlay::{Overlay, Surroundings};
+use super::pacer::Pacer;
+use super::screen::Screen;
+use super::settings::file::StoredFile;
+use super::settings::{Remembered, Settings};
+use super::slots::Slots;
+use super::sound::Speakers;
+use super::{ChooseModel, Launch};
+use crate::engine::Inspector;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use winit::keyboard::{KeyCode, ModifiersState};
+
+/// While the game stands still, files and game pads are looked at this often.
+const CHORE_PERIOD: Duration = Duration::from_millis(200);
+const FAST_FORWARD_SPEED: f64 = 8.0;
+const SLOW_MOTION_SPEED: f64 = 0.25;
+/// Fast forward gives the window a turn after this long, however far behind it is.
+const LONGEST_HURRY: Duration = Duration::from_millis(14);
+/// Likewise for replaying, where nobody is watching closely.
+const LONGEST_REPLAY: Duration = Duration::from_millis(200);
+
+pub(super) struct App {
+    pub game: RunningGame,
+    pub model: ChooseModel,
+    pub settings: Settings,
+    pub remembered: Remembered,
+    pub input: Input,
+    pub notices: Notices,
+    pub slots: Slots,
+    pub screen: Screen,
+    pub overlay: Overlay,
+    pub shows_overlay: bool,
+    pub dialog: Option<Dialog>,
+    pub file_dialog: FileDialog,
+    pub is_in_slow_motion: bool,
+    pub has_quit: bool,
+    /// Where the built-in game keeps its states and screenshots.
+    pub folder: Option<PathBuf>,
+    /// `None` in tests.
+    pub speakers: Option<Speakers>,
+    frames_left: Option<u64>,
+    pacer: Pacer,
+    next_chores: Instant,
+    settings_file: StoredFile<Settings>,
+    remembered_file: StoredFile<Remembered>,
+}
+
+impl App {
+    pub fn new(launch: Launch, folder: Option<PathBuf>) -> Self {
+        let mut notices = Notices::default();
+        let mut game = RunningGame::new(launch.inspector, launch.source);
+        (game.hurries_to, game.is_paused) =
+            (launch.options.pause_at, launch.options.pause_at.is_some());
+        let file = |name| folder.as_ref().map(|folder| folder.join(name));
+        let mut settings_file = StoredFile::<Settings>::new(file("settings.toml"));
+        let mut remembered_file = StoredFile::<Remembered>::new(file("window.toml"));
+        notices.report(settings_file.load());
+        notices.report(remembered_file.load());
+
+        // Flags go into the baseline too, so that they are not saved.
+        let (settings, flags) = (&mut settings_file.baseline, &launch.options);
+        settings.volume = flags.volume.unwrap_or(settings.volume);
+        settings.full_screen = flags.full_screen.unwrap_or(settings.full_screen);
+        settings.borders = flags.borders.unwrap_or(settings.borders);
+        settings.watch = flags.watch.unwrap_or(settings.watch);
+        settings.replay_after_reload = flags.replay.unwrap_or(settings.replay_after_reload);
+        let mut remembered = remembered_file.baseline.clone();
+        game.path().into_iter().for_each(|rom| remembered.add_recent_file(rom));
+        Self {
+            game,
+            model: launch.model,
+            settings: settings.clone(),
+            overlay: Overlay::new(remembered.layout.as_ref()),
+            remembered,
+            input: Input::default(),
+            notices,
+            slots: Slots::default(),
+            screen: Screen::default(),
+            shows_overlay: flags.shows_overlay,
+            dialog: None,
+            file_dialog: FileDialog::default(),
+            is_in_slow_motion: false,
+            has_quit: flags.frames == Some(0),
+            folder,
+            speakers: None,
+            frames_left: flags.frames,
+            pacer: Pacer::default(),
+            next_chores: Instant::now(),
+            settings_file,
+            remembered_file,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let state = match self.game.is_paused {
+            _ if self.game.hurries_to.is_some() => " (replaying)".into(),
+            true => format!(" (paused at {})", self.game.position()),
+            false if self.game.console().crash().is_some() => " (crashed)".into(),
+            false => String::new(),
+        };
+        format!("{}{state} - Megascope", self.game.inspector().game().title())
+    }
+
+    /// Offers a key that went down. If it is not taken, it is for a text field or a menu.
+    pub fn take_key(&mut self, key: KeyCode, held: ModifiersState, egui: &egui::Context) -> bool {
+        if self.dialog.as_mut().is_some_and(|open| open.take_key(key, held, &mut self.settings)) {
+            return true;
+        }
+        let is_function_key = (KeyCode::F1..=KeyCode::F12).contains(&key);
+        if egui.text_edit_focused() && !is_function_key {
+            return false;
+        }
+        if key == KeyCode::Escape && self.dialog.take().is_none() && !egui.any_popup_open() {
+            self.settings.full_screen = false;
+        }
+        if let Some(action) = self.input.press(key, held, &self.settings.controls) {
+            self.perform(action);
+        }
+        // egui keeps Escape, and its zoom and copy keys.
+        key != KeyCode::Escape && !held.intersects(ModifiersState::CONTROL | ModifiersState::SUPER)
+    }
+
+    /// Runs what is due, and returns whether the window needs drawing.
+    pub fn advance(&mut self, now: Instant, is_minimised: bool) -> bool {
+        let pressed = self.input.game_pads.poll(&mut self.notices).zip(self.dialog.as_mut());
+        let has_rebound = pressed.is_some_and(|(button, dialog)| {
+            dialog.take_game_pad_button(button, &mut self.settings)
+        });
+        let before = self.game.revision();
+        if now >= self.next_chores {
+            self.next_chores = now + CHORE_PERIOD;
+            self.do_chores(now);
+        }
+        self.game.configure().show_borders(self.settings.borders);
+        let is_rewinding = self.input.is_held(Action::Rewind);
+        // A run of so many frames is a script's, which must not wait for anyone.
+        let stands_still = self.game.is_paused || is_minimised && self.frames_left.is_none();
+        if stands_still && !is_rewinding || self.has_quit || self.game.hurries_to.is_some() {
+            self.pacer.stop();
+            self.speakers.iter_mut().for_each(|speakers| speakers.rest(now));
+            self.game.hurry(now + LONGEST_REPLAY, &mut self.notices);
+        } else {
+            self.run_due_frames(now, is_rewinding);
+        }
+        self.game.revision() != before || self.notices.take_news() || has_rebound
+    }
+
+    fn run_due_frames(&mut self, now: Instant, is_rewinding: bool) {
+        let is_fast = self.input.is_held(Action::FastForward);
+        let speed = match (is_fast, self.is_in_slow_motion) {
+            (true, _) => FAST_FORWARD_SPEED,
+            (_, true) => SLOW_MOTION_SPEED,
+            _ => 1.0,
+        };
+        let due = self.pacer.take_due_frames(now, self.game.console().frames_per_second() * speed);
+        if due == 0 {
+            return;
+        }
+        let is_silent = is_rewinding || speed < 1.0;
+        if let Some(speakers) = self.speakers.as_mut().filter(|_| is_silent) {
+            speakers.rest(now);
+        }
+        if is_rewinding {
+            return self.game.rewind(due.into());
+        }
+        let mut audible = self.speakers.as_mut().filter(|_| !is_silent);
+        if let Some(speakers) = &mut audible {
+            speakers.prepare(self.game.configure(), now, &mut self.notices);
+        }
+        for left in (0..due).rev() {
+            if left == 0 && self.shows_overlay {
+                self.overlay.note_values(self.game.inspector());
+            }
+            self.game
+                .play_frame(self.input.take_buttons(&self.settings.controls), &mut self.notices);
+            self.frames_left = self.frames_left.map(|left| left - 1);
+            self.has_quit = self.frames_left == Some(0);
+            if self.has_quit || self.game.is_paused || is_fast && now.elapsed() > LONGEST_HURRY {
+                break;
+            }
+        }
+        if let (Some(speakers), Some(next)) = (audible, self.pacer.next_frame()) {
+            speakers.play(self.game.configure(), self.settings.volume, next);
+        }
+    }
+
+    pub fn next_wake(&self, now: Instant) -> Instant {
+        let hurry = self.game.hurries_to.map(|_| now);
+        hurry.or(self.pacer.next_frame()).unwrap_or(self.next_chores)
+    }
+
+    fn do_chores(&mut self, now: Instant) {
+        self.game.do_chores(now, &mut self.notices);
+        if self.settings.watch && self.game.build_watch.has_changed(now) {
+            self.reload();
+        }
+        if let Some(rom) = self.file_dialog.poll(&mut self.notices) {
+            self.open(&rom);
+        }
+        self.notices.report(self.settings_file.save(&self.settings));
+    }
+
+    pub fn show(&mut self, ui: &mut egui::Ui) {
+        let revision = self.game.revision();
+        if let Some(path) = ui.input(|input| input.raw.dropped_files.first()?.path.clone()) {
+            self.open(&path);
+        }
+        self.show_menu(ui);
+        if self.shows_overlay {
+            self.show_transport(ui);
+            let surroundings = Surroundings {
+                game: &mut self.game,
+                notices: &mut self.notices,
+                settings: &self.settings,
+                screen: &mut self.screen,
+                file_dialog: &mut self.file_dialog,
+            };
+            self.overlay.show(ui, surroundings);
+        } else {
+            self.screen.show(ui, self.game.console(), &self.settings);
+        }
+        self.show_dialog(ui);
+        self.notices.show(ui);
+        if self.game.revision() != revision {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    pub fn close(mut self) -> Inspector {
+        self.remembered.layout = self.overlay.layout();
+        self.notices.report(self.settings_file.save(&self.settings));
+        self.notices.report(self.remembered_file.save(&self.remembered));
+        self.game.into_inspector()
+    }
+}

@@ -1,0 +1,280 @@
+//! The game in the window: its inspector, whether it is running, and the files that it came from.
+
+use super::file_watch::FileWatch;
+use super::notices::Notices;
+use crate::console::pads::Buttons;
+use crate::console::{Console, Model};
+use crate::debug::actions::Action;
+use crate::debug::recording::Recording;
+use crate::debug::tracker::record::Note;
+use crate::debug::{Moment, Start};
+use crate::engine::inspector::{Direction, Stride};
+use crate::engine::{Game, GameFiles, Inspector};
+use std::collections::VecDeque;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+const MOST_NOTES: usize = 5000;
+
+/// Where a game comes from, for opening it again.
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub files: GameFiles,
+    /// In place of the file beside the ROM.
+    pub battery: Option<PathBuf>,
+    pub history_bytes: usize,
+}
+
+/// Chooses the console for a game, by the command line's options.
+pub(crate) type ChooseModel = Box<dyn Fn(&Game) -> Model>;
+
+pub(super) struct RunningGame {
+    inspector: Inspector,
+    source: Source,
+    pub is_paused: bool,
+    /// A frame to reach as quickly as possible.
+    pub hurries_to: Option<u64>,
+    /// Why the game last stopped by itself, and where.
+    pub last_break: Option<(Moment, String)>,
+    pub profile_error: Option<String>,
+    /// The log lines and warnings so far, oldest first.
+    pub notes: VecDeque<Note>,
+    pub build_watch: FileWatch,
+    profile_watch: FileWatch,
+    next_noted_frame: u64,
+    has_rewound: bool,
+    revision: u64,
+    history: u64,
+}
+
+impl RunningGame {
+    pub fn new(inspector: Inspector, source: Source) -> Self {
+        let rom = inspector.game().path.clone();
+        Self {
+            build_watch: FileWatch::new(rom.into_iter().chain(inspector.symbols().path.clone())),
+            profile_watch: FileWatch::new(inspector.profile_path()),
+            inspector,
+            source,
+            is_paused: false,
+            hurries_to: None,
+            last_break: None,
+            profile_error: None,
+            notes: VecDeque::new(),
+            next_noted_frame: 0,
+            has_rewound: false,
+            revision: 1,
+            history: 1,
+        }
+    }
+
+    pub fn into_inspector(self) -> Inspector {
+        self.inspector
+    }
+
+    /// If this fails, the running game is unharmed.
+    pub fn open(
+        &mut self,
+        rom: &Path,
+        model: &ChooseModel,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
+        let files = GameFiles { rom: Some(rom.into()), ..GameFiles::default() };
+        self.replace(Source { files, battery: None, ..self.source }, model, None, notices).map(drop)
+    }
+
+    /// Starts the game's newest build, with the same breaks, and perhaps the same inputs so far.
+    pub fn reload(
+        &mut self,
+        model: &ChooseModel,
+        replay: bool,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
+        let frame = self.hurries_to.unwrap_or(self.frame());
+        let mut recording = Recording { rom: None, ..self.inspector.recording() };
+        // Edits name addresses, which the new build may use for something else.
+        recording.entries.retain(|entry| matches!(entry.action, Action::Hold(_) | Action::Reset));
+        recording.frames.end = frame + 1;
+        let is_whole = recording.frames.start == 0;
+        let old = self.replace(
+            self.source.clone(),
+            model,
+            Some(recording).filter(|_| replay && is_whole),
+            notices,
+        )?;
+        self.inspector.breaks.on_lag = old.inspector.breaks.on_lag;
+        self.inspector.breaks.on_scene_change = old.inspector.breaks.on_scene_change;
+        for condition in old.inspector.break_conditions() {
+            if let Err(error) = self.inspector.add_break(condition) {
+                notices.warn(format!("the break on {condition} is gone: {error}"));
+            }
+        }
+        if replay && is_whole {
+            (self.hurries_to, self.is_paused) = (Some(frame), old.is_paused);
+        } else if replay {
+            notices.warn("this play began at a save state, so its inputs cannot be replayed");
+        }
+        Ok(())
+    }
+
+    fn replace(
+        &mut self,
+        source: Source,
+        model: &ChooseModel,
+        recording: Option<Recording>,
+        notices: &mut Notices,
+    ) -> anyhow::Result<Self> {
+        let game = Game::open(&source.files)?;
+        self.inspector.flush_battery()?;
+        let battery = source.battery.clone().or(game.default_battery_path());
+        let warnings = game.warnings().to_vec();
+        let start = Start { battery, recording, ..Start::new(model(&game)) };
+        let inspector = Inspector::new(game, start, Some(source.history_bytes))?;
+        warnings.iter().for_each(|warning| notices.warn(warning));
+        let new = Self {
+            revision: self.revision + 1,
+            history: self.history + 1,
+            ..Self::new(inspector, source)
+        };
+        Ok(std::mem::replace(self, new))
+    }
+
+    /// `None` for the built-in game.
+    pub fn path(&self) -> Option<&Path> {
+        self.inspector.game().path.as_deref()
+    }
+
+    pub fn inspector(&self) -> &Inspector {
+        &self.inspector
+    }
+
+    /// For what leaves the game's state and its past alone.
+    pub fn configure(&mut self) -> &mut Inspector {
+        &mut self.inspector
+    }
+
+    /// For what changes the game, and so ends the future that it had.
+    pub fn change(&mut self) -> &mut Inspector {
+        self.revision += 1;
+        self.history += 1;
+        &mut self.inspector
+    }
+
+    /// Counts up whenever there is something new to show.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Counts up whenever what was learnt about some frame may no longer hold.
+    pub fn history(&self) -> u64 {
+        self.history
+    }
+
+    pub fn console(&self) -> &Console {
+        self.inspector.console()
+    }
+
+    pub fn frame(&self) -> u64 {
+        self.inspector.shown_frame().unwrap_or_default()
+    }
+
+    pub fn position(&self) -> String {
+        match self.inspector.moment().is_between_frames() {
+            true => format!("frame {}", self.frame()),
+            false => format!("frame {}, line {}", self.frame(), self.console().scanline()),
+        }
+    }
+
+    pub fn play_frame(&mut self, buttons: [Buttons; 2], notices: &mut Notices) {
+        // A player who rewinds wants another try, and not to see the same mistake again.
+        if std::mem::take(&mut self.has_rewound) {
+            self.change().take_over();
+        }
+        self.run(buttons, notices, |game| {
+            if let Some(reason) = game.inspector.run_frame() {
+                game.last_break = Some((game.inspector.moment(), reason.to_string()));
+                game.is_paused = true;
+            }
+        });
+    }
+
+    /// Runs towards `hurries_to` until the deadline, past any break.
+    pub fn hurry(&mut self, deadline: Instant, notices: &mut Notices) {
+        while let Some(frame) = self.hurries_to.filter(|_| Instant::now() < deadline) {
+            match self.inspector.moment() < Moment::end_of(frame) {
+                true => self.run(Default::default(), notices, |game| game.inspector.finish_frame()),
+                false => self.hurries_to = None,
+            }
+            self.revision += 1;
+        }
+    }
+
+    pub fn step_forward(&mut self, stride: Stride, buttons: [Buttons; 2], notices: &mut Notices) {
+        self.run(buttons, notices, |game| game.travel().step(stride, Direction::Forward));
+    }
+
+    pub fn step_back(&mut self, stride: Stride) {
+        self.travel().step(stride, Direction::Back);
+    }
+
+    pub fn go_to_frame(&mut self, frame: u64) {
+        self.travel().seek_frame(frame);
+    }
+
+    pub fn go_to(&mut self, moment: Moment) {
+        self.travel().seek(moment);
+    }
+
+    pub fn rewind(&mut self, frames: u64) {
+        self.inspector
+            .seek_frame(self.frame().saturating_sub(frames).max(self.inspector.frames().start));
+        self.has_rewound = !self.is_paused;
+        self.revision += 1;
+    }
+
+    fn travel(&mut self) -> &mut Inspector {
+        (self.is_paused, self.has_rewound) = (true, false);
+        self.revision += 1;
+        &mut self.inspector
+    }
+
+    fn run(&mut self, buttons: [Buttons; 2], notices: &mut Notices, run: impl FnOnce(&mut Self)) {
+        let was_in_past = self.inspector.is_in_past();
+        self.inspector.set_buttons(buttons);
+        let is_live = !self.inspector.is_in_past();
+        self.history += u64::from(was_in_past && is_live);
+        let frame = self.console().frame();
+        if is_live && frame < self.next_noted_frame {
+            self.notes.retain(|note| note.frame < frame);
+        }
+        run(self);
+        self.revision += 1;
+        if is_live && self.console().frame() > frame {
+            self.keep_notes();
+        }
+        self.inspector.take_messages().iter().for_each(|message| notices.error(message));
+    }
+
+    fn keep_notes(&mut self) {
+        self.next_noted_frame = self.console().frame();
+        for note in self.inspector.notes() {
+            let _ = writeln!(std::io::stderr(), "{note}");
+            self.notes.push_back(note.clone());
+        }
+        self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
+    }
+
+    /// What must go on even while paused.
+    pub fn do_chores(&mut self, now: Instant, notices: &mut Notices) {
+        self.inspector.poll_battery();
+        self.inspector.take_messages().iter().for_each(|message| notices.error(message));
+        if self.profile_watch.has_changed(now) {
+            self.profile_error =
+                self.change().reload_profile().err().map(|error| error.to_string());
+            match &self.profile_error {
+                Some(error) => notices.warn(error),
+                None => notices.say("Reloaded the profile"),
+            }
+        }
+    }
+}

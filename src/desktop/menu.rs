@@ -1,0 +1,173 @@
+//! The menu bar, and the row of buttons that moves through time.
+
+use super::app::App;
+use super::input::action::Action;
+use super::input::bindings::Target;
+use super::settings::Aspect;
+use super::theme;
+use egui::{Button, RichText, Ui};
+
+impl App {
+    pub(super) fn show_menu(&mut self, ui: &mut Ui) {
+        let is_wanted = || {
+            let near_top =
+                ui.input(|input| input.pointer.hover_pos().is_some_and(|at| at.y < 30.0));
+            near_top || ui.ctx().any_popup_open()
+        };
+        if self.settings.full_screen && !self.shows_overlay && !is_wanted() {
+            return;
+        }
+        egui::Panel::top("menu").show(ui, |ui| {
+            egui::MenuBar::new().ui(ui, |ui| {
+                ui.menu_button("File", |ui| self.file_menu(ui));
+                ui.menu_button("Play", |ui| self.play_menu(ui));
+                ui.menu_button("View", |ui| self.view_menu(ui));
+                ui.menu_button("Panels", |ui| {
+                    self.items(ui, &[Action::Overlay]);
+                    self.shows_overlay |= self.overlay.panels_menu(ui);
+                });
+                ui.menu_button("Help", |ui| self.items(ui, &[Action::Help]));
+                if !self.shows_overlay {
+                    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                        ui.weak(format!("{} looks inside the game", self.key_of(Action::Overlay)));
+                        if self.game.is_paused {
+                            ui.colored_label(
+                                theme::CHANGED,
+                                format!("Paused at {}", self.game.position()),
+                            );
+                        }
+                    });
+                }
+            });
+        });
+    }
+
+    fn key_of(&self, action: Action) -> String {
+        self.settings.controls.key(Target::Hotkey(action)).to_string()
+    }
+
+    fn items(&mut self, ui: &mut Ui, actions: &[Action]) {
+        for &action in actions {
+            if ui.add(Button::new(action.label()).shortcut_text(self.key_of(action))).clicked() {
+                self.perform(action);
+            }
+        }
+    }
+
+    fn file_menu(&mut self, ui: &mut Ui) {
+        self.items(ui, &[Action::Open]);
+        ui.add_enabled_ui(!self.remembered.recent_files.is_empty(), |ui| {
+            ui.menu_button("Open recent", |ui| {
+                for path in self.remembered.recent_files.clone() {
+                    if ui
+                        .add(
+                            Button::new(path.display().to_string())
+                                .wrap_mode(egui::TextWrapMode::Extend),
+                        )
+                        .clicked()
+                    {
+                        self.open(&path);
+                    }
+                }
+            })
+        });
+        self.items(ui, &[Action::Reload]);
+        ui.checkbox(&mut self.settings.watch, "Reload when rebuilt");
+        ui.checkbox(&mut self.settings.replay_after_reload, "Replay inputs after reloading");
+        ui.separator();
+        self.items(ui, &[Action::SaveState, Action::LoadState, Action::Slots, Action::Undo]);
+        ui.separator();
+        self.items(ui, &[Action::Screenshot, Action::Quit]);
+    }
+
+    fn play_menu(&mut self, ui: &mut Ui) {
+        self.items(ui, &[Action::Pause, Action::NextFrame, Action::PreviousFrame]);
+        self.items(ui, &[Action::SlowMotion, Action::Reset]);
+        ui.separator();
+        ui.add(egui::Slider::new(&mut self.settings.volume, 0..=100).suffix("%").text("Volume"));
+        self.items(ui, &[Action::Controls]);
+    }
+
+    fn view_menu(&mut self, ui: &mut Ui) {
+        self.items(ui, &[Action::FullScreen]);
+        ui.checkbox(&mut self.settings.integer_scaling, "Integer scaling");
+        ui.checkbox(&mut self.settings.borders, "Borders");
+        ui.separator();
+        ui.radio_value(&mut self.settings.aspect, Aspect::Television, "As on a television");
+        ui.radio_value(&mut self.settings.aspect, Aspect::SquarePixels, "Square pixels");
+        ui.radio_value(&mut self.settings.aspect, Aspect::Stretch, "Stretch to fill");
+    }
+
+    pub(super) fn show_transport(&mut self, ui: &mut Ui) {
+        let frame =
+            egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 5));
+        egui::Panel::top("transport").frame(frame).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                let label = if self.game.is_paused { "▶ Play" } else { "⏸ Pause" };
+                let button =
+                    Button::new(label).selected(self.game.is_paused).min_size([70.0, 0.0].into());
+                self.transport_button(ui, button, Action::Pause);
+                for (unit, back, forward) in [
+                    ("Frame", Action::PreviousFrame, Action::NextFrame),
+                    ("Phase", Action::PreviousPhase, Action::NextPhase),
+                    ("Line", Action::PreviousLine, Action::NextLine),
+                ] {
+                    ui.separator();
+                    ui.scope(|ui| {
+                        ui.spacing_mut().item_spacing.x = 4.0;
+                        self.transport_button(ui, Button::new("⏴"), back);
+                        ui.weak(unit);
+                        self.transport_button(ui, Button::new("⏵"), forward);
+                    });
+                }
+                ui.separator();
+                self.scrubber(ui);
+            });
+        });
+    }
+
+    fn transport_button(&mut self, ui: &mut Ui, button: Button, action: Action) {
+        let hint = format!("{} ({})", action.label(), self.key_of(action));
+        if ui.add(button).on_hover_text(hint).clicked() {
+            self.perform(action);
+        }
+    }
+
+    fn scrubber(&mut self, ui: &mut Ui) {
+        let (mut frame, past) = (self.game.frame(), self.game.inspector().frames());
+        ui.spacing_mut().slider_width = (ui.available_width() - 420.0).max(60.0);
+        let slider =
+            egui::Slider::new(&mut frame, past.start..=past.end.saturating_sub(1).max(past.start))
+                .smart_aim(false)
+                .trailing_fill(true);
+        let slider = slider.update_while_editing(false).clamping(egui::SliderClamping::Edits);
+        if ui.add(slider.prefix("frame ")).on_hover_text("Drag to any past frame").changed() {
+            self.game.go_to_frame(frame);
+        }
+        let inspector = self.game.inspector();
+        let (moment, report) = (inspector.moment(), self.overlay.report(&self.game));
+        let stop = self.game.last_break.as_ref().filter(|stop| stop.0 == moment);
+        let badges = [
+            (
+                theme::TEXT,
+                (!moment.is_between_frames())
+                    .then(|| format!("line {}", self.game.console().scanline())),
+            ),
+            (theme::MARK, report.scene.as_ref().map(ToString::to_string)),
+            (theme::CHANGED, stop.map(|stop| format!("Stopped: {}", stop.1))),
+            (
+                theme::CHANGED,
+                self.game.hurries_to.map(|frame| format!("Replaying to frame {frame}")),
+            ),
+            (
+                theme::FAINT,
+                inspector
+                    .is_in_past()
+                    .then(|| "In the past: a pad button plays on from here".into()),
+            ),
+        ];
+        for (color, text) in badges.into_iter().filter_map(|(color, text)| Some((color, text?))) {
+            ui.add(egui::Label::new(RichText::new(text).color(color)).truncate());
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! One value as every panel shows it: it can be edited, frozen, watched and asked about.
+
+use super::View;
+use super::panels::Request;
+use crate::desktop::theme;
+use crate::symbols::value::{Cell, Place, Value};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Id, Label, RichText, Sense, TextEdit, Ui};
+
+/// Longer values are cut short, and shown whole on hovering.
+pub(super) const MOST_LETTERS: usize = 28;
+
+/// The value that is being typed over.
+pub(super) struct Edit {
+    id: Id,
+    /// Fixed at the start, so that a row that moves meanwhile does not take the edit.
+    place: Place,
+    text: String,
+    is_new: bool,
+}
+
+pub(super) struct CellView<'a> {
+    pub cell: &'a Cell,
+    /// What it was, if it has changed.
+    pub former: Option<&'a Value>,
+    /// Its name for the user, and an expression for it.
+    pub names: &'a dyn Fn(&View) -> (String, String),
+}
+
+pub(super) fn text_of(value: &Value) -> String {
+    match value {
+        // Fixed point has up to ten decimals, which would make a column jump about.
+        Value::Real(real) => format!("{real:.2}"),
+        Value::Struct(_) => "{…}".into(),
+        Value::Array(cells) => format!("[{}]", cells.len()),
+        other => {
+            let text = other.to_string();
+            let cut = text.char_indices().nth(MOST_LETTERS);
+            cut.map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
+        }
+    }
+}
+
+impl CellView<'_> {
+    pub fn show(&self, ui: &mut Ui, id: Id, view: &mut View) -> egui::Response {
+        if let Some(edit) = view.shared.edit.take_if(|edit| edit.id == id) {
+            return show_edit(ui, edit, view);
+        }
+        let Cell { value, place } = self.cell;
+        let is_frozen = place.is_some_and(|place| view.game.inspector().is_frozen(&place));
+        let text = RichText::new(text_of(value)).monospace();
+        let text = match value {
+            _ if is_frozen => text.color(theme::MARK).underline(),
+            Value::Unreadable(_) | Value::Pointer { is_wild: true, .. } => text.color(theme::BAD),
+            _ if self.former.is_some() => {
+                text.color(theme::CHANGED).background_color(theme::CHANGED.gamma_multiply(0.12))
+            }
+            _ if value.number() == Some(0.0) && !matches!(value, Value::Named(..)) => text.weak(),
+            _ => text,
+        };
+        let response = ui.add(Label::new(text).extend().sense(Sense::CLICK));
+        let response = response.on_hover_ui(|ui| {
+            let whole: String = value.to_string().chars().take(600).collect();
+            ui.monospace(format!("{} = {whole}", (self.names)(view).0));
+            if let Some(former) = self.former {
+                ui.colored_label(theme::CHANGED, format!("was {}", text_of(former)));
+            }
+            if let Some(place) = place {
+                let type_name = view.game.inspector().profile().scope.types.name(place.type_id);
+                ui.weak(format!(
+                    "{type_name} at {}. Double-click to edit, right-click for more.",
+                    place.location
+                ));
+            }
+        });
+        if response.double_clicked() {
+            self.start_edit(id, view);
+        }
+        response.context_menu(|ui| self.menu(ui, id, is_frozen, view));
+        response
+    }
+
+    fn start_edit(&self, id: Id, view: &mut View) {
+        let text = self.cell.value.to_string();
+        view.shared.edit = self.cell.place.map(|place| Edit { id, place, text, is_new: true });
+    }
+
+    fn menu(&self, ui: &mut Ui, id: Id, is_frozen: bool, view: &mut View) {
+        let (name, expression) = (self.names)(view);
+        ui.weak(&name);
+        if let Some(place) = self.cell.place {
+            if ui.button("Why? Find the last write").clicked() {
+                view.shared.requests.push(Request::WhyValue(name, place));
+            }
+            if ui.button("Edit").clicked() {
+                self.start_edit(id, view);
+            }
+            if is_frozen && ui.button("Thaw").clicked() {
+                view.game.change().thaw(&place);
+            } else if !is_frozen && ui.button("Freeze").clicked() {
+                let value = &self.cell.value;
+                let text =
+                    value.number().map_or_else(|| value.to_string(), |number| number.to_string());
+                view.notices.report(view.game.change().freeze(&place, &text));
+            }
+        }
+        for (label, plotted) in [("Watch", false), ("Plot over time", true)] {
+            if !expression.is_empty() && ui.button(label).clicked() {
+                view.shared
+                    .requests
+                    .push(Request::Watch { expression: expression.clone(), plotted });
+            }
+        }
+        if ui.button("Copy").clicked() {
+            ui.ctx().copy_text(self.cell.value.to_string());
+        }
+    }
+}
+
+fn show_edit(ui: &mut Ui, mut edit: Edit, view: &mut View) -> egui::Response {
+    let field = TextEdit::singleline(&mut edit.text)
+        .id(edit.id.with("edit"))
+        .font(egui::TextStyle::Monospace);
+    let mut field =
+        field.margin(egui::Margin::ZERO).desired_width(ui.available_width().min(140.0)).show(ui);
+    let response = (*field.response).clone();
+    if std::mem::take(&mut edit.is_new) {
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(edit.text.chars().count()));
+        field.state.cursor.set_char_range(Some(all));
+        field.state.store(ui.ctx(), response.id);
+        response.request_focus();
+    }
+    if response.has_focus() {
+        view.shared.edit = Some(edit);
+    } else if ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        let inspector = view.game.change();
+        view.notices.report(match inspector.is_frozen(&edit.place) {
+            true => inspector.freeze(&edit.place, &edit.text),
+            false => inspector.set(&edit.place, &edit.text),
+        });
+    }
+    response
+}

@@ -1,0 +1,65 @@
+//! The game's KDebug log and timers, and the profile's warnings. Each line leads to its frame.
+
+use super::{Panel, hint};
+use crate::debug::tracker::record::NoteKind;
+use crate::desktop::overlay::View;
+use crate::desktop::theme;
+use egui::{Label, RichText, Ui};
+
+#[derive(Default)]
+pub(super) struct Log {
+    filter: String,
+    warnings_only: bool,
+}
+
+impl Panel for Log {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        ui.horizontal(|ui| {
+            ui.add(
+                egui::TextEdit::singleline(&mut self.filter)
+                    .hint_text("filter")
+                    .desired_width(160.0),
+            );
+            ui.checkbox(&mut self.warnings_only, "Only warnings");
+            if ui.button("Clear").clicked() {
+                view.game.notes.clear();
+            }
+        });
+        if view.game.notes.is_empty() {
+            return hint(
+                ui,
+                "What the game prints with kprintf or KDebug_Alert appears here, with the profile's warnings.",
+            );
+        }
+        let (filter, now, mut chosen) = (self.filter.to_lowercase(), view.game.frame(), None);
+        let notes: Vec<_> = (view.game.notes.iter())
+            .filter(|note| !self.warnings_only || note.kind != NoteKind::Log)
+            .filter(|note| filter.is_empty() || note.text.to_lowercase().contains(&filter))
+            .collect();
+        let lines = egui::ScrollArea::both().auto_shrink(false).stick_to_bottom(true);
+        lines.show_rows(ui, ui.spacing().interact_size.y, notes.len(), |ui, shown| {
+            for note in &notes[shown] {
+                let color = match note.kind {
+                    _ if note.frame > now => theme::FAINT,
+                    NoteKind::Log => theme::TEXT,
+                    NoteKind::Warning => theme::CHANGED,
+                    NoteKind::Stop => theme::BAD,
+                };
+                ui.horizontal(|ui| {
+                    if ui.link(RichText::new(format!("frame {}", note.frame)).monospace()).clicked()
+                    {
+                        chosen = Some(note.frame);
+                    }
+                    ui.add(
+                        Label::new(RichText::new(&note.text).monospace().color(color))
+                            .extend()
+                            .selectable(true),
+                    );
+                });
+            }
+        });
+        if let Some(frame) = chosen {
+            view.game.go_to_frame(frame);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The frame's phases: as bars against the beam, and as a list with their figures.
+
+mod bars;
+
+use super::{Panel, grouped};
+use crate::desktop::game::RunningGame;
+use crate::desktop::overlay::View;
+use crate::desktop::theme;
+use crate::engine::inspector::Growth;
+use crate::engine::phases::Phase;
+use egui::{Align, Label, Layout, RichText, Sense, Ui};
+use indexmap::IndexMap;
+use std::collections::HashSet;
+
+/// A narrower panel has its list below the bars.
+const WIDTH_FOR_BOTH: f32 = 620.0;
+const MOST_CAUSES: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Phases {
+    bars: bars::Bars,
+    /// The paths of the phases whose callees are listed.
+    opened: HashSet<String>,
+    /// What grew, for a history and a frame.
+    growth: Option<((u64, u64), Vec<Growth>)>,
+}
+
+impl Panel for Phases {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let report = view.shared.report(view.game);
+        if report.timing.lag && view.game.is_paused {
+            self.show_growth(ui, view.game);
+        }
+        let list = match ui.available_width() >= WIDTH_FOR_BOTH {
+            true => egui::Panel::right("list beside").default_size(270.0),
+            false => egui::Panel::bottom("list below").default_size(ui.available_height() * 0.4),
+        };
+        list.resizable(true)
+            .frame(egui::Frame::NONE.inner_margin(egui::Margin::symmetric(6, 0)))
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                line(ui, "cycles   lines".into(), |ui| drop(ui.weak("phase")));
+                egui::ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.show_list(ui, report.phases.iter(), "", 0));
+            });
+        if let Some(moment) = self.bars.show(ui, &report, view.game.console().model().region) {
+            view.game.go_to(moment);
+        }
+    }
+}
+
+impl Phases {
+    fn show_growth(&mut self, ui: &mut Ui, game: &RunningGame) {
+        let key = (game.history(), game.frame());
+        self.growth.take_if(|growth| growth.0 != key);
+        let (_, growth) = self.growth.get_or_insert_with(|| (key, game.inspector().growth(key.1)));
+        // What grew far less than the worst is noise, and its callers only repeat it.
+        let is_cause = |other: &&Growth| {
+            other.extra_cycles() > growth[0].extra_cycles() / 4
+                && !growth[0].path.starts_with(&other.path)
+        };
+        let mut causes: Vec<_> = growth
+            .first()
+            .into_iter()
+            .chain(growth.iter().filter(is_cause))
+            .take(MOST_CAUSES)
+            .map(|cause| {
+                let [cycles, usual] = [cause.cycles, cause.usual_cycles].map(grouped);
+                format!(
+                    "{} took {cycles} cycles, against its usual {usual}.",
+                    cause.path.join(" > ")
+                )
+            })
+            .collect();
+        causes.insert(0, "This frame lagged.".into());
+        egui::Frame::NONE
+            .fill(theme::BAD.gamma_multiply(0.15))
+            .inner_margin(5)
+            .corner_radius(3)
+            .show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.add(Label::new(RichText::new(causes.join(" ")).color(theme::BAD)).wrap());
+            });
+    }
+
+    /// The calls of one function from one caller share a line.
+    fn show_list<'a>(
+        &mut self,
+        ui: &mut Ui,
+        phases: impl Iterator<Item = &'a Phase>,
+        parent: &str,
+        depth: u8,
+    ) {
+        let mut by_name = IndexMap::<&str, Vec<&Phase>>::new();
+        phases.for_each(|phase| by_name.entry(&phase.name).or_default().push(phase));
+        for (name, calls) in by_name {
+            let path = format!("{parent}/{name}");
+            let children: Vec<_> = calls.iter().flat_map(|call| &call.children).collect();
+            let is_open = self.opened.contains(&path);
+            let cycles = grouped(calls.iter().map(|call| call.cycles).sum::<u32>());
+            let figures = format!(
+                "{cycles} {:>3}-{:<3}",
+                calls[0].start_line,
+                calls[calls.len() - 1].end_line
+            );
+            let times = if calls.len() > 1 { format!(" ×{}", calls.len()) } else { String::new() };
+            let mark = match (children.is_empty(), is_open) {
+                (true, _) => ' ',
+                (false, false) => '▸',
+                (false, true) => '▾',
+            };
+            line(ui, figures, |ui| {
+                ui.add_space(10.0 * f32::from(depth.min(10)));
+                let text = RichText::new(format!("{mark} {name}{times}"))
+                    .monospace()
+                    .color(theme::color_of(name));
+                if ui.add(Label::new(text).truncate().sense(Sense::CLICK)).clicked()
+                    && !self.opened.remove(&path)
+                {
+                    self.opened.insert(path.clone());
+                }
+            });
+            if is_open {
+                self.show_list(ui, children.into_iter(), &path, depth.saturating_add(1));
+            }
+        }
+    }
+}
+
+fn line(ui: &mut Ui, figures: String, name: impl FnOnce(&mut Ui)) {
+    ui.allocate_ui_with_layout(
+        [ui.available_width(), 17.0].into(),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            ui.add_space(6.0);
+            ui.label(RichText::new(figures).monospace().weak());
+            ui.with_layout(Layout::left_to_right(Align::Center), name);
+        },
+    );
+}

@@ -1,0 +1,142 @@
+//! "Who did that?" for a value or a pixel: each write with its source line, and a way to go there.
+
+use super::{Panel, Request, entry_line, hint};
+use crate::debug::Moment;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::source::SourceFiles;
+use crate::desktop::theme;
+use crate::engine::Inspector;
+use crate::engine::inspector::{PixelReport, Write};
+use crate::symbols::value::Place;
+use anyhow::Context;
+use egui::{Label, RichText, Ui};
+
+#[derive(Default)]
+pub(super) struct Why {
+    entry: String,
+    question: Option<Request>,
+    /// It stays as the user moves in time, so that each of its writes can be visited.
+    answer: Option<anyhow::Result<Answer>>,
+    sources: SourceFiles,
+}
+
+enum Answer {
+    Value(String, Option<Write>),
+    Pixel(PixelReport),
+}
+
+fn answer(question: Request, inspector: &Inspector) -> Option<anyhow::Result<Answer>> {
+    match question {
+        Request::WhyValue(name, place) => {
+            Some(inspector.why(&place).map(|write| Answer::Value(name, write)))
+        }
+        Request::WhyPixel([x, y]) => Some(inspector.why_pixel(x, y).map(Answer::Pixel)),
+        _ => None,
+    }
+}
+
+fn place_of(text: &str, inspector: &Inspector) -> anyhow::Result<Place> {
+    inspector
+        .evaluate(text)?
+        .place
+        .context("this is computed, so nothing writes it; ask about a variable")
+}
+
+impl Panel for Why {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        if entry_line(ui, &mut self.entry, "a variable, such as game.score", "Why?") {
+            match place_of(&self.entry, view.game.inspector()) {
+                Ok(place) => self.question = Some(Request::WhyValue(self.entry.clone(), place)),
+                Err(error) => self.answer = Some(Err(error)),
+            }
+        }
+        if let Some(question) = self.question.take() {
+            view.game.is_paused = true;
+            (self.answer, self.sources) =
+                (answer(question, view.game.inspector()), SourceFiles::default());
+        }
+        let mut trail =
+            Trail { sources: &mut self.sources, inspector: view.game.inspector(), chosen: None };
+        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| match &self.answer {
+            None => hint(ui, "Right-click a pixel of the game or a value in a table, or name a variable, to find the code that last wrote it."),
+            Some(Err(error)) => drop(ui.colored_label(theme::BAD, format!("{error:#}"))),
+            Some(Ok(Answer::Value(name, write))) => {
+                ui.label(RichText::new(format!("The last write to {name}")).strong().size(14.0));
+                trail.show(ui, write.as_ref());
+            }
+            Some(Ok(Answer::Pixel(report))) => {
+                if report.frame == view.game.frame() {
+                    view.shared.asked_pixel = Some((ui.ctx().cumulative_pass_nr(), [report.x, report.y]));
+                }
+                ui.label(RichText::new(report.summary()).strong().size(14.0));
+                for (position, part) in report.parts.iter().enumerate() {
+                    let header = egui::CollapsingHeader::new(format!("{} ({})", part.what, part.location));
+                    header.id_salt(part.what).default_open(position == 0).show(ui, |ui| trail.show(ui, part.write.as_ref()));
+                }
+            }
+        });
+        if let Some(moment) = trail.chosen {
+            view.game.go_to(moment);
+        }
+    }
+
+    fn take(&mut self, request: &Request) -> bool {
+        let is_mine = matches!(request, Request::WhyValue(..) | Request::WhyPixel(_));
+        if is_mine {
+            self.question = Some(request.clone());
+        }
+        is_mine
+    }
+}
+
+/// Shows a write, and those that led to it.
+struct Trail<'a> {
+    sources: &'a mut SourceFiles,
+    inspector: &'a Inspector,
+    chosen: Option<Moment>,
+}
+
+impl Trail<'_> {
+    fn show(&mut self, ui: &mut Ui, write: Option<&Write>) {
+        let Some(write) = write else {
+            ui.weak("History holds no write to it.");
+            return;
+        };
+        ui.horizontal(|ui| {
+            if ui.button("Go there").on_hover_text("To just before this write").clicked() {
+                self.chosen = Some(write.moment);
+            }
+            ui.colored_label(theme::CHANGED, write.summary());
+        });
+        // A DMA only carries what other code wrote, which is the more likely to be at fault.
+        let is_last = write.source.as_ref().is_none_or(|source| source.write.is_none());
+        for (depth, entry) in write.stack.iter().enumerate() {
+            let text = RichText::new(format!("{} {entry}", if depth == 0 { "in" } else { "from" }))
+                .monospace();
+            ui.add(
+                Label::new(if depth == 0 && is_last {
+                    text.color(theme::ACCENT)
+                } else {
+                    text.weak()
+                })
+                .selectable(true),
+            );
+            if depth == 0
+                && is_last
+                && let Some((file, line)) = entry.file.as_ref().zip(entry.line)
+            {
+                self.sources.show_around(ui, self.inspector, file, line, entry.pc);
+            }
+        }
+        if let Some(source) = &write.source {
+            ui.add_space(4.0);
+            match source.in_rom {
+                true => drop(ui.label(format!("It was copied from {} in the ROM.", source.name))),
+                false => {
+                    ui.label(format!("It was copied from {}, whose last write was:", source.name));
+                    self.show(ui, source.write.as_ref());
+                }
+            }
+        }
+    }
+}

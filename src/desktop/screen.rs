@@ -1,0 +1,91 @@
+//! Places the console's picture in the space that it is given.
+
+use super::graphics::PICTURE_TEXTURE;
+use super::settings::{Aspect, Settings};
+use super::theme;
+use crate::console::Console;
+use egui::emath::{GuiRounding, RectTransform};
+use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Vec2, vec2};
+
+/// Beyond this, smoothing the edges of pixels is too slight to see.
+const MOST_ZOOM: f32 = 4.0;
+
+#[derive(Debug)]
+pub(super) struct Screen {
+    /// How often each pixel is to be repeated in the texture, across and down.
+    pub zoom: [usize; 2],
+}
+
+impl Default for Screen {
+    fn default() -> Self {
+        Self { zoom: [1, 1] }
+    }
+}
+
+impl Screen {
+    /// Returns the picture's response, and the way from the game's coordinates to the window's.
+    pub fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        console: &Console,
+        settings: &Settings,
+    ) -> (egui::Response, RectTransform) {
+        let (space, picture) = (ui.available_rect_before_wrap(), console.picture());
+        let pixels = vec2(picture.width() as f32, picture.height() as f32);
+        let density = ui.pixels_per_point();
+        let size = fitted_size(pixels, picture.aspect_ratio(), space.size() * density, settings);
+        let corner = (space.center() - size / density / 2.0).round_to_pixels(density);
+        let rect = Rect::from_min_size(corner, size / density);
+        self.zoom =
+            <[f32; 2]>::from(size / pixels).map(|scale| scale.clamp(1.0, MOST_ZOOM) as usize);
+
+        let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
+        ui.painter().rect_filled(space, 0.0, Color32::BLACK);
+        ui.painter().image(PICTURE_TEXTURE, rect, whole, Color32::WHITE);
+        let response = ui.interact(rect, ui.id().with("picture"), Sense::CLICK);
+        response
+            .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "Picture"));
+        if let Some(crash) = console.crash() {
+            show_crash(
+                ui,
+                rect,
+                &format!("The game has crashed: {crash}.\nReset it, or go back in time."),
+            );
+        }
+        let [left, top] = picture.origin().map(|offset| -(offset as f32));
+        (response, RectTransform::from_to(Rect::from_min_size(Pos2::new(left, top), pixels), rect))
+    }
+}
+
+fn show_crash(ui: &egui::Ui, picture: Rect, text: &str) {
+    let font = FontId::proportional(15.0);
+    let lines = ui.painter().layout(text.into(), font, theme::BAD, picture.width() - 32.0);
+    let place =
+        Align2::CENTER_BOTTOM.anchor_size(picture.center_bottom() - vec2(0.0, 16.0), lines.size());
+    ui.painter().rect_filled(place.expand(8.0), 4.0, theme::WELL);
+    ui.painter().galley(place.min, lines, theme::BAD);
+    let response = ui.interact(place, ui.id().with("crash"), Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, text));
+}
+
+/// In the monitor's pixels. Integer scaling gives each line the same height; the width then follows
+/// from the aspect.
+pub(super) fn fitted_size(
+    pixels: Vec2,
+    television_ratio: f32,
+    space: Vec2,
+    settings: &Settings,
+) -> Vec2 {
+    let whole = |room: f32, unit: f32| match settings.integer_scaling && room >= unit {
+        true => (room / unit).floor() * unit,
+        false => room,
+    };
+    let fields = if pixels.y > 320.0 { 2.0 } else { 1.0 };
+    let ratio = match settings.aspect {
+        Aspect::Television => television_ratio,
+        Aspect::SquarePixels => pixels.x * fields / pixels.y,
+        Aspect::Stretch => return vec2(whole(space.x, pixels.x), whole(space.y, pixels.y)),
+    };
+    let height = whole(space.y.min((space.x / ratio).round()), pixels.y).max(1.0);
+    vec2(height * ratio, height).round()
+}

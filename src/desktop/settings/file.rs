@@ -1,0 +1,88 @@
+//! A versioned TOML file that the user, and other windows, may also change.
+
+use crate::files::replace_file;
+use crate::text_file;
+use anyhow::{Context, anyhow, bail};
+use serde::{Serialize, de::DeserializeOwned};
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use toml::{Table, Value};
+
+const VERSION: i64 = 1;
+const LONGEST_FILE: u64 = 1 << 20;
+
+#[derive(Debug, Default)]
+pub(in crate::desktop) struct StoredFile<T> {
+    /// `None` on a system with no folder for settings.
+    path: Option<PathBuf>,
+    /// What `save` compares with: only values that differ from it are written.
+    pub baseline: T,
+}
+
+impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StoredFile<T> {
+    pub fn new(path: Option<PathBuf>) -> Self {
+        Self { path, baseline: T::default() }
+    }
+
+    pub fn load(&mut self) -> anyhow::Result<()> {
+        self.baseline = self.read()?.0;
+        Ok(())
+    }
+
+    fn read(&self) -> anyhow::Result<(T, Table)> {
+        let Some(path) = &self.path else { return Ok(Default::default()) };
+        let cure = "it is ignored and left as it is until you mend or delete it";
+        let text = match text_file::read(path, LONGEST_FILE) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            text => text.map_err(|error| anyhow!("{}: {error}; {cure}", path.display()))?,
+        };
+        let located = |error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let line = before.matches('\n').count() + 1;
+            // A list of all the names that were expected can run to pages.
+            let cause = error.message().trim().replace('\n', ", ");
+            let cause = cause
+                .split(", expected one of")
+                .next()
+                .filter(|_| cause.len() > 200)
+                .unwrap_or(&cause);
+            anyhow!("{}:{line}: {cause}; {cure}", path.display())
+        };
+        let table: Table = toml::from_str(&text).map_err(located)?;
+        if table.get("version").and_then(Value::as_integer).is_some_and(|found| found > VERSION) {
+            bail!("{}: this file is from a newer Megascope; {cure}", path.display());
+        }
+        Ok((toml::from_str(&text).map_err(located)?, table))
+    }
+
+    /// Writes what has changed into the file as it is now. A broken file is never replaced.
+    pub fn save(&mut self, value: &T) -> anyhow::Result<()> {
+        if *value == self.baseline {
+            return Ok(());
+        }
+        let old = std::mem::replace(&mut self.baseline, value.clone());
+        let Some(path) = &self.path else { return Ok(()) };
+        let mut table = self.read()?.1;
+        table.insert("version".into(), VERSION.into());
+        copy_changes(&Table::try_from(old)?, Table::try_from(value)?, &mut table);
+        let text = toml::to_string(&table)?;
+        (path.parent().map_or(Ok(()), std::fs::create_dir_all))
+            .and_then(|()| replace_file(path, text.as_bytes()))
+            .with_context(|| format!("{}: cannot save; make its folder writable", path.display()))
+    }
+}
+
+fn copy_changes(old: &Table, new: Table, into: &mut Table) {
+    into.retain(|key, _| new.contains_key(key) || !old.contains_key(key));
+    for (key, value) in new {
+        match (old.get(&key), value) {
+            (Some(old), value) if *old == value => {}
+            (Some(Value::Table(old)), Value::Table(new)) => {
+                if let Value::Table(into) = into.entry(key).or_insert(Table::new().into()) {
+                    copy_changes(old, new, into);
+                }
+            }
+            (_, value) => drop(into.insert(key, value)),
+        }
+    }
+}

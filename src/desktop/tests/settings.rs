@@ -1,0 +1,77 @@
+use crate::desktop::input::action::Action;
+use crate::desktop::input::bindings::{PadButton, Target};
+use crate::desktop::overlay::layout::Layout;
+use crate::desktop::settings::file::StoredFile;
+use crate::desktop::settings::{Aspect, Remembered, Settings};
+use std::fs;
+use std::path::Path;
+
+const SETTINGS: &str = include_str!("../../../tests/fixtures/settings-v1.toml");
+const WINDOW: &str = include_str!("../../../tests/fixtures/window-v1.toml");
+
+fn file_with(folder: &Path, bytes: &[u8]) -> StoredFile<Settings> {
+    fs::write(folder.join("settings.toml"), bytes).unwrap();
+    StoredFile::new(Some(folder.join("settings.toml")))
+}
+
+#[test]
+fn the_first_version_reads_however_it_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let windows = format!("\u{FEFF}{}", SETTINGS.replace('\n', "  \r\n"));
+    let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [SETTINGS.as_bytes(), windows.as_bytes(), &wide] {
+        let mut file = file_with(folder.path(), bytes);
+        file.load().unwrap();
+        let Settings { volume, aspect, borders, controls, .. } = file.baseline;
+        assert_eq!((volume, aspect, borders), (60, Aspect::SquarePixels, true));
+        let a = PadButton::try_from("a".to_owned()).unwrap();
+        let key = |target| controls.key(target).to_string();
+        assert_eq!(key(Target::Pad(0, a)), "P");
+        assert_eq!(key(Target::Hotkey(Action::Pause)), "none");
+        assert_eq!(key(Target::Hotkey(Action::Reset)), "Ctrl+Shift+F5");
+        assert_eq!(controls.game_pad_button(a), gilrs::Button::RightTrigger2);
+    }
+}
+
+#[test]
+fn a_broken_file_is_reported_with_its_line_and_never_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    for (text, expected) in [
+        ("version = 1\nvolume = 300\n", "settings.toml:2: the volume goes from 0 to 100"),
+        ("version = 1\n\nvolum = 3\n", "settings.toml:3: unknown field `volum`"),
+        ("borders = yes\n", "settings.toml:1: "),
+        ("[controls.pad1]\na = \"Spcae\"\n", "settings.toml:2: \"Spcae\" is not a key"),
+        ("version = 2\nshader = \"crt\"\n", "from a newer Megascope"),
+    ] {
+        let mut file = file_with(folder.path(), text.as_bytes());
+        let error = file.load().unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+        assert!(file.save(&Settings::default()).is_ok());
+        let mut changed = Settings::default();
+        changed.borders = true;
+        assert!(file.save(&changed).is_err());
+        assert_eq!(fs::read_to_string(folder.path().join("settings.toml")).unwrap(), text);
+    }
+}
+
+#[test]
+fn saving_keeps_what_someone_else_changed_meanwhile() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = file_with(folder.path(), SETTINGS.as_bytes());
+    file.load().unwrap();
+    let mut mine = file.baseline.clone();
+    (mine.integer_scaling, mine.controls) = (true, Default::default());
+    let mut other = file_with(folder.path(), SETTINGS.replace("60", "25").as_bytes());
+    file.save(&mine).unwrap();
+    other.load().unwrap();
+    mine.volume = 25;
+    assert_eq!(other.baseline, mine);
+}
+
+#[test]
+fn a_stored_layout_comes_back_without_panels_that_do_not_exist() {
+    let layout = toml::from_str::<Remembered>(WINDOW).unwrap().layout.unwrap();
+    assert_eq!(Layout::of(&layout.to_dock(|_| true)), Some(layout.clone()));
+    let only_game = layout.to_dock(|title| title == "Game");
+    assert_eq!(Layout::of(&only_game), Some(Layout::panel("Game")));
+}

@@ -1,0 +1,180 @@
+//! The winit event loop: it wakes for the next frame, passes input on, and draws.
+
+use super::app::App;
+use super::graphics::Graphics;
+use super::input::game_pads::GamePads;
+use anyhow::{Context, anyhow};
+use std::sync::Arc;
+use std::time::Instant;
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::window::{Fullscreen, Window, WindowId};
+
+const SIZE_FOR_PLAY: LogicalSize<f64> = LogicalSize::new(880.0, 696.0);
+const SIZE_WITH_OVERLAY: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+
+pub(super) fn run(app: &mut App) -> anyhow::Result<()> {
+    let events = EventLoop::new().map_err(|_| {
+        anyhow!("cannot open a window, as no display answers; to run without one, add --headless --frames N")
+    })?;
+    let mut handler = Handler { app, open: None, failure: None };
+    handler.app.input.game_pads = GamePads::connect();
+    let ran = events.run_app(&mut handler).context("lost the display");
+    handler.failure.map_or(ran, Err)
+}
+
+struct Handler<'a> {
+    app: &'a mut App,
+    open: Option<OpenWindow>,
+    failure: Option<anyhow::Error>,
+}
+
+struct OpenWindow {
+    window: Arc<Window>,
+    graphics: Graphics,
+    egui: egui_winit::State,
+    modifiers: ModifiersState,
+    repaint_at: Option<Instant>,
+    is_occluded: bool,
+    title: String,
+    is_full_screen: bool,
+    has_grown_for_overlay: bool,
+}
+
+impl Handler<'_> {
+    fn stop_on_error(&mut self, events: &ActiveEventLoop, result: anyhow::Result<()>) {
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Handler<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_none() {
+            let opened = OpenWindow::new(events, self.app).map(|open| self.open = Some(open));
+            self.stop_on_error(events, opened);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match &event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested => {
+                let drawn = open.draw(self.app);
+                return self.stop_on_error(events, drawn);
+            }
+            WindowEvent::Occluded(hidden) => open.is_occluded = *hidden,
+            WindowEvent::ModifiersChanged(modifiers) => open.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) => self.app.input.release_all(),
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
+                is_synthetic,
+                ..
+            } => {
+                let context = open.egui.egui_ctx();
+                if !state.is_pressed() {
+                    self.app.input.release(*key);
+                } else if *is_synthetic || self.app.take_key(*key, open.modifiers, context) {
+                    return open.window.request_redraw();
+                }
+            }
+            _ => {}
+        }
+        if open.egui.on_window_event(&open.window, &event).repaint {
+            open.window.request_redraw();
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        let now = Instant::now();
+        let is_minimised = open.window.is_minimized() == Some(true);
+        let has_changed = self.app.advance(now, is_minimised);
+        if self.app.has_quit {
+            return events.exit();
+        }
+        open.follow(self.app);
+        let is_due = open.repaint_at.take_if(|then| *then <= now).is_some();
+        if (has_changed || is_due) && !is_minimised && !open.is_occluded {
+            open.window.request_redraw();
+        }
+        let wake = self.app.next_wake(now);
+        events.set_control_flow(ControlFlow::WaitUntil(wake.min(open.repaint_at.unwrap_or(wake))));
+    }
+
+    /// The GPU's surface must go before the display's connection does.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open = None;
+    }
+}
+
+impl OpenWindow {
+    fn new(events: &ActiveEventLoop, app: &App) -> anyhow::Result<Self> {
+        let size = if app.shows_overlay { SIZE_WITH_OVERLAY } else { SIZE_FOR_PLAY };
+        let attributes = Window::default_attributes()
+            .with_title(app.title())
+            .with_inner_size(size)
+            .with_min_inner_size(LogicalSize::new(256, 224));
+        let window = events.create_window(attributes);
+        let window = Arc::new(window.context("cannot open a window; try --headless")?);
+        let graphics = Graphics::new(window.clone())?;
+        let context = egui::Context::default();
+        super::theme::apply(&context);
+        let egui = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(graphics.largest_texture_side()),
+        );
+        Ok(Self {
+            window,
+            graphics,
+            egui,
+            modifiers: ModifiersState::empty(),
+            repaint_at: Some(Instant::now()),
+            is_occluded: false,
+            title: app.title(),
+            is_full_screen: false,
+            has_grown_for_overlay: app.shows_overlay,
+        })
+    }
+
+    /// Makes the window what the application wants it to be.
+    fn follow(&mut self, app: &App) {
+        let title = app.title();
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        if self.is_full_screen != app.settings.full_screen {
+            self.is_full_screen = app.settings.full_screen;
+            self.window.set_fullscreen(self.is_full_screen.then_some(Fullscreen::Borderless(None)));
+        }
+        if app.shows_overlay && !std::mem::replace(&mut self.has_grown_for_overlay, true) {
+            let size: LogicalSize<f64> =
+                self.window.inner_size().to_logical(self.window.scale_factor());
+            if size.width < SIZE_WITH_OVERLAY.width && !self.is_full_screen {
+                let _ = self.window.request_inner_size(SIZE_WITH_OVERLAY);
+            }
+        }
+    }
+
+    fn draw(&mut self, app: &mut App) -> anyhow::Result<()> {
+        let context = self.egui.egui_ctx().clone();
+        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| app.show(ui));
+        self.egui.handle_platform_output(&self.window, output.platform_output);
+        let viewport = output.viewport_output.get(&egui::ViewportId::ROOT);
+        self.repaint_at = viewport.and_then(|root| Instant::now().checked_add(root.repaint_delay));
+        self.graphics.set_picture(app.game.console().picture(), app.screen.zoom)?;
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        self.graphics.draw(&shapes, &output.textures_delta, output.pixels_per_point)
+    }
+}
