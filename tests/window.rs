@@ -4,8 +4,9 @@
 //! only makes these tests slow.
 #![cfg(all(feature = "desktop", target_os = "linux"))]
 
+use std::collections::HashSet;
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -101,14 +102,14 @@ impl Desk {
         wait_for(&format!("frame {frame}"), || self.paused_frame().filter(|at| *at == frame));
     }
 
-    /// Work RAM and picture of the paused game are in its state; a slot's file shows them.
+    /// Looks into the paused game by way of a save slot.
     fn save_and_evaluate(&self, expression: &str) -> String {
         let _ = fs::remove_file(self.file("rom.0.state"));
         self.xdotool("key F5");
         wait_for("the slot's file", || self.file("rom.0.state").exists().then_some(()));
-        let next = self.paused_frame().unwrap() + 1;
+        let frame = self.paused_frame().unwrap();
         let arguments =
-            format!("inspect rom.bin --load-state rom.0.state --frame {next} --eval {expression}");
+            format!("inspect rom.bin --load-state rom.0.state --frame {frame} --eval {expression}");
         let output = self.megascope(&arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().into()
@@ -127,7 +128,7 @@ fn play_pause_step_rewind_save_load_rebuild_and_reload() {
     assert_eq!(desk.save_and_evaluate("game.autopilot_in>0"), "0");
     desk.xdotool("keydown Down key period keyup Down");
     desk.expect_frame(31);
-    assert_eq!(desk.save_and_evaluate("game.autopilot_in"), "299");
+    assert_eq!(desk.save_and_evaluate("game.autopilot_in"), "300");
 
     // Play and pause, with the overlay showing from here on.
     desk.xdotool("key F1");
@@ -182,6 +183,36 @@ fn a_silent_window_says_so_once_and_plays_as_a_headless_run_does() {
     assert!(
         fs::read(desk.file("window.ram")).unwrap() == fs::read(desk.file("plain.ram")).unwrap()
     );
+}
+
+/// ALSA writes into a pipe, which this test empties at about a device's pace and then closes.
+#[test]
+fn sound_reaches_the_device_and_the_game_outlives_it() {
+    let desk = Desk::new();
+    assert!(Command::new("mkfifo").arg(desk.file("speaker")).status().unwrap().success());
+    let device = "pcm.!default { type file file speaker format raw slave.pcm { type null } }";
+    fs::write(desk.file("alsa.conf"), device).unwrap();
+    let mut window = Process(desk.megascope("rom.bin").stderr(Stdio::null()).spawn().unwrap());
+    let pipe = desk.file("speaker");
+    let listener = std::thread::spawn(move || {
+        let (mut speaker, mut levels) = (fs::File::open(&pipe).unwrap(), HashSet::new());
+        let mut period = [0; 3072];
+        while levels.len() < 2000 {
+            speaker.read_exact(&mut period).unwrap();
+            levels.extend(period.as_chunks::<4>().0.iter().copied());
+            std::thread::sleep(Duration::from_millis(8));
+        }
+        fs::remove_file(&pipe).and_then(|()| fs::create_dir(&pipe)).unwrap();
+    });
+    wait_for("music", || listener.is_finished().then_some(()));
+    listener.join().unwrap();
+
+    desk.xdotool("search --name Megascope windowfocus --sync sleep 1 key p");
+    let frame = wait_for("a pause", || desk.paused_frame());
+    desk.xdotool("key period");
+    desk.expect_frame(frame + 1);
+    desk.xdotool("key ctrl+q");
+    assert!(wait_for("the exit", || window.0.try_wait().unwrap()).success());
 }
 
 #[test]

@@ -147,7 +147,7 @@ impl App {
         if stands_still && !is_rewinding || self.has_quit || self.game.hurries_to.is_some() {
             self.pacer.stop();
             self.speakers.iter_mut().for_each(|speakers| speakers.rest(now));
-            self.game.hurry(now + LONGEST_REPLAY, &mut self.notices);
+            self.game.hurry(Instant::now() + LONGEST_REPLAY, &mut self.notices);
         } else {
             self.run_due_frames(now, is_rewinding);
         }
@@ -176,6 +176,7 @@ impl App {
         if let Some(speakers) = &mut audible {
             speakers.prepare(self.game.configure(), now, &mut self.notices);
         }
+        let started = Instant::now();
         for left in (0..due).rev() {
             if left == 0 && self.shows_overlay {
                 self.overlay.note_values(self.game.inspector());
@@ -184,7 +185,8 @@ impl App {
                 .play_frame(self.input.take_buttons(&self.settings.controls), &mut self.notices);
             self.frames_left = self.frames_left.map(|left| left - 1);
             self.has_quit = self.frames_left == Some(0);
-            if self.has_quit || self.game.is_paused || is_fast && now.elapsed() > LONGEST_HURRY {
+            if self.has_quit || self.game.is_paused || is_fast && started.elapsed() > LONGEST_HURRY
+            {
                 break;
             }
         }

@@ -71,7 +71,9 @@ impl App {
                 }
             })
         });
-        self.items(ui, &[Action::Reload]);
+        ui.add_enabled_ui(!self.game.inspector().game().is_demo(), |ui| {
+            self.items(ui, &[Action::Reload])
+        });
         ui.checkbox(&mut self.settings.watch, "Reload when rebuilt");
         ui.checkbox(&mut self.settings.replay_after_reload, "Replay inputs after reloading");
         ui.separator();

@@ -41,17 +41,18 @@ impl App {
 
     pub(super) fn show_dialog(&mut self, ui: &egui::Ui) {
         let Some(mut dialog) = self.dialog.take() else { return };
-        let title = match dialog {
-            Dialog::Help => "Keys and hints",
-            Dialog::Controls(_) => "Controls",
-            Dialog::Slots(_) => "Save slots",
+        let (title, width) = match dialog {
+            Dialog::Help => ("Keys and hints", 590.0),
+            Dialog::Controls(_) => ("Controls", 630.0),
+            Dialog::Slots(_) => ("Save slots", 740.0),
         };
         let (mut is_open, room) = (true, ui.ctx().content_rect().size() - egui::vec2(40.0, 70.0));
         let window =
             egui::Window::new(title).open(&mut is_open).collapsible(false).resizable(false);
-        window.default_size(room).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(
-            ui.ctx(),
-            |ui| {
+        window
+            .default_size([room.x.min(width), room.y])
+            .anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0])
+            .show(ui.ctx(), |ui| {
                 egui::ScrollArea::both().max_width(room.x).max_height(room.y).show(ui, |ui| {
                     match &mut dialog {
                         Dialog::Help => help::show(ui, &self.settings.controls),
@@ -61,8 +62,7 @@ impl App {
                         Dialog::Slots(thumbnails) => thumbnails.show(ui, self),
                     }
                 });
-            },
-        );
+            });
         self.dialog = Some(dialog).filter(|_| is_open);
     }
 }

@@ -34,7 +34,11 @@ impl Input {
             return Some(Action::FullScreen).filter(|_| !is_repeat);
         }
         // A modifier may itself be a pad's button, and must not block the other keys.
-        let target = target_with(modifiers).or_else(|| target_with(ModifiersState::empty()))?;
+        let is_unblocked = |target: &Target| {
+            matches!(target, Target::Pad(..)) || modifiers == ModifiersState::SHIFT
+        };
+        let plain = || target_with(ModifiersState::empty()).filter(is_unblocked);
+        let target = target_with(modifiers).or_else(plain)?;
         if !is_repeat {
             self.held.push((key, target));
         }

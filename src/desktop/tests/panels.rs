@@ -179,7 +179,7 @@ fn compare_lists_what_differs_from_the_pinned_frame() {
     bench.press("Comma");
     bench.press("Comma");
     assert!(bench.shows(&before) && bench.shows(&bench.text_of("actors[3].x")));
-    assert!(bench.shows("ticks") && !bench.shows("SAUCER"));
+    assert!(bench.shows("actors[3].x") && !bench.shows("actors[3].kind"));
 }
 
 #[test]

@@ -3,17 +3,18 @@
 
 use super::TableDefinition;
 use crate::symbols::expression::Expression;
-use crate::symbols::expression::rows::Shape;
-use crate::symbols::types::Types;
+use crate::symbols::expression::rows::{Extent, Shape, Walk};
+use crate::symbols::types::{Field, Types};
 use crate::symbols::{Symbols, Variable};
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 /// How far into structs arrays are looked for, and among how many fields of one variable.
 const DEEPEST_STRUCT: usize = 6;
 const MOST_FIELDS: usize = 4096;
 
-/// In order of name, each of which is an expression for the table. A variable whose name is
-/// `taken`, or means another variable, goes by its qualified name.
+/// The likeliest actors first, and otherwise in order of name. A name is an expression for its
+/// table: a variable whose name is `taken`, or means another variable, goes by its qualified name.
 pub(crate) fn tables(
     symbols: &Symbols,
     types: &Types,
@@ -42,8 +43,20 @@ pub(crate) fn tables(
         add_inner_arrays(&name, types, &source, 0, &mut { MOST_FIELDS }, &mut tables);
         tables[first..].iter_mut().for_each(|table| table.is_folded = variable.in_library);
     }
-    tables.sort_by_cached_key(|table| table.name.to_lowercase());
+    tables.sort_by_cached_key(|table| {
+        (Reverse(likeness_to_actors(table)), table.name.to_lowercase())
+    });
     tables
+}
+
+/// Actors come in arrays, have a position, and have more to them than scenery does.
+fn likeness_to_actors(table: &TableDefinition) -> usize {
+    const POSITIONS: [&str; 6] = ["x", "pos", "posx", "xpos", "position", "positionx"];
+    let is_position =
+        |field: &Field| POSITIONS.contains(&&*field.name.to_lowercase().replace('_', ""));
+    let is_array = matches!(&table.shape.rows.walk, Walk::Array { extent: Extent::Count(count), .. }
+        if count.constant().is_some_and(|count| count.integer() > 1));
+    if is_array && table.fields.iter().any(is_position) { table.fields.len() } else { 0 }
 }
 
 fn definition(name: &str, types: &Types, source: &Expression) -> Option<TableDefinition> {

@@ -20,7 +20,7 @@ fn dwarf_gives_the_games_tables_and_then_its_librarys() {
             .collect();
         assert_eq!(
             names.join(" "),
-            "actors game game.enemies grid last nobody player sprites targets vdp_sprites queue (folded)"
+            "actors targets game game.enemies grid last nobody player sprites vdp_sprites queue (folded)"
         );
     }
     let optimised = tables(&TestGame::load("optimised.elf"));

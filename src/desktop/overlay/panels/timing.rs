@@ -80,7 +80,7 @@ impl Timing {
         });
         let painter = ui.painter_at(rect);
         painter.rect_filled(rect, 3.0, theme::WELL);
-        let count = (rect.width() / BAR_WIDTH) as u64;
+        let count = ((rect.width() - 6.0) / BAR_WIDTH) as u64;
         if !(self.end.saturating_sub(count)..self.end).contains(&now) {
             self.end = now + count / 2;
         }
@@ -91,17 +91,6 @@ impl Timing {
         let graph = rect.with_min_y(rect.top() + 16.0);
         let left_of = |frame: u64| rect.left() + frame.saturating_sub(first) as f32 * BAR_WIDTH;
 
-        for (share, label) in [(1.0, "a whole frame"), (0.5, "half")] {
-            let y = graph.bottom() - graph.height() * share;
-            painter.hline(rect.x_range(), y, Stroke::new(1.0, theme::RULE));
-            painter.text(
-                pos2(rect.left() + 4.0, y),
-                Align2::LEFT_BOTTOM,
-                label,
-                FontId::proportional(10.0),
-                theme::FAINT,
-            );
-        }
         for summary in shown {
             let (x, height) =
                 (left_of(summary.frame), (graph.height() * busy_share(summary)).max(1.0));
@@ -127,6 +116,18 @@ impl Timing {
                 );
             }
         }
+        for share in [1.0, 0.5] {
+            let y = graph.bottom() - graph.height() * share;
+            painter.hline(rect.x_range(), y, Stroke::new(1.0, Color32::from_white_alpha(24)));
+        }
+        let font = FontId::proportional(10.0);
+        painter.text(
+            graph.left_top() + vec2(4.0, -1.0),
+            Align2::LEFT_BOTTOM,
+            "100% busy",
+            font,
+            theme::FAINT,
+        );
         let x = left_of(now) + 1.0;
         let pointer = vec![
             pos2(x - 5.0, rect.top() + 4.0),

@@ -1,16 +1,15 @@
 //! One table to work in. A table of one struct is shown with its fields one under the other.
 
+mod cells;
 mod columns;
 mod rows;
 
 use super::View;
-use super::cell::{CellView, text_of};
 use crate::desktop::theme;
 use crate::engine::tables::{Table, TableDefinition};
-use columns::Column;
-use egui::{Align, Label, Layout, RichText, Sense, Ui};
+use egui::{Align, Layout, Ui};
 use egui_extras::TableBuilder;
-use rows::{Fate, ShownRow};
+use rows::ShownRow;
 use std::collections::{BTreeSet, HashMap};
 
 const ROW_HEIGHT: f32 = 17.0;
@@ -98,6 +97,7 @@ impl TableView {
         egui_extras::Column::exact(
             *widest as f32 * ui.fonts_mut(|fonts| fonts.glyph_width(&font, '0')) + 4.0,
         )
+        .clip(false)
     }
 
     fn show_rows(&mut self, ui: &mut Ui, table: &Table, rows: &mut [ShownRow], view: &mut View) {
@@ -115,7 +115,7 @@ impl TableView {
                 .iter()
                 .map(|column| self.width(ui, &column.name, self.heading(column).chars().count())),
         );
-        let mut builder = builder(ui, self.most_rows + 1).id_salt("rows").sense(Sense::CLICK);
+        let mut builder = builder(ui, self.most_rows + 1).id_salt("rows");
         builder = widths.into_iter().fold(builder, TableBuilder::column);
         if std::mem::take(&mut self.scrolls_to_selection)
             && let Some(position) = rows.iter().position(|shown| Some(shown.row.index) == selected)
@@ -133,11 +133,11 @@ impl TableView {
                 let shown = rows[line.index()];
                 line.set_selected(selected == Some(shown.row.index));
                 let mut is_clicked = false;
-                line.col(|ui| self.show_row_heading(ui, shown));
+                line.col(|ui| is_clicked |= self.show_row_heading(ui, shown));
                 for column in &columns {
                     line.col(|ui| is_clicked |= self.show_cell(ui, table, shown, column, view));
                 }
-                if is_clicked || line.response().clicked() {
+                if is_clicked {
                     view.shared.selection = Some((table.name.clone(), shown.row.index));
                 }
             });
@@ -163,91 +163,6 @@ impl TableView {
                 line.col(|ui| _ = self.show_cell(ui, table, only, field, view));
             });
         });
-    }
-
-    fn heading(&self, column: &Column) -> String {
-        let mark = match (column.is_open, self.sort.as_ref().filter(|sort| sort.0 == column.name)) {
-            (Some(true), _) => " ◂",
-            (Some(false), _) => " ▸",
-            (None, Some((_, false))) => " ▲",
-            (None, Some((_, true))) => " ▼",
-            (None, None) => "",
-        };
-        format!("{}{mark}", column.name)
-    }
-
-    fn show_heading(&mut self, ui: &mut Ui, column: &Column) {
-        let text = RichText::new(self.heading(column)).monospace().color(theme::ACCENT);
-        if !ui
-            .add(Label::new(text).extend().sense(Sense::CLICK))
-            .on_hover_cursor(egui::CursorIcon::PointingHand)
-            .clicked()
-        {
-            return;
-        }
-        if column.is_open.is_some() {
-            toggle(&mut self.opened, &column.name);
-        } else if self.most_rows > 1 {
-            self.sort = match self.sort.take().filter(|sort| sort.0 == column.name) {
-                None => Some((column.name.clone(), false)),
-                Some((name, descending)) => (!descending).then_some((name, true)),
-            };
-        }
-    }
-
-    fn show_row_heading(&mut self, ui: &mut Ui, shown: ShownRow) {
-        let text = shown.heading();
-        self.make_room(ui, "", &text);
-        let color = match shown.fate {
-            Fate::Spawned => theme::GOOD,
-            Fate::Died => theme::BAD,
-            Fate::Stayed if !shown.row.warnings.is_empty() => theme::CHANGED,
-            Fate::Stayed => theme::FAINT,
-        };
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add(Label::new(RichText::new(text).monospace().color(color)).extend());
-        });
-    }
-
-    /// Returns whether it was clicked.
-    fn show_cell(
-        &mut self,
-        ui: &mut Ui,
-        table: &Table,
-        shown: ShownRow,
-        column: &Column,
-        view: &mut View,
-    ) -> bool {
-        let Some(cell) = column.cell(shown.row) else {
-            if let Some(fault) = &shown.row.fault {
-                ui.colored_label(theme::BAD, "⚠").on_hover_text(fault.to_string());
-            }
-            return false;
-        };
-        self.make_room(ui, &column.name, &text_of(&cell.value));
-        if shown.fate == Fate::Died {
-            ui.label(
-                RichText::new(text_of(&cell.value)).monospace().strikethrough().color(theme::BAD),
-            );
-            return false;
-        }
-        let names = |view: &View| column.names(view.game.inspector(), table, shown.row);
-        let id = egui::Id::new((&table.name, shown.row.index, &column.name));
-        let clicked = CellView { cell, former: shown.former(column), names: &names }
-            .show(ui, id, view)
-            .clicked();
-        if clicked && column.is_open.is_some() {
-            toggle(&mut self.opened, &column.name);
-        }
-        clicked
-    }
-
-    fn make_room(&mut self, ui: &Ui, column: &str, text: &str) {
-        let letters = text.chars().count();
-        if let Some(widest) = self.widths.get_mut(column).filter(|widest| letters > **widest) {
-            *widest = letters;
-            ui.ctx().request_repaint();
-        }
     }
 }
 

@@ -72,6 +72,7 @@ impl Bars {
         let rows = ((room / row) as usize).max(2);
         let interrupt_rows =
             self.depths[1].min((rows / 3).max(rows.saturating_sub(self.depths[0]))).max(1);
+        let call_rows = self.depths[0].min(rows - interrupt_rows);
         let mut top = chart.top() + RULER;
         let mut lane = |name: &str, height: f32| {
             ui.painter_at(rect).text(
@@ -89,18 +90,27 @@ impl Bars {
             top += height + 5.0;
             top - height - 2.0
         };
-        for (name, phases, rows) in [
-            ("Main loop", calls, self.depths[0].min(rows - interrupt_rows)),
-            ("Interrupts", interrupts, interrupt_rows),
-        ] {
+        for (name, phases, rows) in
+            [("Main loop", calls, call_rows), ("Interrupts", interrupts, interrupt_rows)]
+        {
             let top = lane(name, row * rows as f32);
             phases.into_iter().for_each(|phase| canvas.phase(phase, top, row, rows));
         }
         let timeline = &report.timeline;
+        // Dimming the wait lets the work stand out.
+        for wait in &timeline.waits {
+            let across = canvas.x(wait.ticks.start as f32)..=canvas.x(wait.ticks.end as f32);
+            let down = chart.top() + RULER..=chart.top() + RULER + row * call_rows as f32 + 3.0;
+            canvas.painter.rect_filled(
+                Rect::from_x_y_ranges(across, down),
+                0.0,
+                theme::WELL.gamma_multiply(0.45),
+            );
+        }
         for (name, stretches, color) in [
             ("Waiting", &timeline.waits, theme::FAINT),
             ("DMA", &timeline.dma, theme::CHANGED),
-            ("Z80 held", &timeline.z80_holds, theme::GOOD),
+            ("Z80 held", &timeline.z80_holds, theme::GOOD.gamma_multiply(0.55)),
         ] {
             let top = lane(name, THIN_LANE);
             for Stretch { ticks, description, start_line, end_line, cycles } in stretches {
@@ -151,13 +161,6 @@ impl Canvas {
         self.painter.rect_filled(body, 0.0, theme::WELL);
         let blank = body.with_max_x(self.x(f32::from(lines.saturating_sub(first)) * LINE));
         self.painter.rect_filled(blank, 0.0, theme::ACCENT.gamma_multiply(0.1));
-        self.painter.text(
-            blank.center_bottom(),
-            Align2::CENTER_BOTTOM,
-            "blanking",
-            FontId::proportional(10.0),
-            theme::FAINT,
-        );
         let points_per_line = self.x(LINE) - self.x(0.0);
         let every = [1, 2, 4, 8, 16, 32]
             .into_iter()

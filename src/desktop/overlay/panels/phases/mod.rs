@@ -32,7 +32,7 @@ impl Panel for Phases {
             self.show_growth(ui, view.game);
         }
         let list = match ui.available_width() >= WIDTH_FOR_BOTH {
-            true => egui::Panel::right("list beside").default_size(270.0),
+            true => egui::Panel::right("list beside").default_size(290.0),
             false => egui::Panel::bottom("list below").default_size(ui.available_height() * 0.4),
         };
         list.resizable(true)
