@@ -15,6 +15,7 @@ use serde::Serialize;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +31,8 @@ Examples:
 The exit status is 1 if what --until waits for does not happen.";
 
 const USUAL_SEARCH_FRAMES: u64 = 36_000;
+/// Enough to replay the frames before a lag frame.
+const RECENT_HISTORY_BYTES: usize = 8 << 20;
 
 /// Show a frame's actor tables, phases and timing
 #[derive(clap::Args)]
@@ -116,6 +119,8 @@ struct JsonFrame<'a> {
     #[serde(flatten)]
     report: &'a FrameReport,
     tables: ByName<'a>,
+    /// At the frame's end, innermost first.
+    stack: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     differences: Option<&'a [Difference]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -139,7 +144,11 @@ impl Inspect {
         let is_search = until.is_some() || *until_lag || *until_scene;
         let earliest = self.compare.or(self.frame).unwrap_or(u64::MAX);
         let needs_history = *until_lag || !(self.json || self.eval.is_some() || self.csv.is_some());
-        let inspector = self.options.inspector_for(self.rom.as_deref(), earliest, needs_history)?;
+        let inspector = self.options.inspector_for(
+            self.rom.as_deref(),
+            earliest,
+            needs_history.then_some(RECENT_HISTORY_BYTES),
+        )?;
         let first = self.frame.or(self.compare).unwrap_or(inspector.moment().frame);
         let last = last_frame(
             first,
@@ -286,7 +295,13 @@ impl<'a> Inspection<'a> {
             let (differences, growth) = (differences.as_deref(), &growth[..]);
             serde_json::to_writer(
                 &mut *out,
-                &JsonFrame { report: &report, tables: ByName(&tables), differences, growth },
+                &JsonFrame {
+                    report: &report,
+                    tables: ByName(&tables),
+                    stack: inspector.call_stack().into_iter().map(|entry| entry.function).collect(),
+                    differences,
+                    growth,
+                },
             )?;
             return Ok(writeln!(out)?);
         }

@@ -107,12 +107,11 @@ impl PlayOptions {
         &self,
         rom: Option<&Path>,
         frame: u64,
-        needs_history: bool,
+        history_bytes: Option<usize>,
     ) -> Result<Inspector> {
         let game = self.symbols.open(rom)?;
         let start = self.start(&game)?;
-        let mut inspector =
-            Inspector::new(game, start, needs_history.then(|| self.history_bytes()))?;
+        let mut inspector = Inspector::new(game, start, history_bytes)?;
         inspector.set_outputs(false, false);
         if let (Some(path), Some(first)) = (&self.load_state, inspector.shown_frame()) {
             ensure!(

@@ -56,7 +56,11 @@ impl Why {
             };
             self.expression = Some(word.to_string_lossy().into_owned());
         }
-        let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, true)?;
+        let mut inspector = self.options.inspector_for(
+            self.rom.as_deref(),
+            self.frame,
+            Some(self.options.history_bytes()),
+        )?;
         let text = self.expression.as_deref().unwrap_or_default();
         if self.pixel.is_none() {
             inspector.compile(text).with_context(|| format!("`{text}`"))?;

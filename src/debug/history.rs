@@ -7,7 +7,7 @@ use std::ops::Range;
 /// Leaves room under 256 MiB for the rest of the program.
 pub(crate) const DEFAULT_HISTORY_BYTES: usize = 192 << 20;
 /// A step back replays half of this on average.
-const FRAMES_BETWEEN_SNAPSHOTS: u64 = 16;
+const FRAMES_BETWEEN_SNAPSHOTS: u64 = 24;
 
 /// A snapshot, and the time from it to the next.
 struct Stretch {

@@ -1,6 +1,7 @@
 //! The debug session: a console, what was done to it, what it did, and the way back.
 
 pub(crate) mod actions;
+mod fork;
 mod history;
 mod kdebug;
 pub(crate) mod pixel;

@@ -1,5 +1,4 @@
-//! A console and its tracker, moving forward through a log of actions. A session has one, and a
-//! question about the past is answered on another, so that asking disturbs nothing.
+//! A console and its tracker, moving forward through a log of actions.
 
 use super::actions::{Action, Entry, Moment, Patch};
 use super::tracker::calls::Call;

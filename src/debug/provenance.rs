@@ -90,12 +90,15 @@ pub(crate) enum SearchError {
     NotFollowed(Sought),
 }
 
+/// Bytes, each with its offset among those sought.
+type Stored = Vec<(u32, u8)>;
+
 struct Hit {
     moment: Moment,
     scanline: u16,
     writer: Writer,
-    /// The bytes that it stored, by offset. `None` if they are unknown.
-    stored: Option<Vec<(u32, u8)>>,
+    /// `None` if they are unknown.
+    stored: Option<Stored>,
 }
 
 struct Search {
@@ -118,7 +121,7 @@ impl Search {
     }
 
     /// Those of the `bytes` at `keys`, or at `address` in the cartridge, that are sought.
-    fn select(&self, keys: Range<u32>, address: u32, bytes: &[u8]) -> Vec<(u32, u8)> {
+    fn select(&self, keys: Range<u32>, address: u32, bytes: &[u8]) -> Stored {
         let key = |index: u32| (keys.start + index).min(keys.end - 1);
         let offset = |index: u32| self.offset_of(key(index), address.wrapping_add(index));
         (0..).zip(bytes).filter_map(|(index, &byte)| Some((offset(index)?, byte))).collect()
@@ -128,11 +131,7 @@ impl Search {
         keys.start < self.keys.end && self.keys.start < keys.end
     }
 
-    fn stored_by(
-        &self,
-        event: &Event,
-        console: &Console,
-    ) -> Option<(Writer, Option<Vec<(u32, u8)>>)> {
+    fn stored_by(&self, event: &Event, console: &Console) -> Option<(Writer, Option<Stored>)> {
         if let Event::DmaStarted(transfer) = *event {
             let space = if transfer.kind == DmaKind::Copy { Space::Vram } else { Space::Bus };
             let (mut stored, mut first_source) = (Vec::new(), None);

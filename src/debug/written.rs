@@ -13,13 +13,14 @@ const VSRAM: u32 = CRAM + 0x80;
 const VDP_REGISTERS: u32 = VSRAM + 0x80;
 /// One key stands for all the cartridge's memory.
 pub(super) const CARTRIDGE: u32 = VDP_REGISTERS + 0x20;
+pub(super) const CARTRIDGE_END: u32 = 0x40_0000;
 const WORDS: usize = CARTRIDGE as usize / 64 + 1;
 
 /// The keys of some bytes. The Z80's RAM has none, as its own writes are not observed.
 pub(super) fn keys(space: Space, address: u32, bytes: u32) -> Option<Range<u32>> {
     let (base, size) = match space {
         Space::Bus if Address::new(address).in_work_ram().is_some() => (0, 0x1_0000),
-        Space::Bus if address < 0x40_0000 => return Some(CARTRIDGE..CARTRIDGE + 1),
+        Space::Bus if address < CARTRIDGE_END => return Some(CARTRIDGE..CARTRIDGE + 1),
         Space::Bus | Space::Z80Ram => return None,
         Space::Vram => (VRAM, 0x1_0000),
         Space::Cram => (CRAM, 0x80),
@@ -91,6 +92,12 @@ impl Written {
     #[inline(always)]
     pub fn mark_ram(&mut self, offset: u16, bytes: u8) {
         self.0[usize::from(offset / 64)] |= u64::from(bytes | 1) << (offset % 64);
+    }
+
+    #[inline(always)]
+    pub fn mark_vram_word(&mut self, address: u32) {
+        let key = VRAM + (address & 0xFFFE);
+        self.0[key as usize / 64] |= 0b11 << (key % 64);
     }
 
     pub fn mark(&mut self, keys: Range<u32>) {

@@ -1,27 +1,37 @@
 //! What the tracker makes of bus events and of probes.
 
 use super::record::{DmaSpan, NoteKind};
+use super::waiting::STATUS_DMA_BUSY;
 use super::{Events, Probes, Reaction, Tracked, Tracker};
 use crate::console::Console;
 use crate::console::clock::MasterClock;
 use crate::console::observer::Event;
+use crate::console::vdp::VideoMemory;
 use crate::debug::kdebug::Output;
-use crate::debug::written::keys_of_event;
+use crate::debug::written::{CARTRIDGE_END, keys_of_event};
 
-const STATUS_DMA_BUSY: u16 = 1 << 1;
 const VDP_REGISTER_COUNT: u8 = 24;
 
 impl<P: Probes> Tracker<P> {
-    #[inline(never)]
+    /// Writes are too common for a call each.
+    #[inline(always)]
     pub(super) fn note_events(&mut self, events: Events, console: &Console) {
         for (time, event) in events {
             match *event {
-                Event::Write(access, _)
-                    if let Some(offset) = access.address.in_work_ram()
-                        && self.plan.phase_variable.is_none() =>
-                {
+                Event::Write(access, _) if self.plan.phase_variable.is_none() => {
+                    match access.address.in_work_ram() {
+                        Some(offset) if self.marks_writes => {
+                            self.written.mark_ram(offset, access.bytes)
+                        }
+                        None if access.address.get() < CARTRIDGE_END => {
+                            self.note_rare_event(*time, event, console)
+                        }
+                        _ => {}
+                    }
+                }
+                Event::VdpData { target: Some((VideoMemory::Vram, address)), .. } => {
                     if self.marks_writes {
-                        self.written.mark_ram(offset, access.bytes);
+                        self.written.mark_vram_word(address);
                     }
                 }
                 Event::Read(_) => {}

@@ -2,13 +2,12 @@
 
 use super::calls::{Call, Callee, stack_level};
 use super::code_plan::{EntryPoint, Region};
-use super::waiting::LONGEST_LOOP;
 use super::{Events, Probes, Reaction, Tracker};
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::clock::M68K_DIVIDER;
 use crate::console::m68k::{Activity, Vector};
-use crate::console::observer::{Event, Flow, Step, Watch};
+use crate::console::observer::{BusOwner, Event, Flow, Step, Watch};
 
 const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
 
@@ -36,18 +35,18 @@ fn is_call(opcode: u16) -> bool {
     opcode & 0xFFC0 == 0x4E80 || opcode >> 8 == 0x61
 }
 
-fn is_jump(opcode: u16) -> bool {
+pub(super) fn is_jump(opcode: u16) -> bool {
     opcode & 0xFFC0 == 0x4EC0 || opcode >> 8 == 0x60
 }
 
 /// Where a step has left the 68000.
-struct Arrival<'a> {
-    console: &'a Console,
-    from: Address,
-    pc: Address,
-    tick: u32,
-    region: Region,
-    entry: EntryPoint,
+pub(super) struct Arrival<'a> {
+    pub console: &'a Console,
+    pub from: Address,
+    pub pc: Address,
+    pub tick: u32,
+    pub region: Region,
+    pub entry: EntryPoint,
 }
 
 impl<P: Probes> Tracker<P> {
@@ -99,7 +98,9 @@ impl<P: Probes> Tracker<P> {
         console: &Console,
     ) -> Flow {
         let Step::Interrupt { level, from } = step else {
-            self.state.notice_end_of_dma(self.state.record.tick(console.now()), console);
+            if step == Step::Stalled(BusOwner::Dma) {
+                self.state.notice_end_of_dma(self.state.record.tick(console.now()), console);
+            }
             return Flow::Continue;
         };
         let mut at = self.arrival(from, console);
@@ -142,7 +143,7 @@ impl<P: Probes> Tracker<P> {
     }
 
     #[inline(always)]
-    fn call(&self, callee: Callee, at: &Arrival) -> Call {
+    pub(super) fn call(&self, callee: Callee, at: &Arrival) -> Call {
         let registers = at.console.registers();
         let is_in_wait = self.state.stack.calls.last().is_some_and(|caller| caller.is_wait);
         Call {
@@ -160,14 +161,8 @@ impl<P: Probes> Tracker<P> {
         }
     }
 
-    /// A call that ends with the one below it.
-    fn joined_call(&self, callee: Callee, at: &Arrival) -> Call {
-        let level = self.state.stack.calls.last().map_or(u16::MAX, |caller| caller.level);
-        Call { level, shares_return: true, ..self.call(callee, at) }
-    }
-
     #[inline(always)]
-    fn open(&mut self, call: Call, at: &Arrival) {
+    pub(super) fn open(&mut self, call: Call, at: &Arrival) {
         // A wait that calls a function in each turn would bury the frame's phases.
         let shown = self.state.polling.wait().is_none();
         self.state.stack.push(call, shown, at.tick, &mut self.state.record);
@@ -180,7 +175,7 @@ impl<P: Probes> Tracker<P> {
 
     /// `pushed` is the number of bytes that this step put on the stack.
     #[inline(always)]
-    fn drop_ended_calls(&mut self, at: &Arrival, pushed: u32, left_exception: bool) {
+    pub(super) fn drop_ended_calls(&mut self, at: &Arrival, pushed: u32, left_exception: bool) {
         let registers = at.console.registers();
         let mut pointers = registers.stack_pointers();
         let active = &mut pointers[usize::from(registers.is_supervisor())];
@@ -234,73 +229,6 @@ impl<P: Probes> Tracker<P> {
             for reaction in self.probes.returned(function, cycles, at.console) {
                 self.react(reaction, call.span, at.console);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn follow_jump(&mut self, opcode: u16, at: &Arrival) {
-        let is_back = at.from.get().wrapping_sub(at.pc.get()) <= LONGEST_LOOP;
-        if is_jump(opcode) && (at.entry.is_function || !is_back) && self.follow_tail_call(at) {
-            return;
-        }
-        if is_back
-            && let Some(since) =
-                self.state.polling.branched_back(at.from, at.console.registers(), at.tick)
-        {
-            self.state.set_idle(true, since);
-        }
-    }
-
-    /// Returns whether the jump went to another function.
-    fn follow_tail_call(&mut self, at: &Arrival) -> bool {
-        let (stack, record) = (&mut self.state.stack, &mut self.state.record);
-        let source = self.plan.region_at(at.from);
-        let is_from_entry = source.start == at.from.get() && source.entry.is_function;
-        // An entry of a jump table, or a vector in RAM, stands for its target.
-        let is_nameless = !is_from_entry || at.from.in_work_ram().is_some();
-        if is_nameless && !at.entry.has_return_probe && stack.redirect(at.from, at.pc, record) {
-            return true;
-        }
-        let running = stack.calls.iter().rev().find_map(|call| match call.callee {
-            Callee::Inlined(_) => None,
-            Callee::Function(at) | Callee::Task { at, .. } => Some(at),
-            Callee::Interrupt { handler, .. } | Callee::Exception { handler, .. } => Some(handler),
-        });
-        let is_entry =
-            at.entry.is_function || at.entry.has_return_probe || at.entry.is_wait_function;
-        if !is_entry || running == Some(at.pc) {
-            return false;
-        }
-        self.drop_ended_calls(at, 0, false);
-        let callee = Callee::Function(at.pc);
-        self.state.stack.end_tail_calls_to(callee, at.tick, &mut self.state.record);
-        self.open(self.joined_call(callee, at), at);
-        true
-    }
-
-    /// Makes the inlined calls on top of the stack those around the program counter.
-    fn follow_inlining(&mut self, target: Option<u32>, at: &Arrival) {
-        let parents = &self.plan.inlined_parents;
-        let parent_of = |&call: &u32| parents.get(call as usize).copied().flatten();
-        let mut innermost = self.innermost_inlined();
-        while let Some(open) = innermost
-            && !std::iter::successors(target, parent_of).any(|call| call == open)
-        {
-            self.state.stack.pop(at.tick, &mut self.state.record);
-            innermost = self.innermost_inlined();
-        }
-        if let Some(call) = target.filter(|_| innermost != target) {
-            self.follow_inlining(parent_of(&call), at);
-            let call = self.joined_call(Callee::Inlined(call), at);
-            self.open(Call { has_return_probe: false, ..call }, at);
-        }
-    }
-
-    #[inline(always)]
-    fn innermost_inlined(&self) -> Option<u32> {
-        match self.state.stack.calls.last()?.callee {
-            Callee::Inlined(call) => Some(call),
-            _ => None,
         }
     }
 

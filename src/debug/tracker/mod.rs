@@ -8,6 +8,7 @@ pub(crate) mod calls;
 pub(crate) mod code_plan;
 mod events;
 mod flow;
+mod jumps;
 pub(crate) mod record;
 mod waiting;
 

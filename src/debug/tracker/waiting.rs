@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub(super) const LONGEST_LOOP: u32 = 128;
 const MOST_STEPS_IN_A_TURN: u8 = 48;
 const MOST_KNOWN_WAITS: usize = 16;
-const STATUS_DMA_BUSY: u16 = 1 << 1;
+pub(super) const STATUS_DMA_BUSY: u16 = 1 << 1;
 const STATUS_FIFO_EMPTY: u16 = 1 << 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,8 @@
 mod breaks;
 mod growth;
 mod report;
+#[cfg(test)]
+mod tests;
 mod travel;
 mod why;
 

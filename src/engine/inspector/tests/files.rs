@@ -1,0 +1,74 @@
+use super::*;
+use std::fs;
+
+/// Counts frames in its save RAM.
+fn saving_game() -> Game {
+    program(&[0x60FE], &[0x5239, 0x0020, 0x0001, RTE], &[])
+}
+
+#[test]
+fn only_live_play_writes_the_battery_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let [save, backup, state, input] =
+        ["a.srm", "a.srm.bak", "a.state", "a.txt"].map(|name| folder.path().join(name));
+    let with_battery = || Start { battery: Some(save.clone()), ..start(&[]) };
+    let mut inspector = after(5, inspect(saving_game(), with_battery()));
+    inspector.save_state(&state).unwrap();
+    inspector = after(20, inspector);
+    inspector.save_recording(&input).unwrap();
+    let flushed = |inspector: &mut Inspector| {
+        inspector.flush_battery().unwrap();
+        fs::read(&save).unwrap()
+    };
+    let saved = flushed(&mut inspector);
+    let place = inspector.place_of("*(u8*)0x200001").unwrap();
+    assert_eq!(inspector.why(&place).unwrap().unwrap().frame, 24);
+
+    inspector.seek_frame(10);
+    inspector = after(3, inspector);
+    assert_eq!(flushed(&mut inspector), saved);
+    inspector.load_state(&state).unwrap();
+    assert_eq!(flushed(&mut inspector), saved);
+    let recording = crate::debug::recording::Recording::read(&input, &inspector.game.rom).ok();
+    let mut replay = after(8, inspect(saving_game(), Start { recording, ..with_battery() }));
+    assert_eq!(flushed(&mut replay), saved);
+    assert!(!backup.exists());
+
+    assert_ne!(flushed(&mut after(1, inspector)), saved);
+    assert_eq!(fs::read(backup).unwrap(), saved);
+}
+
+#[test]
+fn a_refused_state_leaves_the_game_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bad.state");
+    let mut inspector = after(3, demo(&[]));
+    let (before, good) = (inspector.console().state(), demo(&[]).session.save_state().to_bytes());
+    let newer = [b"megascope state 2", &good[17..]].concat();
+    let foreign = inspect(saving_game(), start(&[])).session.save_state().to_bytes();
+    let cuts =
+        [0, 9, 17, 20, 25, good.len() - 1].map(|length| (good[..length].to_vec(), "cut short"));
+    let others = [(newer, "newer"), (foreign, "another ROM"), (b"hello".into(), "not a Megascope")];
+    for (bytes, cause) in cuts.into_iter().chain(others) {
+        fs::write(&path, bytes).unwrap();
+        let error = inspector.load_state(&path).unwrap_err().to_string();
+        assert!(error.contains(cause) && error.contains("bad.state"), "{error}");
+        assert_eq!(inspector.console().state(), before);
+    }
+}
+
+#[test]
+fn a_profile_with_a_mistake_leaves_the_old_one_in_use() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("demo.profile.toml");
+    fs::write(&path, "version = 1\nengine = 'first'").unwrap();
+    let game =
+        Game::open(&GameFiles { profile: Some(path.clone()), ..GameFiles::default() }).unwrap();
+    let mut inspector = after(40, inspect(game, start(&[])));
+    fs::write(&path, "version = 1\nengine = ").unwrap();
+    assert_eq!(inspector.reload_profile().unwrap_err().line, Some(2));
+    assert_eq!(inspector.report().engine.as_deref(), Some("first"));
+    fs::write(&path, "version = 1\n[[probe]]\nenter = 'collide'\nwarn = 'new'").unwrap();
+    inspector.reload_profile().unwrap();
+    assert_eq!(inspector.notes()[0].text, "new");
+}

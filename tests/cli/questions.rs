@@ -1,0 +1,40 @@
+use crate::Shell;
+
+#[test]
+fn inspect_evaluates_edits_searches_and_compares() {
+    let shell = Shell::new();
+    assert_eq!(
+        shell.run("inspect --frame 41 --to 42 --set game.ticks=100@40 --eval game.ticks"),
+        "101\n102\n"
+    );
+    assert_eq!(
+        shell.run("inspect --frame 45 --freeze game.ticks=100@40 --eval game.ticks"),
+        "100\n"
+    );
+    assert_eq!(shell.run("inspect --until game.ticks==12 --eval game.ticks"), "12\n");
+    assert_eq!(shell.try_run("inspect --until game.ticks==12 --to 3").0, Some(1));
+
+    let lagged = shell.json("inspect --until-lag --press b@45");
+    assert_eq!(
+        (&lagged["frame"], &lagged["growth"][0]["path"][0]),
+        (&45.into(), &"overrun".into())
+    );
+    let compared =
+        shell.json("inspect --frame 45 --compare 40 --set game.ticks=100@40 --table game");
+    let ticks = &compared["differences"][0];
+    assert_eq!(
+        (&ticks["field"], &ticks["old"], &ticks["new"]),
+        (&"ticks".into(), &100.into(), &105.into())
+    );
+    let csv = shell.run("inspect --frame 40 --to 41 --csv game");
+    assert!(csv.starts_with("frame,index,address,ticks") && csv.lines().count() == 3, "{csv}");
+}
+
+#[test]
+fn why_names_the_function_or_says_that_nothing_wrote() {
+    let shell = Shell::new();
+    let write = shell.json("why --frame 60 --press b@40+1 game.lag_frames");
+    assert_eq!((&write["frame"], &write["old"], &write["new"]), (&41.into(), &0.into(), &1.into()));
+    assert_eq!(write["function"], "vertical_interrupt");
+    assert_eq!(shell.try_run("why --frame 60 *(u8*)0x200001").0, Some(1));
+}
