@@ -1,0 +1,88 @@
+/* Arithmetic, with the routines that GCC calls. Debian's libgcc is 68020 code, so it is not linked. */
+#include "engine.h"
+
+static u32 random_state = 0x2545F491;
+
+s16 random_below(s16 limit)
+{
+    random_state ^= random_state << 13;
+    random_state ^= random_state >> 17;
+    random_state ^= random_state << 5;
+    return limit > 0 ? (u32)(u16)(random_state >> 16) * (u16)limit >> 16 : 0;
+}
+
+/* The remainder is in the high word. */
+INLINE s32 divide_words(s32 a, s16 b)
+{
+    __asm__("divs.w %1, %0" : "+d"(a) : "d"(b) : "cc");
+    return a;
+}
+
+s16 whole_quotient(s16 a, s16 b) { return b ? divide_words(a, b) : 0; }
+s16 whole_remainder(s16 a, s16 b) { return b && b != -1 ? divide_words(a, b) >> 16 : 0; }
+
+u16 is_every(s16 frames) { return frames > 0 && game_timer % (u16)frames == 0; }
+
+/* In two parts, as the whole product would not fit in 32 bits. */
+fraction fraction_product(fraction a, fraction b) { return (a >> 8) * b + ((a & 255) * b >> 8); }
+
+fraction fraction_quotient(fraction a, fraction b)
+{
+    if (b == ONE) return a;
+    return b ? a * ONE / b : 0;
+}
+
+fixed sine_of(s16 degrees)
+{
+    if ((u16)degrees >= 360) degrees = whole_remainder(degrees, 360);
+    return sines[degrees < 0 ? degrees + 360 : degrees];
+}
+
+u32 __mulsi3(u32 a, u32 b)
+{
+    u16 high = (u16)(a >> 16) * (u16)b + (u16)a * (u16)(b >> 16);
+    u32 low = (u16)a;
+    __asm__("mulu.w %1, %0" : "+d"(low) : "d"((u16)b) : "cc");
+    return low + ((u32)high << 16);
+}
+
+u32 __udivsi3(u32 a, u32 b)
+{
+    if (!b) return 0;
+    if (b <= 0xFFFF && a >> 16 < b) {
+        __asm__("divu.w %1, %0" : "+d"(a) : "d"((u16)b) : "cc");
+        return (u16)a;
+    }
+    u32 quotient = 0, bit = 1;
+    for (; b < a && (s32)b > 0; b <<= 1) bit <<= 1;
+    for (; bit; bit >>= 1, b >>= 1) {
+        if (a >= b) a -= b, quotient |= bit;
+    }
+    return quotient;
+}
+
+s32 __divsi3(s32 a, s32 b)
+{
+    u32 quotient = __udivsi3(magnitude(a), magnitude(b));
+    return (a ^ b) < 0 ? -quotient : quotient;
+}
+
+u32 __umodsi3(u32 a, u32 b) { return a - __mulsi3(__udivsi3(a, b), b); }
+s32 __modsi3(s32 a, s32 b) { return a - __mulsi3(__divsi3(a, b), b); }
+
+void *memset(void *to, int value, __SIZE_TYPE__ bytes)
+{
+    u8 *at = to, *end = at + bytes;
+    if (!value && !((u32)at & 1)) {
+        for (u32 *longs = to; bytes >= 16; bytes -= 16, at += 16) *longs++ = 0, *longs++ = 0, *longs++ = 0, *longs++ = 0;
+    }
+    while (at < end) *at++ = value;
+    return to;
+}
+
+void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes)
+{
+    const u8 *source = from;
+    for (u8 *at = to; bytes; bytes--) *at++ = *source++;
+    return to;
+}

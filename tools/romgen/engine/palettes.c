@@ -1,0 +1,69 @@
+/* The colours on show, their backup, and fades between the backup and black. */
+#include "engine.h"
+
+enum { COLOURS = 64, FULL = 7 };
+
+static u16 shown_colours[COLOURS], backup_colours[COLOURS];
+static u8 colours_changed, fading_in;
+static u16 fade_frames, brightness;
+u16 fade_frames_left;
+
+static void copy_palettes(u16 *to, u16 palette)
+{
+    const u16 *from = current_scene->palettes + palette * COLOURS;
+    for (u16 index = 0; index < COLOURS; index++) *to++ = *from++;
+}
+
+/* This leaves the backup alone, so a fade overwrites it. */
+void show_palettes(u16 palette)
+{
+    copy_palettes(shown_colours, palette);
+    colours_changed = 1;
+}
+
+void preload_palettes(u16 palette) { copy_palettes(backup_colours, palette); }
+
+OBSERVED void load_palettes(void)
+{
+    show_palettes(0);
+    preload_palettes(0);
+    fade_frames_left = 0;
+}
+
+static void set_brightness(u16 level)
+{
+    /* Indexed by a channel with its unused low bit. */
+    u8 dimmed[16];
+    for (u16 channel = 0; channel < 8; channel++) {
+        dimmed[channel * 2] = channel + level > FULL ? (channel + level - FULL) * 2 : 0;
+    }
+    for (u16 index = 0; index < COLOURS; index++) {
+        const u8 *from = (const u8 *)&backup_colours[index];
+        u8 *to = (u8 *)&shown_colours[index];
+        to[0] = dimmed[from[0]];
+        to[1] = dimmed[from[1] >> 4] << 4 | dimmed[from[1] & 15];
+    }
+    brightness = level;
+    colours_changed = 1;
+}
+
+void start_fade(u16 in, s16 frames)
+{
+    fading_in = in;
+    fade_frames = fade_frames_left = clamped(frames, 1, 4000);
+    set_brightness(in ? 0 : FULL);
+}
+
+void advance_fade(void)
+{
+    if (!fade_frames_left) return;
+    u16 level = whole_quotient(--fade_frames_left * FULL + fade_frames - 1, fade_frames);
+    if (fading_in) level = FULL - level;
+    if (level != brightness) set_brightness(level);
+}
+
+void present_palettes(void)
+{
+    if (colours_changed) dma(CRAM_WRITE, shown_colours, COLOURS);
+    colours_changed = 0;
+}

@@ -1,0 +1,152 @@
+//! Actions on actors: their creation, their place in the tree, their flags and their messages.
+
+use super::code::hole;
+use super::scope::Scope;
+use super::{Compiler, Thing};
+use crate::project::Kind;
+use crate::source::Result;
+use crate::syntax::{Expression, Node, Shape, Verb};
+
+impl Compiler<'_> {
+    pub(super) fn action(&mut self, node: &Node) -> Result {
+        let subject = node.get("actor");
+        let pattern = match node.verb {
+            Verb::Create => return self.create(node),
+            Verb::SendTo | Verb::SendDown | Verb::SendUp => return self.send(node),
+            Verb::Activate | Verb::Deactivate => {
+                return self.activate(&node["actor"], node.verb == Verb::Activate);
+            }
+            Verb::Attach => return self.attach(node),
+            Verb::Destroy => "destroy_actor(@);".into(),
+            Verb::Detach => "detach_actor(@);".into(),
+            Verb::Key => format!("set_key(@, {});", self.label(node["key"].text()?)),
+            Verb::SetFrame => "@->frame_events |= script->component;".into(),
+            Verb::ClearFrame => "@->frame_events &= ~script->component;".into(),
+            Verb::SetActive => "@->active_flag = 1;".into(),
+            Verb::ClearActive => "clear_active_flag(@, script);".into(),
+            Verb::CameraFollow => {
+                self.use_module("camera");
+                "follow_with_camera(@);".into()
+            }
+            _ => return self.service(node),
+        };
+        self.apply(subject, &pattern)
+    }
+
+    /// `pattern` is C, with `@` for each actor.
+    fn apply(&mut self, subject: Option<&Expression>, pattern: &str) -> Result {
+        self.act_on(subject, |compiler, actor| {
+            compiler.write(pattern.replace('@', actor));
+            Ok(())
+        })
+    }
+
+    fn parent(&mut self, node: &Node, child: Option<usize>) -> Result<String> {
+        match node.get("parent") {
+            Some(parent) if parent.as_name() != Some("scene") => {
+                self.needs.children.extend(child);
+                Ok(self.value_as(parent, Kind::Actor)?.c)
+            }
+            _ => Ok("NULL".into()),
+        }
+    }
+
+    fn attach(&mut self, node: &Node) -> Result {
+        let child = self.named_type(&node["actor"]);
+        self.act_on(node.get("actor"), |compiler, actor| {
+            let parent = compiler.parent(node, child)?;
+            compiler.write(format!("attach_actor({actor}, {parent});"));
+            Ok(())
+        })
+    }
+
+    /// An actor, or a component: `Blink` of the script's own actor, or `Hero.Blink`.
+    fn activate(&mut self, written: &Expression, active: bool) -> Result {
+        let (subject, name, owner) = match &written.shape {
+            Shape::Field(subject, name) if subject.as_name() == Some("self") => {
+                (None, name.as_name(), self.own_type())
+            }
+            Shape::Field(subject, name) => {
+                (Some(&**subject), name.as_name(), self.named_type(subject))
+            }
+            _ => (None, written.as_name(), self.own_type()),
+        };
+        let active = u8::from(active);
+        match owner
+            .zip(name)
+            .and_then(|(owner, name)| self.project.types[owner].value.component_bit(name))
+        {
+            Some(bit) => self.apply(
+                subject,
+                &format!("set_component_active(@, {}, {active});", hole("u16", bit)),
+            ),
+            None => self.apply(Some(written), &format!("set_active(@, {active});")),
+        }
+    }
+
+    fn send(&mut self, node: &Node) -> Result {
+        let function = match node.verb {
+            Verb::SendTo => "send_to",
+            Verb::SendDown => "send_down",
+            _ => "send_up",
+        };
+        let message = hole("Event", &self.project.messages.find(&node["message"])?.c);
+        let send = |compiler: &mut Self, actor: &str| {
+            let value = compiler.whole_or(node, "value", "0")?;
+            compiler.write(format!("{function}({actor}, {message}, self, {value});"));
+            Ok(())
+        };
+        match node.get("actor") {
+            Some(scene) if scene.as_name() == Some("scene") => send(self, "NULL"),
+            None if self.own_type().is_none() => send(self, "NULL"),
+            subject => self.act_on(subject, send),
+        }
+    }
+
+    /// Afterwards the type's scope is what was created. If that is nothing it is empty, or under
+    /// the old rule as it was.
+    fn create(&mut self, node: &Node) -> Result {
+        let index = self.project.types.index_of(&node["type"])?;
+        self.bring(Thing::Type(index));
+        let driver = ["x", "y", "parent"].iter().find_map(|name| self.first_type(node.get(name)?));
+        let step = self.step("action", node.span);
+        let call = |compiler: &mut Self| -> Result<String> {
+            let (x, y) = (compiler.whole_or(node, "x", "0")?, compiler.whole_or(node, "y", "0")?);
+            let parent = compiler.parent(node, Some(index))?;
+            Ok(format!("create_actor({}, {x}, {y}, {parent}, self)", compiler.type_constant(index)))
+        };
+        let keeps_scope = self.project.settings.failed_create_keeps_scope;
+        if driver.is_none() && !keeps_scope {
+            let call = call(self)?;
+            let created = self.declare(Kind::Actor, "created", None, &call);
+            self.write(format!("MARK({step}, {created});"));
+            self.scopes.insert(index, Scope::One(created));
+            return Ok(());
+        }
+        let list = self.declare_list();
+        self.write(format!("{list}.count = 0;"));
+        self.block("", |compiler| {
+            // What is created may be of the type that is being walked.
+            if let Some(driver) = driver.filter(|driver| !compiler.scopes.contains_key(driver)) {
+                let walked = compiler.copy_scope(driver);
+                compiler.scopes.insert(driver, Scope::List(walked));
+            }
+            compiler.repeat_for(driver, |compiler| {
+                let (call, created) = (call(compiler)?, compiler.fresh("created"));
+                compiler.write(format!("Actor *{created} = {call};"));
+                compiler.write(format!("MARK({step}, {created});"));
+                compiler
+                    .write(format!("if ({created}) {list}.actors[{list}.count++] = {created};"));
+                Ok(())
+            })
+        })?;
+        if keeps_scope {
+            self.block(&format!("if (!{list}.count)"), |compiler| {
+                compiler.fill_list(&list, index);
+                Ok(())
+            })?;
+        }
+        self.scopes.insert(index, Scope::List(list));
+        Ok(())
+    }
+}

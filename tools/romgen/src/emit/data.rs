@@ -1,0 +1,61 @@
+//! The arrays of `assets.c`. Those that are equal are written once.
+
+use super::Emitter;
+use std::collections::HashMap;
+use std::fmt::{Display, LowerHex, Write};
+
+pub(super) struct Data {
+    pub(super) text: String,
+    /// For `game.c`.
+    pub(super) declarations: String,
+    known: HashMap<String, String>,
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        let text = "/* The game's pictures and sound. Written by romgen, and replaced at each build. */\n#include \"engine/engine.h\"\n\n";
+        Self { text: text.into(), declarations: String::new(), known: HashMap::new() }
+    }
+}
+
+pub(super) fn rows(items: impl IntoIterator<Item = impl Display>, per_row: usize) -> String {
+    let mut text = String::from("{");
+    for (index, item) in items.into_iter().enumerate() {
+        let _ = write!(text, "{}{item},", if index % per_row == 0 { "\n    " } else { " " });
+    }
+    text + "\n}"
+}
+
+impl Emitter<'_> {
+    /// The array's name, or `NULL` if it is empty. Its type is that of the items.
+    pub(super) fn numbers<T: LowerHex>(&mut self, hint: &str, items: &[T]) -> String {
+        let digits = size_of::<T>() * 2;
+        let body = rows(
+            items.iter().map(|item| format!("0x{item:0digits$x}")),
+            if digits == 8 { 8 } else { 16 },
+        );
+        if items.is_empty() {
+            "NULL".into()
+        } else {
+            self.array(&format!("u{}", digits * 4), hint, body)
+        }
+    }
+
+    pub(super) fn array(&mut self, c_type: &str, hint: &str, body: String) -> String {
+        let data = &mut self.data;
+        let name = data.known.entry(body).or_insert_with_key(|body| {
+            let name = self.names.fresh(hint);
+            let _ = writeln!(data.text, "const {c_type} {name}[] = {body};\n");
+            let _ = writeln!(data.declarations, "extern const {c_type} {name}[];");
+            name
+        });
+        name.clone()
+    }
+
+    /// An array of `game.c`.
+    pub(super) fn table(&mut self, c_type: &str, hint: &str, items: &[String]) -> String {
+        let name = self.names.fresh(hint);
+        let _ = writeln!(self.tables, "static const {c_type} {name}[] = {};\n", rows(items, 1));
+        name
+    }
+}

@@ -1,0 +1,68 @@
+//! Fills in the profile: the steps and scripts that were linked, and where the events' marks are.
+
+use super::Generated;
+use crate::ENGINE;
+use crate::project::Project;
+use crate::toolchain::Linked;
+
+/// Megascope reads profiles of up to 256 KiB.
+const MOST_MARKS: usize = 12_000;
+
+/// The steps of the four processes are the observed functions that are not these.
+const NOT_STEPS: [&str; 4] = ["wait_for_frame", "mark_for_deletion", "send_to", "update_actor"];
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| format!("\"{item}\"")).collect();
+    format!(
+        "[\n{}]",
+        items.chunks(4).map(|row| format!("    {},\n", row.join(", "))).collect::<String>()
+    )
+}
+
+fn steps() -> impl Iterator<Item = &'static str> {
+    let files = ENGINE.files().chain(ENGINE.dirs().flat_map(|folder| folder.files()));
+    let lines = files.filter_map(|file| file.contents_utf8()).flat_map(str::lines);
+    let names = lines
+        .filter_map(|line| line.strip_prefix("OBSERVED ")?.split('(').next()?.rsplit(' ').next());
+    names.filter(|name| !name.starts_with("warn_") && !NOT_STEPS.contains(name))
+}
+
+pub(crate) fn write(project: &Project, generated: &Generated, linked: &Linked) -> String {
+    let mut phases: Vec<_> = steps().chain(["vertical_interrupt"]).map(str::to_owned).collect();
+    phases.sort();
+    phases.extend(generated.functions.iter().cloned());
+    phases.retain(|name| linked.functions.contains(name));
+    let scripts =
+        generated.functions.iter().filter(|name| linked.functions.contains(*name)).cloned();
+    let marks = linked.marks.iter().take(MOST_MARKS).map(|address| format!("{address:#x}"));
+
+    // A paragraph that starts with `# if NAME` is kept only where that holds.
+    let holds = |name: &str| match name {
+        "marks" => !linked.marks.is_empty(),
+        "scripts" => !generated.functions.is_empty(),
+        _ => generated.modules.contains(name) || linked.functions.contains(name),
+    };
+    let template = include_str!("profile.toml").replace("\r\n", "\n");
+    let kept =
+        template.split("\n\n").filter_map(|paragraph| match paragraph.strip_prefix("# if ") {
+            Some(rest) => {
+                rest.split_once('\n').filter(|(name, _)| holds(name)).map(|(_, text)| text)
+            }
+            None => Some(paragraph),
+        });
+    let variables = project.actor_variables.iter().map(|variable| format!(", \"{}\"", variable.c));
+    let mut text = (kept.collect::<Vec<_>>().join("\n\n").trim_end().to_owned() + "\n")
+        .replace("$PHASES", &list(phases))
+        .replace("$SCRIPTS", &list(scripts))
+        .replace("$MARKS", &list(marks))
+        .replace("$NEEDS_ACTIVE", if project.settings.frame_needs_active { "1" } else { "0" })
+        .replace(
+            "$AFTER_FAILURE",
+            if project.settings.failed_create_keeps_scope { "is as it was" } else { "is empty" },
+        )
+        .replace(", \"$VARIABLES\"", &variables.collect::<String>());
+    for (name, limit) in project.settings.limits {
+        text = text.replace(&format!("$MAX_{}", name.to_uppercase()), &limit.to_string());
+    }
+    text
+}

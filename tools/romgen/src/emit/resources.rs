@@ -1,0 +1,181 @@
+//! The ROM's header, and the tables for sprites, sound, projectiles and particles.
+
+use super::data::rows;
+use super::{Emitter, joined};
+use crate::assets::notes::{self, Range};
+use crate::assets::sheet::Piece;
+use crate::names::{c_string, without_accents};
+use crate::source::Result;
+use crate::syntax::{Node, Verb};
+
+const INSTRUMENTS: [&str; 7] = ["bass", "bell", "brass", "flute", "pad", "pluck", "drums"];
+const MOST_VOICES: usize = 6;
+
+impl Emitter<'_> {
+    /// Gives the part of `game.c` that scripts refer to.
+    pub(super) fn resources(&mut self) -> Result<String> {
+        let (project, mut text) = (self.project, String::new());
+        self.header_and_sines();
+        for index in 0..project.sprites.len() {
+            text += &self.sprite(index)?;
+        }
+        for tune in project.tunes.iter() {
+            text += &self.music(&tune.c, tune.value)?;
+        }
+        for sound in project.sounds.iter() {
+            let is_noise = sound.value.verb == Verb::Noise;
+            let steps = notes::steps(
+                project.sources,
+                &sound.value["notes"],
+                if is_noise { &Range::Drums } else { &Range::Psg },
+            )?;
+            let (period, notes) = (
+                project.whole_or(sound.value, "period", 1..=255, 3)?,
+                self.numbers(&format!("{}_notes", sound.name), &steps),
+            );
+            text += &format!(
+                "const Sound {} = {{{}, {period}, {}, {notes}}};\n",
+                sound.c,
+                u8::from(is_noise),
+                steps.len()
+            );
+        }
+        for kind in project.projectiles.iter().chain(project.particles.iter()) {
+            let index = project.sprites.index_of(&kind.value["sprite"])?;
+            let (life, gravity) = (
+                project.whole_or(kind.value, "life", 1..=32767, 40)?,
+                project.rate_or(kind.value, "gravity", 0)?,
+            );
+            let start =
+                format!("{} = {{{}, &{}", kind.c, c_string(&kind.name), project.sprites[index].c);
+            if kind.value.verb == Verb::Projectile && self.needs.modules.contains("projectiles") {
+                let (group, sheet) =
+                    (project.groups.index_of(&kind.value["name"])?, &self.sheets[index]);
+                let area = centred(0, 0, sheet.width as i32, sheet.height as i32);
+                text += &format!(
+                    "const ProjectileKind {start}, {area}, {life}, {group}, {gravity}, {}}};\n",
+                    project.groups[group].c
+                );
+            } else if kind.value.verb == Verb::Particle && self.needs.modules.contains("particles")
+            {
+                let period = (life as usize).div_ceil(self.sheets[index].frames.len());
+                text += &format!("const ParticleKind {start}, {life}, {period}, {gravity}}};\n");
+            }
+        }
+        Ok(text)
+    }
+
+    fn header_and_sines(&mut self) {
+        let capital = |letter: char| {
+            if letter.is_ascii_graphic() { letter.to_ascii_uppercase() } else { ' ' }
+        };
+        let title: String = without_accents(&self.project.settings.title).map(capital).collect();
+        let field = |text: &str, length: usize| c_string(format!("{text:length$.length$}"));
+        let fields = [
+            field("SEGA MEGA DRIVE", 16),
+            field("", 16),
+            field(&title, 48),
+            field(&title, 48),
+            field("GM 00000000-00", 14),
+            c_string([0, 0]),
+            field("J", 16),
+            c_string([0_u32, 0, 0xFF_0000, 0xFF_FFFF].map(u32::to_be_bytes).as_flattened()),
+            field("", 64),
+            field("JUE", 16),
+        ];
+        let sines =
+            (0..360).map(|degrees| (f64::from(degrees).to_radians().sin() * 256.0).round() as i16);
+        self.data.text += &format!(
+            "/* The checksum and the ROM's end are filled in after linking. */\n\
+             __attribute__((section(\".header\"))) const char header[257] =\n    {};\n\nconst fixed sines[360] = {};\n\n",
+            fields.join("\n    "),
+            rows(sines, 15)
+        );
+    }
+
+    fn sprite(&mut self, index: usize) -> Result<String> {
+        let (project, sheet) = (self.project, &self.sheets[index]);
+        let (sprite, frame_count, per_frame) =
+            (&project.sprites[index], sheet.frames.len(), sheet.frames[0].len());
+        let piece = |piece: &Piece| {
+            let (left, top) = (
+                piece.left as i32 - sheet.width as i32 / 2,
+                piece.top as i32 - sheet.height as i32 / 2,
+            );
+            let size = (piece.width / 8 - 1) << 10 | (piece.height / 8 - 1) << 8;
+            let flipped = (-left - piece.width as i32, -top - piece.height as i32);
+            format!(
+                "{{{:#06x}, {size:#06x}, {left}, {top}, {}, {}}}",
+                piece.tile & 0xFFFF,
+                flipped.0,
+                flipped.1
+            )
+        };
+        let pieces = rows(sheet.frames.iter().flatten().map(piece), 1);
+        let pieces = self.array("Piece", &format!("{}_pieces", sprite.name), pieces);
+        let mut animations = Vec::new();
+        for line in &sprite.value.body {
+            let frame = |written| Ok(project.whole(written, 0..=frame_count as i32 - 1)? as u8);
+            let frames = line["frames"].items().iter().map(frame).collect::<Result<Vec<_>>>()?;
+            let (name, period) = (
+                project.animations.find(&line["name"])?,
+                project.whole_or(line, "period", 1..=32767, 8)?,
+            );
+            let list = self.numbers(&format!("{}_{}", sprite.name, name.name), &frames);
+            animations.push(format!(
+                "{{{}, {period}, {}, {}, {list}}}",
+                name.c,
+                frames.len(),
+                u8::from(!line.has("once"))
+            ));
+        }
+        let list = match animations.len() {
+            0 => "NULL".into(),
+            _ => self.array(
+                "Animation",
+                &format!("{}_animations", sprite.name),
+                rows(&animations, 1),
+            ),
+        };
+        Ok(format!(
+            "const Sprite {} = {{{}, {pieces}, {list}}};\n",
+            sprite.c,
+            joined([index, frame_count, per_frame, animations.len()])
+        ))
+    }
+
+    fn music(&mut self, c: &str, node: &Node) -> Result<String> {
+        if !(1..=MOST_VOICES).contains(&node.body.len()) {
+            return node.span.fail(format!(
+                "music has from 1 to {MOST_VOICES} voices, and this has {}",
+                node.body.len()
+            ));
+        }
+        let mut voices = Vec::new();
+        for line in &node.body {
+            let instrument = line["instrument"].name()?;
+            if !INSTRUMENTS.contains(&instrument) {
+                return line["instrument"]
+                    .span
+                    .fail(format!("expected an instrument: {}", INSTRUMENTS.join(", ")));
+            }
+            let steps = notes::steps(
+                self.project.sources,
+                &line["notes"],
+                if instrument == "drums" { &Range::Drums } else { &Range::Fm },
+            )?;
+            let list = self.numbers(&format!("{c}_{instrument}"), &steps);
+            voices.push(format!("{{{}, {}, {list}}}", instrument.to_uppercase(), steps.len()));
+        }
+        // A step is half a beat.
+        let steps_per_minute = self.project.whole(&node["tempo"], 20..=900)? * 2;
+        let list = self.array("Voice", &format!("{c}_voices"), rows(&voices, 1));
+        Ok(format!("const Music {c} = {{{steps_per_minute}, {}, {list}}};\n", voices.len()))
+    }
+}
+
+/// A `Box` around a point.
+pub(super) fn centred(x: i32, y: i32, width: i32, height: i32) -> String {
+    let (left, top) = (x - width / 2, y - height / 2);
+    format!("{{{}}}", joined([left, top, left + width, top + height]))
+}

@@ -1,0 +1,188 @@
+//! Compiles a game's scenes, actors and events to C, and has GCC make a Mega Drive ROM of it.
+//!
+//! A build goes `source`, `syntax`, `project`, `compile` and `assets`, `emit`, `toolchain`.
+
+mod assets;
+mod compile;
+mod emit;
+mod names;
+mod output;
+mod project;
+mod source;
+mod syntax;
+mod toolchain;
+
+use emit::Generated;
+use include_dir::{Dir, include_dir};
+use project::Project;
+use source::{Mistake, Sources};
+use std::fmt;
+use std::path::Path;
+use toolchain::{Linked, Toolchain};
+
+static ENGINE: Dir = include_dir!("$CARGO_MANIFEST_DIR/engine");
+static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
+
+const MODULES: [&str; 8] =
+    ["timers", "tweens", "camera", "scroll", "projectiles", "particles", "arrays", "threads"];
+const ROM_BYTES: usize = 4 << 20;
+const RAM_BYTES: usize = 64 << 10;
+const STACK_BYTES: usize = 8 << 10;
+
+/// How to build.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Clears video memory between scenes.
+    pub debug: bool,
+    /// Compiles the C with `-Wall -Wextra -Werror`.
+    pub strict: bool,
+}
+
+/// What a build has to say.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The use of ROM, RAM and VRAM, in a few lines.
+    pub usage: String,
+    /// Each with its file, line and caret.
+    pub warnings: Vec<String>,
+}
+
+/// Displays as a message for the user, with the file, the line and a caret where there is one.
+#[derive(Debug)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+fn without_place(mistake: Mistake) -> Error {
+    Error(Sources::default().render(&mistake, true))
+}
+
+/// Starts a playable project in a folder that is new or empty.
+pub fn new_project(folder: &Path) -> Result<(), Error> {
+    let is_visible =
+        |entry: std::fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
+    if folder.read_dir().is_ok_and(|entries| entries.flatten().any(is_visible)) {
+        return Err(without_place(Mistake::about(
+            folder,
+            "this folder is not empty",
+            "name a new one",
+        )));
+    }
+    output::write(folder, &output::embedded(&TEMPLATE, "")).map_err(without_place)
+}
+
+/// Writes `rom.bin`, `rom.elf`, `rom.profile.toml` and the C into `out`. A failed build writes nothing.
+pub fn build(project: &Path, out: &Path, options: Options) -> Result<Report, Error> {
+    let sources = Sources::read(project).map_err(without_place)?;
+    build_sources(&sources, out, options).map_err(|mistake| Error(sources.render(&mistake, true)))
+}
+
+fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Result<Report> {
+    let mut nodes = Vec::new();
+    for file in 0..sources.files.len() {
+        nodes.extend(syntax::parse_file(sources, file)?);
+    }
+    let mut names = names::Identifiers::of_file();
+    let project = Project::gather(sources, &nodes, &mut names)?;
+    let generated = emit::generate(&project, names, options.debug)?;
+
+    let module_file = |module: &&str| format!("engine/modules/{module}.c");
+    let unused: Vec<_> = MODULES
+        .iter()
+        .filter(|module| !generated.modules.contains(*module))
+        .map(module_file)
+        .collect();
+    let mut files = output::embedded(&ENGINE, "engine/");
+    files.retain(|(name, _)| !unused.contains(name));
+    let own = [
+        ("game.c", &generated.game),
+        ("assets.c", &generated.assets),
+        ("project.h", &generated.header),
+    ];
+    files.extend(own.map(|(name, text)| (name.into(), text.clone().into_bytes())));
+
+    let toolchain = Toolchain::find(options.strict)?;
+    let scratch = tempfile::tempdir().map_err(|error| {
+        Mistake::about(&std::env::temp_dir(), "cannot make a folder to build in", error)
+    })?;
+    output::write(scratch.path(), &files)?;
+    let compiled: Vec<_> = files
+        .iter()
+        .map(|file| file.0.clone())
+        .filter(|name| name.ends_with(".c") || name.ends_with(".s"))
+        .collect();
+    let linked = toolchain.build(sources, scratch.path(), &compiled)?;
+    check_sizes(&project, &linked)?;
+
+    let usage = usage(&generated, &linked);
+    files.push((
+        "rom.profile.toml".into(),
+        emit::profile::write(&project, &generated, &linked).into_bytes(),
+    ));
+    files.extend([("rom.elf".into(), linked.elf), ("rom.bin".into(), linked.rom)]);
+    output::write(out, &files)?;
+    for name in unused {
+        // An earlier build may have used it. If it stays, it is only in the way.
+        let _ = std::fs::remove_file(out.join(name));
+    }
+    Ok(Report {
+        usage,
+        warnings: generated.warnings.iter().map(|warning| sources.render(warning, false)).collect(),
+    })
+}
+
+fn check_sizes(project: &Project, linked: &Linked) -> source::Result {
+    if linked.rom_used > ROM_BYTES {
+        let message = format!(
+            "ROM overflow: the game takes {} bytes, and a cartridge holds {ROM_BYTES}; use smaller maps",
+            linked.rom_used
+        );
+        return project.settings.span.fail(message);
+    }
+    let Some(excess @ 1..) = (linked.ram_used + STACK_BYTES).checked_sub(RAM_BYTES) else {
+        return Ok(());
+    };
+    let largest = project
+        .arrays
+        .iter()
+        .map(|array| &array.value)
+        .max_by_key(|array| array.length)
+        .filter(|array| array.length >= 1024);
+    largest.map_or(project.settings.span, |array| array.span).fail(format!(
+        "RAM overflow: the game needs {excess} bytes more than the {} beside the stack; shorten an array, or lower a `max` in `game`",
+        RAM_BYTES - STACK_BYTES
+    ))
+}
+
+fn usage(generated: &Generated, linked: &Linked) -> String {
+    let most_tiles = assets::scene::MOST_TILES;
+    let mut lines = vec![
+        format!(
+            "ROM   {} of {ROM_BYTES} bytes; {} scripts in {} functions",
+            linked.rom_used,
+            generated.script_count,
+            generated.functions.len()
+        ),
+        format!("RAM   {} of {RAM_BYTES} bytes, and {STACK_BYTES} for the stack", linked.ram_used),
+    ];
+    lines.extend(generated.scenes.iter().map(|(name, tiles, colours)| {
+        format!(
+            "VRAM  {tiles} of {most_tiles} tiles ({} bytes) and {colours} of 60 colours in {name}",
+            tiles * 32
+        )
+    }));
+    let modules: Vec<_> = generated.modules.iter().copied().collect();
+    lines.push(format!(
+        "Modules: {}",
+        if modules.is_empty() { "none".into() } else { modules.join(", ") }
+    ));
+    lines.join("\n")
+}

@@ -1,0 +1,141 @@
+//! The `romgen` command.
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use std::error::Error;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{self, ExitCode};
+
+/// Compiles a game's scenes, actors and events to a Mega Drive ROM
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Examples:\n  romgen new my-game\n  romgen run my-game\n  romgen build my-game -o out"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a playable project
+    #[command(after_help = "Example:\n  romgen new my-game")]
+    New {
+        /// A folder that is new or empty
+        dir: PathBuf,
+    },
+    /// Write rom.bin, rom.elf, rom.profile.toml and the C
+    #[command(after_help = "Example:\n  romgen build my-game -o out")]
+    Build(Build),
+    /// Build a project and open it in Megascope
+    #[command(
+        after_help = "Examples:\n  romgen run my-game\n  romgen run my-game -- --headless --frames 300 --screenshot shot.png"
+    )]
+    Run {
+        #[command(flatten)]
+        build: Build,
+        /// Options for `megascope run`
+        #[arg(last = true)]
+        megascope: Vec<OsString>,
+    },
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  romgen completions bash > ~/.local/share/bash-completion/completions/romgen"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+struct Build {
+    /// The folder with the .game files
+    #[arg(default_value = ".")]
+    project: PathBuf,
+    /// Where to write [default: PROJECT/out]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Clear video memory between scenes
+    #[arg(long)]
+    debug: bool,
+    /// Compile the C with -Wall -Wextra -Werror
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Build {
+    /// Gives the ROM's path.
+    fn run(&self) -> Result<PathBuf, romgen::Error> {
+        let folder = if self.project.is_file() {
+            self.project.with_file_name("")
+        } else {
+            self.project.clone()
+        };
+        let out = self.out.clone().unwrap_or_else(|| folder.join("out"));
+        let mut options = romgen::Options::default();
+        (options.debug, options.strict) = (self.debug, self.strict);
+        let report = romgen::build(&self.project, &out, options)?;
+        for warning in &report.warnings {
+            eprintln!("{warning}\n");
+        }
+        let rom = out.join("rom.bin");
+        say(&format!("{}\nWrote {}\n", report.usage, rom.display()));
+        Ok(rom)
+    }
+}
+
+/// A closed pipe is no error: the work is done.
+fn say(text: &str) {
+    let _ = io::stdout().write_all(text.as_bytes());
+}
+
+/// The one beside this program comes before the one on the PATH.
+fn open_in_megascope(rom: &Path, options: &[OsString]) -> Result<ExitCode, String> {
+    let name = format!("megascope{}", std::env::consts::EXE_SUFFIX);
+    let beside = std::env::current_exe()
+        .ok()
+        .map(|own| own.with_file_name(&name))
+        .filter(|path| path.is_file());
+    let mut command = process::Command::new(beside.unwrap_or_else(|| name.into()));
+    command.arg("run").arg(rom).args(options);
+    if options.is_empty() {
+        command.arg("--debug");
+    }
+    let status = command.status().map_err(|error| {
+        format!("error: cannot start megascope: {error}; install it beside romgen or on the PATH, or open {} in any emulator", rom.display())
+    })?;
+    Ok(status
+        .code()
+        .and_then(|code| u8::try_from(code).ok())
+        .map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
+    match command {
+        Command::New { dir } => {
+            romgen::new_project(&dir)?;
+            say(&format!(
+                "Started {}. Play it with: romgen run {}\n",
+                dir.join("main.game").display(),
+                dir.display()
+            ));
+        }
+        Command::Build(build) => drop(build.run()?),
+        Command::Run { build, megascope } => {
+            return Ok(open_in_megascope(&build.run()?, &megascope)?);
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "romgen", &mut script);
+            say(&String::from_utf8_lossy(&script));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    run(Arguments::parse().command).unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::from(2)
+    })
+}

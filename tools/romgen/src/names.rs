@@ -1,0 +1,106 @@
+//! Turns a project's names and text into C that cannot be mistaken for anything else.
+
+use crate::ENGINE;
+use std::collections::HashSet;
+use std::fmt::Write;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// C's own words, the compiler's macros, and what the generated files use.
+const RESERVED: &str = "auto break case char const continue default do double else enum extern \
+    float for goto if inline int long register restrict return short signed sizeof static struct \
+    switch typedef union unsigned void volatile while asm typeof bool true false nullptr linux unix \
+    mc68000 self script thread values header ActorType Event ACTOR_VARIABLES TYPE_COUNT GROUP_COUNT \
+    NO_TYPE NO_ANIMATION BOOT_SCENE FIRST_SCENE KEPT_WORDS DEBUG_BUILD SELF_COLLIDING_GROUPS";
+
+/// The identifiers that are taken, in one of C's name spaces.
+pub(crate) struct Identifiers(HashSet<String>);
+
+impl Identifiers {
+    /// For variables and functions. The headers' fields and parameters remain free.
+    pub(crate) fn of_file() -> Self {
+        Self::from_headers(|word, _, depth| depth == 0 || word.starts_with(char::is_uppercase))
+    }
+
+    /// For the fields of `Actor`.
+    pub(crate) fn of_actor() -> Self {
+        Self::from_headers(|word, in_actor, _| in_actor || word.starts_with(char::is_uppercase))
+    }
+
+    fn from_headers(is_taken: fn(&str, bool, i32) -> bool) -> Self {
+        let mut taken: HashSet<_> = RESERVED.split(' ').map(str::to_owned).collect();
+        let headers =
+            ENGINE.files().filter(|file| file.path().extension().is_some_and(|end| end == "h"));
+        for text in headers.filter_map(|file| file.contents_utf8()) {
+            let code: String = text
+                .split("/*")
+                .map(|part| part.split_once("*/").map_or(part, |(_, code)| code))
+                .collect();
+            let (mut depth, mut in_actor) = (0, false);
+            for line in code.lines() {
+                in_actor = line.starts_with("struct Actor {") || (in_actor && depth > 0);
+                let is_macro = line.starts_with("#define");
+                for piece in
+                    line.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                {
+                    let word = piece.trim_end_matches(|letter: char| {
+                        !letter.is_alphanumeric() && letter != '_'
+                    });
+                    if is_taken(word, in_actor, depth + i32::from(is_macro)) {
+                        taken.insert(word.to_owned());
+                    }
+                    depth += i32::from(piece.ends_with(['(', '{']))
+                        - i32::from(piece.ends_with([')', '}']));
+                }
+            }
+        }
+        Self(taken)
+    }
+
+    /// An unused identifier as like `name` as can be.
+    pub(crate) fn fresh(&mut self, name: &str) -> String {
+        let mut plain = identifier(name);
+        // These are the compiler's, the engine's settings, and the ends of scripts' local names.
+        if ["_", "MAX_", "USES_", "EVENT_", "FRAME_"].iter().any(|start| plain.starts_with(start)) {
+            plain.insert_str(0, "my_");
+        }
+        if plain.trim_end_matches(|digit: char| digit.is_ascii_digit()).ends_with('_') {
+            plain.push('x');
+        }
+        let (mut candidate, mut number) = (plain.clone(), 1);
+        while !self.0.insert(candidate.clone()) {
+            number += 1;
+            candidate = format!("{plain}{number}");
+        }
+        candidate
+    }
+}
+
+/// Without accents, and with `_` for whatever else C would refuse.
+pub(crate) fn identifier(name: &str) -> String {
+    let plain: String = without_accents(name)
+        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' })
+        .collect();
+    if plain.starts_with(|first: char| !first.is_ascii_digit()) {
+        plain
+    } else {
+        format!("n{plain}")
+    }
+}
+
+pub(crate) fn without_accents(text: &str) -> impl Iterator<Item = char> {
+    text.nfd().filter(|&letter| !is_combining_mark(letter))
+}
+
+/// A C string literal. Octal escapes end by themselves, and `?` could begin a trigraph.
+pub(crate) fn c_string(bytes: impl AsRef<[u8]>) -> String {
+    let mut literal = String::from('"');
+    for &byte in bytes.as_ref() {
+        let _ = match byte {
+            b'"' | b'\\' | b'?' => write!(literal, "\\{}", char::from(byte)),
+            b' '..=b'~' => write!(literal, "{}", char::from(byte)),
+            _ => write!(literal, "\\{byte:03o}"),
+        };
+    }
+    literal + "\""
+}

@@ -1,0 +1,172 @@
+//! A project's text files, places in them, and the mistakes that point at those places.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::fs;
+use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
+
+pub(crate) const EXTENSION: &str = "game";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) file: usize,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+impl Span {
+    pub(crate) fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    pub(crate) fn mistake(self, message: impl Into<String>) -> Mistake {
+        Mistake { span: Some(self), message: message.into() }
+    }
+
+    pub(crate) fn fail<T>(self, message: impl Into<String>) -> Result<T> {
+        Err(self.mistake(message))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Mistake {
+    pub(crate) span: Option<Span>,
+    pub(crate) message: String,
+}
+
+impl Mistake {
+    pub(crate) fn general(message: impl Into<String>) -> Self {
+        Self { span: None, message: message.into() }
+    }
+
+    pub(crate) fn about(path: &Path, what: &str, cause: impl std::fmt::Display) -> Self {
+        Self::general(format!("{}: {what}: {cause}", path.display()))
+    }
+}
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Mistake>;
+
+pub(crate) struct File {
+    /// From the project's folder, with forward slashes.
+    pub(crate) name: String,
+    pub(crate) text: String,
+    line_starts: Vec<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    pub(crate) folder: PathBuf,
+    pub(crate) files: Vec<File>,
+}
+
+impl Sources {
+    /// Every `.game` file in a folder and below it, in order of name. A file stands for its folder.
+    pub(crate) fn read(project: &Path) -> Result<Self> {
+        let folder = match project.parent() {
+            Some(parent) if project.is_file() && parent.as_os_str().is_empty() => Path::new("."),
+            Some(parent) if project.is_file() => parent,
+            _ => project,
+        };
+        let mut sources = Self { folder: folder.to_owned(), files: Vec::new() };
+        sources.read_folder(folder, "")?;
+        if sources.files.is_empty() {
+            let cure = "start one with `romgen new FOLDER`";
+            return Err(Mistake::about(folder, "no .game file here, so this is no project", cure));
+        }
+        sources.files.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(sources)
+    }
+
+    fn read_folder(&mut self, folder: &Path, prefix: &str) -> Result {
+        let unreadable =
+            |path: &Path, error| Mistake::about(path, "cannot read the project", error);
+        for entry in fs::read_dir(folder).map_err(|error| unreadable(folder, error))? {
+            let entry = entry.map_err(|error| unreadable(folder, error))?;
+            let (path, name) = (entry.path(), entry.file_name());
+            let name: String = name.to_string_lossy().nfc().collect();
+            // Editors leave hidden lock and backup files.
+            if name.starts_with(['.', '~']) {
+                continue;
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                self.read_folder(&path, &format!("{prefix}{name}/"))?;
+            } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case(EXTENSION)) {
+                let text = decode(&fs::read(&path).map_err(|error| unreadable(&path, error))?);
+                let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+                let line_starts = std::iter::once(0).chain(breaks).collect();
+                self.files.push(File { name: format!("{prefix}{name}"), text, line_starts });
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.files[span.file].text[span.start..span.end]
+    }
+
+    pub(crate) fn line(&self, span: Span) -> usize {
+        self.files[span.file].line_starts.partition_point(|&start| start <= span.start)
+    }
+
+    /// As in `level.game:12`.
+    pub(crate) fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.files[span.file].name, self.line(span))
+    }
+
+    /// The text of a line, without its margins.
+    pub(crate) fn span_of_line(&self, file: usize, line: usize) -> Option<Span> {
+        let start = *self.files[file].line_starts.get(line.checked_sub(1)?)?;
+        let text = self.files[file].text[start..].lines().next().unwrap_or_default();
+        let start = start + text.len() - text.trim_start().len();
+        Some(Span { file, start, end: start + text.trim().len() })
+    }
+
+    /// A file that `span` names, from the folder of the file that holds `span`.
+    pub(crate) fn path_from(&self, span: Span, name: &str) -> PathBuf {
+        let mut path = self.folder.join(&self.files[span.file].name);
+        path.set_file_name("");
+        path.join(name.trim().replace('\\', "/"))
+    }
+
+    pub(crate) fn render(&self, mistake: &Mistake, is_error: bool) -> String {
+        let (level, word) =
+            if is_error { (Level::ERROR, "error") } else { (Level::WARNING, "warning") };
+        let Some(span) = mistake.span else { return format!("{word}: {}", mistake.message) };
+        let file = &self.files[span.file];
+        let path = self.folder.join(&file.name).display().to_string();
+        let snippet = Snippet::source(&file.text)
+            .path(&path)
+            .annotation(AnnotationKind::Primary.span(span.start..span.end));
+        Renderer::plain().render(&[level.primary_title(&mistake.message).element(snippet)])
+    }
+}
+
+/// Text as editors save it: UTF-8, UTF-16 or Windows' Latin-1, with any kind of line ending.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let guess = match bytes {
+        [1..=255, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, _, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    let text =
+        guess.decode(bytes).0.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let shown = |letter: &char| !matches!(letter, '\u{FEFF}' | '\u{200B}');
+    let spaced = |letter: char| {
+        if letter.is_control() && !matches!(letter, '\n' | '\t') { ' ' } else { letter }
+    };
+    text.nfc().filter(shown).map(spaced).collect()
+}
+
+/// The end of a message about an unknown name.
+pub(crate) fn suggestion<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let distance =
+        |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let nearest = known.into_iter().min_by_key(|other| distance(other))?;
+    (distance(nearest) <= name.chars().count().div_ceil(3).min(name.len() / 2))
+        .then(|| format!("did you mean `{nearest}`?"))
+}

@@ -1,0 +1,151 @@
+//! Cuts a file into words, numbers, text and signs.
+
+use super::Shape;
+use crate::source::{Result, Span};
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Word,
+    Sign,
+    Literal(Shape),
+    /// What lies between the braces after `c` or `asm`.
+    Foreign,
+    LineEnd,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token<'a> {
+    pub(super) kind: Kind,
+    pub(super) text: &'a str,
+    pub(super) span: Span,
+}
+
+const SIGNS: &[&str] = &[
+    "==", "!=", "<=", ">=", "<<", ">>", "+=", "-=", "*=", "/=", "&&", "||", "+", "-", "*", "/",
+    "%", "<", ">", "=", "&", "|", "^", "!", "(", ")", "[", "]", "{", "}", ",", ".",
+];
+
+pub(super) fn tokens(file: &str, within: Span) -> Result<Vec<Token<'_>>> {
+    let (mut tokens, mut at, mut brackets) = (Vec::<Token>::new(), within.start, 0_usize);
+    while let Some(first) = file[at..within.end].chars().next() {
+        let rest = &file[at..within.end];
+        let span = |length| Span { start: at, end: at + length, ..within };
+        let run = |from: usize, holds: fn(char) -> bool| {
+            rest[from..].find(|letter| !holds(letter)).map_or(rest.len(), |end| from + end)
+        };
+        let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let previous = tokens.last().map_or("", |token| token.text);
+        let (kind, length) = match first {
+            '\n' if brackets == 0 && !matches!(previous, "," | "and" | "or") => {
+                (Some(Kind::LineEnd), 1)
+            }
+            ';' => (Some(Kind::LineEnd), 1),
+            _ if first.is_whitespace() => (None, first.len_utf8()),
+            '#' if run(1, in_word) == 7 && run(1, |digit| digit.is_ascii_hexdigit()) == 7 => {
+                let [_, rgb @ ..] = u32::from_str_radix(&rest[1..7], 16).unwrap_or(0).to_be_bytes();
+                (Some(Kind::Literal(Shape::Colour(rgb))), 7)
+            }
+            _ if first == '#' || rest.starts_with("//") => (None, run(0, |letter| letter != '\n')),
+            '"' => {
+                let Some(length) = quoted_length(rest) else {
+                    return span(1).fail("this text has no closing quote on its line");
+                };
+                (Some(Kind::Literal(Shape::Text(unescape(&rest[1..length - 1])))), length)
+            }
+            '0'..='9' => {
+                let length = run(0, |letter| letter.is_alphanumeric() || letter == '.');
+                (Some(Kind::Literal(number(&rest[..length], span(length))?)), length)
+            }
+            _ if in_word(first) => (Some(Kind::Word), run(0, in_word)),
+            '{' if opens_foreign_code(&tokens) => {
+                let Some(length) = foreign_length(rest, previous == "c") else {
+                    return span(1).fail("this `{` is never closed");
+                };
+                (Some(Kind::Foreign), length)
+            }
+            _ => match SIGNS.iter().find(|sign| rest.starts_with(**sign)) {
+                Some(sign) => (Some(Kind::Sign), sign.len()),
+                None if "“”„‘’«»'".contains(first) => {
+                    return span(first.len_utf8())
+                        .fail("text goes in straight double quotes: \"so\"");
+                }
+                None => {
+                    return span(first.len_utf8()).fail(format!("`{first}` means nothing here"));
+                }
+            },
+        };
+        match first {
+            '(' | '[' => brackets += 1,
+            ')' | ']' => brackets = brackets.saturating_sub(1),
+            _ => {}
+        }
+        if let Some(kind) = kind {
+            let text = &rest[..length];
+            // A line that starts with `and` or `or` goes on from the one above.
+            while matches!(text, "and" | "or")
+                && tokens.pop_if(|token| token.text == "\n").is_some()
+            {}
+            tokens.push(Token { kind, text, span: span(length) });
+        }
+        at += length;
+    }
+    tokens.push(Token { kind: Kind::End, text: "", span: Span { start: at, ..within } });
+    Ok(tokens)
+}
+
+fn opens_foreign_code(tokens: &[Token]) -> bool {
+    let Some((last, before)) = tokens.split_last() else { return false };
+    matches!(last.text, "c" | "asm")
+        && before.last().is_none_or(|token| matches!(token.text, "\n" | ";" | "{"))
+}
+
+fn number(text: &str, span: Span) -> Result<Shape> {
+    let whole = match text.strip_prefix("0x") {
+        Some(digits) => u16::from_str_radix(digits, 16).ok().map(|bits| i32::from(bits as i16)),
+        None => text.parse().ok(),
+    };
+    match (whole, text.parse::<f64>()) {
+        (Some(whole), _) if whole <= 32768 => Ok(Shape::Whole(whole)),
+        (_, Ok(real)) if real < 32768.0 => Ok(Shape::Fraction((real * 256.0).round() as i32)),
+        (_, Ok(_)) => span.fail("too large: numbers go from -32768 to 32767"),
+        _ => span.fail("this is not a number; write one as 12, 1.5 or 0x1F, and a size as 16, 24"),
+    }
+}
+
+/// The length of the quoted text at the start, quotes included.
+fn quoted_length(text: &str) -> Option<usize> {
+    let mut letters = text.char_indices().take_while(|&(_, letter)| letter != '\n');
+    let (_, quote) = letters.next()?;
+    while let Some((at, letter)) = letters.next() {
+        if letter == quote {
+            return Some(at + 1);
+        } else if letter == '\\' {
+            letters.next();
+        }
+    }
+    None
+}
+
+/// Only `\"` and `\\` are escapes, so a Windows path may be written as it is.
+pub(crate) fn unescape(text: &str) -> String {
+    text.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\")
+}
+
+fn foreign_length(text: &str, is_c: bool) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0);
+    loop {
+        let rest = &text[at..];
+        let first = rest.chars().next()?;
+        at += match first {
+            '"' | '\'' if is_c => quoted_length(rest).unwrap_or(1),
+            '/' if is_c && rest.starts_with("//") => rest.find('\n')?,
+            '/' if rest.starts_with("/*") => rest.find("*/")? + 2,
+            _ => first.len_utf8(),
+        };
+        depth += i32::from(first == '{') - i32::from(first == '}');
+        if depth == 0 {
+            return Some(at);
+        }
+    }
+}
