@@ -201,10 +201,10 @@ impl App {
     }
 
     fn do_chores(&mut self, now: Instant) {
-        self.game.do_chores(now, &mut self.notices);
         if self.settings.watch && self.game.build_watch.has_changed(now) {
             self.reload();
         }
+        self.game.do_chores(now, &mut self.notices);
         if let Some(rom) = self.file_dialog.poll(&mut self.notices) {
             self.open(&rom);
         }

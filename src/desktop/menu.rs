@@ -5,6 +5,7 @@ use super::input::action::Action;
 use super::input::bindings::Target;
 use super::settings::Aspect;
 use super::theme;
+use crate::debug::tracker::record::NoteKind;
 use egui::{Button, RichText, Ui};
 
 impl App {
@@ -145,6 +146,11 @@ impl App {
         let slider = slider.update_while_editing(false).clamping(egui::SliderClamping::Edits);
         if ui.add(slider.prefix("frame ")).on_hover_text("Drag to any past frame").changed() {
             self.game.go_to_frame(frame);
+        }
+        let warnings = self.game.notes.iter().filter(|note| note.kind != NoteKind::Log).count();
+        let badge = Button::new(RichText::new(format!("⚠ {warnings}")).color(theme::CHANGED));
+        if warnings > 0 && ui.add(badge).on_hover_text("Show the warnings").clicked() {
+            self.overlay.open("Log");
         }
         let inspector = self.game.inspector();
         let (moment, report) = (inspector.moment(), self.overlay.report(&self.game));

@@ -8,7 +8,7 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Label, RichText, Sense, TextEdit, Ui};
 
 /// Longer values are cut short, and shown whole on hovering.
-pub(super) const MOST_LETTERS: usize = 28;
+const MOST_LETTERS: usize = 28;
 
 /// The value that is being typed over.
 pub(super) struct Edit {

@@ -45,7 +45,7 @@ impl TableCache {
     }
 
     pub fn read_earlier(&mut self, game: &RunningGame, name: &str) -> Option<Arc<Table>> {
-        if game.is_paused
+        if game.is_at_rest()
             && !self.earlier.contains_key(name)
             && !std::mem::replace(&mut self.earlier_has_all, true)
         {

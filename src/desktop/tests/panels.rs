@@ -192,7 +192,7 @@ fn budgets_show_the_profiles_gauges() {
 #[test]
 fn the_log_leads_to_a_warnings_frame() {
     let mut bench = Bench::new(60, &["b@40+1"], Some(PROFILE));
-    bench.open_panel("Log");
+    bench.click("⚠ 1");
     assert!(bench.shows("slow at tick"));
     bench.click("frame 40");
     assert_eq!(bench.frame(), 40);

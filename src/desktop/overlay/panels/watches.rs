@@ -122,7 +122,7 @@ impl Watch {
             );
         }
         let mut missing = wanted.filter(|frame| !self.points.contains_key(frame));
-        if game.is_paused
+        if game.is_at_rest()
             && let Some(first) = missing.next()
         {
             let last = missing.next_back().unwrap_or(first);

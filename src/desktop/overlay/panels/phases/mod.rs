@@ -28,7 +28,7 @@ pub(super) struct Phases {
 impl Panel for Phases {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let report = view.shared.report(view.game);
-        if report.timing.lag && view.game.is_paused {
+        if report.timing.lag && view.game.is_at_rest() {
             self.show_growth(ui, view.game);
         }
         let list = match ui.available_width() >= WIDTH_FOR_BOTH {

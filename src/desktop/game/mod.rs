@@ -1,33 +1,24 @@
 //! The game in the window: its inspector, whether it is running, and the files that it came from.
 
+mod opening;
+
+pub(crate) use opening::{ChooseModel, Source};
+
 use super::file_watch::FileWatch;
 use super::notices::Notices;
+use crate::console::Console;
 use crate::console::pads::Buttons;
-use crate::console::{Console, Model};
-use crate::debug::actions::Action;
+use crate::debug::Moment;
 use crate::debug::recording::Recording;
 use crate::debug::tracker::record::Note;
-use crate::debug::{Moment, Start};
+use crate::engine::Inspector;
 use crate::engine::inspector::{Direction, Stride};
-use crate::engine::{Game, GameFiles, Inspector};
 use std::collections::VecDeque;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 const MOST_NOTES: usize = 5000;
-
-/// Where a game comes from, for opening it again.
-#[derive(Clone)]
-pub(crate) struct Source {
-    pub files: GameFiles,
-    /// In place of the file beside the ROM.
-    pub battery: Option<PathBuf>,
-    pub history_bytes: usize,
-}
-
-/// Chooses the console for a game, by the command line's options.
-pub(crate) type ChooseModel = Box<dyn Fn(&Game) -> Model>;
 
 pub(super) struct RunningGame {
     inspector: Inspector,
@@ -42,6 +33,8 @@ pub(super) struct RunningGame {
     pub notes: VecDeque<Note>,
     pub build_watch: FileWatch,
     profile_watch: FileWatch,
+    /// The inputs that are being replayed, in case another build comes before they end.
+    replayed: Option<Recording>,
     next_noted_frame: u64,
     has_rewound: bool,
     revision: u64,
@@ -61,6 +54,7 @@ impl RunningGame {
             last_break: None,
             profile_error: None,
             notes: VecDeque::new(),
+            replayed: None,
             next_noted_frame: 0,
             has_rewound: false,
             revision: 1,
@@ -70,73 +64,6 @@ impl RunningGame {
 
     pub fn into_inspector(self) -> Inspector {
         self.inspector
-    }
-
-    /// If this fails, the running game is unharmed.
-    pub fn open(
-        &mut self,
-        rom: &Path,
-        model: &ChooseModel,
-        notices: &mut Notices,
-    ) -> anyhow::Result<()> {
-        let files = GameFiles { rom: Some(rom.into()), ..GameFiles::default() };
-        self.replace(Source { files, battery: None, ..self.source }, model, None, notices).map(drop)
-    }
-
-    /// Starts the game's newest build, with the same breaks, and perhaps the same inputs so far.
-    pub fn reload(
-        &mut self,
-        model: &ChooseModel,
-        replay: bool,
-        notices: &mut Notices,
-    ) -> anyhow::Result<()> {
-        let frame = self.hurries_to.unwrap_or(self.frame());
-        let mut recording = Recording { rom: None, ..self.inspector.recording() };
-        // Edits name addresses, which the new build may use for something else.
-        recording.entries.retain(|entry| matches!(entry.action, Action::Hold(_) | Action::Reset));
-        recording.frames.end = frame + 1;
-        let is_whole = recording.frames.start == 0;
-        let old = self.replace(
-            self.source.clone(),
-            model,
-            Some(recording).filter(|_| replay && is_whole),
-            notices,
-        )?;
-        self.inspector.breaks.on_lag = old.inspector.breaks.on_lag;
-        self.inspector.breaks.on_scene_change = old.inspector.breaks.on_scene_change;
-        for condition in old.inspector.break_conditions() {
-            if let Err(error) = self.inspector.add_break(condition) {
-                notices.warn(format!("the break on {condition} is gone: {error}"));
-            }
-        }
-        if replay && is_whole {
-            (self.hurries_to, self.is_paused) = (Some(frame), old.is_paused);
-        } else if replay {
-            notices.warn("this play began at a save state, so its inputs cannot be replayed");
-        }
-        Ok(())
-    }
-
-    fn replace(
-        &mut self,
-        source: Source,
-        model: &ChooseModel,
-        recording: Option<Recording>,
-        notices: &mut Notices,
-    ) -> anyhow::Result<Self> {
-        let game = Game::open(&source.files)?;
-        self.inspector.flush_battery()?;
-        let battery = source.battery.clone().or(game.default_battery_path());
-        let warnings = game.warnings().to_vec();
-        let start = Start { battery, recording, ..Start::new(model(&game)) };
-        let inspector = Inspector::new(game, start, Some(source.history_bytes))?;
-        warnings.iter().for_each(|warning| notices.warn(warning));
-        let new = Self {
-            revision: self.revision + 1,
-            history: self.history + 1,
-            ..Self::new(inspector, source)
-        };
-        Ok(std::mem::replace(self, new))
     }
 
     /// `None` for the built-in game.
@@ -172,6 +99,11 @@ impl RunningGame {
 
     pub fn console(&self) -> &Console {
         self.inspector.console()
+    }
+
+    /// Only then may panels take the time to replay.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_paused && self.hurries_to.is_none()
     }
 
     pub fn frame(&self) -> u64 {
@@ -233,7 +165,7 @@ impl RunningGame {
     }
 
     fn travel(&mut self) -> &mut Inspector {
-        (self.is_paused, self.has_rewound) = (true, false);
+        (self.is_paused, self.has_rewound, self.hurries_to) = (true, false, None);
         self.revision += 1;
         &mut self.inspector
     }

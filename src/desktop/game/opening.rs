@@ -1,0 +1,95 @@
+//! Replacing the running game with another, or with its own next build.
+
+use super::RunningGame;
+use crate::console::Model;
+use crate::debug::Start;
+use crate::debug::actions::Action;
+use crate::debug::recording::Recording;
+use crate::desktop::notices::Notices;
+use crate::engine::{Game, GameFiles, Inspector};
+use std::path::{Path, PathBuf};
+
+/// Where a game comes from, for opening it again.
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub files: GameFiles,
+    /// In place of the file beside the ROM.
+    pub battery: Option<PathBuf>,
+    pub history_bytes: usize,
+}
+
+/// Chooses the console for a game, by the command line's options.
+pub(crate) type ChooseModel = Box<dyn Fn(&Game) -> Model>;
+
+impl RunningGame {
+    /// If this fails, the running game is unharmed.
+    pub fn open(
+        &mut self,
+        rom: &Path,
+        model: &ChooseModel,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
+        let files = GameFiles { rom: Some(rom.into()), ..GameFiles::default() };
+        self.replace(Source { files, battery: None, ..self.source }, model, None, notices).map(drop)
+    }
+
+    /// Starts the game's newest build, with the same breaks, and perhaps the same inputs so far.
+    pub fn reload(
+        &mut self,
+        model: &ChooseModel,
+        replay: bool,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
+        let frame = self.hurries_to.unwrap_or(self.frame());
+        let unfinished = self.replayed.clone().filter(|_| self.hurries_to.is_some());
+        let so_far = || Recording { rom: None, ..self.inspector.recording() };
+        let mut recording = unfinished.unwrap_or_else(so_far);
+        // Edits name addresses, which the new build may use for something else.
+        recording.entries.retain(|entry| matches!(entry.action, Action::Hold(_) | Action::Reset));
+        recording.entries.retain(|entry| entry.moment.frame <= frame);
+        recording.frames.end = frame + 1;
+        let is_whole = recording.frames.start == 0;
+        let old = self.replace(
+            self.source.clone(),
+            model,
+            Some(recording).filter(|_| replay && is_whole),
+            notices,
+        )?;
+        self.inspector.breaks.on_lag = old.inspector.breaks.on_lag;
+        self.inspector.breaks.on_scene_change = old.inspector.breaks.on_scene_change;
+        for condition in old.inspector.break_conditions() {
+            if let Err(error) = self.inspector.add_break(condition) {
+                notices.warn(format!("the break on {condition} is gone: {error}"));
+            }
+        }
+        if replay && is_whole {
+            (self.hurries_to, self.is_paused) = (Some(frame), old.is_paused);
+        } else if replay {
+            notices.warn("this play began at a save state, so its inputs cannot be replayed");
+        }
+        Ok(())
+    }
+
+    fn replace(
+        &mut self,
+        source: Source,
+        model: &ChooseModel,
+        recording: Option<Recording>,
+        notices: &mut Notices,
+    ) -> anyhow::Result<Self> {
+        let game = Game::open(&source.files)?;
+        self.inspector.flush_battery()?;
+        let battery = source.battery.clone().or(game.default_battery_path());
+        let warnings = game.warnings().to_vec();
+        let start = Start { battery, recording: recording.clone(), ..Start::new(model(&game)) };
+        let inspector = Inspector::new(game, start, Some(source.history_bytes))?;
+        warnings.iter().for_each(|warning| notices.warn(warning));
+        let new = Self {
+            revision: self.revision + 1,
+            history: self.history + 1,
+            replayed: recording,
+            ..Self::new(inspector, source)
+        };
+        Ok(std::mem::replace(self, new))
+    }
+}
