@@ -8,16 +8,26 @@ CFLAGS = -m68000 -mstrict-align -std=gnu11 -O1 -ffile-prefix-map="$(CURDIR)"=. -
 	--param=min-pagesize=0 -Wall -Wextra -Werror
 # No libgcc: Debian's is 68020 code. A build ID would land on the vector table.
 LDFLAGS = -nostdlib -static -T harness/rom.ld -Wl,--build-id=none,-z,noexecstack,-n,--fatal-warnings
-HARNESS = harness/start.S harness/report.c harness/video.c
+HARNESS = harness/start.S harness/video.c
 
-all: $(patsubst %.c,$(OUT)/%.bin,$(wildcard hardware/*.c))
+RULES = $(basename $(wildcard rules/*.c))
 
-$(OUT)/hardware/save-ram.bin: CFLAGS += -DSAVE_RAM
+hardware: $(patsubst %.c,$(OUT)/%.bin,$(wildcard hardware/*.c))
+# For each rule of the checker, a ROM that breaks it and a near twin that is clean.
+rules: $(RULES:%=$(OUT)/%.broken.elf) $(RULES:%=$(OUT)/%.clean.elf)
+.PHONY: hardware rules
+
+$(OUT)/hardware/save-ram.bin $(OUT)/rules/save-ram-undeclared.clean.elf: CFLAGS += -DSAVE_RAM
 $(OUT)/hardware/mapper.bin: CFLAGS += -DMAPPER
 
 $(OUT)/hardware/%.bin: hardware/%.c $(wildcard harness/*) Makefile
 	mkdir -p $(@D)
-	$(CROSS)gcc $(CFLAGS) $(LDFLAGS) $(HARNESS) $< -o $@.elf
+	$(CROSS)gcc $(CFLAGS) $(LDFLAGS) $(HARNESS) harness/report.c $< -o $@.elf
 	$(CROSS)objcopy -O binary $@.elf $@
 	rm $@.elf
 	chmod a-x $@
+
+$(OUT)/rules/%.elf: $(wildcard harness/* rules/*) Makefile
+	mkdir -p $(@D)
+	$(CROSS)gcc $(CFLAGS) -g $(LDFLAGS) -DBROKEN=$(if $(filter %.broken,$*),1,0) \
+		$(HARNESS) harness/subject.c rules/$(basename $*).c -o $@

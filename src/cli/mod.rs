@@ -1,6 +1,7 @@
 //! The command line, with one file for each subcommand.
 
 mod bench;
+mod check;
 mod info;
 mod inspect;
 mod options;
@@ -48,6 +49,7 @@ enum Command {
     Why(why::Why),
     Trace(trace::Trace),
     Profile(profile::DraftProfile),
+    Check(check::Check),
     Bench(bench::Bench),
 }
 
@@ -80,6 +82,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Why(command) => command.run(),
         Command::Trace(command) => command.run(),
         Command::Profile(command) => command.run(),
+        Command::Check(command) => command.run(),
         Command::Bench(command) => command.run(),
     };
     match outcome {

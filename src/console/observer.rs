@@ -53,6 +53,15 @@ pub(crate) enum Event {
     /// A fill goes on only after the next [`Event::VdpData`].
     DmaStarted(Transfer),
     Z80BusRequested(bool),
+    /// Only while reads and writes are both watched. The Z80's come when it catches up.
+    FmWrite {
+        at: MasterClock,
+        port: u8,
+        value: u8,
+        by_z80: bool,
+    },
+    /// The Z80 asked for the 68000's bus while DMA had it.
+    Z80MetDma,
 }
 
 /// What the 68000 did with a stretch of time, which ends at the console's present.

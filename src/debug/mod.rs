@@ -2,6 +2,7 @@
 
 pub(crate) mod actions;
 mod fork;
+pub(crate) mod check;
 mod history;
 mod kdebug;
 pub(crate) mod pixel;

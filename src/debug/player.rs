@@ -30,6 +30,35 @@ pub(crate) trait Watcher {
     }
 }
 
+/// Two watchers as one.
+pub(crate) struct Both<'a, A: ?Sized, B: ?Sized>(pub &'a mut A, pub &'a mut B);
+
+impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
+    fn watch(&self) -> Watch {
+        let (first, second) = (self.0.watch(), self.1.watch());
+        Watch { reads: first.reads || second.reads, writes: first.writes || second.writes }
+    }
+
+    fn stepped(&mut self, step: Step, events: Events, console: &Console, calls: &[Call]) -> Flow {
+        match (
+            self.0.stepped(step, events, console, calls),
+            self.1.stepped(step, events, console, calls),
+        ) {
+            (Flow::Continue, Flow::Continue) => Flow::Continue,
+            _ => Flow::Stop,
+        }
+    }
+
+    fn acted(&mut self, entry: &Entry, console: &Console) {
+        self.0.acted(entry, console);
+        self.1.acted(entry, console);
+    }
+
+    fn may_skip_polling(&self) -> bool {
+        self.0.may_skip_polling() && self.1.may_skip_polling()
+    }
+}
+
 /// How closely a run is followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Attention {

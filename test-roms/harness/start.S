@@ -33,22 +33,17 @@
         text    12, ""
 #endif
         text    52, ""
-#ifndef REGIONS
-#define REGIONS "JUE"
-#endif
-        text    16, REGIONS
+        text    16, "JUE"
 
         .text
         .globl  start
         .type   start, @function
 start:  move.w  #0x2700, %sr
-#ifndef NO_TMSS
         /* Later consoles lock the VDP until this is written; the first ones lack the register. */
         moveq   #0x0F, %d0
         and.b   0xA10001, %d0
         beq.s   1f
         move.l  #0x53454741, 0xA14000
-#endif
 1:      lea     0xFF0000, %a0
 2:      clr.w   (%a0)+
         cmp.l   #bss_end, %a0

@@ -41,6 +41,13 @@ pub(crate) struct Hardware {
     pub locked_up_at: Option<Address>,
 }
 
+impl Hardware {
+    #[inline(always)]
+    pub fn vdp_is_locked(&self) -> bool {
+        self.model.tmss && self.security_code != *b"SEGA"
+    }
+}
+
 pub(crate) struct Board {
     pub hardware: Hardware,
     pub rom: Rom,

@@ -62,15 +62,10 @@ impl Board {
         self.hardware.clock.wait_until(self.hardware.vdp.bus_released_at().unwrap_or(limit));
     }
 
-    #[inline(always)]
-    fn vdp_is_locked(&self) -> bool {
-        self.hardware.model.tmss && self.hardware.security_code != *b"SEGA"
-    }
-
     /// Returns whether the VDP answers.
     #[inline(always)]
     fn reach_vdp(&mut self, address: Address) -> bool {
-        if self.vdp_is_locked() {
+        if self.hardware.vdp_is_locked() {
             self.lock_up(address);
             return self.hardware.model.tolerant;
         }
@@ -118,7 +113,7 @@ impl Board {
             self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
             let now = self.now();
             if self.shortcuts.batch_slots
-                && !self.vdp_is_locked()
+                && !self.hardware.vdp_is_locked()
                 && self.hardware.vdp.post_data(value, now)
             {
                 return;

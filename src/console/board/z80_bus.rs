@@ -102,7 +102,7 @@ impl<'a> Z80Wires<'a> {
     fn store_slowly(&mut self, address: u16, value: u8) {
         self.has_acted = true;
         let Some(target) = self.reach_main_bus(address) else {
-            return self.board.write_z80_local(self.clock, address, value);
+            return self.board.write_z80_local(self.clock, address, value, true);
         };
         let Board { hardware, mixer, .. } = self.board;
         match (Device::at(target), Port::at(target.get())) {

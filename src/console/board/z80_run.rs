@@ -7,6 +7,7 @@
 use super::Board;
 use super::z80_bus::Z80Wires;
 use crate::console::clock::MasterClock;
+use crate::console::observer::Event;
 use crate::console::z80::{Aftermath, Z80};
 
 const MOST_STEPS_IN_A_TURN: usize = 64;
@@ -84,9 +85,11 @@ impl Board {
             z80.clock += released - since;
             if since >= released {
                 z80.owe_one_access();
+            } else {
+                self.note(Event::Z80MetDma);
             }
         }
-        z80.queued_since.is_none()
+        self.hardware.z80.queued_since.is_none()
     }
 }
 

@@ -121,7 +121,7 @@ impl Board {
 
     pub(super) fn write_z80_side(&mut self, address: Address, value: u8) {
         if let Some(local) = self.reach_z80_side(address) {
-            self.write_z80_local(self.now(), local, value);
+            self.write_z80_local(self.now(), local, value, false);
         }
     }
 
@@ -137,12 +137,22 @@ impl Board {
     }
 
     #[inline(always)]
-    pub(super) fn write_z80_local(&mut self, now: MasterClock, address: u16, value: u8) {
+    pub(super) fn write_z80_local(
+        &mut self,
+        now: MasterClock,
+        address: u16,
+        value: u8,
+        by_z80: bool,
+    ) {
         let z80 = &mut self.hardware.z80;
         match address {
             ..0x4000 => z80.ram[usize::from(address & 0x1FFF)] = value,
             0x4000..0x6000 => {
-                self.hardware.sound.write_fm(now, address as u8 & 3, value, &mut self.mixer)
+                let port = address as u8 & 3;
+                self.hardware.sound.write_fm(now, port, value, &mut self.mixer);
+                if self.fast.watch.reads && self.fast.watch.writes {
+                    self.note(Event::FmWrite { at: now, port, value, by_z80 });
+                }
             }
             // The bank register shifts in one bit at a time, from the top.
             0x6000..0x6100 => z80.bank = z80.bank >> 1 | u16::from(value & 1) << 8,

@@ -105,6 +105,10 @@ impl Vdp {
         self.registers.debug = value;
     }
 
+    pub fn awaits_second_word(&self) -> bool {
+        self.command.awaiting_second_word
+    }
+
     /// Where the next data port write would go, if anywhere.
     pub fn write_target(&self) -> Option<(VideoMemory, u32)> {
         VideoMemory::written_by(self.command.code).map(|memory| (memory, self.command.address))

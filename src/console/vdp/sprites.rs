@@ -95,8 +95,23 @@ impl SpriteIndex {
 
 impl Vdp {
     /// 80 in H40 and 64 in H32. A line shows a quarter as many sprites, and half as many cells.
-    fn sprite_capacity(&self) -> usize {
+    pub fn sprite_capacity(&self) -> usize {
         self.registers.active_width() / 4
+    }
+
+    /// The sprite whose link makes the list endless.
+    pub fn sprite_that_links_back(&self) -> Option<usize> {
+        let (mut number, mut seen) = (0, 1_u128);
+        loop {
+            let link = self.cached_sprite(number).1 & 0x7F;
+            if link == 0 || link >= self.sprite_capacity() {
+                return None;
+            }
+            if seen >> link & 1 != 0 {
+                return Some(number);
+            }
+            (number, seen) = (link, seen | 1 << link);
+        }
     }
 
     /// Y has nine bits, or ten at double resolution.

@@ -2,6 +2,7 @@
 //! a session, with the game's symbols and profile.
 
 mod breaks;
+mod findings;
 mod growth;
 mod report;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod travel;
 mod why;
 
 pub(crate) use breaks::{Break, Breaks};
+pub(crate) use findings::{Allowance, Finding};
 pub(crate) use growth::Growth;
 pub(crate) use report::{FrameReport, FrameSummary};
 pub(crate) use travel::{Direction, Stride};
@@ -23,7 +25,8 @@ use crate::console::Console;
 use crate::console::pads::Buttons;
 use crate::console::sound::Mixer;
 use crate::debug::actions::{Action, Patch};
-use crate::debug::player::{Attention, Outcome, Watcher};
+use crate::debug::check::Checker;
+use crate::debug::player::{Attention, Both, Outcome, Watcher};
 use crate::debug::recording::Recording;
 use crate::debug::save_state::SaveState;
 use crate::debug::{Moment, Session, Start};
@@ -38,6 +41,7 @@ pub(crate) struct Inspector {
     game: Game,
     session: Session<ProfileProbes>,
     pub breaks: Breaks,
+    checker: Option<Checker>,
     /// One for each frame in history. Without history, only the last.
     summaries: Vec<FrameSummary>,
     phase_names: RefCell<PhaseNames>,
@@ -60,6 +64,7 @@ impl Inspector {
             game,
             session,
             breaks: Breaks::default(),
+            checker: None,
             summaries: Vec::new(),
             phase_names: RefCell::default(),
         };
@@ -173,7 +178,22 @@ impl Inspector {
         target: Option<Moment>,
         watcher: Option<&mut (dyn Watcher + '_)>,
     ) -> Outcome {
-        let outcome = self.session.run(target, watcher);
+        let outcome = match self.checker.as_mut().filter(|_| !self.session.is_in_past()) {
+            None => self.session.run(target, watcher),
+            Some(checker) => {
+                checker.resume(self.session.console());
+                let outcome = match watcher {
+                    Some(other) => self.session.run(target, Some(&mut Both(checker, other))),
+                    None => self.session.run(target, Some(checker)),
+                };
+                match (checker.breaches.paused_by.take(), outcome) {
+                    (Some(rule), Outcome::WatcherStopped) => {
+                        Outcome::Halted(format!("the game broke the rule {}", rule.name()))
+                    }
+                    (_, outcome) => outcome,
+                }
+            }
+        };
         if outcome == Outcome::FrameEnded {
             self.summarise_frame();
         }

@@ -1,0 +1,33 @@
+//! The cartridge's header.
+
+use super::{Rule, Scene};
+
+pub(super) fn check(scene: &mut Scene) {
+    let (bytes, header) = (scene.console.rom().bytes(), scene.console.rom().header());
+    let mut report = |rule, detail: String| scene.report_at(rule, None, || detail);
+    let name = bytes.get(0x100..).unwrap_or_default();
+    if !name.starts_with(b"SEGA") && !name.starts_with(b" SEGA") {
+        report(Rule::TMSS, "the header does not start with SEGA".into());
+    }
+    if header.regions.is_empty() {
+        report(Rule::HEADER_REGION, "the region field names no region".into());
+    }
+    // SGDK's checksum makes the exclusive or of all the ROM's words zero.
+    let parity =
+        bytes.as_chunks().0.iter().fold(0, |parity, &word| parity ^ u16::from_be_bytes(word));
+    if header.checksum != header.computed_checksum && parity != 0 {
+        let (stated, real) = (header.checksum, header.computed_checksum);
+        report(
+            Rule::HEADER_CHECKSUM,
+            format!("the checksum is 0x{stated:04X}, and the sum 0x{real:04X}"),
+        );
+    }
+    let last =
+        bytes.get(0x1A4..).and_then(<[u8]>::first_chunk).map(|&field| u32::from_be_bytes(field));
+    if let Some(last) = last.filter(|&last| (last as usize) < header.size - 1) {
+        report(
+            Rule::HEADER_SIZE,
+            format!("the header ends the ROM at 0x{last:X}, but it has 0x{:X} bytes", header.size),
+        );
+    }
+}

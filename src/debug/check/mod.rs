@@ -1,0 +1,209 @@
+//! Will it run on a console? A watcher that finds what emulators forgive and hardware does not.
+
+mod definedness;
+mod header;
+mod propagation;
+mod rules;
+mod sound;
+mod stack;
+mod video;
+
+pub(crate) use rules::{Rule, Severity};
+
+use super::Moment;
+use super::player::Watcher;
+use super::tracker::Events;
+use super::tracker::calls::Call;
+use crate::console::Console;
+use crate::console::address::Address;
+use crate::console::cartridge::Save;
+use crate::console::clock::MasterClock;
+use crate::console::m68k::Vector;
+use crate::console::observer::{Access, Event, Flow, Step, Watch};
+use crate::symbols::Symbols;
+use indexmap::IndexMap;
+use std::sync::Arc;
+
+/// A crashed game can break a rule at every address. Past this, one finding counts the rest.
+const MOST_PLACES_PER_RULE: usize = 20;
+const SAVE_AREA: std::ops::Range<u32> = 0x20_0000..0x40_0000;
+
+/// The breaches of one rule at one instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Breach {
+    pub rule: Rule,
+    /// What happened the first time, as are the time and place.
+    pub detail: String,
+    pub count: u64,
+    pub moment: Moment,
+    pub scanline: u16,
+    /// `None` for the header's and the Z80's.
+    pub pc: Option<Address>,
+}
+
+#[derive(Default)]
+pub(crate) struct Breaches {
+    found: IndexMap<(&'static str, Option<Address>), Breach>,
+    /// A breach of one of these asks for a stop.
+    pub pausing: Vec<Rule>,
+    /// The one that asked.
+    pub paused_by: Option<Rule>,
+}
+
+/// Where the checks of one step report.
+struct Scene<'a> {
+    breaches: &'a mut Breaches,
+    console: &'a Console,
+    symbols: &'a Symbols,
+    pc: Address,
+}
+
+impl Scene<'_> {
+    #[cold]
+    fn report_at(&mut self, rule: Rule, pc: Option<Address>, detail: impl FnOnce() -> String) {
+        let Breaches { found, pausing, paused_by } = self.breaches;
+        if pausing.contains(&rule) {
+            *paused_by = Some(rule);
+        }
+        if let Some(breach) = found.get_mut(&(rule.name(), pc)) {
+            breach.count += 1;
+        } else if let Some(last) =
+            found.values_mut().filter(|breach| breach.rule == rule).nth(MOST_PLACES_PER_RULE - 1)
+        {
+            last.count += 1;
+        } else {
+            let moment = Moment { frame: self.console.frame(), clock: self.console.now() };
+            let scanline = self.console.scanline();
+            found.insert(
+                (rule.name(), pc),
+                Breach { rule, detail: detail(), count: 1, moment, scanline, pc },
+            );
+        }
+    }
+
+    fn report(&mut self, rule: Rule, detail: impl FnOnce() -> String) {
+        self.report_at(rule, Some(self.pc), detail);
+    }
+
+    fn name(&self, address: Address) -> String {
+        let variable = self.symbols.variable_at(address).and(self.symbols.describe(address));
+        variable.map_or(address.to_string(), |name| format!("`{name}` at {address}"))
+    }
+}
+
+pub(crate) struct Checker {
+    pub breaches: Breaches,
+    symbols: Arc<Symbols>,
+    definedness: definedness::Definedness,
+    stack: stack::StackCheck,
+    video: video::VideoCheck,
+    sound: sound::SoundCheck,
+    /// Where the last step that it saw ended.
+    seen_until: MasterClock,
+}
+
+impl Checker {
+    /// Unless the console has not run yet, all of RAM counts as written.
+    pub fn new(console: &Console, symbols: Arc<Symbols>, is_at_power_on: bool) -> Self {
+        let mut breaches = Breaches::default();
+        header::check(&mut Scene {
+            breaches: &mut breaches,
+            console,
+            symbols: &symbols,
+            pc: Address::default(),
+        });
+        Self {
+            breaches,
+            definedness: definedness::Definedness::new(console, is_at_power_on),
+            stack: stack::StackCheck::new(console, &symbols),
+            video: video::VideoCheck::default(),
+            sound: sound::SoundCheck::default(),
+            seen_until: console.now(),
+            symbols,
+        }
+    }
+
+    /// In order of first occurrence.
+    pub fn found(&self) -> impl Iterator<Item = &Breach> {
+        self.breaches.found.values()
+    }
+
+    /// To be called before each run. After a jump in time, it keeps its findings and nothing else.
+    pub fn resume(&mut self, console: &Console) {
+        if console.now() != self.seen_until {
+            let breaches = std::mem::take(&mut self.breaches);
+            *self = Self { breaches, ..Self::new(console, self.symbols.clone(), false) };
+        }
+    }
+}
+
+impl Watcher for Checker {
+    fn watch(&self) -> Watch {
+        Watch { reads: true, writes: true }
+    }
+
+    fn stepped(&mut self, step: Step, events: Events, console: &Console, _: &[Call]) -> Flow {
+        let (pc, opcode) = match step {
+            Step::Instruction { pc, opcode } => (pc, Some(opcode)),
+            Step::Interrupt { from, .. } => (from, None),
+            _ => (Address::new(console.registers().pc()), None),
+        };
+        let mut scene = Scene { breaches: &mut self.breaches, console, symbols: &self.symbols, pc };
+        self.definedness.stepped(opcode, events, &mut scene);
+        self.stack.stepped(opcode, events, &mut scene);
+        self.video.stepped(step, events, &mut scene);
+        for (_, event) in events {
+            check_processor(event, opcode, &mut scene);
+            self.sound.saw(event, &mut scene);
+        }
+        self.seen_until = console.now();
+        if self.breaches.paused_by.is_some() { Flow::Stop } else { Flow::Continue }
+    }
+
+    fn may_skip_polling(&self) -> bool {
+        true
+    }
+}
+
+#[inline(always)]
+fn check_processor(event: &Event, opcode: Option<u16>, scene: &mut Scene) {
+    match *event {
+        Event::OddAccess { address, is_write } => {
+            let (verb, name) = (if is_write { "write" } else { "read" }, scene.name(address));
+            scene
+                .report(Rule::ADDRESS_ERROR, || format!("a word {verb} at the odd address {name}"));
+        }
+        Event::Exception(Vector::ILLEGAL_INSTRUCTION | Vector::LINE_A | Vector::LINE_F) => {
+            scene.report(Rule::ILLEGAL_INSTRUCTION, || {
+                format!("0x{:04X} is no instruction", opcode.unwrap_or(0))
+            });
+        }
+        Event::Exception(Vector::DIVISION_BY_ZERO) => {
+            scene.report(Rule::DIVISION_BY_ZERO, || "the divisor is 0".into())
+        }
+        Event::Unanswered(address) if !video::explains_lock_up(address, scene) => {
+            scene.report(Rule::LOCK_UP, || format!("nothing answers at {address}"));
+        }
+        Event::Write(Access { address, .. }, _) if address.get() < SAVE_AREA.end => {
+            check_cartridge_write(address, scene)
+        }
+        _ => {}
+    }
+}
+
+fn check_cartridge_write(address: Address, scene: &mut Scene) {
+    let rom = scene.console.rom();
+    let (is_declared, is_save) = match rom.header().save {
+        Save::None => (false, address.get() as usize >= rom.bytes().len()),
+        Save::Ram(layout) => (layout.declared, true),
+        Save::Eeprom { .. } => (true, true),
+    };
+    if !is_save || !SAVE_AREA.contains(&address.get()) {
+        let name = scene.name(address);
+        scene.report(Rule::ROM_WRITE, || format!("a write to ROM, at {name}"));
+    } else if !is_declared {
+        scene.report(Rule::SAVE_RAM_UNDECLARED, || {
+            format!("a write to save RAM at {address}, which the header lacks")
+        });
+    }
+}

@@ -1,0 +1,104 @@
+//! The stack running into data.
+//!
+//! With symbols, that is the stack pointer descending into the last variable below it. Without, and
+//! for a heap, it shows when the program reads back data that the stack has since overwritten.
+
+use super::{Rule, Scene};
+use crate::console::Console;
+use crate::console::address::Address;
+use crate::console::observer::Event;
+use crate::debug::tracker::Events;
+use crate::symbols::Symbols;
+
+/// What last wrote a word of RAM.
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Nobody,
+    Data,
+    /// A push, over data.
+    Stack {
+        pc: Address,
+        by_supervisor: bool,
+    },
+}
+
+pub(super) struct StackCheck {
+    /// The offset in RAM just past the variables below the first stack.
+    data_end: u32,
+    /// The stack pointer's offset after the last step, and its mode.
+    last: (u32, bool),
+    owners: Box<[Owner; 0x8000]>,
+}
+
+/// An empty stack may start just past RAM's end.
+fn offset_of(pointer: u32) -> u32 {
+    (pointer.wrapping_sub(1) & 0xFFFF) + 1
+}
+
+fn stack_of(console: &Console) -> (u32, bool) {
+    (offset_of(console.registers().stack_pointer()), console.registers().is_supervisor())
+}
+
+/// MOVEA, or LEA from anywhere but the stack, with A7 as its destination.
+fn loads_stack_pointer(opcode: u16) -> bool {
+    opcode & 0xEFC0 == 0x2E40 || opcode & 0xFFC0 == 0x4FC0 && opcode != 0x4FEF
+}
+
+impl StackCheck {
+    pub fn new(console: &Console, symbols: &Symbols) -> Self {
+        let top = console
+            .rom()
+            .bytes()
+            .first_chunk()
+            .map_or(0, |&vector| offset_of(u32::from_be_bytes(vector)));
+        let data_end = symbols
+            .variables()
+            .iter()
+            .filter(|variable| !variable.name.to_lowercase().contains("stack"))
+            .filter_map(|variable| {
+                Some(u32::from(variable.address.in_work_ram()?).saturating_add(variable.size))
+            })
+            .filter(|&end| end < top)
+            .max();
+        let owners = vec![Owner::Nobody; 0x8000]
+            .try_into()
+            .unwrap_or_else(|_| unreachable!("the length is the array's"));
+        Self { data_end: data_end.unwrap_or(0), last: stack_of(console), owners }
+    }
+
+    #[inline(always)]
+    pub fn stepped(&mut self, opcode: Option<u16>, events: Events, scene: &mut Scene) {
+        let (now, by_supervisor) = stack_of(scene.console);
+        let (before, was_supervisor) = std::mem::replace(&mut self.last, (now, by_supervisor));
+        let has_grown = now < before
+            && by_supervisor == was_supervisor
+            && !opcode.is_some_and(loads_stack_pointer);
+        if has_grown && now < self.data_end && before >= self.data_end {
+            let name = scene.name(Address::new(0xFF_0000 + self.data_end - 1));
+            scene.report(Rule::STACK_OVERFLOW, || format!("the stack has grown down into {name}"));
+        }
+        for (_, event) in events {
+            let (Event::Read(access) | Event::Write(access, _)) = *event else { continue };
+            let Some(offset) = access.address.in_work_ram().map(u32::from) else { continue };
+            let owner = &mut self.owners[offset as usize / 2];
+            match (event, *owner) {
+                (Event::Write(..), _) if offset < now => *owner = Owner::Data,
+                (Event::Write(..), Owner::Data) if has_grown && offset < before => {
+                    *owner = Owner::Stack { pc: scene.pc, by_supervisor };
+                }
+                (Event::Read(_), Owner::Stack { pc, by_supervisor: mode })
+                    if mode == by_supervisor
+                        && offset < now.min(before)
+                        && offset >= self.data_end =>
+                {
+                    *owner = Owner::Nobody;
+                    let (name, reader) = (scene.name(access.address), scene.pc);
+                    scene.report_at(Rule::STACK_OVERFLOW, Some(pc), || {
+                        format!("the stack overwrote {name}, which {reader} then read")
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+}

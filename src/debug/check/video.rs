@@ -1,0 +1,157 @@
+//! The VDP: commands, DMA, the picture's height and the sprite list.
+
+use super::{Rule, Scene};
+use crate::console::address::Address;
+use crate::console::observer::{Event, Step};
+use crate::console::vdp::{DmaKind, Transfer, Vdp, VideoMemory, status};
+use crate::debug::tracker::Events;
+
+const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
+const DMA_BANK_BYTES: u32 = 0x2_0000;
+
+/// The data and control ports, with their mirrors.
+fn is_port(address: Address) -> bool {
+    address.get() & 0xE7_00F8 == 0xC0_0000
+}
+
+/// Reports a lock-up at the VDP under the rule for its cause, and returns whether it did.
+pub(super) fn explains_lock_up(address: Address, scene: &mut Scene) -> bool {
+    let hardware = scene.console.hardware();
+    if address.get() >> 21 == 6 && hardware.vdp_is_locked() {
+        scene.report(Rule::TMSS, || {
+            format!("the VDP was used at {address} before SEGA was written")
+        });
+    } else if is_port(address) {
+        scene.report(Rule::VDP_DIRECTION, || {
+            "the data port was read, but the command is no read".into()
+        });
+    } else {
+        return false;
+    }
+    true
+}
+
+#[derive(Default)]
+pub(super) struct VideoCheck {
+    /// The instruction before which an interrupt came, with a command half written.
+    interrupted_command: Option<Address>,
+    /// The instruction that started a DMA in blanking, while it runs.
+    blanking_dma: Option<Address>,
+    last_sprite_writer: Option<Address>,
+    frame: u64,
+    overflowed: bool,
+}
+
+impl VideoCheck {
+    #[inline(always)]
+    pub fn stepped(&mut self, step: Step, events: Events, scene: &mut Scene) {
+        let vdp = &scene.console.hardware().vdp;
+        match step {
+            Step::Interrupt { from, .. } if vdp.awaits_second_word() => {
+                self.interrupted_command = Some(from)
+            }
+            Step::Instruction { opcode: RETURN_FROM_EXCEPTION, .. } => {
+                self.interrupted_command = None
+            }
+            _ => {}
+        }
+        for (_, event) in events {
+            self.saw(event, vdp, scene);
+        }
+        if let Some(pc) = self.blanking_dma {
+            if vdp.status() & status::DMA_BUSY == 0 {
+                self.blanking_dma = None;
+            } else if vdp.status() & status::VERTICAL_BLANK == 0
+                && scene.console.scanline() < vdp.registers.active_lines()
+            {
+                self.blanking_dma = None;
+                scene.report_at(Rule::DMA_IN_PICTURE, Some(pc), || {
+                    "a DMA that began in blanking ran into the picture".into()
+                });
+            }
+        }
+        if vdp.frames_ended() != self.frame {
+            self.frame = vdp.frames_ended();
+            self.check_sprites(vdp, scene);
+        }
+    }
+
+    #[inline(always)]
+    fn saw(&mut self, event: &Event, vdp: &Vdp, scene: &mut Scene) {
+        match *event {
+            Event::Read(access) | Event::Write(access, _) if is_port(access.address) => {
+                if let Some(from) = self.interrupted_command.take() {
+                    scene.report(Rule::VDP_COMMAND_SPLIT, || format!("an interrupt at {from} came between a command's two words, and its handler uses the VDP"));
+                }
+                let reads_flags = matches!(event, Event::Read(_))
+                    && access.address.get() & 4 != 0
+                    && (access.bytes == 2 || access.address.get() & 1 == 1);
+                self.overflowed |= reads_flags && access.value & status::SPRITE_OVERFLOW != 0;
+            }
+            Event::VdpData { target: None, .. } => {
+                scene.report(Rule::VDP_DIRECTION, || {
+                    "the data port was written, but the command is no write".into()
+                });
+            }
+            Event::VdpData { target: Some((memory, address)), .. } => {
+                self.note_write(memory, address, 2, vdp, scene.pc)
+            }
+            Event::DmaStarted(transfer) => self.check_dma(transfer, vdp, scene),
+            Event::VdpRegister { number: 1, .. }
+                if vdp.registers.active_lines() == 240
+                    && vdp.registers.display_enabled()
+                    && !scene.console.model().region.is_pal() =>
+            {
+                scene.report(Rule::V30_ON_NTSC, || {
+                    "the display is on with 30 rows, at 60 Hz".into()
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn note_write(&mut self, memory: VideoMemory, start: u32, bytes: u32, vdp: &Vdp, pc: Address) {
+        let table = vdp.registers.sprite_table();
+        if memory == VideoMemory::Vram
+            && start < table + 8 * vdp.sprite_capacity() as u32
+            && start + bytes > table
+        {
+            self.last_sprite_writer = Some(pc);
+        }
+    }
+
+    fn check_dma(&mut self, transfer: Transfer, vdp: &Vdp, scene: &mut Scene) {
+        let Transfer { kind, source, memory, destination, increment, length } = transfer;
+        if kind == DmaKind::FromBus && source % DMA_BANK_BYTES + 2 * length > DMA_BANK_BYTES {
+            let (name, boundary) =
+                (scene.name(Address::new(source)), (source + 1).next_multiple_of(DMA_BANK_BYTES));
+            scene.report(Rule::DMA_CROSSES_128K, || {
+                format!("a DMA of {} bytes from {name} crosses 0x{boundary:06X}", 2 * length)
+            });
+        }
+        if let Some(memory) = memory {
+            self.note_write(memory, destination, length * increment, vdp, scene.pc);
+        }
+        let in_blanking =
+            vdp.registers.display_enabled() && vdp.status() & status::VERTICAL_BLANK != 0;
+        self.blanking_dma = in_blanking.then_some(scene.pc);
+    }
+
+    /// Both rules point at whatever last wrote the sprite table.
+    fn check_sprites(&mut self, vdp: &Vdp, scene: &mut Scene) {
+        let overflowed =
+            std::mem::take(&mut self.overflowed) || vdp.status() & status::SPRITE_OVERFLOW != 0;
+        if !vdp.registers.display_enabled() {
+            return;
+        }
+        if let Some(number) = vdp.sprite_that_links_back() {
+            scene.report_at(Rule::SPRITE_LIST_LOOP, self.last_sprite_writer, || {
+                format!("sprite {number} links back into the list")
+            });
+        } else if overflowed {
+            scene.report_at(Rule::SPRITE_OVERFLOW, self.last_sprite_writer, || {
+                "a line has more sprites than the VDP can draw".into()
+            });
+        }
+    }
+}

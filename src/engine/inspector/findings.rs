@@ -1,0 +1,161 @@
+//! The hardware checker's breaches in the program's own words.
+
+use super::Inspector;
+use crate::console::Model;
+use crate::console::address::Address;
+use crate::debug::check::{Breach, Checker, Rule, Severity};
+use crate::debug::player::Attention;
+use crate::debug::{Moment, Start};
+use crate::engine::{Game, stack};
+use anyhow::Result;
+use serde::Serialize;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// A game that has not used the VDP by then is not going to.
+const TMSS_TRIAL_FRAMES: u64 = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Finding {
+    #[serde(serialize_with = "rule_name")]
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub count: u64,
+    /// The rest is of the first occurrence.
+    pub frame: u64,
+    pub scanline: u16,
+    pub pc: Option<Address>,
+    pub function: Option<Arc<str>>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// Just after the instruction, for [`Inspector::seek`].
+    #[serde(skip)]
+    pub moment: Moment,
+    /// `function`, and those into which it was inlined.
+    #[serde(skip)]
+    functions: Vec<Arc<str>>,
+}
+
+fn rule_name<S: serde::Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(rule.name())
+}
+
+impl Finding {
+    /// Notes are only advice.
+    pub fn is_fault(&self) -> bool {
+        self.severity != Severity::Note
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (Some(file), Some(line)) = (&self.file, self.line) {
+            write!(out, "{file}:{line}: ")?;
+        }
+        write!(out, "{}[{}]: {}", self.severity, self.rule.name(), self.message)?;
+        if self.pc.is_some() || self.frame > 0 {
+            write!(out, "\n  first on frame {}, line {}", self.frame, self.scanline)?;
+            self.function.iter().try_for_each(|function| write!(out, ", in {function}"))?;
+            self.pc.iter().try_for_each(|pc| write!(out, ", at {pc}"))?;
+        }
+        if self.count > 1 { write!(out, "; {} times", self.count) } else { Ok(()) }
+    }
+}
+
+/// `RULE`, or `RULE:FUNCTION`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Allowance {
+    pub rule: Rule,
+    pub function: Option<String>,
+}
+
+impl FromStr for Allowance {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (rule, function) =
+            text.split_once(':').map_or((text, None), |(rule, function)| (rule, Some(function)));
+        Ok(Self { rule: rule.trim().parse()?, function: function.map(|name| name.trim().into()) })
+    }
+}
+
+impl Allowance {
+    fn covers(&self, finding: &Finding) -> bool {
+        let is_there =
+            |name: &String| finding.functions.iter().any(|function| **function == **name);
+        self.rule == finding.rule && self.function.as_ref().is_none_or(is_there)
+    }
+}
+
+impl Inspector {
+    /// Checks all live play from here on. Only from power-on does it know what RAM is unwritten.
+    pub fn start_checking(&mut self) {
+        let is_at_power_on = self.moment() == Moment::default();
+        self.checker =
+            Some(Checker::new(self.console(), self.game.symbols.clone(), is_at_power_on));
+    }
+
+    pub fn knows_function(&self, name: &str) -> bool {
+        let symbols = self.symbols();
+        symbols.functions_named(name).next().is_some()
+            || symbols.inlines.calls().iter().any(|call| &*call.name == name)
+    }
+
+    pub fn stop_checking(&mut self) {
+        self.checker = None;
+    }
+
+    /// The rules whose breach makes [`Self::run_frame`] break. `None` unless it is checking.
+    pub fn pausing_rules(&mut self) -> Option<&mut Vec<Rule>> {
+        self.checker.as_mut().map(|checker| &mut checker.breaches.pausing)
+    }
+
+    /// The worst first, then in order of time.
+    pub fn findings(&self, allowed: &[Allowance]) -> Vec<Finding> {
+        let breaches = self.checker.iter().flat_map(Checker::found);
+        let mut findings: Vec<Finding> = breaches.map(|breach| self.describe(breach)).collect();
+        findings.retain(|finding| !allowed.iter().any(|allowance| allowance.covers(finding)));
+        findings.sort_by_key(|finding| finding.severity);
+        findings
+    }
+
+    /// As [`Self::findings`], with what a short run on a console with TMSS adds.
+    pub fn findings_with_tmss_trial(&self, allowed: &[Allowance]) -> Result<Vec<Finding>> {
+        let (model, mut findings) = (self.console().model(), self.findings(allowed));
+        if !model.tmss {
+            let start = Start::new(Model { tmss: true, tolerant: false, ..model });
+            let mut trial =
+                Self::with_attention(Game::clone(&self.game), start, Attention::Nothing)?;
+            trial.set_outputs(false, false);
+            trial.start_checking();
+            (0..TMSS_TRIAL_FRAMES).for_each(|_| trial.finish_frame());
+            let locked = trial
+                .findings(allowed)
+                .into_iter()
+                .filter(|finding| finding.rule == Rule::TMSS && finding.pc.is_some());
+            findings.splice(..0, locked);
+        }
+        Ok(findings)
+    }
+
+    fn describe(&self, breach: &Breach) -> Finding {
+        let known = breach.pc.filter(|&pc| self.symbols().function_at(pc).is_some());
+        let places = known.map_or(Vec::new(), |pc| stack::describe(&[], pc, self.symbols()));
+        Finding {
+            rule: breach.rule,
+            severity: breach.rule.severity,
+            message: format!("{}. {}", breach.detail, breach.rule.text.advice),
+            count: breach.count,
+            frame: breach.moment.frame,
+            scanline: breach.scanline,
+            pc: breach.pc,
+            function: places.first().map(|place| place.function.clone()),
+            file: places.first().and_then(|place| place.file.clone()),
+            line: places.first().and_then(|place| place.line),
+            moment: breach.moment,
+            functions: places.into_iter().map(|place| place.function).collect(),
+        }
+    }
+}
