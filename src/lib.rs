@@ -7,6 +7,7 @@ mod debug;
 mod desktop;
 mod engine;
 mod files;
+mod suite;
 mod symbols;
 mod text_file;
 

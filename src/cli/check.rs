@@ -39,7 +39,7 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self) -> Result<Verdict> {
-        let mut inspector = self.options.inspector_for(self.rom.as_deref(), u64::MAX, false)?;
+        let mut inspector = self.options.inspector_for(self.rom.as_deref(), u64::MAX, None)?;
         for name in self.allow.iter().filter_map(|allowance| allowance.function.as_deref()) {
             ensure!(
                 inspector.knows_function(name),

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod diff;
 mod info;
 mod inspect;
 mod options;
@@ -9,6 +10,7 @@ mod output;
 mod profile;
 mod run;
 mod terminal;
+mod test;
 mod text_report;
 mod trace;
 mod why;
@@ -50,6 +52,8 @@ enum Command {
     Trace(trace::Trace),
     Profile(profile::DraftProfile),
     Check(check::Check),
+    Test(test::Test),
+    Diff(diff::Diff),
     Bench(bench::Bench),
 }
 
@@ -83,6 +87,8 @@ pub fn run_command_line() -> ExitCode {
         Command::Trace(command) => command.run(),
         Command::Profile(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::Diff(command) => command.run(),
         Command::Bench(command) => command.run(),
     };
     match outcome {

@@ -90,6 +90,9 @@ pub(super) struct PlayOptions {
     /// The battery save [default: NAME.srm beside the ROM in a window, none without]
     #[arg(long, value_name = "FILE")]
     pub sram: Option<PathBuf>,
+    /// Start from a battery save, and write none
+    #[arg(long, value_name = "FILE", conflicts_with = "sram")]
+    pub sram_copy: Option<PathBuf>,
     /// The memory that going back in time may use
     #[arg(long, value_name = "MIB", default_value_t = DEFAULT_HISTORY_BYTES >> 20)]
     history: usize,
@@ -123,6 +126,18 @@ impl PlayOptions {
         Ok(inspector)
     }
 
+    /// Two builds with the same console and inputs. A recording may be of either.
+    pub fn inspectors_for_builds(&self, [old, new]: [&Path; 2]) -> Result<[Inspector; 2]> {
+        ensure!(
+            self.load_state.is_none(),
+            "--load-state: a state belongs to one build; use --input instead"
+        );
+        ensure!(self.sram.is_none(), "--sram: both builds would write it; use --sram-copy instead");
+        let (old, new) = (self.symbols.open(Some(old))?, self.symbols.open(Some(new))?);
+        let start = self.start(&old).or_else(|_| self.start(&new))?;
+        Ok([Inspector::new(old, start.clone(), None)?, Inspector::new(new, start, None)?])
+    }
+
     pub fn start(&self, game: &Game) -> Result<Start> {
         let state =
             self.load_state.as_deref().map(|path| SaveState::read(path, &game.rom)).transpose()?;
@@ -150,13 +165,9 @@ impl PlayOptions {
                 ));
             }
         }
-        Ok(Start {
-            presses: self.press.clone(),
-            recording,
-            state,
-            battery: self.sram.clone(),
-            ..Start::new(model)
-        })
+        let (presses, battery) = (self.press.clone(), self.sram.clone());
+        Start { presses, recording, state, battery, ..Start::new(model) }
+            .with_copy_of_save(self.sram_copy.as_deref())
     }
 
     /// The console for a game that starts from power-on.

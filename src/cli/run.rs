@@ -104,7 +104,7 @@ impl Run {
         }
         let game = options.symbols.open(rom)?;
         let mut start = options.start(&game)?;
-        if !self.headless {
+        if !self.headless && options.sram_copy.is_none() {
             start.battery = start.battery.or(game.default_battery_path());
         }
         Inspector::new(game, start, (!self.headless).then(|| options.history_bytes()))

@@ -11,6 +11,15 @@ pub enum Region {
 }
 
 impl Region {
+    /// As options and files spell it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Us => "us",
+            Self::Jp => "jp",
+            Self::Eu => "eu",
+        }
+    }
+
     pub(crate) fn is_pal(self) -> bool {
         self == Self::Eu
     }

@@ -97,7 +97,7 @@ pub(crate) struct Press {
 }
 
 impl Press {
-    const USUAL_FRAMES: u64 = 5;
+    pub const USUAL_FRAMES: u64 = 5;
 
     pub fn held_in(presses: &[Self], frame: u64) -> [Buttons; 2] {
         let mut held = [Buttons::NONE; 2];

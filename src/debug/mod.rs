@@ -1,8 +1,8 @@
 //! The debug session: a console, what was done to it, what it did, and the way back.
 
 pub(crate) mod actions;
-mod fork;
 pub(crate) mod check;
+mod fork;
 mod history;
 mod kdebug;
 pub(crate) mod pixel;

@@ -101,7 +101,7 @@ fn moment(frame: u64, clock: MasterClock, is_within_frame: bool) -> Moment {
 pub(crate) struct Player<P> {
     pub console: Console,
     pub tracker: Tracker<P>,
-    pub(super) attention: Attention,
+    pub attention: Attention,
     frozen: Vec<Patch>,
     is_within_frame: bool,
     /// How many entries of the log have been carried out.

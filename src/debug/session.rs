@@ -34,6 +34,28 @@ impl Start {
     pub fn new(model: Model) -> Self {
         Self { model, presses: Vec::new(), recording: None, state: None, battery: None }
     }
+
+    /// Starts from a battery save that is never written. It goes in as a recording's does.
+    pub fn with_copy_of_save(mut self, path: Option<&std::path::Path>) -> anyhow::Result<Self> {
+        const LARGEST_SAVE: u64 = 1 << 20;
+        let Some(path) = path else { return Ok(self) };
+        let name = path.display();
+        anyhow::ensure!(
+            self.state.is_none(),
+            "{name}: a save state holds its own battery save; leave one of them out"
+        );
+        let contents = crate::text_file::read_bytes(path, LARGEST_SAVE)
+            .map_err(|cause| anyhow::anyhow!("{name}: cannot read this battery save: {cause}"))?;
+        let empty = || Recording {
+            rom: None,
+            model: None,
+            frames: 0..0,
+            battery: None,
+            entries: Vec::new(),
+        };
+        self.recording.get_or_insert_with(empty).battery = Some(contents);
+        Ok(self)
+    }
 }
 
 /// Where the log and the history begin: at power-on, or at a loaded state.

@@ -94,6 +94,8 @@ pub(crate) struct Symbols {
     pub(crate) warnings: Vec<String>,
     pub(crate) types: Types,
     pub(crate) lines: Lines,
+    /// Where the game's own source lies, in lower case.
+    home_folders: Vec<String>,
     pub(crate) inlines: Inlines,
     /// The upper byte of pointers into RAM as this build links them, which the bus ignores.
     ram_prefix: u8,
@@ -193,6 +195,15 @@ impl Symbols {
             self.variable_at(address).map(|(variable, offset)| (&variable.name, offset));
         let (name, offset) = in_variable.or_else(in_function)?;
         Some(if offset == 0 { name.to_string() } else { format!("{name}+0x{offset:X}") })
+    }
+
+    pub(crate) fn is_library_file(&self, file: &code_map::SourceFile) -> bool {
+        let path = file.path.to_lowercase();
+        !self.home_folders.iter().any(|folder| {
+            path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| {
+                folder.is_empty() || rest.starts_with('/') && !rest.starts_with("/../")
+            })
+        })
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {

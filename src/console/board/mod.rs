@@ -111,6 +111,7 @@ impl Board {
             self.mixer = Mixer::new(hardware.model.region, self.mixer.sample_rate_hz());
         }
         self.hardware = hardware;
+        self.journal.clear();
         self.z80_waiting = z80_run::Waiting::default();
         self.screen.reload(&self.hardware.vdp);
         self.mixer.restart_at(self.now());
@@ -166,7 +167,9 @@ impl Board {
 
     pub fn set_journalling(&mut self, is_on: bool) {
         self.is_journalling = is_on;
-        self.journal.clear();
+        if !is_on {
+            self.journal.clear();
+        }
         self.set_watch(Default::default());
     }
 

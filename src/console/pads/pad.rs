@@ -37,6 +37,15 @@ pub(super) struct Pad {
     last_rise: MasterClock,
 }
 
+impl PadKind {
+    pub(crate) fn button_count(self) -> u8 {
+        match self {
+            Self::ThreeButton => 3,
+            Self::SixButton => 6,
+        }
+    }
+}
+
 impl Pad {
     pub(super) fn new(kind: PadKind) -> Self {
         Self {

@@ -1,6 +1,7 @@
 //! The one object that the window, the command line, the test runner and the servers are views of:
 //! a session, with the game's symbols and profile.
 
+mod assertions;
 mod breaks;
 mod findings;
 mod growth;

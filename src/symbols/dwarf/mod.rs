@@ -32,7 +32,12 @@ pub(super) fn read<'a>(
 }
 
 fn add_variables(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Symbols) {
-    let in_library = library_units(entries, symbols);
+    symbols.home_folders = home_folders(entries, symbols);
+    let in_library: Vec<bool> = entries
+        .units
+        .iter()
+        .map(|unit| symbols.is_library_file(symbols.lines.file(unit.file)))
+        .collect();
     for (index, entry) in entries.tagged(gimli::DW_TAG_variable) {
         let (Some(address), Some(name)) = (entry.address, entries.qualified_name(index)) else {
             continue;
@@ -56,8 +61,7 @@ fn add_variables(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Sym
 }
 
 /// For each unit, whether its source lies outside the folders in which `main` was kept and built.
-fn library_units(entries: &Entries, symbols: &Symbols) -> Vec<bool> {
-    let path = |unit: &entries::Unit| symbols.lines.file(unit.file).path.to_lowercase();
+fn home_folders(entries: &Entries, symbols: &Symbols) -> Vec<String> {
     let main = entries
         .tagged(gimli::DW_TAG_subprogram)
         .find(|(_, entry)| entry.name == Some("main") && !entry.is_declaration);
@@ -65,19 +69,9 @@ fn library_units(entries: &Entries, symbols: &Symbols) -> Vec<bool> {
     let Some(home) = entries.units.get(main.map_or(0, |(_, entry)| entry.unit)) else {
         return Vec::new();
     };
-    let main_path = path(home);
+    let main_path = symbols.lines.file(home.file).path.to_lowercase();
     let built_in = home.folder.replace('\\', "/").to_lowercase();
-    let folders = [built_in.as_str(), main_path.rsplit_once('/').map_or("", |(folder, _)| folder)];
-    let is_inside = |path: &str, folder: &str| {
-        path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| {
-            folder.is_empty() || rest.starts_with('/') && !rest.starts_with("/../")
-        })
-    };
-    entries
-        .units
-        .iter()
-        .map(|unit| !folders.iter().any(|folder| is_inside(&path(unit), folder)))
-        .collect()
+    vec![built_in, main_path.rsplit_once('/').map_or("", |(folder, _)| folder).into()]
 }
 
 fn add_functions(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Symbols) {

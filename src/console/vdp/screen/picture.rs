@@ -39,6 +39,7 @@ pub struct Picture<'a> {
     woven: bool,
     aspect_ratio: f32,
     origin: [usize; 2],
+    active_size: [usize; 2],
 }
 
 impl<'a> Picture<'a> {
@@ -58,6 +59,11 @@ impl<'a> Picture<'a> {
     /// Where the active picture starts: at 0, 0 unless borders are shown.
     pub fn origin(&self) -> [usize; 2] {
         self.origin
+    }
+
+    /// The width and height without borders.
+    pub fn active_size(&self) -> [usize; 2] {
+        self.active_size
     }
 
     /// A row of opaque RGBA pixels.
@@ -148,6 +154,7 @@ impl Raster {
             woven: double_resolution,
             aspect_ratio: square_pixels * width as f32 / (active_width * lines) as f32,
             origin: [left, top * fields],
+            active_size: [active_width, active_lines * fields],
         }
     }
 }

@@ -1,0 +1,200 @@
+//! Running one test on each of its consoles.
+
+use super::coverage::{Counter, Coverage};
+use super::explanation::explain;
+use super::judge::{Failure, Interruption, Judge};
+use super::plan::{Kind, Plan, Variant};
+use super::references::References;
+use super::steps::Script;
+use super::{CaseResult, Settings, Status};
+use crate::console::Model;
+use crate::debug::Start;
+use crate::debug::player::{Attention, Outcome};
+use crate::debug::recording::Recording;
+use crate::debug::save_state::SaveState;
+use crate::engine::{Game, Inspector};
+use anyhow::{Result, ensure};
+use std::sync::Mutex;
+use std::time::Instant;
+
+/// An error makes the whole file invalid.
+pub(super) fn run_all(
+    plan: &Plan,
+    settings: Settings,
+    coverage: &Mutex<Coverage>,
+) -> Result<Vec<CaseResult>, String> {
+    let in_file = |cause: anyhow::Error| format!("{}: {cause:#}", plan.path.display());
+    let game = Game::open(&plan.game).map_err(in_file)?;
+    let (mut results, mut settled) = (Vec::new(), Vec::new());
+    for &variant in &plan.variants {
+        let started = Instant::now();
+        let case =
+            Case { plan, game: &game, start: start_of(plan, &game, variant).map_err(in_file)? };
+        let label = if plan.variants.len() > 1 { label_of(variant) } else { String::new() };
+        let mut references = References {
+            test: &plan.path,
+            model: case.start.model,
+            label: &label,
+            bless: settings.bless,
+            settled: &mut settled,
+            blessed: Vec::new(),
+            pictures: Vec::new(),
+        };
+        let (failures, presses, counter) = case
+            .run(&mut references, settings)
+            .map_err(|(line, cause)| format!("{}:{line}: {cause}", plan.path.display()))?;
+        if let (Some(counter), Ok(mut coverage)) = (counter, coverage.lock()) {
+            coverage.add(&counter, &game.symbols);
+        }
+        let status = match failures.is_empty() {
+            true => Status::Passed,
+            false => Status::Failed(explain(&case, &presses, failures).map_err(in_file)?),
+        };
+        let name =
+            if label.is_empty() { plan.name.clone() } else { format!("{} [{label}]", plan.name) };
+        let References { blessed, pictures, .. } = references;
+        results.push(CaseResult {
+            duration: started.elapsed(),
+            blessed,
+            pictures,
+            ..CaseResult::new(&plan.path, name, status)
+        });
+    }
+    Ok(results)
+}
+
+fn label_of(variant: Variant) -> String {
+    let parts = [
+        variant.region.map(|region| region.name().into()),
+        variant.pad.map(|pad| format!("pad{}", pad.button_count())),
+        variant.ram_seed.map(|seed| format!("seed{seed}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<String>>().join("-")
+}
+
+fn start_of(plan: &Plan, game: &Game, variant: Variant) -> Result<Start> {
+    let state =
+        plan.load_state.as_deref().map(|path| SaveState::read(path, &game.rom)).transpose()?;
+    let recording =
+        plan.input.as_deref().map(|path| Recording::read(path, &game.rom)).transpose()?;
+    let stored = state
+        .as_ref()
+        .map(SaveState::model)
+        .or(recording.as_ref().and_then(|recording| recording.model));
+    let model =
+        variant.applied_to(stored.unwrap_or(Model::new(game.rom.header().preferred_region())));
+    ensure!(
+        state.is_none() || stored == Some(model),
+        "a save state brings its own console; remove region, pad, ram_seed, tmss and tolerant"
+    );
+    let first = state.as_ref().map_or(0, SaveState::frame);
+    ensure!(
+        recording.as_ref().is_none_or(|recording| recording.frames.start <= first),
+        "the recording starts from a save state; name it in `load_state`"
+    );
+    let presses = plan.presses.iter().map(|(_, press)| press.clone()).collect();
+    Start { presses, recording, state, ..Start::new(model) }.with_copy_of_save(plan.sram.as_deref())
+}
+
+pub(super) struct Case<'a> {
+    pub plan: &'a Plan,
+    pub game: &'a Game,
+    pub start: Start,
+}
+
+/// The failures, what the steps pressed, and the instructions that ran.
+type Findings = (Vec<Failure>, Vec<String>, Option<Counter>);
+
+impl Case<'_> {
+    /// The game is followed no more closely than its expectations need.
+    fn run(
+        &self,
+        references: &mut References,
+        settings: Settings,
+    ) -> Result<Findings, (usize, String)> {
+        let needed: Vec<_> = self
+            .plan
+            .expectations
+            .iter()
+            .map(|expectation| Judge::attention_for(&expectation.kind))
+            .collect();
+        let mut attention = [Attention::Everything, Attention::Log]
+            .into_iter()
+            .find(|level| needed.contains(level))
+            .unwrap_or(Attention::Nothing);
+        loop {
+            match self.run_with(attention, references, settings) {
+                Ok(findings) => return Ok(findings),
+                Err(Interruption::Invalid(line, cause)) => return Err((line, cause)),
+                Err(Interruption::NeedsAttention) => attention = Attention::Everything,
+            }
+            references.pictures.clear();
+        }
+    }
+
+    fn run_with(
+        &self,
+        attention: Attention,
+        references: &mut References,
+        settings: Settings,
+    ) -> Result<Findings, Interruption> {
+        let plan = self.plan;
+        let mut inspector =
+            Inspector::with_attention(self.game.clone(), self.start.clone(), attention)
+                .map_err(|cause| Interruption::Invalid(1, format!("{cause:#}")))?;
+        let first = inspector.moment().frame;
+        let frames = first..=first.saturating_add(plan.frames - 1);
+        let judges = plan.expectations.iter().map(|expectation| {
+            Judge::new(expectation, &frames, &inspector)
+                .map_err(|cause| Interruption::Invalid(expectation.line, cause))
+        });
+        let mut judges = judges.collect::<Result<Vec<_>, _>>()?;
+        let mut script = Script::new(&plan.steps, &inspector)
+            .map_err(|(line, cause)| Interruption::Invalid(line, cause))?;
+        let kinds = || plan.expectations.iter().map(|expectation| &expectation.kind);
+        if kinds().any(|kind| matches!(kind, Kind::NoFindings(_))) {
+            inspector.start_checking();
+        }
+        // Sound is mixed from the start, so that a span's samples do not depend on the other spans.
+        let needs_sound = kinds().any(|kind| matches!(kind, Kind::Sound { .. }));
+        let mut counter = settings.coverage.then(Counter::default);
+        let (mut failures, mut samples) = (Vec::new(), Vec::new());
+        for frame in frames.clone() {
+            match script.buttons(&inspector)? {
+                Ok(buttons) => inspector.set_buttons(buttons),
+                Err(failure) => {
+                    failures.push(failure);
+                    break;
+                }
+            }
+            inspector
+                .set_outputs(judges.iter().any(|judge| judge.needs_picture(frame)), needs_sound);
+            while inspector.run(None, counter.as_mut().map(|counter| counter as _))
+                != Outcome::FrameEnded
+            {}
+            samples.clear();
+            inspector.mixer().take_samples(&mut samples);
+            for judge in &mut judges {
+                failures.extend(judge.judge(frame, &inspector, &samples, references)?);
+            }
+            if let Some(crash) = inspector.console().crash() {
+                failures.push(Failure {
+                    line: 1,
+                    frame,
+                    message: format!("the game crashed: {crash}"),
+                    expression: None,
+                });
+                break;
+            }
+            if frame == *frames.end() {
+                failures.extend(script.unfinished(frame));
+            } else if script.is_finished()
+                && counter.is_none()
+                && judges.iter().all(|judge| judge.is_decided)
+            {
+                break;
+            }
+        }
+        Ok((failures, script.presses, counter))
+    }
+}

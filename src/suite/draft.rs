@@ -1,0 +1,72 @@
+//! "Save as test": the play so far, and what it led to, as a test file.
+
+use super::references::Image;
+use super::{SUFFIX, format};
+use crate::engine::Inspector;
+use crate::files::replace_file;
+use anyhow::{Context, Result, ensure};
+use std::path::{Component, Path, PathBuf};
+
+/// The way from a folder to a file, so that the test still runs after the project has moved.
+fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
+    let (folder, file) = (folder.canonicalize()?, file.canonicalize()?);
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let path =
+        if shared == 0 { file.clone() } else { up.chain(file.components().skip(shared)).collect() };
+    Ok(path.to_string_lossy().replace('\\', "/").into())
+}
+
+/// Writes `NAME.test.toml`, with its recording and picture beside it, and returns its path. It
+/// expects the picture that is shown, and the value that each scalar watch has now.
+pub(crate) fn save_as_test(
+    inspector: &Inspector,
+    chosen: &Path,
+    watches: &[String],
+) -> Result<PathBuf> {
+    let game = inspector.game();
+    let rom = game
+        .path
+        .as_deref()
+        .context("the built-in demo has no file for a test to name; open a ROM first")?;
+    ensure!(
+        inspector.moment().is_between_frames(),
+        "a test ends with a whole frame; step to the frame's end first"
+    );
+    let frame = inspector.shown_frame().context("nothing has been played yet")?;
+    let mut recording = inspector.recording();
+    ensure!(
+        recording.frames.start == 0,
+        "this play began at a save state; reload the game and play from power-on"
+    );
+    // Without the ROM's checksum, the test outlives this build.
+    recording.rom = None;
+
+    let name = chosen.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.trim_end_matches(".toml").trim_end_matches(".test");
+    let folder = chosen.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    let [test, input, picture] =
+        [SUFFIX, ".input.txt", ".png"].map(|suffix| format!("{stem}{suffix}"));
+    let mut text = format!("version = {}\nrom = {}\n", format::VERSION, relative(folder, rom)?);
+    for (key, path) in [("symbols", &game.symbols.path), ("profile", &game.profile.path)] {
+        if let Some(path) = path {
+            text += &format!("{key} = {}\n", relative(folder, path)?);
+        }
+    }
+    text += &format!("frames = {}\ninput = {}\n", frame + 1, toml::Value::from(&*input));
+    let conditions =
+        watches.iter().filter_map(|watch| inspector.condition_for_present_value(watch));
+    for (key, value) in
+        conditions.map(|condition| ("that", condition)).chain([("picture", picture.clone())])
+    {
+        text += &format!("\n[[expect]]\nframe = {frame}\n{key} = {}\n", toml::Value::from(value));
+    }
+
+    recording.write(&folder.join(input))?;
+    let shown = Image::without_borders(inspector.console().picture());
+    for (name, bytes) in [(&picture, shown.encode()?), (&test, text.into_bytes())] {
+        replace_file(&folder.join(name), &bytes)
+            .with_context(|| format!("{name}: cannot write this file"))?;
+    }
+    Ok(folder.join(test))
+}

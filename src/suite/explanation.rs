@@ -1,0 +1,93 @@
+//! Putting failures into words: the operands' values, who wrote them, and how to go and look.
+
+use super::case::Case;
+use super::judge::Failure;
+use crate::console::Model;
+use crate::debug::DEFAULT_HISTORY_BYTES;
+use crate::debug::actions::Press;
+use crate::engine::Inspector;
+use anyhow::Result;
+use std::fmt::Write;
+
+/// Tests run without history, so a failed one is run again with it. `pressed` is what its steps did.
+pub(super) fn explain(
+    case: &Case,
+    pressed: &[String],
+    mut failures: Vec<Failure>,
+) -> Result<Vec<String>> {
+    let mut start = case.start.clone();
+    start.presses.extend(pressed.iter().filter_map(|press| press.parse::<Press>().ok()));
+    let mut inspector = Inspector::new(case.game.clone(), start, Some(DEFAULT_HISTORY_BYTES))?;
+    inspector.set_outputs(false, false);
+    failures.sort_by_key(|failure| failure.frame);
+    let mut texts = Vec::new();
+    for Failure { line, frame, message, expression } in failures {
+        let mut text = format!("{}:{line}: frame {frame}: {message}", case.plan.path.display());
+        if let Some(expression) = expression {
+            while inspector.moment().frame <= frame {
+                inspector.finish_frame();
+            }
+            for (operand, cell) in inspector.operands(&expression) {
+                write!(text, "\n  {operand} = {}", cell.value)?;
+                let found = cell.place.map(|place| inspector.why(&place));
+                if let Some(Ok(Some(write))) = found {
+                    let writer =
+                        write.stack.first().map_or(write.pc.to_string(), ToString::to_string);
+                    write!(text, ", last written on frame {} by {writer}", write.frame)?;
+                }
+            }
+        }
+        write!(text, "\n  to see it: {}", command_line(case, pressed, frame))?;
+        texts.push(text);
+    }
+    Ok(texts)
+}
+
+fn command_line(case: &Case, pressed: &[String], frame: u64) -> String {
+    let (plan, Model { region, pad, tmss, tolerant, ram_seed }) = (case.plan, case.start.model);
+    let shown =
+        |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let usual = Model::new(case.game.rom.header().preferred_region());
+    let valued = [
+        ("--symbols", shown(&plan.game.symbols)),
+        ("--profile", shown(&plan.game.profile)),
+        ("--input", shown(&plan.input)),
+        ("--load-state", shown(&plan.load_state)),
+        ("--sram-copy", shown(&plan.sram)),
+        ("--region", (region != usual.region).then(|| region.name().into())),
+        ("--pad", (pad != usual.pad).then(|| pad.button_count().to_string())),
+        ("--ram-seed", ram_seed.map(|seed| seed.to_string())),
+        ("--pause-at", Some(frame.to_string())),
+    ];
+    let presses = plan
+        .presses
+        .iter()
+        .map(|(text, _)| text)
+        .chain(pressed)
+        .map(|press| ("--press", Some(press.clone())));
+    let mut words = vec![
+        "megascope".into(),
+        "run".into(),
+        shown(&plan.game.rom).unwrap_or_default(),
+        "--debug".into(),
+    ];
+    words.extend(
+        presses.chain(valued).filter_map(|(flag, value)| Some([flag.into(), value?])).flatten(),
+    );
+    words.extend(
+        [(tmss, "--tmss"), (tolerant, "--tolerant")]
+            .into_iter()
+            .filter(|flag| flag.0)
+            .map(|flag| flag.1.into()),
+    );
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// For a POSIX shell, or on Windows for PowerShell.
+fn quoted(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./@+:".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
+}

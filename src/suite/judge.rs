@@ -1,0 +1,269 @@
+//! Deciding one expectation, frame by frame.
+
+use super::plan::{Expectation, Kind};
+use super::references::References;
+use crate::debug::player::Attention;
+use crate::debug::tracker::record::NoteKind;
+use crate::engine::Inspector;
+use crate::engine::phases::Phase;
+use crate::symbols::expression::Expression;
+use std::ops::RangeInclusive;
+
+pub(super) struct Failure {
+    /// Of the test file.
+    pub line: usize,
+    pub frame: u64,
+    pub message: String,
+    /// Its operands explain the failure.
+    pub expression: Option<String>,
+}
+
+/// Why a run cannot go on.
+pub(super) enum Interruption {
+    /// An expression reads what probes record, so the run must start again with full attention.
+    NeedsAttention,
+    Invalid(usize, String),
+}
+
+/// The inner error says why the expression cannot be read.
+pub(super) fn truth_of(
+    condition: &Expression,
+    inspector: &Inspector,
+) -> Result<Result<bool, String>, Interruption> {
+    let truth = inspector.truth_if_known(condition).ok_or(Interruption::NeedsAttention)?;
+    Ok(truth.map_err(|fault| fault.to_string()))
+}
+
+enum Verdict {
+    Open,
+    Met,
+    Missed(String),
+}
+
+fn unless(fault: Option<String>) -> Verdict {
+    fault.map_or(Verdict::Open, Verdict::Missed)
+}
+
+fn flattened(phases: &[Phase]) -> Vec<&Phase> {
+    phases.iter().flat_map(|phase| [vec![phase], flattened(&phase.children)]).flatten().collect()
+}
+
+pub(super) struct Judge<'a> {
+    expectation: &'a Expectation,
+    pub frames: RangeInclusive<u64>,
+    condition: Option<Expression>,
+    samples: Vec<[i16; 2]>,
+    /// The phase of a budget has run.
+    has_seen_phase: bool,
+    pub is_decided: bool,
+}
+
+impl<'a> Judge<'a> {
+    /// `run` is the frames that the test runs.
+    pub fn new(
+        expectation: &'a Expectation,
+        run: &RangeInclusive<u64>,
+        inspector: &Inspector,
+    ) -> Result<Self, String> {
+        let to = expectation.to.unwrap_or(*run.end());
+        let from =
+            if expectation.is_instant { to } else { expectation.from.unwrap_or(*run.start()) };
+        if let Some(outside) = [to, from].into_iter().find(|frame| !run.contains(frame)) {
+            return Err(format!(
+                "frame {outside} never comes, as this test runs frames {} to {}; change it, or `frames`",
+                run.start(),
+                run.end()
+            ));
+        }
+        if from > to {
+            return Err(format!("frame {from} comes after frame {to}; swap them"));
+        }
+        let mut judge = Self {
+            expectation,
+            frames: from..=to,
+            condition: None,
+            samples: Vec::new(),
+            has_seen_phase: false,
+            is_decided: false,
+        };
+        match &expectation.kind {
+            Kind::Holds(text, _) | Kind::BecomesTrue(text) => {
+                judge.condition = Some(
+                    inspector
+                        .compile_condition(text)
+                        .map_err(|cause| format!("`{text}`: {cause}"))?,
+                );
+            }
+            Kind::NoFindings(allowed) => {
+                if let Some(name) = allowed
+                    .iter()
+                    .filter_map(|allowance| allowance.function.as_deref())
+                    .find(|name| !inspector.knows_function(name))
+                {
+                    return Err(format!(
+                        "`allow`: there is no function `{name}`; check its spelling and the symbols"
+                    ));
+                }
+            }
+            _ => {}
+        }
+        Ok(judge)
+    }
+
+    pub fn attention_for(kind: &Kind) -> Attention {
+        match kind {
+            Kind::Phases(_) | Kind::Budget { .. } | Kind::Lag(_) => Attention::Everything,
+            Kind::Log(_) | Kind::Signal => Attention::Log,
+            _ => Attention::Nothing,
+        }
+    }
+
+    /// An interlaced picture is woven from two frames.
+    pub fn needs_picture(&self, frame: u64) -> bool {
+        matches!(self.expectation.kind, Kind::Picture { .. })
+            && (frame..=frame + 1).contains(self.frames.end())
+    }
+
+    /// To be called at each frame's end, with its sound.
+    pub fn judge(
+        &mut self,
+        frame: u64,
+        inspector: &Inspector,
+        samples: &[[i16; 2]],
+        references: &mut References,
+    ) -> Result<Option<Failure>, Interruption> {
+        if self.is_decided || !self.frames.contains(&frame) {
+            return Ok(None);
+        }
+        let is_last = frame == *self.frames.end();
+        let verdict = self.verdict(is_last, inspector, samples, references)?;
+        self.is_decided = is_last || !matches!(verdict, Verdict::Open);
+        let Verdict::Missed(message) = verdict else { return Ok(None) };
+        let expression = match &self.expectation.kind {
+            Kind::Holds(text, _) | Kind::BecomesTrue(text) => Some(text.clone()),
+            _ => None,
+        };
+        Ok(Some(Failure { line: self.expectation.line, frame, message, expression }))
+    }
+
+    /// An expectation that is still open after its last frame is met.
+    fn verdict(
+        &mut self,
+        is_last: bool,
+        inspector: &Inspector,
+        samples: &[[i16; 2]],
+        references: &mut References,
+    ) -> Result<Verdict, Interruption> {
+        let invalid = |cause: anyhow::Error| {
+            Interruption::Invalid(self.expectation.line, format!("{cause:#}"))
+        };
+        let awaited = |has_come: bool, missing: String| {
+            if has_come { Verdict::Met } else { unless(is_last.then_some(missing)) }
+        };
+        let truth = self
+            .condition
+            .as_ref()
+            .map(|condition| truth_of(condition, inspector))
+            .transpose()?
+            .unwrap_or(Ok(false));
+        let mut log = inspector
+            .notes()
+            .iter()
+            .filter(|note| note.kind == NoteKind::Log)
+            .map(|note| &*note.text);
+        Ok(match &self.expectation.kind {
+            Kind::Holds(text, true) => unless(match truth {
+                Ok(is_true) => (!is_true).then(|| format!("`{text}` is false")),
+                Err(fault) => Some(format!("`{text}` cannot be read: {fault}")),
+            }),
+            Kind::Holds(text, false) => unless(
+                (truth == Ok(true)).then(|| format!("`{text}` is true, and never should be")),
+            ),
+            Kind::BecomesTrue(text) => {
+                awaited(truth == Ok(true), format!("`{text}` has not become true"))
+            }
+            Kind::Picture { file, area } => unless(
+                references
+                    .compare_picture(file, *area, inspector.console().picture())
+                    .map_err(invalid)?,
+            ),
+            Kind::Sound { file, tolerance } => {
+                self.samples.extend(samples);
+                let compared =
+                    is_last.then(|| references.compare_sound(file, *tolerance, &self.samples));
+                unless(compared.transpose().map_err(invalid)?.flatten())
+            }
+            Kind::Log(text) => awaited(
+                log.any(|line| line.contains(text)),
+                format!("no line of the log has held {text:?}"),
+            ),
+            Kind::Signal => {
+                let failures: Vec<&str> =
+                    log.clone().filter(|line| line.starts_with("FAIL")).collect();
+                match failures.is_empty() {
+                    true => awaited(
+                        log.any(|line| line.starts_with("PASS")),
+                        "the ROM has logged neither PASS nor FAIL".into(),
+                    ),
+                    false => {
+                        Verdict::Missed(format!("the ROM logged:\n  {}", failures.join("\n  ")))
+                    }
+                }
+            }
+            Kind::Phases(expected) => {
+                let report = inspector.report();
+                let ran: Vec<&str> =
+                    flattened(&report.phases).iter().map(|phase| &*phase.name).collect();
+                let mut rest = ran.iter();
+                let missing = expected.iter().find(|name| !rest.any(|ran| ran == name));
+                unless(missing.map(|name| {
+                    format!(
+                        "the phase `{name}` did not run in its turn; the order was: {}",
+                        ran.join(", ")
+                    )
+                }))
+            }
+            Kind::Budget { phase, cycles: budget } => {
+                let report = inspector.report();
+                let cycles = cycles_of(&report.phases, phase);
+                self.has_seen_phase |= cycles.is_some();
+                let over = cycles.filter(|cycles| cycles > budget).map(|cycles| {
+                    format!("`{phase}` took {cycles} cycles, and its budget is {budget}")
+                });
+                unless(
+                    over.or((is_last && !self.has_seen_phase).then(|| {
+                        format!("no phase `{phase}` ran; `megascope inspect` lists them")
+                    })),
+                )
+            }
+            Kind::Lag(is_expected) => {
+                let lags = inspector.summaries().last().is_some_and(|summary| summary.timing.lag);
+                if *is_expected {
+                    awaited(lags, "no frame has lagged".into())
+                } else {
+                    unless(lags.then(|| "the frame lags".into()))
+                }
+            }
+            Kind::NoFindings(allowed) if is_last => {
+                let findings = inspector.findings_with_tmss_trial(allowed).map_err(invalid)?;
+                let faults: Vec<String> = findings
+                    .iter()
+                    .filter(|finding| finding.is_fault())
+                    .map(ToString::to_string)
+                    .collect();
+                unless(
+                    (!faults.is_empty()).then(|| format!("`check` found:\n{}", faults.join("\n"))),
+                )
+            }
+            Kind::NoFindings(_) => Verdict::Open,
+        })
+    }
+}
+
+/// Over all of a frame's calls of a phase, without counting a recursive one twice.
+fn cycles_of(phases: &[Phase], name: &str) -> Option<u32> {
+    let each = phases.iter().filter_map(|phase| {
+        if &*phase.name == name { Some(phase.cycles) } else { cycles_of(&phase.children, name) }
+    });
+    each.reduce(|sum, cycles| sum + cycles)
+}

@@ -1,0 +1,266 @@
+//! Reference pictures and sounds: comparing with them, and blessing new ones.
+
+use super::plan::Plan;
+use crate::console::Model;
+use crate::console::sound::Mixer;
+use crate::console::vdp::Picture;
+use crate::files::replace_file;
+use anyhow::{Context, Result, ensure};
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+const LARGEST_REFERENCE: u64 = 256 << 20;
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Image {
+    width: usize,
+    pixels: Vec<[u8; 3]>,
+}
+
+impl Image {
+    pub fn of(picture: Picture) -> Self {
+        Self { width: picture.width(), pixels: picture.to_rgb().as_chunks().0.to_vec() }
+    }
+
+    #[cfg(feature = "desktop")]
+    pub fn without_borders(picture: Picture) -> Self {
+        let (whole, [left, top], [width, height]) =
+            (Self::of(picture), picture.origin(), picture.active_size());
+        whole.cropped([left, top, width, height]).unwrap_or(whole)
+    }
+
+    fn size(&self) -> (usize, usize) {
+        (self.width, self.pixels.len() / self.width)
+    }
+
+    fn cropped(&self, [left, top, width, height]: [usize; 4]) -> Option<Self> {
+        let rows = self.pixels.chunks(self.width).skip(top).take(height);
+        let rows: Vec<_> =
+            rows.map(|row| row.get(left..left.checked_add(width)?)).collect::<Option<_>>()?;
+        (rows.len() == height).then(|| Self { width, pixels: rows.concat() })
+    }
+
+    /// Image editors and optimisers change a file's depth and palette, and not its pixels.
+    fn decode(bytes: &[u8]) -> Result<Self> {
+        let mut decoder = png::Decoder::new(Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        let mut reader = decoder.read_info()?;
+        let length =
+            reader.output_buffer_size().filter(|&length| length as u64 <= LARGEST_REFERENCE);
+        let mut buffer = vec![0; length.context("it is too large")?];
+        let frame = reader.next_frame(&mut buffer)?;
+        let pixels = buffer[..frame.buffer_size()].chunks(frame.color_type.samples());
+        let pixels =
+            pixels.map(|pixel| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3])).collect();
+        Ok(Self { width: frame.width as usize, pixels })
+    }
+
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        let (mut bytes, (width, height)) = (Vec::new(), self.size());
+        let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+
+    /// How the other differs, in words, and as a dim copy with the differences in magenta.
+    pub fn difference(&self, other: &Self) -> Option<(String, Self)> {
+        if self == other {
+            return None;
+        }
+        let own = |index: usize| {
+            self.pixels
+                .get(index / other.width * self.width + index % other.width)
+                .filter(|_| index % other.width < self.width)
+        };
+        let differs = |index: &usize| own(*index) != other.pixels.get(*index);
+        let marked = other.pixels.iter().enumerate().map(|(index, pixel)| {
+            if differs(&index) { [255, 0, 255] } else { pixel.map(|level| level / 4) }
+        });
+        let mut differing = (0..other.pixels.len()).filter(differs);
+        let words = match (self.size(), other.size(), differing.next()) {
+            (ours, theirs, Some(first)) if ours == theirs => {
+                format!(
+                    "{} pixels differ, the first at {},{}",
+                    differing.count() + 1,
+                    first % self.width,
+                    first / self.width
+                )
+            }
+            (ours, theirs, _) => {
+                format!("the size is {}x{} instead of {}x{}", theirs.0, theirs.1, ours.0, ours.1)
+            }
+        };
+        Some((words, Self { width: other.width, pixels: marked.collect() }))
+    }
+}
+
+fn encode_sound(samples: &[[i16; 2]]) -> Result<Vec<u8>> {
+    let format = hound::WavSpec {
+        channels: 2,
+        sample_rate: Mixer::DEFAULT_SAMPLE_RATE_HZ,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
+    let mut bytes = Cursor::new(Vec::new());
+    let mut writer = hound::WavWriter::new(&mut bytes, format)?;
+    samples.as_flattened().iter().try_for_each(|&sample| writer.write_sample(sample))?;
+    writer.finalize()?;
+    Ok(bytes.into_inner())
+}
+
+fn sound_difference(reference: &[u8], actual: &[i16], tolerance: u16) -> Result<Option<String>> {
+    let expected: Vec<i16> =
+        hound::WavReader::new(reference)?.into_samples().collect::<Result<_, _>>()?;
+    let seconds = |samples: usize| samples as f64 / f64::from(2 * Mixer::DEFAULT_SAMPLE_RATE_HZ);
+    // A span may begin or end a sample to either side.
+    if expected.len().abs_diff(actual.len()) > 4 {
+        return Ok(Some(format!(
+            "it lasts {:.3} s instead of {:.3} s",
+            seconds(actual.len()),
+            seconds(expected.len())
+        )));
+    }
+    let errors = expected.iter().zip(actual).map(|(expected, actual)| expected.abs_diff(*actual));
+    let first = errors.clone().position(|error| error > tolerance);
+    Ok(first.map(|first| {
+        format!(
+            "it differs from {:.3} s on, by up to {}",
+            seconds(first),
+            errors.max().unwrap_or(0)
+        )
+    }))
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    std::fs::create_dir_all(folder)
+        .and_then(|()| replace_file(path, bytes))
+        .with_context(|| format!("{}: cannot write this file", path.display()))
+}
+
+/// The references of one test on one console.
+pub(super) struct References<'a> {
+    pub test: &'a Path,
+    pub model: Model,
+    /// Tells this console's files of a failure from the others'.
+    pub label: &'a str,
+    pub bless: bool,
+    /// Those that an earlier expectation or console of this test has blessed, and so must match.
+    pub settled: &'a mut Vec<PathBuf>,
+    pub blessed: Vec<(&'static str, PathBuf)>,
+    pub pictures: Vec<(&'static str, PathBuf)>,
+}
+
+impl References<'_> {
+    fn path_of(&self, file: &str) -> PathBuf {
+        let Model { region, pad, ram_seed, .. } = self.model;
+        let name = file
+            .replace("{region}", region.name())
+            .replace("{pad}", &pad.button_count().to_string());
+        Plan::beside(
+            self.test,
+            &name.replace("{seed}", &ram_seed.map_or("none".into(), |seed| seed.to_string())),
+        )
+    }
+
+    fn beside(&self, reference: &Path, role: &str) -> PathBuf {
+        let extension = reference.extension().unwrap_or_default().to_string_lossy();
+        let parts = [self.label, role, &extension].into_iter().filter(|part| !part.is_empty());
+        reference.with_extension(parts.collect::<Vec<_>>().join("."))
+    }
+
+    /// `differs` compares with a reference's bytes. Returns the failure, if it is one.
+    fn compare(
+        &mut self,
+        path: &Path,
+        actual: impl Fn() -> Result<Vec<u8>>,
+        differs: impl FnOnce(&[u8]) -> Result<Option<String>>,
+    ) -> Result<Option<String>> {
+        let may_bless = self.bless && !self.settled.iter().any(|settled| settled == path);
+        self.settled.push(path.into());
+        let difference = match path.exists() {
+            false => Some("it is missing; `--bless` writes it".into()),
+            true => {
+                let compared = crate::text_file::read_bytes(path, LARGEST_REFERENCE)
+                    .map_err(Into::into)
+                    .and_then(|bytes| differs(&bytes));
+                compared.with_context(|| {
+                    format!(
+                        "{}: cannot use this reference; delete it and bless again",
+                        path.display()
+                    )
+                })?
+            }
+        };
+        let copy = self.beside(path, "actual");
+        let _ = std::fs::remove_file(&copy);
+        let Some(difference) = difference else { return Ok(None) };
+        if may_bless {
+            self.blessed.push((if path.exists() { "changed" } else { "new" }, path.into()));
+            return write(path, &actual()?).map(|()| None);
+        }
+        write(&copy, &actual()?)?;
+        Ok(Some(format!("{}: {difference}\n  actual: {}", path.display(), copy.display())))
+    }
+
+    pub fn compare_picture(
+        &mut self,
+        file: &str,
+        area: Option<[usize; 4]>,
+        picture: Picture,
+    ) -> Result<Option<String>> {
+        let (path, whole) = (self.path_of(file), Image::of(picture));
+        let (width, height) = whole.size();
+        let actual = whole.cropped(area.unwrap_or([0, 0, width, height]));
+        let actual = actual.with_context(|| {
+            format!("`area` reaches past the picture, which is {width}x{height}")
+        })?;
+        let mut marked = None;
+        let mut failure = self.compare(
+            &path,
+            || actual.encode(),
+            |bytes| {
+                // The reference for a part may be the part, or a whole picture.
+                let expected = Image::decode(bytes)?;
+                let part = area
+                    .filter(|_| expected.size() == whole.size())
+                    .and_then(|area| expected.cropped(area));
+                let (words, image) = part.unwrap_or(expected).difference(&actual).unzip();
+                marked = image;
+                Ok(words)
+            },
+        )?;
+        let difference = self.beside(&path, "difference");
+        let _ = std::fs::remove_file(&difference);
+        if let (Some(failure), Some(marked)) = (&mut failure, marked) {
+            write(&difference, &marked.encode()?)?;
+            *failure += &format!(
+                "\n  expected: {}\n  difference: {}",
+                path.display(),
+                difference.display()
+            );
+        }
+        let shown = [("actual", self.beside(&path, "actual")), ("difference", difference)];
+        self.pictures.extend(
+            [("expected", path)].into_iter().chain(shown).filter(|(_, path)| path.exists()),
+        );
+        Ok(failure)
+    }
+
+    pub fn compare_sound(
+        &mut self,
+        file: &str,
+        tolerance: u16,
+        samples: &[[i16; 2]],
+    ) -> Result<Option<String>> {
+        ensure!(
+            samples.len() as u64 * 4 < LARGEST_REFERENCE,
+            "this span of sound is too long; compare less than 20 minutes"
+        );
+        let differs = |bytes: &[u8]| sound_difference(bytes, samples.as_flattened(), tolerance);
+        self.compare(&self.path_of(file), || encode_sound(samples), differs)
+    }
+}
