@@ -65,12 +65,12 @@ static u16 lines_for(u16 code, u32 source_registers, u16 length)
 {
     set_up_dma(length, source_registers);
     command = COMMAND(code, 0);
-    wait_for_line(1);
+    wait_for_line(TOP_LINE);
     VDP_COMMAND = command;
     if (source_registers == FILL)
         VDP_DATA = 0;
     while (VDP_CONTROL & DMA_BUSY) {}
-    return V_COUNTER - 1;
+    return V_COUNTER - TOP_LINE;
 }
 
 static void check_rates(void)

@@ -18,7 +18,7 @@ INTERRUPT void on_frame(void)
     frames++;
 }
 
-/* Leaves both interrupts enabled and acknowledged, on line 1, with nothing counted. */
+/* Leaves both interrupts enabled and acknowledged, in blanking, with nothing counted. */
 static void count_from_top(u8 interval)
 {
     set_register(10, interval);

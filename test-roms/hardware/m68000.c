@@ -28,9 +28,9 @@ __asm__(".globl on_exception, on_address_error\n"
 
 /* The lines that 500 turns take. DBRA adds 10 cycles to each, and a line has about 481. */
 #define LINES_FOR(code) ({ \
-    wait_for_line(1); \
+    wait_for_line(TOP_LINE); \
     __asm__ volatile("move.w #499, %%d1\n1: " code "\ndbra %%d1, 1b" : : : "d0", "d1"); \
-    V_COUNTER - 1; })
+    V_COUNTER - TOP_LINE; })
 
 enum { C = 1, V = 2, Z = 4, N = 8, X = 16 };
 

@@ -16,8 +16,8 @@ static u8 pressed_with(u8 select)
 
 static void wait_lines(u8 count)
 {
-    wait_for_line(1);
-    wait_for_line(1 + count);
+    wait_for_line(TOP_LINE);
+    wait_for_line(TOP_LINE + count);
 }
 
 int main(void)

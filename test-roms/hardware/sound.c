@@ -10,14 +10,14 @@ static void write_fm(u8 address, u8 value)
     FM_PORT(1) = value;
 }
 
-/* Starts a timer on line 1, and gives the lines until its flag rises. */
+/* Starts a timer near the top of the picture, and gives the lines until its flag rises. */
 static u16 lines_until(u8 timer)
 {
     write_fm(0x27, 0x30);
-    wait_for_line(1);
+    wait_for_line(TOP_LINE);
     write_fm(0x27, timer | timer << 2);
     while (!(FM_PORT(0) & timer)) {}
-    return V_COUNTER - 1;
+    return V_COUNTER - TOP_LINE;
 }
 
 static void check_status(void)
@@ -35,7 +35,7 @@ static void check_status(void)
     write_fm(0x26, 256 - 40);
     expect_between("timer b counts 40 times 16", lines_until(TIMER_B), 183, 190);
     write_fm(0x27, 0x20);
-    wait_for_line(1);
+    wait_for_line(TOP_LINE);
     expect("a flag can be cleared", FM_PORT(0) & TIMER_B, 0);
 
     (void)lines_until(TIMER_A);

@@ -58,9 +58,9 @@ static u16 lines_for_900_words(u8 width)
     set_register(12, width);
     wait_for_blanking();
     VDP_COMMAND = COMMAND(VRAM_WRITE, 0x4000);
-    wait_for_line(1);
+    wait_for_line(TOP_LINE);
     __asm__ volatile("move.w #89, %%d1\n1: .rept 10\nmove.w %%d1, (%0)\n.endr\ndbra %%d1, 1b" : : "a"(0xC00000) : "d1");
-    return V_COUNTER - 1;
+    return V_COUNTER - TOP_LINE;
 }
 
 /* The counter's last value before it jumps back. */

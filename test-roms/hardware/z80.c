@@ -9,7 +9,7 @@ static volatile u8 written_by_z80;
 
 static void run_for_lines(const u8 *program, u16 length, u8 lines)
 {
-    wait_for_line(0);
+    wait_for_line(TOP_LINE);
     start_z80(program, length);
     wait_for_line(V_COUNTER + lines);
     take_z80_bus();
@@ -62,9 +62,9 @@ static void check_bus_control(void)
     expect("and one without the bus", Z80_RAM(RESULT), 0x11);
 
     /* 200 turns of 40 reads of 9 cycles, and DBRA: 153.8 lines. At 8 cycles they would be 137. */
-    wait_for_line(1);
+    wait_for_line(TOP_LINE);
     __asm__ volatile("move.w #199, %%d1\n1: .rept 40\ntst.b (%0)\n.endr\ndbra %%d1, 1b" : : "a"(0xA00000) : "d1");
-    expect_between("an access costs a cycle more", V_COUNTER - 1, 152, 155);
+    expect_between("an access costs a cycle more", V_COUNTER - TOP_LINE, 152, 155);
 }
 
 static void check_window(void)
@@ -87,9 +87,9 @@ static void check_window(void)
     static const u8 hammer[] = {0x21, 0x00, 0x80, 0x7E, 0x18, 0xFD}; /* ld hl, 0x8000; ld a, (hl); jr */
     select_bank(0);
     start_z80(hammer, sizeof hammer);
-    wait_for_line(1);
+    wait_for_line(TOP_LINE);
     __asm__ volatile("move.w #399, %%d1\n1: .rept 40\nnop\n.endr\ndbra %%d1, 1b" : : : "d1");
-    expect_between("the window slows the 68000", V_COUNTER - 1, 165, 190);
+    expect_between("the window slows the 68000", V_COUNTER - TOP_LINE, 165, 190);
 }
 
 static void check_timing(void)
@@ -105,10 +105,10 @@ static void check_timing(void)
         [0x38] = 0x3C, STORE_A(0),    /* inc a */
         0x06, 0x20, 0x10, 0xFE, 0xC9, /* outlast the pulse; ret */
     };
-    wait_for_line(0);
+    wait_for_line(TOP_LINE);
     start_z80(interrupts, sizeof interrupts);
     for (u16 frame = 0; frame < 5; frame++)
-        wait_for_line(200), wait_for_line(1);
+        wait_for_line(200), wait_for_line(TOP_LINE);
     take_z80_bus();
     expect("one interrupt a frame", Z80_RAM(RESULT), 5);
 }

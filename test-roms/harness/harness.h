@@ -30,6 +30,9 @@ enum Status { PAL = 1, DMA_BUSY = 2, H_BLANK = 4, V_BLANK = 8, ODD_FIELD = 0x10,
 enum Mode { MODE_1 = 0x04, LINE_INTERRUPT = 0x10, MODE_2 = 0x14, V30 = 0x08, FRAME_INTERRUPT = 0x20, DISPLAY = 0x40, H40 = 0x81, H32 = 0 };
 enum Table { PLANE_A = 0xC000, WINDOW = 0xD000, PLANE_B = 0xE000, SPRITES = 0xF000, H_SCROLL = 0xFC00 };
 
+/* The first line whose number the V counter shows only once in a PAL frame. */
+enum { TOP_LINE = 3 };
+
 #define COMMAND(code, address) \
     ((u32)((code) & 3) << 30 | (u32)((address) & 0x3FFF) << 16 | ((code) & 0x3C) << 2 | (address) >> 14)
 
