@@ -1,4 +1,4 @@
-//! Short messages at the foot of the window. Problems also go to the terminal.
+//! Short messages in the window's corner. Problems also go to the terminal.
 
 use super::theme;
 use std::fmt::Display;
@@ -71,7 +71,7 @@ impl Notices {
             return;
         }
         let area = egui::Area::new("notices".into()).order(egui::Order::Foreground);
-        area.anchor(egui::Align2::RIGHT_BOTTOM, [-8.0, -8.0]).show(ui.ctx(), |ui| {
+        area.anchor(egui::Align2::RIGHT_TOP, [-6.0, 6.0]).show(ui.ctx(), |ui| {
             ui.set_max_width((ui.ctx().content_rect().width() - 40.0).clamp(100.0, 520.0));
             self.shown.retain(|notice| {
                 let shown = egui::Frame::popup(ui.style()).show(ui, |ui| {

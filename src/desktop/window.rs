@@ -117,6 +117,12 @@ impl ApplicationHandler for Handler<'_> {
 impl OpenWindow {
     fn new(events: &ActiveEventLoop, app: &App) -> anyhow::Result<Self> {
         let size = if app.shows_overlay { SIZE_WITH_OVERLAY } else { SIZE_FOR_PLAY };
+        let room = events
+            .primary_monitor()
+            .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+        let size = room.map_or(size, |room| {
+            LogicalSize::new(size.width.min(room.width), size.height.min(room.height))
+        });
         let attributes = Window::default_attributes()
             .with_title(app.title())
             .with_inner_size(size)

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 /// The device is asked to take samples this often.
-pub(in crate::desktop) const PERIODS_PER_SECOND: u32 = 125;
+pub(in crate::desktop) const PERIODS_PER_SECOND: u32 = 150;
 
 pub(super) struct Device {
     _stream: cpal::Stream,

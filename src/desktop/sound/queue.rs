@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 /// In seconds. It covers one refresh of a 60 Hz monitor, for which drawing may block, and one
 /// period of the device.
-const SHORTEST_LEAD: f64 = 0.030;
+const SHORTEST_LEAD: f64 = 0.029;
 /// A host that still runs dry gets more, up to this, and gives it back over minutes.
 const LONGEST_LEAD: f64 = 0.150;
 const LEAD_ADDED_BY_A_GAP: f64 = 0.015;
@@ -18,8 +18,8 @@ const MOST_EXCESS: f64 = 0.060;
 /// A pitch change of 1% is a sixth of a semitone.
 const MOST_ADJUSTMENT: f64 = 0.01;
 /// Per second of error, and per second of error and frame. Together they are critically damped.
-const PROPORTIONAL_GAIN: f64 = 0.6;
-const INTEGRAL_GAIN: f64 = 0.0015;
+const PROPORTIONAL_GAIN: f64 = 1.0;
+const INTEGRAL_GAIN: f64 = 0.004;
 
 #[derive(Debug)]
 pub(in crate::desktop) struct SoundQueue {

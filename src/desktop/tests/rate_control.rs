@@ -5,6 +5,7 @@ use crate::desktop::sound::device::PERIODS_PER_SECOND;
 use crate::desktop::sound::queue::SoundQueue;
 use std::time::{Duration, Instant};
 
+const HOUR: f64 = 3600.0;
 const NTSC: f64 = 53_693_175.0 / (262.0 * 3420.0);
 const PAL: f64 = 53_203_424.0 / (313.0 * 3420.0);
 
@@ -74,7 +75,7 @@ fn an_hour_has_no_gap_and_under_60_ms_of_delay() {
     for rate_hz in [44_100, 48_000] {
         for clock in [0.997, 1.003] {
             for monitor_hz in [60.0, 75.0, 144.0] {
-                for (frames_per_second, seconds) in [(NTSC, 3600.0), (PAL, 300.0)] {
+                for frames_per_second in [NTSC, PAL] {
                     let host = Host {
                         rate_hz,
                         clock,
@@ -82,11 +83,11 @@ fn an_hour_has_no_gap_and_under_60_ms_of_delay() {
                         frames_per_second,
                         obeys_adjustment: true,
                     };
-                    let outcome = simulate(host, seconds);
+                    let outcome = simulate(host, HOUR);
                     println!("{host:?}: {outcome:?}");
                     assert_eq!(outcome.gaps, 0, "{host:?}");
                     assert!(outcome.longest_delay < 0.060, "{host:?}: {outcome:?}");
-                    assert!((f64::from(outcome.frames) - seconds * frames_per_second).abs() < 2.0);
+                    assert!((f64::from(outcome.frames) - HOUR * frames_per_second).abs() < 2.0);
                 }
             }
         }

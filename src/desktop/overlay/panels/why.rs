@@ -18,6 +18,8 @@ pub(super) struct Why {
     /// It stays as the user moves in time, so that each of its writes can be visited.
     answer: Option<anyhow::Result<Answer>>,
     sources: SourceFiles,
+    /// The CRC of the build that the answer is about.
+    build: u32,
 }
 
 enum Answer {
@@ -44,6 +46,10 @@ fn place_of(text: &str, inspector: &Inspector) -> anyhow::Result<Place> {
 
 impl Panel for Why {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let build = view.game.console().rom().crc();
+        if std::mem::replace(&mut self.build, build) != build {
+            self.answer = None;
+        }
         if entry_line(ui, &mut self.entry, "a variable, such as game.score", "Why?") {
             match place_of(&self.entry, view.game.inspector()) {
                 Ok(place) => self.question = Some(Request::WhyValue(self.entry.clone(), place)),

@@ -108,7 +108,8 @@ impl Value {
             ("%", Kind::Whole) => format!("whole_remainder({a}, {b})"),
             (_, Kind::Whole) => format!("({a} {operator} ({b} & 15))"),
             _ => {
-                return span.fail(format!("`{operator}` takes whole numbers; round with `floor()`"));
+                return span
+                    .fail(format!("`{operator}` takes whole numbers; round with `floor()`"));
             }
         };
         Ok(Self::new(kind, c))
