@@ -57,9 +57,4 @@ impl Inspector {
         let is_stable = matches!(value, Value::Integer(_) | Value::Real(_) | Value::Named(..));
         (is_stable && self.holds(&self.compile_condition(&condition).ok()?)).then_some(condition)
     }
-
-    #[cfg(feature = "desktop")]
-    pub fn recording(&self) -> crate::debug::recording::Recording {
-        self.session.recording()
-    }
 }
