@@ -2,10 +2,12 @@
 
 use super::app::App;
 use super::dialogs::Dialog;
+use super::file_dialog::Purpose;
 use super::input::action::Action;
 use super::slots::SLOTS;
 use crate::engine::inspector::Stride;
 use crate::files::{png_of, replace_file};
+use crate::suite::draft::save_as_test;
 use anyhow::Context;
 use std::path::{Path, PathBuf};
 
@@ -94,6 +96,19 @@ impl App {
         replace_file(&path, &png_of(self.game.console().picture())?)
             .with_context(|| format!("{}: cannot save the screenshot", path.display()))?;
         Ok(format!("Saved {}", path.display()))
+    }
+
+    pub(super) fn use_file(&mut self, purpose: Purpose, path: PathBuf) {
+        let saved = match purpose {
+            Purpose::Rom => return self.open(&path),
+            Purpose::Test(watches) => save_as_test(self.game.inspector(), &path, &watches),
+            Purpose::Contents(bytes) => replace_file(&path, &bytes)
+                .with_context(|| format!("{}: cannot save; choose another place", path.display()))
+                .map(|()| path),
+        };
+        if let Some(path) = self.notices.report(saved) {
+            self.notices.say(format!("Saved {}", path.display()));
+        }
     }
 
     pub(super) fn open(&mut self, path: &Path) {

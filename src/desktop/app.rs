@@ -205,8 +205,8 @@ impl App {
             self.reload();
         }
         self.game.do_chores(now, &mut self.notices);
-        if let Some(rom) = self.file_dialog.poll(&mut self.notices) {
-            self.open(&rom);
+        if let Some((purpose, path)) = self.file_dialog.poll(&mut self.notices) {
+            self.use_file(purpose, path);
         }
         self.notices.report(self.settings_file.save(&self.settings));
     }

@@ -45,7 +45,9 @@ impl Slots {
         if !path.exists() {
             return Ok(format!("Slot {} is empty", self.current));
         }
-        self.swap_machine(SaveState::read(&path, game.console().rom())?, game);
+        let before = game.configure().state();
+        game.change().load_state(&path)?;
+        self.undo = Some(Undo::Load(before.into()));
         Ok(format!("Loaded slot {}", self.current))
     }
 

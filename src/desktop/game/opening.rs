@@ -49,7 +49,7 @@ impl RunningGame {
         recording.entries.retain(|entry| entry.moment.frame <= frame);
         recording.frames.end = frame + 1;
         let is_whole = recording.frames.start == 0;
-        let old = self.replace(
+        let mut old = self.replace(
             self.source.clone(),
             model,
             Some(recording).filter(|_| replay && is_whole),
@@ -57,6 +57,10 @@ impl RunningGame {
         )?;
         self.inspector.breaks.on_lag = old.inspector.breaks.on_lag;
         self.inspector.breaks.on_scene_change = old.inspector.breaks.on_scene_change;
+        if let Some(rules) = old.inspector.pausing_rules() {
+            self.inspector.start_checking();
+            self.inspector.pausing_rules().into_iter().for_each(|new| new.append(rules));
+        }
         for condition in old.inspector.break_conditions() {
             if let Err(error) = self.inspector.add_break(condition) {
                 notices.warn(format!("the break on {condition} is gone: {error}"));

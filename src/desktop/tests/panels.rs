@@ -1,4 +1,5 @@
 use super::Bench;
+use crate::desktop::file_dialog::Purpose;
 use egui::PointerButton::{Primary, Secondary};
 use egui::{Pos2, vec2};
 use egui_kittest::kittest::Queryable;
@@ -180,6 +181,32 @@ fn compare_lists_what_differs_from_the_pinned_frame() {
     bench.press("Comma");
     assert!(bench.shows(&before) && bench.shows(&bench.text_of("actors[3].x")));
     assert!(bench.shows("actors[3].x") && !bench.shows("actors[3].kind"));
+}
+
+#[test]
+fn the_play_so_far_is_saved_as_a_test() {
+    let mut bench = Bench::new(60, &["up@30"], None);
+    let (path, watches) = (bench.file("play.test.toml"), vec!["game.ticks".into()]);
+    bench.ui.state_mut().use_file(Purpose::Test(watches), path.clone());
+    let test = std::fs::read_to_string(path).unwrap();
+    assert!(test.contains("frames = 61") && test.contains("game.ticks"), "{test}");
+    assert!(std::fs::read_to_string(bench.file("play.input.txt")).unwrap().contains("up"));
+}
+
+#[test]
+fn checks_outlast_a_reload_and_can_be_silenced() {
+    let mut bench = Bench::new(5, &[], None);
+    bench.open_panel("Checks");
+    bench.click("Check the game as it plays");
+    // The first instruction becomes an illegal one.
+    let mut rom = std::fs::read(bench.file("rom.bin")).unwrap();
+    let start = u32::from_be_bytes(rom[4..8].try_into().unwrap()) as usize;
+    rom[start..start + 2].copy_from_slice(&[0x4A, 0xFC]);
+    std::fs::write(bench.file("rom.bin"), rom).unwrap();
+    bench.hold("Ctrl+Shift+R", 0.1);
+    assert!(bench.shows("error[illegal-instruction]"));
+    bench.click("Silence");
+    assert!(!bench.shows("error[illegal-instruction]"));
 }
 
 #[test]

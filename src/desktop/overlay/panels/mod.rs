@@ -3,6 +3,7 @@
 mod actors;
 mod breaks;
 mod budgets;
+mod checks;
 mod compare;
 mod game;
 mod log;
@@ -29,6 +30,7 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("Breaks", make::<breaks::Breaks>),
     ("Compare", make::<compare::Compare>),
     ("Budgets", make::<budgets::Budgets>),
+    ("Checks", make::<checks::Checks>),
     ("Log", make::<log::Log>),
 ];
 

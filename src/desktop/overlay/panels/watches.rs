@@ -1,6 +1,7 @@
 //! Expressions that the user keeps an eye on, and their plots over time.
 
 use super::{Panel, Request, entry_line, hint};
+use crate::desktop::file_dialog::Purpose;
 use crate::desktop::game::RunningGame;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
@@ -43,6 +44,13 @@ impl Panel for Watches {
         }
         if let Some(error) = &self.error {
             ui.colored_label(theme::BAD, error);
+        }
+        let save = ui.button("Save as test…");
+        if save.on_hover_text("The play so far, expecting this picture and these values").clicked()
+        {
+            view.game.is_paused = true;
+            let watches = self.watches.iter().map(|watch| watch.text.clone()).collect();
+            view.file_dialog.save_as("play.test.toml", Purpose::Test(watches));
         }
         if self.watches.is_empty() {
             hint(

@@ -5,6 +5,7 @@ mod columns;
 mod rows;
 
 use super::View;
+use crate::desktop::file_dialog::Purpose;
 use crate::desktop::theme;
 use crate::engine::tables::{Table, TableDefinition};
 use egui::{Align, Layout, Ui};
@@ -37,7 +38,8 @@ impl TableView {
     pub fn show_tools(&mut self, ui: &mut Ui, definition: &TableDefinition, view: &mut View) {
         let table = view.shared.tables.read(view.game.inspector(), definition);
         if ui.small_button("CSV").on_hover_text("Save this table for a spreadsheet").clicked() {
-            view.file_dialog.save_as(&format!("{}.csv", table.name), table.to_csv().into());
+            view.file_dialog
+                .save_as(&format!("{}.csv", table.name), Purpose::Contents(table.to_csv().into()));
         }
         let menu =
             egui::containers::menu::MenuButton::from_button(egui::Button::new("Columns").small());
