@@ -1,5 +1,31 @@
 //! A Mega Drive (Genesis) emulator with a debugger that understands the game's engine.
+//!
+//! The `megascope` program does far more than this library, whose interface is small so that it
+//! can stay as it is: load a game, run it, press buttons, evaluate and take a picture.
+//!
+//! ```
+//! use megascope::{Button, Emulator, Pad, Value};
+//!
+//! let mut game = Emulator::load("roms/demo/rom.elf")?;
+//! game.run(60);
+//! game.press(Pad::One, &[Button::Left]);
+//! game.run(30);
+//! assert_eq!(game.evaluate("actors[0].speed_x < 0")?, Value::Integer(1));
+//! assert_eq!(game.evaluate("actors[0].kind")?, Value::Text("SAUCER".into()));
+//! assert_eq!((game.frames(), game.picture().width), (90, 320));
+//! # Ok::<(), megascope::Error>(())
+//! ```
 
+#![cfg_attr(
+    not(feature = "desktop"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "only the window uses some of the engine, and the full build checks that"
+    )
+)]
+
+mod api;
 mod cli;
 mod console;
 mod debug;
@@ -10,6 +36,8 @@ mod files;
 mod suite;
 mod symbols;
 mod text_file;
+
+pub use api::{Button, Emulator, Error, Pad, Picture, Value};
 
 /// For the project's own binary, tests, fuzz targets and benchmarks. It may change in any release.
 #[doc(hidden)]

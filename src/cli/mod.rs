@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod completions;
 mod diff;
 mod info;
 mod inspect;
@@ -55,6 +56,7 @@ enum Command {
     Test(test::Test),
     Diff(diff::Diff),
     Bench(bench::Bench),
+    Completions(completions::Completions),
 }
 
 /// How a command that did its job came out.
@@ -90,6 +92,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Test(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
     match outcome {
         Ok(Verdict::Success) => ExitCode::SUCCESS,

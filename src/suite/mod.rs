@@ -2,7 +2,6 @@
 
 mod case;
 mod coverage;
-#[cfg(feature = "desktop")]
 pub(crate) mod draft;
 mod explanation;
 mod format;

@@ -22,7 +22,6 @@ impl Image {
         Self { width: picture.width(), pixels: picture.to_rgb().as_chunks().0.to_vec() }
     }
 
-    #[cfg(feature = "desktop")]
     pub fn without_borders(picture: Picture) -> Self {
         let (whole, [left, top], [width, height]) =
             (Self::of(picture), picture.origin(), picture.active_size());

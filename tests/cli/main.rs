@@ -1,9 +1,11 @@
 //! The command line, as a user meets it.
 
+mod check;
 mod errors;
 mod formats;
 mod outputs;
 mod questions;
+mod suite;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

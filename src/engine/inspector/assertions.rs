@@ -5,7 +5,7 @@ use crate::console::Space;
 use crate::debug::player::Attention;
 use crate::symbols::expression::Expression;
 use crate::symbols::machine::{Machine, Register};
-use crate::symbols::value::{Cell, Fault, Scalar};
+use crate::symbols::value::{Cell, Fault, Scalar, Value};
 
 /// Notes whether an expression asks for what only the tracker knows.
 struct Listener<'a> {
@@ -46,9 +46,7 @@ impl Inspector {
 
     /// A condition that holds while an expression has the value that it has now, if that is a
     /// number or an enumerator.
-    #[cfg(feature = "desktop")]
     pub fn condition_for_present_value(&self, text: &str) -> Option<String> {
-        use crate::symbols::value::Value;
         let value = self.evaluate(text).ok()?.value;
         let is_plain =
             text.chars().all(|letter| letter.is_alphanumeric() || "_.[]".contains(letter));

@@ -1,0 +1,103 @@
+//! `check`: each rule finds the ROM that breaks it, at the right place, and spares its twin.
+
+use super::{Shell, project_file};
+use serde_json::Value;
+use std::process::Command;
+
+/// The exit status and the findings, without the note on the harness's blank checksum.
+fn check(shell: &Shell, arguments: &str) -> (Option<i32>, Vec<Value>) {
+    let (status, output, errors) = shell.try_run(&format!("check {arguments} --json"));
+    let report: Value = serde_json::from_str(&output).unwrap_or_else(|_| panic!("{errors}"));
+    let findings = report["findings"].as_array().unwrap().iter();
+    (status, findings.filter(|finding| finding["rule"] != "header-checksum").cloned().collect())
+}
+
+fn build(shell: &Shell, target: &str) {
+    let out = format!("OUT={}", shell.path("").display());
+    let mut make = Command::new("make");
+    make.args(["--silent", "-C"]).arg(project_file("test-roms")).args([&out, target]);
+    assert!(make.status().expect("make is missing; tools/test installs it").success());
+}
+
+#[test]
+fn each_rule_has_a_rom_that_breaks_it_and_a_clean_twin() {
+    let shell = Shell::new();
+    build(&shell, "rules");
+    let sources: Vec<_> = project_file("test-roms/rules").read_dir().unwrap().collect();
+    assert_eq!(sources.len(), 19);
+    for source in sources.into_iter().map(|entry| entry.unwrap().path()) {
+        let rule = source.file_stem().unwrap().to_str().unwrap();
+        assert_eq!(
+            check(&shell, &format!("rules/{rule}.clean.elf --frames 12")),
+            (Some(0), vec![])
+        );
+
+        let broken = format!("rules/{rule}.broken.elf --frames 12");
+        let (status, findings) = check(&shell, &broken);
+        let [finding] = &findings[..] else { panic!("{rule}: {findings:?}") };
+        assert_eq!(finding["rule"], rule);
+        assert_eq!(status, Some(i32::from(finding["severity"] != "note")), "{rule}");
+        assert_eq!(check(&shell, &format!("{broken} --allow {rule}")), (Some(0), vec![]));
+
+        let text = std::fs::read_to_string(&source).unwrap();
+        let Some(index) = text.lines().position(|line| line.contains("HERE")) else {
+            assert!(finding["pc"].is_null(), "{rule}");
+            continue;
+        };
+        let function = match rule {
+            "stack-overflow" => "descend",
+            "vdp-command-split" => "on_frame",
+            _ => "subject",
+        };
+        assert_eq!(
+            (&finding["function"], &finding["line"]),
+            (&function.into(), &(index + 1).into())
+        );
+        assert_eq!(finding["file"], format!("rules/{rule}.c"));
+        assert_eq!(check(&shell, &format!("{broken} --allow {rule}:{function}")).1.len(), 0);
+        assert_eq!(check(&shell, &format!("{broken} --allow {rule}:main")).1.len(), 1);
+    }
+}
+
+#[test]
+fn the_header_rules_follow_the_header() {
+    let shell = Shell::new();
+    let rules = |change: &dyn Fn(&mut Vec<u8>)| {
+        let mut rom = std::fs::read(project_file("test-roms/hardware/pads.bin")).unwrap();
+        let words = rom[0x200..].as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
+        let sum = words.fold(0, u16::wrapping_add);
+        rom[0x18E..0x190].copy_from_slice(&sum.to_be_bytes());
+        change(&mut rom);
+        shell.write("rom.bin", rom);
+        let report: Value =
+            serde_json::from_str(&shell.try_run("check rom.bin --frames 1 --json").1).unwrap();
+        let findings = report["findings"].as_array().unwrap().iter();
+        findings
+            .map(|finding| format!("{} {}", finding["severity"], finding["rule"]).replace('"', ""))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    assert_eq!(rules(&|_| {}), "");
+    assert_eq!(rules(&|rom| rom[0x18F] ^= 1), "note header-checksum");
+    assert_eq!(rules(&|rom| rom[0x1A6] = 2), "note header-size");
+    assert_eq!(rules(&|rom| rom[0x1F0..0x1F3].fill(b' ')), "warning header-region");
+    assert_eq!(rules(&|rom| rom[0x100] = b'M'), "error tmss");
+    let as_sgdk_sums = |rom: &mut Vec<u8>| {
+        for half in [0, 1] {
+            rom[0x18E + half] ^=
+                rom[half..].iter().step_by(2).fold(0, |parity, byte| parity ^ byte);
+        }
+    };
+    assert_eq!(rules(&as_sgdk_sums), "");
+}
+
+#[test]
+fn the_demo_has_no_errors_or_warnings() {
+    Shell::new().run("check --frames 600 --press start@120 --press right@200+300 --press c@300");
+}
+
+#[test]
+fn a_mistyped_allowance_is_refused() {
+    Shell::new().refuses("check --frames 1 --allow adress-error", "did you mean `address-error`");
+    Shell::new().refuses("check --frames 1 --allow rom-write:mian", "no function `mian`");
+}
