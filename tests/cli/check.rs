@@ -28,11 +28,11 @@ fn each_rule_has_a_rom_that_breaks_it_and_a_clean_twin() {
     for source in sources.into_iter().map(|entry| entry.unwrap().path()) {
         let rule = source.file_stem().unwrap().to_str().unwrap();
         assert_eq!(
-            check(&shell, &format!("rules/{rule}.clean.elf --frames 12")),
+            check(&shell, &format!("rules/{rule}.clean.elf --frames 24")),
             (Some(0), vec![])
         );
 
-        let broken = format!("rules/{rule}.broken.elf --frames 12");
+        let broken = format!("rules/{rule}.broken.elf --frames 24");
         let (status, findings) = check(&shell, &broken);
         let [finding] = &findings[..] else { panic!("{rule}: {findings:?}") };
         assert_eq!(finding["rule"], rule);
