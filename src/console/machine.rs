@@ -126,6 +126,11 @@ impl Console {
         &self.cpu.registers
     }
 
+    /// For a debugger, between two steps.
+    pub(crate) fn registers_mut(&mut self) -> &mut Registers {
+        &mut self.cpu.registers
+    }
+
     #[inline(always)]
     pub(crate) fn hardware(&self) -> &Hardware {
         &self.cpu.bus.hardware

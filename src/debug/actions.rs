@@ -1,5 +1,6 @@
 //! What can be done to a console from outside, placed in emulated time so that it can be replayed.
 
+use super::registers::CpuRegister;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::pads::Buttons;
@@ -79,6 +80,7 @@ pub(crate) enum Action {
     Freeze(Patch),
     /// Ends the freeze that starts where this empty patch does.
     Thaw(Patch),
+    SetRegister(CpuRegister, u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod actions;
 pub(crate) mod check;
+pub(crate) mod disassembly;
 mod fork;
 mod history;
 mod kdebug;
@@ -9,9 +10,11 @@ pub(crate) mod pixel;
 pub(crate) mod player;
 pub(crate) mod provenance;
 pub(crate) mod recording;
+pub(crate) mod registers;
 pub(crate) mod save_state;
 mod session;
 pub(crate) mod tracker;
+pub(crate) mod watchpoint;
 mod written;
 
 pub(crate) use actions::Moment;

@@ -166,6 +166,7 @@ impl<P: Probes> Player<P> {
                 self.console.press_reset();
                 self.tracker.console_was_reset(&self.console);
             }
+            Action::SetRegister(register, value) => register.write(&mut self.console, *value),
             Action::Set(patch) => self.store(patch),
             Action::Freeze(patch) => {
                 self.frozen.retain(|old| !old.starts_with(patch));

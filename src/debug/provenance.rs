@@ -23,7 +23,7 @@ pub(crate) enum Sought {
 }
 
 impl Sought {
-    fn keys(self) -> Option<Range<u32>> {
+    pub(super) fn keys(self) -> Option<Range<u32>> {
         match self {
             Self::Memory(at, size) => written::keys(at.space, at.address.get(), size),
             Self::VdpRegister(number) => Some(written::register_key(number)),

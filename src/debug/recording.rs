@@ -1,6 +1,7 @@
 //! Input recordings: a session's log as text, with the console that it was made on.
 
 use super::actions::{Action, Entry, Moment, Patch};
+use super::registers::CpuRegister;
 use super::save_state::RomIdentity;
 use crate::console::cartridge::Rom;
 use crate::console::clock::MasterClock;
@@ -171,8 +172,12 @@ fn parse_action(words: &[&str]) -> Result<Action, String> {
         ["reset"] => Action::Reset,
         ["set", space, address, bytes] => Action::Set(patch(space, address, bytes)?),
         ["freeze", space, address, bytes] => Action::Freeze(patch(space, address, bytes)?),
+        ["register", name, value] => Action::SetRegister(
+            CpuRegister::named(name).ok_or(format!("{name:?} is not a register; use d0 to a7, sr, pc, usp or ssp"))?,
+            u32::try_from(number(value)?).map_err(|_| "a register holds 32 bits")?,
+        ),
         ["thaw", space, address] => Action::Thaw(patch(space, address, "")?),
-        _ => return Err("after the frame, write `hold BUTTONS`, `reset`, `set SPACE ADDRESS BYTES`, `freeze SPACE ADDRESS BYTES` or `thaw SPACE ADDRESS`".into()),
+        _ => return Err("after the frame, write `hold BUTTONS`, `reset`, `set SPACE ADDRESS BYTES`, `register NAME VALUE`, `freeze SPACE ADDRESS BYTES` or `thaw SPACE ADDRESS`".into()),
     })
 }
 
@@ -237,6 +242,9 @@ impl fmt::Display for Recording {
                 Action::Set(patch) => format!("set {} {}", place(patch), to_hex(&patch.bytes)),
                 Action::Freeze(patch) => {
                     format!("freeze {} {}", place(patch), to_hex(&patch.bytes))
+                }
+                Action::SetRegister(register, value) => {
+                    format!("register {} 0x{value:X}", register.name())
                 }
                 Action::Thaw(patch) => format!("thaw {}", place(patch)),
             };

@@ -35,7 +35,7 @@ pub(super) fn register_key(number: u8) -> Range<u32> {
     key..key + 1
 }
 
-fn space_of(memory: VideoMemory) -> Space {
+pub(super) fn space_of(memory: VideoMemory) -> Space {
     match memory {
         VideoMemory::Vram => Space::Vram,
         VideoMemory::Cram => Space::Cram,

@@ -1,5 +1,6 @@
 //! A game as its engine sees it: profiles, tables, phases and frame timing.
 
+pub(crate) mod code;
 pub(crate) mod compare;
 mod game;
 pub(crate) mod inspector;

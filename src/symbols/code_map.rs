@@ -65,6 +65,16 @@ impl Lines {
         &self.files[id.0 as usize]
     }
 
+    pub(crate) fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.files)
+    }
+
+    /// Those that start at an address. Optimised code may have several.
+    pub(crate) fn rows_at(&self, address: Address) -> &[LineRow] {
+        let rest = &self.rows[self.rows.partition_point(|row| row.address < address)..];
+        &rest[..rest.iter().take_while(|row| row.address == address).count()]
+    }
+
     /// In order of address.
     pub(crate) fn rows(&self) -> &[LineRow] {
         &self.rows
@@ -113,6 +123,7 @@ pub(super) fn joined(folder: &str, name: &str) -> String {
 #[derive(Clone, Debug)]
 pub(crate) struct InlinedCall {
     pub(crate) name: Arc<str>,
+    pub(crate) start: Address,
     /// The inlined call that this one lies in. It has a lower number.
     pub(crate) parent: Option<u32>,
     pub(crate) called_from: Option<SourceLine>,

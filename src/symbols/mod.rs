@@ -7,6 +7,7 @@ mod encoding;
 pub(crate) mod expression;
 pub(crate) mod files;
 mod formats;
+pub(crate) mod locals;
 pub(crate) mod machine;
 pub(crate) mod names;
 mod other_build;
@@ -97,6 +98,7 @@ pub(crate) struct Symbols {
     /// Where the game's own source lies, in lower case.
     home_folders: Vec<String>,
     pub(crate) inlines: Inlines,
+    pub(crate) locals: locals::Locals,
     /// The upper byte of pointers into RAM as this build links them, which the bus ignores.
     ram_prefix: u8,
     functions: Vec<Function>,

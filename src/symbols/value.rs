@@ -31,6 +31,10 @@ pub(crate) enum Fault {
     DivisionByZero,
     #[error("too much to read")]
     TooMuch,
+    #[error("optimised out")]
+    OptimisedOut,
+    #[error("kept in registers")]
+    NotInMemory,
 }
 
 /// What an expression computes with. A pointer is an integer.

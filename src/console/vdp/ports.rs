@@ -169,6 +169,15 @@ impl Vdp {
         Some((value, self.now))
     }
 
+    /// Where the data port was read so many reads ago, if the command is still the same.
+    pub fn earlier_read(&self, ago: u32) -> Option<(VideoMemory, u32)> {
+        let distance = ago * u32::from(self.registers.values[15]);
+        Some((
+            VideoMemory::read_by(self.command.code)?,
+            self.command.address.wrapping_sub(distance),
+        ))
+    }
+
     /// The VDP fetches ahead of the reader.
     fn request_read(&mut self) {
         self.command.read_slots_owed = match VideoMemory::read_by(self.command.code) {

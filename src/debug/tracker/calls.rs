@@ -55,6 +55,27 @@ pub(crate) struct Call {
     pub(super) span: Option<u16>,
 }
 
+impl Call {
+    /// In master clock ticks. It also tells this call from every other.
+    pub fn started_at(&self) -> u64 {
+        self.started_at
+    }
+
+    /// Whether it took over its caller's frame.
+    pub fn is_tail_call(&self) -> bool {
+        self.shares_return
+    }
+
+    /// Where in work RAM the stack pointer was at its first instruction.
+    pub fn stack_offset(&self) -> Option<u16> {
+        self.level.checked_add(1)
+    }
+
+    pub fn made_from(self, from: Address) -> Self {
+        Self { from, ..self }
+    }
+}
+
 /// A stack pointer as the offset of the next free byte in work RAM, so that mirrors compare alike
 /// and a pointer of zero is the highest.
 #[inline(always)]

@@ -31,6 +31,17 @@ pub(super) static CLASSES: [Class; 256] = {
     classes
 };
 
+/// The name of an exception that a game does not raise on purpose.
+pub(crate) fn fault_name(vector: Vector) -> Option<&'static str> {
+    match vector {
+        Vector::ADDRESS_ERROR => Some("address error"),
+        Vector::ILLEGAL_INSTRUCTION | Vector::LINE_F => Some("illegal instruction"),
+        Vector::DIVISION_BY_ZERO => Some("division by zero"),
+        Vector::PRIVILEGE_VIOLATION => Some("privilege violation"),
+        _ => None,
+    }
+}
+
 fn is_call(opcode: u16) -> bool {
     opcode & 0xFFC0 == 0x4E80 || opcode >> 8 == 0x61
 }
@@ -121,14 +132,8 @@ impl<P: Probes> Tracker<P> {
     fn enter_exception(&mut self, vector: Vector, at: &Arrival) {
         self.state.polling.resume(None);
         self.drop_calls_below_exception(at);
-        let fault = match vector {
-            Vector::ADDRESS_ERROR => Some("address error"),
-            Vector::ILLEGAL_INSTRUCTION => Some("illegal instruction"),
-            Vector::DIVISION_BY_ZERO => Some("division by zero"),
-            Vector::PRIVILEGE_VIOLATION => Some("privilege violation"),
-            _ => None,
-        };
-        if let Some(fault) = fault {
+        if let Some(fault) = fault_name(vector) {
+            self.faults += 1;
             self.react(Reaction::Warn(format!("{fault} at {}", at.from)), None, at.console);
         }
         self.open(self.call(Callee::Exception { vector: vector.0, handler: at.pc }, at), at);

@@ -12,6 +12,8 @@ mod jumps;
 pub(crate) mod record;
 mod waiting;
 
+pub(crate) use flow::fault_name;
+
 use super::kdebug::KDebug;
 use super::written::Written;
 use crate::console::Console;
@@ -82,6 +84,8 @@ pub(crate) struct Tracker<P> {
     /// Why the game or a probe has asked for a stop.
     pub(super) halt: Option<String>,
     pub(super) plan: Arc<CodePlan>,
+    /// Counts up at each fault, in replays too.
+    pub faults: u64,
     pub probes: P,
 }
 
@@ -97,6 +101,7 @@ impl<P: Probes> Tracker<P> {
             marks_writes: false,
             written: Written::default(),
             halt: None,
+            faults: 0,
             plan,
             probes,
         }

@@ -1,6 +1,8 @@
-//! Reasons to pause at a frame's end.
+//! Reasons to pause, and those that are looked for at a frame's end.
 
 use super::{FrameSummary, Inspector};
+use crate::console::m68k::Vector;
+use crate::engine::code::BreakpointId;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::machine::Machine;
 use anyhow::Result;
@@ -13,8 +15,16 @@ pub(crate) enum Break {
     SceneChanged(Option<Arc<str>>),
     /// This condition has become true.
     Condition(String),
-    /// The game or its profile asked. Unlike the others, it comes within a frame.
+    /// The game or its profile asked. This and those below come within a frame.
     Stop(String),
+    Breakpoint {
+        id: BreakpointId,
+        what: String,
+    },
+    /// The next instruction raises this exception, or without one, crashes the console.
+    Fault(String, Option<Vector>),
+    Stepped,
+    StartOfHistory,
 }
 
 impl fmt::Display for Break {
@@ -25,7 +35,11 @@ impl fmt::Display for Break {
                 write!(out, "the scene changed to {}", scene.as_deref().unwrap_or("none"))
             }
             Self::Condition(text) => write!(out, "`{text}` became true"),
-            Self::Stop(reason) => write!(out, "{reason}"),
+            Self::Stop(reason) | Self::Breakpoint { what: reason, .. } | Self::Fault(reason, _) => {
+                write!(out, "{reason}")
+            }
+            Self::Stepped => write!(out, "stepped"),
+            Self::StartOfHistory => write!(out, "history starts here"),
         }
     }
 }
@@ -47,6 +61,8 @@ impl Condition {
 pub(crate) struct Breaks {
     pub on_lag: bool,
     pub on_scene_change: bool,
+    /// Before an instruction that faults or crashes. It needs history.
+    pub on_fault: bool,
     conditions: Vec<Condition>,
 }
 

@@ -19,6 +19,7 @@ pub(crate) use travel::{Direction, Stride};
 pub(crate) use why::{PixelReport, Write};
 
 use super::Game;
+use super::code::CodeState;
 use super::phases::PhaseNames;
 use super::probes::ProfileProbes;
 use super::profile::{Profile, ProfileError};
@@ -40,7 +41,8 @@ use std::sync::Arc;
 
 pub(crate) struct Inspector {
     game: Game,
-    session: Session<ProfileProbes>,
+    pub(super) code: CodeState,
+    pub(super) session: Session<ProfileProbes>,
     pub breaks: Breaks,
     checker: Option<Checker>,
     /// One for each frame in history. Without history, only the last.
@@ -64,6 +66,7 @@ impl Inspector {
         let mut inspector = Self {
             game,
             session,
+            code: CodeState::default(),
             breaks: Breaks::default(),
             checker: None,
             summaries: Vec::new(),
@@ -147,25 +150,25 @@ impl Inspector {
         self.act(Action::Reset);
     }
 
-    fn act(&mut self, action: Action) {
+    pub(super) fn act(&mut self, action: Action) {
         self.session.act(action);
         self.forget_lost_frames();
     }
 
     fn forget_lost_frames(&mut self) {
+        if !self.is_in_past() {
+            self.forget_later_hits();
+        }
         let end = self.session.head().frame;
         self.summaries.truncate(self.summaries.partition_point(|summary| summary.frame < end));
     }
 
-    /// Runs to the frame's end, or to a stop that the game or its profile asks for.
+    /// Runs to the frame's end, to a breakpoint, or to a stop that the game or its profile asks for.
     pub fn run_frame(&mut self) -> Option<Break> {
         self.breaks.before_frame(&self.session.player().view());
-        match self.run(None, None) {
-            Outcome::Halted(reason) => Some(Break::Stop(reason)),
-            _ => self
-                .breaks
-                .after_frame(self.shown_summary().cloned(), &self.session.player().view()),
-        }
+        self.run_to_breakpoint().or_else(|| {
+            self.breaks.after_frame(self.shown_summary().cloned(), &self.session.player().view())
+        })
     }
 
     /// Runs to the frame's end, whatever breaks and stops there are.
@@ -249,6 +252,7 @@ impl Inspector {
     pub fn restore(&mut self, state: SaveState) {
         self.session.load_state(state);
         self.summaries.clear();
+        self.forget_later_hits();
     }
 
     /// Everything that was done since power-on, or since a state was loaded.

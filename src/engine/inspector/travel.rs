@@ -218,7 +218,7 @@ impl Inspector {
         tables.ok_or_else(|| self.not_in_history(frame))
     }
 
-    pub(super) fn not_in_history(&self, frame: u64) -> anyhow::Error {
+    pub(in crate::engine) fn not_in_history(&self, frame: u64) -> anyhow::Error {
         let Range { start, end } = self.frames();
         anyhow!(
             "frame {frame} is not in history; name one from {start} to {}",

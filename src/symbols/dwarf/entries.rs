@@ -37,6 +37,8 @@ pub(super) struct Entry<'a> {
     pub(super) bit_size: Option<u8>,
     pub(super) address: Option<u32>,
     pub(super) ranges: Vec<Range<u32>>,
+    /// A variable's locations, or a function's frame base, each with the code in which it holds.
+    pub(super) locations: Vec<(Range<u32>, &'a [u8])>,
     pub(super) called_from: Option<SourceLine>,
     pub(super) is_declaration: bool,
     pub(super) is_external: bool,
@@ -196,7 +198,9 @@ fn entry<'a>(
                     _ => number().map(|offset| offset as u32),
                 };
             }
+            gimli::DW_AT_frame_base => entry.locations = locations(unit, attribute),
             gimli::DW_AT_location => {
+                entry.locations = locations(unit, attribute);
                 let address = match operation() {
                     Some(gimli::Operation::Address { address }) => Some(address),
                     Some(gimli::Operation::AddressIndex { index }) => unit.address(index).ok(),
@@ -215,7 +219,8 @@ fn entry<'a>(
         }
     }
     entry.called_from = call_file.zip(call_line).map(|(file, line)| SourceLine { file, line });
-    if [gimli::DW_TAG_subprogram, gimli::DW_TAG_inlined_subroutine].contains(&entry.tag())
+    if [gimli::DW_TAG_subprogram, gimli::DW_TAG_inlined_subroutine, gimli::DW_TAG_lexical_block]
+        .contains(&entry.tag())
         && let Ok(mut ranges) = unit.die_ranges(raw)
     {
         while let Ok(Some(range)) = ranges.next() {
@@ -226,6 +231,19 @@ fn entry<'a>(
         }
     }
     entry
+}
+
+fn locations<'a>(
+    unit: UnitRef<'_, 'a>,
+    attribute: &gimli::Attribute<Reader<'a>>,
+) -> Vec<(Range<u32>, &'a [u8])> {
+    if let Some(expression) = attribute.exprloc_value() {
+        return vec![(0..u32::MAX, expression.0.slice())];
+    }
+    let Ok(Some(mut list)) = unit.attr_locations(attribute.value()) else { return Vec::new() };
+    std::iter::from_fn(|| list.next().ok()?)
+        .map(|entry| (entry.range.begin as u32..entry.range.end as u32, entry.data.0.slice()))
+        .collect()
 }
 
 /// What the linker discards it leaves at address 0 or -1, and the vectors and header hold no code.

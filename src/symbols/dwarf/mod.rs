@@ -1,6 +1,7 @@
 //! DWARF 2 to 5. The entries of all units are read first, because with link-time optimisation an
 //! entry takes its name and type from another unit. Types, variables and functions follow.
 
+mod bodies;
 mod entries;
 mod type_builder;
 
@@ -26,7 +27,10 @@ pub(super) fn read<'a>(
     let mut builder = TypeBuilder::new(&entries, std::mem::take(&mut symbols.types));
     add_variables(&entries, &mut builder, symbols);
     add_functions(&entries, &mut builder, symbols);
-    symbols.inlines = inlines(&entries);
+    let numbers;
+    (symbols.inlines, numbers) = inlines(&entries);
+    symbols.locals.bodies = bodies::read(&entries, &mut builder, &numbers);
+    symbols.locals.call_frames = section(".debug_frame").unwrap_or_default().into_owned();
     symbols.types = builder.finish(&mut symbols.constants);
     outcome
 }
@@ -111,7 +115,8 @@ fn add_functions(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Sym
     }
 }
 
-fn inlines(entries: &Entries) -> Inlines {
+/// With the number of each call, by its entry.
+fn inlines(entries: &Entries) -> (Inlines, HashMap<usize, u32>) {
     let (mut calls, mut ranges, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
     for (index, entry) in entries.tagged(gimli::DW_TAG_inlined_subroutine) {
         let Some(name) = entries.qualified_name(index).filter(|_| !entry.ranges.is_empty()) else {
@@ -119,9 +124,15 @@ fn inlines(entries: &Entries) -> Inlines {
         };
         let number = calls.len() as u32;
         let parent = entries.ancestors(index).find_map(|parent| numbers.get(&parent).copied());
-        calls.push(InlinedCall { name: name.into(), parent, called_from: entry.called_from });
+        let start = Address::new(entry.ranges[0].start);
+        calls.push(InlinedCall {
+            name: name.into(),
+            start,
+            parent,
+            called_from: entry.called_from,
+        });
         numbers.insert(index, number);
         ranges.extend(entry.ranges.iter().map(|range| (range.clone(), number)));
     }
-    Inlines::new(calls, ranges)
+    (Inlines::new(calls, ranges), numbers)
 }

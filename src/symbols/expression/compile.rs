@@ -6,6 +6,7 @@ use super::parser::{Form, Syntax, TypeName};
 use super::rows::RowType;
 use super::{Call, CompileError, Expression, MOST_OPERATIONS, Scope, Setting, Storage, Wanted};
 use crate::symbols::encoding::Encoding;
+use crate::symbols::locals::Local;
 use crate::symbols::names::suggestion;
 use crate::symbols::types::{Kind, TypeId};
 use crate::symbols::value::Scalar;
@@ -19,6 +20,7 @@ pub(super) struct Compiler<'a> {
     /// The rows being walked, innermost last.
     pub(super) rows: Vec<RowType>,
     pub(super) call: Option<Call<'a>>,
+    pub(super) locals: &'a [Local],
     pub(super) operations: usize,
 }
 
@@ -29,6 +31,7 @@ impl<'a> Compiler<'a> {
             text,
             rows: setting.row.into_iter().cloned().collect(),
             call: setting.call,
+            locals: &[],
             operations: 0,
         }
     }

@@ -1,7 +1,8 @@
 //! Turns what a user types into the bytes to store.
 
-use super::Scope;
+use super::{Scope, Wanted};
 use crate::symbols::encoding::{Encoding, Meaning};
+use crate::symbols::locals::Local;
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::Kind;
 use crate::symbols::value::Place;
@@ -11,6 +12,16 @@ impl Scope {
     /// a bit field are those now in memory. The error is a line for the user.
     pub(crate) fn bytes_to_store(
         &self,
+        place: &Place,
+        text: &str,
+        machine: &dyn Machine,
+    ) -> Result<Vec<u8>, String> {
+        self.bytes_to_store_among(&[], place, text, machine)
+    }
+
+    pub(crate) fn bytes_to_store_among(
+        &self,
+        locals: &[Local],
         place: &Place,
         text: &str,
         machine: &dyn Machine,
@@ -31,7 +42,8 @@ impl Scope {
         }
         let encoding = Encoding::of(&self.types, place.type_id, place.bits)
             .ok_or(format!("{type_name} cannot be set at once; set its parts"))?;
-        let expression = self.compile_condition(text).map_err(|error| error.message)?;
+        let expression =
+            self.compile_among(locals, text, Wanted::Number).map_err(|error| error.message)?;
         let value = expression.scalar(machine).map_err(|fault| fault.to_string())?;
         let (mut raw, width) = (encoding.encode(&value), encoding.bits.width);
         if encoding.meaning == Meaning::Pointer

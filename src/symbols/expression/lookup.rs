@@ -76,6 +76,7 @@ impl Compiler<'_> {
             .flat_map(|signature| &signature.parameters);
         let known = (scope.definitions.keys().chain(scope.tables.keys()).map(String::as_str))
             .chain(scope.symbols.names().chain(fields).chain(columns))
+            .chain(self.locals.iter().map(|local| &*local.name))
             .chain(parameters.map(|parameter| &*parameter.0))
             .chain(REGISTERS.iter().map(|register| register.0));
         let near = suggestion(name.rsplit("::").next().unwrap_or(name), known);
@@ -187,6 +188,9 @@ impl Compiler<'_> {
     }
 
     fn call_name(&self, name: &str) -> Option<Expression> {
+        if let Some(local) = self.locals.iter().find(|local| &*local.name == name) {
+            return Some(Expression::of_local(&self.scope.types, local));
+        }
         let (call, types) = (self.call?, &self.scope.types);
         let mut offset = 0;
         for (parameter, type_id) in

@@ -5,6 +5,7 @@ mod compile;
 mod edit;
 mod functions;
 mod lexer;
+mod locals;
 mod lookup;
 mod node;
 mod operators;

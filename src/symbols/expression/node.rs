@@ -19,6 +19,8 @@ type Child = Arc<Node>;
 #[derive(Debug)]
 pub(super) enum Node {
     Constant(Scalar),
+    /// A local variable that cannot be read here.
+    Fail(Fault),
     Register(Register),
     Load(Child, Encoding),
     NonNull(Child),
@@ -168,6 +170,7 @@ impl Node {
     #[inline(never)]
     fn evaluate_uncommon(&self, context: &Context) -> Result<Scalar, Fault> {
         Ok(match self {
+            Self::Fail(fault) => return Err(fault.clone()),
             Self::Convert(value, encoding) => {
                 encoding.decode(encoding.encode(&value.evaluate(context)?) as u64)
             }

@@ -141,7 +141,7 @@ impl Scope {
         Ok(Location::main(Location::from_pointer(address.integer()).address))
     }
 
-    fn parse(&self, text: &str) -> Result<Syntax, CompileError> {
+    pub(super) fn parse(&self, text: &str) -> Result<Syntax, CompileError> {
         parser::parse(text, &|name| {
             self.types.named(name).is_some() && self.symbols.variables_named(name).is_empty()
         })

@@ -1,0 +1,105 @@
+//! What a breakpoint waits for, and the words for it.
+
+use crate::console::address::Address;
+use crate::debug::provenance::Sought;
+use crate::debug::watchpoint::Watchpoint;
+use crate::engine::Inspector;
+use crate::symbols::machine::Location;
+use crate::symbols::names::file_name;
+use crate::symbols::value::{Cell, Value};
+use anyhow::{Result, anyhow, bail};
+use std::fmt;
+
+const VERTICAL_LEVEL: u8 = 6;
+const HORIZONTAL_LEVEL: u8 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    Address(Address),
+    /// As `Address`, but also when an interrupt returns there, as a trap in the code would.
+    Trap(Address),
+    /// The first line from this one on that has code, in the file that shares most of the path.
+    Line {
+        path: String,
+        line: u32,
+    },
+    /// Inlined copies too.
+    Function(String),
+    Watch(Watchpoint),
+    Scanline(u16),
+    /// Of one level, or of any.
+    Interrupt(Option<u8>),
+    Dma,
+}
+
+impl fmt::Display for Trigger {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Address(address) | Self::Trap(address) => address.fmt(out),
+            Self::Line { path, line } => write!(out, "{}:{line}", file_name(path)),
+            Self::Function(name) => name.fmt(out),
+            Self::Watch(Watchpoint { sought, reads, writes }) => match (reads, writes) {
+                (true, true) => write!(out, "access {sought}"),
+                (true, false) => write!(out, "read {sought}"),
+                _ => write!(out, "write {sought}"),
+            },
+            Self::Scanline(line) => write!(out, "scanline {line}"),
+            Self::Interrupt(Some(VERTICAL_LEVEL)) => out.pad("vint"),
+            Self::Interrupt(Some(HORIZONTAL_LEVEL)) => out.pad("hint"),
+            Self::Interrupt(Some(level)) => write!(out, "interrupt {level}"),
+            Self::Interrupt(None) => out.pad("interrupt"),
+            Self::Dma => out.pad("dma"),
+        }
+    }
+}
+
+fn hexadecimal(text: &str) -> Option<Address> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix('$'))?;
+    u32::from_str_radix(digits, 16).ok().map(Address::new)
+}
+
+impl Inspector {
+    /// Reads `main.c:40`, `update`, `0x2F0`, `write EXPR`, `read EXPR`, `access EXPR`,
+    /// `scanline N`, `vint`, `hint`, `interrupt` or `dma`.
+    pub fn parse_trigger(&self, text: &str) -> Result<Trigger> {
+        let text = text.trim();
+        let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let not_a_number = |_| anyhow!("write a number after `{word}`");
+        Ok(match (word, rest.trim()) {
+            ("", _) => bail!("name a function, FILE:LINE, an address, or `write` and a variable"),
+            ("vint", "") => Trigger::Interrupt(Some(VERTICAL_LEVEL)),
+            ("hint", "") => Trigger::Interrupt(Some(HORIZONTAL_LEVEL)),
+            ("dma", "") => Trigger::Dma,
+            ("interrupt", "") => Trigger::Interrupt(None),
+            ("interrupt", level) => Trigger::Interrupt(Some(level.parse().map_err(not_a_number)?)),
+            ("scanline", line) => Trigger::Scanline(line.parse().map_err(not_a_number)?),
+            ("read" | "write" | "access", place) if !place.is_empty() => {
+                let (reads, writes) = (word != "write", word != "read");
+                Trigger::Watch(Watchpoint { sought: self.sought(place)?, reads, writes })
+            }
+            _ => match text.rsplit_once(':').map(|(path, line)| (path, line.trim().parse())) {
+                Some((path, Ok(line))) => Trigger::Line { path: path.trim().into(), line },
+                _ => hexadecimal(text).map_or(Trigger::Function(text.into()), Trigger::Address),
+            },
+        })
+    }
+
+    fn sought(&self, text: &str) -> Result<Sought> {
+        let register = text.trim_start_matches('$').strip_prefix("vdp[");
+        if let Some(number) = register.and_then(|rest| rest.strip_suffix(']')?.parse().ok()) {
+            return Ok(Sought::VdpRegister(number));
+        }
+        if let Some(address) = hexadecimal(text) {
+            return Ok(Sought::Memory(Location::main(address), 1));
+        }
+        match self.evaluate_in(0, text)? {
+            Cell { place: Some(place), .. } => {
+                Ok(Sought::Memory(place.location, place.size.max(1)))
+            }
+            Cell { value: Value::Pointer { target, .. }, .. } => Ok(Sought::Memory(target, 1)),
+            _ => {
+                bail!("`{text}` is not in memory; name a variable, or memory as in *(u16*)0xFF0010")
+            }
+        }
+    }
+}
