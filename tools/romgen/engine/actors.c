@@ -76,7 +76,7 @@ static Actor *place(const Placement *placement, Actor *parent, s16 team)
     actor->type = placement->type, actor->definition = definition, actor->name = placement->name;
     actor->last_x = actor->x = placement->x, actor->last_y = actor->y = placement->y;
     actor->scale_x = actor->scale_y = ONE;
-    actor->team = team, actor->visible = 1;
+    actor->behaviour = definition->behaviour, actor->team = team, actor->visible = 1;
     actor->dynamic = definition->dynamic || (parent && parent->dynamic);
     actor->deleting = parent && parent->deleting;
     actor->frame_events = definition->frame_events, actor->active_flag = definition->active_flag;

@@ -8,19 +8,19 @@ OBSERVED void pre_update_actors(void)
 {
     order_actors();
     EACH_AWAKE(actor) {
-        actor->last_x = actor->x, actor->last_y = actor->y;
-        if (actor->definition->behaviour == PLATFORMER) actor->ax = 0;
+        PAIR(actor->last_x) = PAIR(actor->x);
+        if (actor->behaviour == PLATFORMER) actor->ax = 0;
         actor->box_updated = 0;
     }
 }
 
 INLINE s16 pad_axis(u16 less, u16 more) { return buttons_held & less ? -1 : buttons_held & more ? 1 : 0; }
 
-static void steer(Actor *actor, const Definition *definition)
+APART static void steer(Actor *actor, const Definition *definition)
 {
     enum { JUMP_BUTTONS = BUTTON_A | BUTTON_C };
     s16 across = pad_axis(BUTTON_LEFT, BUTTON_RIGHT);
-    if (across * actor->scale_x < 0) actor->scale_x = -actor->scale_x;
+    if (across && (across ^ actor->scale_x) < 0) actor->scale_x = -actor->scale_x;
     if (definition->behaviour != PLATFORMER) {
         actor->vx = across * definition->speed;
         actor->vy = pad_axis(BUTTON_UP, BUTTON_DOWN) * definition->speed;
@@ -32,37 +32,42 @@ static void steer(Actor *actor, const Definition *definition)
     if (buttons_released & JUMP_BUTTONS && actor->vy < 0) actor->vy >>= 1;
 }
 
-INLINE void run_and_fall(Actor *actor, const Definition *definition)
+INLINE fixed within_top_speed(fixed speed)
 {
-    fixed vx = actor->vx, friction = definition->friction, vy = actor->vy + definition->gravity;
-    if (actor->ax) actor->vx = clamped(vx + actor->ax, -definition->speed, definition->speed);
-    else if (friction) actor->vx = vx - clamped(vx, -friction, friction);
-    actor->vy = vy > FALLING_SPEED ? FALLING_SPEED : vy;
+    return RARELY((u16)(speed + TOP_SPEED) > 2 * TOP_SPEED) ? (speed < 0 ? -TOP_SPEED : TOP_SPEED) : speed;
+}
+
+INLINE void move_actor(Actor *actor, const Definition *definition)
+{
+    if (RARELY(definition->player)) steer(actor, definition);
+    fixed vx = actor->vx, vy = actor->vy;
+    if (actor->behaviour == PLATFORMER) {
+        if (RARELY(actor->ax)) actor->vx = vx = clamped(vx + actor->ax, -definition->speed, definition->speed);
+        else if (RARELY(definition->friction)) actor->vx = vx -= clamped(vx, -definition->friction, definition->friction);
+        vy += definition->gravity;
+        if (RARELY(vy > FALLING_SPEED)) vy = FALLING_SPEED;
+        actor->vy = vy;
+    }
+    if (vx) advance_by(&actor->x, &actor->part_x, actor->behaviour >= TOP_DOWN ? within_top_speed(vx) : vx);
+    if (vy) advance_by(&actor->y, &actor->part_y, actor->behaviour >= TOP_DOWN ? within_top_speed(vy) : vy);
+    const s16 *position = &actor->x;
+    if (RARELY(actor->parent || actor->first_child)) update_transform(actor), position = &actor->world_x;
+    s16 x = position[0], y = position[1];
+    actor->box.left = x + definition->box.left, actor->box.top = y + definition->box.top;
+    actor->box.right = x + definition->box.right, actor->box.bottom = y + definition->box.bottom;
 }
 
 OBSERVED void move_actors(void)
 {
     order_actors();
     EACH_AWAKE(actor) {
-        if (!is_simulated(actor)) {
+        if ((!FRAME_NEEDS_ACTIVE && actor->frame_events) || actor->active_flag) {
+            actor->box_updated = 1;
+            if (actor->dynamic) move_actor(actor, actor->definition);
+        } else if (actor->first_child && actor->dynamic) {
             /* Its children may be simulated all the same. */
-            if (actor->first_child && actor->dynamic) update_transform(actor);
-            continue;
+            update_transform(actor);
         }
-        actor->box_updated = 1;
-        if (!actor->dynamic) continue;
-        const Definition *definition = actor->definition;
-        if (definition->player) steer(actor, definition);
-        if (definition->behaviour == PLATFORMER) run_and_fall(actor, definition);
-        fixed vx = actor->vx, vy = actor->vy;
-        if (definition->behaviour >= TOP_DOWN) vx = clamped(vx, -TOP_SPEED, TOP_SPEED), vy = clamped(vy, -TOP_SPEED, TOP_SPEED);
-        if (vx) advance_by(&actor->x, &actor->part_x, vx);
-        if (vy) advance_by(&actor->y, &actor->part_y, vy);
-        s16 x = actor->x, y = actor->y;
-        if (actor->parent) inherit_transform(actor), x = actor->world_x, y = actor->world_y;
-        else if (actor->first_child) update_transform(actor);
-        actor->box.left = x + definition->box.left, actor->box.top = y + definition->box.top;
-        actor->box.right = x + definition->box.right, actor->box.bottom = y + definition->box.bottom;
     }
 }
 
@@ -76,23 +81,32 @@ s16 cell_at(s16 x, s16 y)
     return scene->collision_rows[y >> 3][x >> 3];
 }
 
-INLINE u16 column_is_solid(const Scene *scene, s16 x, s16 top, s16 bottom)
+APART static void meet_wall(Actor *actor, s16 across, s16 edge)
 {
-    if ((u16)x >= (u16)scene->width) return 1;
-    if (top < 0) top = 0;
-    if (bottom > scene->height) bottom = scene->height;
-    const u8 *const *row = scene->collision_rows + (top >> 3);
-    for (top &= -CELL, x >>= 3; top < bottom; top += CELL) {
-        if ((*row++)[x] & CELL_SOLID) return 1;
+    const Scene *scene = current_scene;
+    Box *box = &actor->box;
+    if ((u16)edge < (u16)scene->width) {
+        /* The sideways move is tried first, at the old height. */
+        s16 down = actor->y - actor->last_y, top = box->top - down, bottom = box->bottom - down;
+        if (top < 0) top = 0;
+        if (bottom > scene->height) bottom = scene->height;
+        const u8 *const *row = scene->collision_rows + (top >> 3);
+        for (top &= -CELL;; top += CELL) {
+            if (top >= bottom) return;
+            if ((*row++)[edge >> 3] & CELL_SOLID) break;
+        }
     }
-    return 0;
+    s16 push = across > 0 ? -1 - (edge & (CELL - 1)) : CELL - (edge & (CELL - 1));
+    actor->x += push, box->left += push, box->right += push;
+    actor->vx = 0, actor->part_x = across > 0 ? 255 : 0;
+    actor->touching |= across > 0 ? ON_RIGHT_WALL : ON_LEFT_WALL;
 }
 
 INLINE u16 row_has(const Scene *scene, u8 kinds, s16 y, s16 left, s16 right)
 {
-    if ((u16)y >= (u16)scene->height) return 1;
-    if (left < 0) left = 0;
-    if (right > scene->width) right = scene->width;
+    if (RARELY((u16)y >= (u16)scene->height)) return 1;
+    if (RARELY(left < 0)) left = 0;
+    if (RARELY(right > scene->width)) right = scene->width;
     const u8 *cell = scene->collision_rows[y >> 3] + (left >> 3);
     for (left &= -CELL; left < right; left += CELL) {
         if (*cell++ & kinds) return 1;
@@ -104,31 +118,30 @@ INLINE u16 row_has(const Scene *scene, u8 kinds, s16 y, s16 left, s16 right)
 INLINE void collide_actor(const Scene *scene, Actor *actor)
 {
     Box *box = &actor->box;
-    s16 across = actor->x - actor->last_x, down = actor->y - actor->last_y;
-    if (across && (u16)(across + CELL) <= 2 * CELL) {
-        s16 edge = across > 0 ? box->right - 1 : box->left;
-        if ((edge ^ (s16)(edge - across)) & -CELL && column_is_solid(scene, edge, box->top - down, box->bottom - down)) {
-            s16 push = across > 0 ? -1 - (edge & (CELL - 1)) : CELL - (edge & (CELL - 1));
-            actor->x += push, box->left += push, box->right += push;
-            actor->vx = 0, actor->part_x = across > 0 ? 255 : 0;
-            actor->touching |= across > 0 ? ON_RIGHT_WALL : ON_LEFT_WALL;
-        }
+    s16 across = actor->x - actor->last_x;
+    if (across > 0) {
+        s16 edge = box->right - 1;
+        if (RARELY((s16)(edge & (CELL - 1)) < across) && across <= CELL) meet_wall(actor, across, edge);
+    } else if (RARELY((s16)(box->left | -CELL) >= across) && across >= -CELL) {
+        meet_wall(actor, across, box->left);
     }
-    if (down && (u16)(down + CELL) <= 2 * CELL) {
-        s16 edge = down > 0 ? box->bottom - 1 : box->top;
-        u8 kinds = down > 0 ? CELL_SOLID | CELL_PLATFORM : CELL_SOLID;
-        if ((edge ^ (s16)(edge - down)) & -CELL && row_has(scene, kinds, edge, box->left, box->right)) {
-            s16 push = down > 0 ? -1 - (edge & (CELL - 1)) : CELL - (edge & (CELL - 1));
-            actor->y += push, box->top += push, box->bottom += push;
-            /* Left at the pixel's very end, so that the slightest gravity finds the floor again. */
-            actor->vy = 0, actor->part_y = down > 0 ? 255 : 0;
-            actor->touching |= down > 0 ? ON_FLOOR : ON_CEILING;
-        }
+    s16 down = actor->y - actor->last_y;
+    if (down > 0) {
+        s16 edge = box->bottom - 1, sunk = (edge & (CELL - 1)) + 1;
+        if (sunk > down || down > CELL || !row_has(scene, CELL_SOLID | CELL_PLATFORM, edge, box->left, box->right)) return;
+        actor->y -= sunk, box->top -= sunk, box->bottom -= sunk;
+        /* Left at the pixel's very end, so that the slightest gravity finds the floor again. */
+        actor->vy = 0, actor->part_y = 255, actor->touching |= ON_FLOOR;
+    } else if (down) {
+        s16 risen = box->top | -CELL;
+        if (risen < down || down < -CELL || !row_has(scene, CELL_SOLID, box->top, box->left, box->right)) return;
+        actor->y -= risen, box->top -= risen, box->bottom -= risen;
+        actor->vy = 0, actor->part_y = 0, actor->touching |= ON_CEILING;
     }
 }
 
 OBSERVED void collide_scene(void)
 {
     const Scene *scene = current_scene;
-    EACH_AWAKE(actor) if (actor->box_updated && actor->definition->behaviour >= TOP_DOWN) collide_actor(scene, actor);
+    EACH_AWAKE(actor) if (actor->behaviour >= TOP_DOWN && actor->box_updated) collide_actor(scene, actor);
 }

@@ -9,7 +9,7 @@ static Contact contacts[MAX_CONTACTS], *contacts_end;
 
 OBSERVED static void warn_too_many_contacts(void) {}
 
-static void add_contact(Actor *actor, Actor *other, u16 group)
+APART static void add_contact(Actor *actor, Actor *other, u16 group)
 {
     if (contacts_end == contacts + MAX_CONTACTS) warn_too_many_contacts();
     else *contacts_end++ = (Contact){actor, other, group};
@@ -18,12 +18,11 @@ static void add_contact(Actor *actor, Actor *other, u16 group)
 OBSERVED void overlap_actor_groups(void)
 {
     contacts_end = contacts;
-    EACH_AWAKE(actor) {
-        u16 watched = actor->definition->watched_groups & ~actor->definition->groups;
-        Actor *(*members)[MAX_ACTORS + 1] = group_members;
-        for (u16 group = 0; watched; watched >>= 1, group++, members++) {
-            if (!(watched & 1)) continue;
-            for (Actor **at = *members, *other; (other = *at++);) {
+    for (u16 group = 0; group < GROUP_COUNT; group++) {
+        Actor **members = group_members[group];
+        if (!*members) continue;
+        for (Actor **watcher = group_watchers[group], *actor; (actor = *watcher++);) {
+            for (Actor **member = members, *other; (other = *member++);) {
                 if (boxes_overlap(&actor->box, &other->box)) add_contact(actor, other, group);
             }
         }
@@ -35,9 +34,8 @@ OBSERVED void overlap_within_groups(void)
     for (u16 group = 0, bit = 1; bit && bit <= SELF_COLLIDING_GROUPS; group++, bit <<= 1) {
         if (!(SELF_COLLIDING_GROUPS & bit)) continue;
         EACH_MEMBER(actor, group) {
-            Box box = actor->box;
             for (Actor **later = in_, *other; (other = *later++);) {
-                if (!boxes_overlap(&box, &other->box)) continue;
+                if (!boxes_overlap(&actor->box, &other->box)) continue;
                 if (actor->definition->watched_groups & bit) add_contact(actor, other, group);
                 if (other->definition->watched_groups & bit) add_contact(other, actor, group);
             }

@@ -70,6 +70,7 @@ void set_up_console(void)
     clear_vram(0x8000, 0x8000);
     PAD_DATA = SELECT;
     PAD_CONTROL = SELECT;
+    set_up_sprites();
     set_up_sound();
     __asm__ volatile("move.w #0x2000, %%sr" : : : "memory");
 }

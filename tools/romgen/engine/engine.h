@@ -7,6 +7,9 @@
 /* Kept for the overlay, even if no code reads it. */
 #define USED __attribute__((used))
 #define OFFSET(field) __builtin_offsetof(Actor, field)
+#define PAIR(first_word) (*(u32 *)&(first_word))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define APART __attribute__((noinline))
 #define MAYBE_UNUSED __attribute__((unused))
 #define INLINE static inline __attribute__((always_inline))
 #define EACH_AWAKE(actor) for (Actor **at_ = run_order, *actor; (actor = *at_++);)
@@ -74,7 +77,7 @@ void begin_text(s16 column, s16 row), print_text(const char *text);
 void print_number(s16 number, u16 digits), present_text(void);
 
 /* sprites.c */
-void preload_sprites(void), free_preloaded_sprites(void), sync_actors(void), present_sprites(void);
+void set_up_sprites(void), preload_sprites(void), free_preloaded_sprites(void), sync_actors(void), present_sprites(void);
 void draw_frame(const Sprite *sprite, u16 frame, s16 x, s16 y);
 void add_drawn(Actor *actor), remove_drawn(Actor *actor), set_depth(Actor *actor, s16 depth);
 void set_frame(Actor *actor, s16 frame), set_animation(Actor *actor, u16 name);
@@ -91,6 +94,7 @@ INLINE const Actor *or_nobody(const Actor *actor) { return actor ? actor : &nobo
 
 /* tree.c */
 extern Actor *first_root, *run_order[MAX_ACTORS + 1], *group_members[GROUP_COUNT][MAX_ACTORS + 1];
+extern Actor *group_watchers[GROUP_COUNT][MAX_ACTORS + 1];
 extern u16 run_count;
 extern u8 tree_changed;
 void link_actor(Actor *actor, Actor *parent), unlink_actor(Actor *actor), order_actors(void);
@@ -116,12 +120,12 @@ INLINE u16 may_move(const Actor *actor)
 }
 INLINE void update_transform(Actor *actor)
 {
-    if (actor->parent) {
+    if (RARELY(actor->parent)) {
         inherit_transform(actor);
         return;
     }
-    actor->world_x = actor->x, actor->world_y = actor->y, actor->world_angle = actor->angle;
-    actor->world_scale_x = actor->scale_x, actor->world_scale_y = actor->scale_y;
+    PAIR(actor->world_x) = PAIR(actor->x), PAIR(actor->world_scale_x) = PAIR(actor->scale_x);
+    actor->world_angle = actor->angle;
 }
 
 /* scripts.c */
@@ -157,13 +161,14 @@ void open_trigger(const Trigger *trigger, s16 x, s16 y, s16 frames);
 s16 cell_at(s16 x, s16 y);
 INLINE u16 boxes_overlap(const Box *a, const Box *b)
 {
-    return a->left < b->right && b->left < a->right && a->top < b->bottom && b->top < a->bottom;
+    return RARELY(a->left < b->right && b->left < a->right) && a->top < b->bottom && b->top < a->bottom;
 }
 /* Adds a speed to a position that has its fraction apart. */
 INLINE void advance_by(s16 *whole, u16 *part, fixed speed)
 {
     s16 sum = *part + speed;
-    *whole += sum >> 8, *part = sum & 255;
+    *part = sum & 255;
+    *whole += sum >> 8;
 }
 
 /* sound.c */
@@ -174,9 +179,13 @@ void play_sound(const Sound *sound);
 s16 random_below(s16 limit), whole_quotient(s16 a, s16 b), whole_remainder(s16 a, s16 b);
 fraction fraction_product(fraction a, fraction b), fraction_quotient(fraction a, fraction b);
 u16 is_every(s16 frames);
-fixed sine_of(s16 degrees);
+fixed sine_of_any(s16 degrees);
+INLINE fixed sine_of(s16 degrees) { return (u16)degrees < 360 ? sines[degrees] : sine_of_any(degrees); }
+u32 __mulsi3(u32 a, u32 b);
 void *memset(void *to, int value, __SIZE_TYPE__ bytes);
 void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes);
+/* The 68000 multiplies words at once, and longer numbers only by a routine. */
+INLINE s32 scaled_by(s32 a, s32 b) { return RARELY(a != (s16)a || b != (s16)b) ? __mulsi3(a, b) : (u32)((s16)a * (s16)b); }
 INLINE s32 lesser(s32 a, s32 b) { return a < b ? a : b; }
 INLINE s32 greater(s32 a, s32 b) { return a > b ? a : b; }
 INLINE s32 magnitude(s32 a) { return a < 0 ? -a : a; }

@@ -21,7 +21,7 @@ INLINE s32 divide_words(s32 a, s16 b)
 s16 whole_quotient(s16 a, s16 b) { return b ? divide_words(a, b) : 0; }
 s16 whole_remainder(s16 a, s16 b) { return b && b != -1 ? divide_words(a, b) >> 16 : 0; }
 
-u16 is_every(s16 frames) { return frames > 0 && game_timer % (u16)frames == 0; }
+u16 is_every(s16 frames) { return frames > 0 && (frames == 1 || divide_words(game_timer, frames) >> 16 == 0); }
 
 /* In two parts, as the whole product would not fit in 32 bits. */
 fraction fraction_product(fraction a, fraction b) { return (a >> 8) * b + ((a & 255) * b >> 8); }
@@ -32,10 +32,10 @@ fraction fraction_quotient(fraction a, fraction b)
     return b ? a * ONE / b : 0;
 }
 
-fixed sine_of(s16 degrees)
+fixed sine_of_any(s16 degrees)
 {
-    if ((u16)degrees >= 360) degrees = whole_remainder(degrees, 360);
-    return sines[degrees < 0 ? degrees + 360 : degrees];
+    s16 rest = divide_words(degrees, 360) >> 16;
+    return sines[rest < 0 ? rest + 360 : rest];
 }
 
 u32 __mulsi3(u32 a, u32 b)

@@ -92,22 +92,33 @@ OBSERVED void scene_on_update(void)
     }
 }
 
-OBSERVED static void update_actor(Actor *actor)
+#if USES_THREADS
+/* Apart from the usual case, which this would slow down. */
+APART static void update_waiting_actor(Actor *actor)
 {
-#if USES_THREADS
-    if (actor->threads) resume_threads(actor);
-#endif
+    resume_threads(actor);
     for (const Script *script = actor->definition->updates; script->event; script++) {
-        if (!(actor->frame_events & script->component) || !is_simulated(actor)) continue;
-#if USES_THREADS
-        if (actor->threads && is_waiting(actor, script)) continue;
-#endif
-        script->run(actor, script, NULL);
+        if (actor->frame_events & script->component && is_simulated(actor) && !is_waiting(actor, script)) {
+            script->run(actor, script, NULL);
+        }
     }
 }
+#endif
 
 OBSERVED void actors_on_update(void)
 {
     order_actors();
-    EACH_AWAKE(actor) if (actor->frame_events & ~FRAME_BEHAVIOUR && is_simulated(actor)) update_actor(actor);
+    EACH_AWAKE(actor) {
+#if USES_THREADS
+        if (RARELY(actor->threads)) {
+            if (is_simulated(actor)) update_waiting_actor(actor);
+            continue;
+        }
+#endif
+        for (const Script *script = actor->definition->updates; script->event; script++) {
+            if (actor->frame_events & script->component && actor->awake && (!FRAME_NEEDS_ACTIVE || actor->active_flag)) {
+                script->run(actor, script, NULL);
+            }
+        }
+    }
 }

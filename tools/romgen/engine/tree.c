@@ -4,6 +4,8 @@
 Actor *first_root;
 /* The actors that are awake, depth first. These lists end with null. */
 Actor *run_order[MAX_ACTORS + 1], *group_members[GROUP_COUNT][MAX_ACTORS + 1];
+/* Those that collide with a group, and are not in it. */
+Actor *group_watchers[GROUP_COUNT][MAX_ACTORS + 1];
 u16 run_count;
 u8 tree_changed;
 
@@ -39,24 +41,34 @@ INLINE Actor *following(const Actor *actor, const Actor *top)
 
 Actor *next_below(const Actor *actor, const Actor *top) { return following(actor, top); }
 
-/* Steps call this before their loops, so no script changes a list that is being walked. */
-void order_actors(void)
+INLINE void add_to_lists(Actor *actor, u16 groups, Actor ***ends)
 {
-    if (!tree_changed) return;
-    tree_changed = 0;
-    Actor **end = run_order, **ends[GROUP_COUNT];
-    for (u16 group = 0; group < GROUP_COUNT; group++) ends[group] = group_members[group];
+    for (; groups; groups >>= 1, ends++) {
+        if (groups & 1) *(*ends)++ = actor;
+    }
+}
+
+APART static void list_actors(void)
+{
+    Actor **end = run_order, **members[GROUP_COUNT], **watchers[GROUP_COUNT];
+    for (u16 group = 0; group < GROUP_COUNT; group++) members[group] = group_members[group], watchers[group] = group_watchers[group];
     for (Actor *actor = first_root; actor; actor = following(actor, NULL)) {
         if (!actor->awake) continue;
         *end++ = actor;
-        Actor ***group_end = ends;
-        for (u16 groups = actor->definition->groups; groups; groups >>= 1, group_end++) {
-            if (groups & 1) *(*group_end)++ = actor;
-        }
+        const Definition *definition = actor->definition;
+        add_to_lists(actor, definition->groups, members);
+        add_to_lists(actor, definition->watched_groups & ~definition->groups, watchers);
     }
     *end = NULL;
     run_count = end - run_order;
-    for (u16 group = 0; group < GROUP_COUNT; group++) *ends[group] = NULL;
+    for (u16 group = 0; group < GROUP_COUNT; group++) *members[group] = *watchers[group] = NULL;
+}
+
+/* Steps call this before their loops, so no script changes a list that is being walked. */
+void order_actors(void)
+{
+    if (tree_changed) list_actors();
+    tree_changed = 0;
 }
 
 /* All flags are settled before the first script hears of it, as it may change the tree again. */

@@ -37,7 +37,7 @@ typedef struct { const char *event, *kind, *text; } Step;
 typedef struct { const char *name; } Module;
 
 /* One hardware sprite. Its offsets from the actor are for each way of facing. */
-typedef struct { u16 tile, size; s16 left, top, flipped_left, flipped_top; } Piece;
+typedef struct { u16 tile; u8 size, is_last; s16 left, top, flipped_left, flipped_top; } Piece;
 typedef struct { u16 name, period, length, loops; const u8 *frames; } Animation;
 typedef struct {
     u16 index, frame_count, pieces_per_frame, animation_count;
@@ -80,6 +80,7 @@ typedef struct {
 enum { ON_FLOOR = 1, ON_CEILING = 2, ON_LEFT_WALL = 4, ON_RIGHT_WALL = 8 };
 
 struct Actor {
+    /* Pairs of words are copied as one long word, so their order matters. */
     s16 x, y; /* From the parent. */
     s16 last_x, last_y, world_x, world_y;
     fixed vx, vy, ax;
@@ -93,6 +94,7 @@ struct Actor {
     u8 dynamic, started, deleting, visible, box_updated, touching;
     u8 own_active, active; /* Its own flag, and that of all its parents too. */
     u8 in_tree, awake;     /* Awake is active and in the tree. */
+    Behaviour behaviour;   /* As in its definition, but quicker to reach. */
     u8 active_flag;        /* ACTIVE, which asks for simulation. */
     u16 frame_events, inactive_components;
     u32 inside_triggers;

@@ -12,10 +12,10 @@ const COMPILERS: [&str; 3] = ["m68k-linux-gnu-gcc", "m68k-elf-gcc", "m68k-unknow
 
 /// Store merging makes word accesses at odd addresses, which a 68000 faults on. A sibling call
 /// would make a step look like the next one's parent. Loops must not become calls of `memset`,
-/// which is itself such a loop.
+/// which is itself such a loop. The induction variables that GCC invents are slow on a 68000.
 const COMPILE: &str = "-m68000 -mstrict-align -std=gnu11 -O2 -g -ffreestanding -fno-pic -fomit-frame-pointer \
     -fno-store-merging -fno-optimize-sibling-calls -fno-tree-loop-distribute-patterns -fno-strict-aliasing -fwrapv \
-    -fno-common -ffunction-sections -fdiagnostics-color=never -Werror=implicit-function-declaration -c";
+    -fno-ivopts -fno-common -ffunction-sections -fdiagnostics-color=never -Werror=implicit-function-declaration -c";
 /// No libgcc: Debian's is 68020 code. A build ID would land on the vector table.
 const LINK: &str = "-m68000 -nostdlib -static -T engine/rom.ld -Wl,--build-id=none,--gc-sections,-z,noexecstack -o rom.elf";
 

@@ -9,7 +9,7 @@ use crate::toolchain::Linked;
 const MOST_MARKS: usize = 12_000;
 
 /// The steps of the four processes are the observed functions that are not these.
-const NOT_STEPS: [&str; 4] = ["wait_for_frame", "mark_for_deletion", "send_to", "update_actor"];
+const NOT_STEPS: [&str; 3] = ["wait_for_frame", "mark_for_deletion", "send_to"];
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| format!("\"{item}\"")).collect();
@@ -54,7 +54,8 @@ pub(crate) fn write(project: &Project, generated: &Generated, linked: &Linked) -
     let mut text = (kept.collect::<Vec<_>>().join("\n\n").trim_end().to_owned() + "\n")
         .replace("$PHASES", &list(phases))
         .replace("$SCRIPTS", &list(scripts))
-        .replace("$MARKS", &list(marks))
+        .replace("$NODE_CYCLES", if holds("scripts") { "sum(scripts, cycles, actor == &outer - &actors[0])" } else { "0" })
+.replace("$MARKS", &list(marks))
         .replace("$NEEDS_ACTIVE", if project.settings.frame_needs_active { "1" } else { "0" })
         .replace(
             "$AFTER_FAILURE",

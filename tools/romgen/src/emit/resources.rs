@@ -102,14 +102,10 @@ impl Emitter<'_> {
                 piece.left as i32 - sheet.width as i32 / 2,
                 piece.top as i32 - sheet.height as i32 / 2,
             );
-            let size = (piece.width / 8 - 1) << 10 | (piece.height / 8 - 1) << 8;
-            let flipped = (-left - piece.width as i32, -top - piece.height as i32);
-            format!(
-                "{{{:#06x}, {size:#06x}, {left}, {top}, {}, {}}}",
-                piece.tile & 0xFFFF,
-                flipped.0,
-                flipped.1
-            )
+            let size = (piece.width / 8 - 1) << 2 | (piece.height / 8 - 1);
+            let is_last = piece.left + piece.width >= sheet.width && piece.top + piece.height >= sheet.height;
+            let offsets = joined([left, top, -left - piece.width as i32, -top - piece.height as i32]);
+            format!("{{{:#06x}, {size}, {}, {offsets}}}", piece.tile & 0xFFFF, u8::from(is_last))
         };
         let pieces = rows(sheet.frames.iter().flatten().map(piece), 1);
         let pieces = self.array("Piece", &format!("{}_pieces", sprite.name), pieces);
