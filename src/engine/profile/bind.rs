@@ -76,7 +76,9 @@ impl<'a> Binder<'a> {
         let scope = &self.profile.scope;
         let is_built_in = |name: &str| self.tables.get(name).is_some_and(|table| table.1.is_some());
         let mut found = automatic::tables(&scope.symbols, &scope.types, &is_built_in);
-        found.retain(|table| !self.tables.contains_key(&table.name));
+        found.retain(|table| {
+            !self.profile.hides_automatic_tables && !self.tables.contains_key(&table.name)
+        });
         let mut tables: Vec<_> =
             self.tables.into_values().chain(found.into_iter().map(|table| (table, None))).collect();
         tables.sort_by_key(|(table, built_in)| (table.is_folded, *built_in));

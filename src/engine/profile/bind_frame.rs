@@ -14,6 +14,9 @@ impl Binder<'_> {
                 .attempt(None, |binder| binder.compile(text, Setting::default(), Wanted::Scalar)),
             None => Ok(None),
         };
+        if let Some(shown) = section.automatic_tables {
+            self.profile.hides_automatic_tables = !shown;
+        }
         if let Some(scene) = scalar(self, &section.scene)? {
             self.profile.scope.define("$scene", scene.clone());
             self.profile.scene = Some(scene);

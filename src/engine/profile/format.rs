@@ -120,6 +120,7 @@ pub(super) struct Section {
     pub(super) wait: Texts,
     pub(super) phases: Phases,
     pub(super) tables: Named<Table>,
+    pub(super) automatic_tables: Option<bool>,
     pub(super) gauges: Named<Gauge>,
     pub(super) probe: Vec<Spanned<Probe>>,
     pub(super) part: Vec<Spanned<Section>>,

@@ -62,6 +62,7 @@ pub(crate) struct Profile {
     pub(crate) skipped: Vec<ProfileError>,
     scene: Option<Expression>,
     gauges: Vec<Gauge>,
+    hides_automatic_tables: bool,
 }
 
 /// Which calls are phases, and what they are called.

@@ -163,6 +163,8 @@ OBSERVED static void pause(void)
 int main(void)
 {
     set_up_console();
+    /* Every process begins with the blanking period. */
+    wait_for_frame();
     next_scene = &scenes[BOOT_SCENE];
     start();
     for (;;) {

@@ -27,7 +27,8 @@ static const u16 psg_notes[12] = {1710, 1614, 1524, 1438, 1357, 1281, 1209, 1141
 
 static const Music *volatile wanted_music, *music;
 static const Sound *volatile wanted_sound, *sound;
-static u16 voices_loaded, music_clock, positions[MAX_VOICES], sound_position, sound_wait;
+static s16 music_clock;
+static u16 voices_loaded, positions[MAX_VOICES], sound_position, sound_wait;
 static u8 noise_volume, noise_decay;
 
 static void write_fm(u16 part, u8 address, u8 value)
@@ -104,10 +105,9 @@ static void advance_music(void)
         if (instrument != DRUMS) load_patch(voices_loaded, patches[instrument]);
         voices_loaded++;
     } else if (music) {
-        u16 frames_per_minute = IS_PAL ? 3000 : 3600;
-        music_clock += music->steps_per_minute;
-        if (music_clock < frames_per_minute) return;
-        music_clock -= frames_per_minute;
+        music_clock -= music->steps_per_minute;
+        if (music_clock > 0) return;
+        music_clock += IS_PAL ? 50 * 60 : 60 * 60;
         for (u16 channel = 0; channel < music->voice_count; channel++) play_step(channel, &music->voices[channel]);
     }
 }

@@ -156,8 +156,11 @@ pub(crate) fn line_directive(sources: &Sources, span: Span) -> String {
     format!("#line {} {}\n", sources.line(span), c_string(&sources.files[span.file].name))
 }
 
-/// The lines of an `asm` block, as the string of a C `__asm__` statement.
-pub(crate) fn assembly(text: &str, is_extended: bool) -> String {
-    let text = text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+/// The lines of an `asm` block, as the string of a C `__asm__` statement. It starts by telling the
+/// assembler where they came from.
+pub(crate) fn assembly(sources: &Sources, span: Span, is_extended: bool) -> String {
+    let lines: Vec<_> = sources.text(span).lines().map(str::trim).collect();
+    let origin = line_directive(sources, span).replacen("#line", ".linefile", 1);
+    let text = origin + &lines.join("\n");
     c_string(if is_extended { text.replace('%', "%%") } else { text })
 }

@@ -91,7 +91,10 @@ impl Value {
                 return Ok(Self::new(Kind::Whole, format!("({} {operator} {})", self.c, right.c)));
             }
             ("*", (Kind::Whole, Kind::Fraction) | (Kind::Fraction, Kind::Whole)) => {
-                return Ok(Self::new(Kind::Fraction, format!("scaled_by({}, {})", self.c, right.c)));
+                return Ok(Self::new(
+                    Kind::Fraction,
+                    format!("scaled_by({}, {})", self.c, right.c),
+                ));
             }
             _ => {}
         }

@@ -35,7 +35,7 @@ impl Compiler<'_> {
             }
             Verb::Assembly => self.write(format!(
                 "__asm__ volatile({} : : : \"d0\", \"d1\", \"a0\", \"a1\", \"cc\", \"memory\");",
-                assembly(self.project.sources.text(node.span), true)
+                assembly(self.project.sources, node.span, true)
             )),
             Verb::Repeat => self.block("", |compiler| {
                 let times = compiler.whole(&node["times"])?;

@@ -86,7 +86,7 @@ pub(crate) fn generate(project: &Project, names: Identifiers, is_debug: bool) ->
         game += &if node.verb == Verb::InlineC {
             format!("{text}\n")
         } else {
-            format!("__asm__({});\n", assembly(text, false))
+            format!("__asm__({});\n", assembly(project.sources, node.span, false))
         };
     }
     let modules = emitter.needs.modules.iter().map(|name| format!("{{\"{name}\"}}, "));

@@ -54,8 +54,15 @@ pub(crate) fn write(project: &Project, generated: &Generated, linked: &Linked) -
     let mut text = (kept.collect::<Vec<_>>().join("\n\n").trim_end().to_owned() + "\n")
         .replace("$PHASES", &list(phases))
         .replace("$SCRIPTS", &list(scripts))
-        .replace("$NODE_CYCLES", if holds("scripts") { "sum(scripts, cycles, actor == &outer - &actors[0])" } else { "0" })
-.replace("$MARKS", &list(marks))
+        .replace(
+            "$NODE_CYCLES",
+            if holds("scripts") {
+                "sum(scripts, cycles, actor == &outer - &actors[0])"
+            } else {
+                "0"
+            },
+        )
+        .replace("$MARKS", &list(marks))
         .replace("$NEEDS_ACTIVE", if project.settings.frame_needs_active { "1" } else { "0" })
         .replace(
             "$AFTER_FAILURE",

@@ -103,8 +103,10 @@ impl Emitter<'_> {
                 piece.top as i32 - sheet.height as i32 / 2,
             );
             let size = (piece.width / 8 - 1) << 2 | (piece.height / 8 - 1);
-            let is_last = piece.left + piece.width >= sheet.width && piece.top + piece.height >= sheet.height;
-            let offsets = joined([left, top, -left - piece.width as i32, -top - piece.height as i32]);
+            let is_last =
+                piece.left + piece.width >= sheet.width && piece.top + piece.height >= sheet.height;
+            let offsets =
+                joined([left, top, -left - piece.width as i32, -top - piece.height as i32]);
             format!("{{{:#06x}, {size}, {}, {offsets}}}", piece.tile & 0xFFFF, u8::from(is_last))
         };
         let pieces = rows(sheet.frames.iter().flatten().map(piece), 1);

@@ -1,0 +1,83 @@
+//! Pictures and sound: that what a project gives is what the console shows and plays.
+
+use crate::harness::{Rom, project, write_png};
+
+const COLOURS: [[u8; 3]; 4] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]];
+
+fn nearest(pixel: &[u8]) -> [u8; 3] {
+    [0, 1, 2].map(|channel| if pixel[channel] > 127 { 255 } else { 0 })
+}
+
+#[test]
+fn a_scrolled_map_shows_its_own_pixels_from_tiles_and_their_flips() {
+    // Two shapes without symmetry, each in four ways of facing, in an order that does not repeat.
+    let map = |x: u32, y: u32| {
+        let choice = (x / 8 * 7 + y / 8 * 13 + x / 8 * (y / 8) / 3 + x / 72) % 8;
+        let (u, v) = (
+            if choice & 1 == 1 { 7 - x % 8 } else { x % 8 },
+            if choice & 2 == 2 { 7 - y % 8 } else { y % 8 },
+        );
+        COLOURS[((u * u + v * 3 + u * v / 2 + choice / 4) % 4) as usize]
+    };
+    let source = "game \"Map\"\nscene only { foreground \"map.png\"
+        on start { wait 2; camera at 1063, 601; wait 80; camera at 531, 197 } }";
+    let folder = project("map", source);
+    write_png(&folder.join("map.png"), 1280, 720, map);
+    let rom = Rom::build(&folder, folder.join("out"), &[]);
+    assert!(rom.said.contains("VRAM  3 of"), "{}", rom.said);
+    for (frame, left, top) in [(85, 903, 489), (150, 371, 85)] {
+        let (width, pixels) = rom.picture(frame);
+        for (at, pixel) in pixels.chunks(3).enumerate() {
+            let (x, y) = ((at % width) as u32, (at / width) as u32);
+            assert_eq!(nearest(pixel), map(left + x, top + y), "at {x}, {y} in frame {frame}");
+        }
+    }
+}
+
+#[test]
+fn a_large_sprite_is_drawn_whole_in_each_way_of_facing() {
+    let sprite = |x: u32, y: u32| COLOURS[((x / 3 + y * y / 7) % 4) as usize];
+    let source = "game \"Sprite\"\nsprite big \"big.png\"\nactor Big { sprite big }\nscene only {
+        place Big at 40, 40; place Big at 140, 40 { flip = true }; place Big at 240, 40 { scale_y = -1 } }";
+    let folder = project("sprite", source);
+    write_png(&folder.join("big.png"), 44, 36, sprite);
+    let (width, pixels) = Rom::build(&folder, folder.join("out"), &[]).picture(40);
+    for (x, y) in (0..44).flat_map(|x| (0..36).map(move |y| (x, y))) {
+        let shown =
+            |left: u32| nearest(&pixels[((22 + y) as usize * width + (left + x) as usize) * 3..]);
+        assert_eq!(
+            [shown(18), shown(118), shown(218)],
+            [sprite(x, y), sprite(43 - x, y), sprite(x, 35 - y)]
+        );
+    }
+}
+
+#[test]
+fn music_loops_and_a_note_has_its_pitch() {
+    let source = "game \"Sound\"\nsound beep tone \"a5 - - - - - - -\" every 8\nmusic drone tempo 60 { voice flute \"a4 .\" }
+        scene only { on start { play sound beep; wait 100; play music drone } }";
+    let rom = Rom::of("sound", source);
+    let path = rom.folder.join("sound.wav");
+    rom.megascope("run", &["--headless", "--frames", "330", "--wav", path.to_str().unwrap()]);
+    let samples: Vec<_> = rom.read("sound.wav")[44..]
+        .chunks(4)
+        .map(|pair| f64::from(i16::from_le_bytes([pair[0], pair[1]])))
+        .collect();
+    let strength = |frame: usize, hertz: f64| {
+        let turn = |at: usize| at as f64 * hertz * std::f64::consts::TAU / 48000.0;
+        let part = samples[frame * 801..][..4800].iter().enumerate();
+        let (sine, cosine) = part.fold((0.0, 0.0), |sums, (at, sample)| {
+            (sums.0 + sample * turn(at).sin(), sums.1 + sample * turn(at).cos())
+        });
+        f64::hypot(sine, cosine) / 2400.0
+    };
+    // The tune lasts a second, so its note is there in the first and in the third.
+    for (frame, hertz) in [(40, 880.0), (128, 440.0), (248, 440.0)] {
+        let neighbours = strength(frame, hertz * 1.0595).max(strength(frame, hertz / 1.0595));
+        assert!(
+            strength(frame, hertz) > (4.0 * neighbours).max(100.0),
+            "{hertz} Hz in frame {frame}"
+        );
+    }
+    assert!(strength(166, 440.0) < strength(128, 440.0) / 8.0, "the rest is not quiet");
+}

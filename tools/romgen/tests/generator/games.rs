@@ -1,0 +1,85 @@
+//! The games in `roms`, built again and played.
+
+use crate::builds::rebuilt;
+use crate::harness::{Rom, items, notes, rows};
+
+fn assert_no_lag(rom: &Rom, first: u32, last: u32) {
+    let frames = rom.frames(first, last);
+    let lagging: Vec<_> = frames
+        .iter()
+        .filter(|frame| frame["timing"]["lag"] == true)
+        .map(|frame| &frame["frame"])
+        .collect();
+    assert!(lagging.is_empty(), "{lagging:?}");
+    assert_eq!(notes(&frames), "");
+}
+
+#[test]
+fn the_demo_starts_pauses_and_can_be_won_without_lag() {
+    let demo = rebuilt("demo");
+    assert!(demo.said.contains(
+        "Modules: arrays, camera, particles, projectiles, scroll, threads, timers, tweens"
+    ));
+    for start in [100, 777] {
+        let level = &demo.pressing(&format!("start@{start}")).frames(start + 60, start + 60)[0];
+        assert!(level["scene"] == "hollow" && items(&level["tables"]["actors"]).len() >= 5);
+    }
+    let left_alone = demo.pressing("start@100");
+    assert_eq!(
+        left_alone.eval(
+            2000,
+            "$scene == \"hollow\" && $cram[17] == current_scene->palettes[17] && $cram[17]"
+        ),
+        "1"
+    );
+    assert_eq!(left_alone.pressing("start@200").eval(260, "paused"), "1");
+
+    let jumps: String = (0..36).map(|jump| format!("a@{0}+22 b@{0} ", 170 + jump * 31)).collect();
+    let played = left_alone.pressing("right@160+1200").pressing(&jumps);
+    assert_no_lag(&played, 20, 1000);
+    assert_eq!(played.eval(1400, "best[0] > 0 && $scene == \"title\""), "1");
+}
+
+#[test]
+fn thirty_scripted_actors_collide_without_lag() {
+    let crowd = rebuilt("crowd").pressing("left@60+60 a@90 right@200+150 a@260");
+    assert_no_lag(&crowd, 20, 620);
+    assert_eq!(crowd.eval(620, "count(actors, simulated) == 31 && touches > 0 && bumps > 0"), "1");
+}
+
+#[test]
+fn the_lasers_all_change_when_a_create_fails() {
+    let rom = rebuilt("models/object-scope");
+    assert_eq!(rom.eval(130, "min(actors, frame) < max(actors, frame)"), "1");
+    assert_eq!(rom.eval(400, "min(actors, frame) == max(actors, frame)"), "1");
+}
+
+#[test]
+fn the_scene_starts_before_its_actors_and_exits_after_them() {
+    assert_eq!(
+        rebuilt("models/scene-processes").eval(300, "seen_at_start * 10 + seen_at_exit"),
+        "1"
+    );
+}
+
+#[test]
+fn one_component_starves_the_other() {
+    let frames = rebuilt("models/activeness").frames(100, 200);
+    assert!(notes(&frames).contains("starves"));
+    assert_eq!(rows(&frames[100], "actors", &["simulated"]), "1, 0");
+}
+
+#[test]
+fn the_static_object_stays_behind() {
+    let frames = rebuilt("models/game-objects").frames(0, 100);
+    assert!(notes(&frames).contains("is static"));
+    assert_eq!(frames[100]["tables"]["actors"][0]["fields"]["x"], 60);
+    assert!(frames[100]["tables"]["actors"][1]["fields"]["x"].as_i64().unwrap() > 100);
+}
+
+#[test]
+fn the_rock_that_was_never_attached_is_not_updated() {
+    let rom = rebuilt("models/update-tree");
+    assert_eq!(rom.eval(90, "list(actors, x > 60, type == Rock)"), "1, 1, 0");
+    assert_eq!(rom.pressing("a@50").eval(90, "list(actors, x > 60, type == Rock)"), "1, 1, 1");
+}

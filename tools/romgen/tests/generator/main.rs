@@ -1,0 +1,10 @@
+//! Builds projects with `romgen`, and runs them on the `megascope` that is built beside it.
+
+mod builds;
+mod engine;
+mod games;
+mod harness;
+mod manual;
+mod mistakes;
+mod models;
+mod steps;

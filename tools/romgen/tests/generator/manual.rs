@@ -1,0 +1,46 @@
+//! The manual against the product.
+
+use crate::harness::{Rom, in_repository};
+use std::fs;
+
+fn page(name: &str) -> String {
+    fs::read_to_string(in_repository(&format!("docs/{name}.md"))).unwrap()
+}
+
+#[test]
+fn the_reference_has_every_form_and_property() {
+    let reference = page("romgen-reference");
+    let forms =
+        include_str!("../../src/syntax/forms.rs").lines().filter(|line| line.contains("\" in "));
+    let fields = include_str!("../../src/project/fields.rs")
+        .lines()
+        .filter(|line| line.ends_with("),") && line.contains("(\""));
+    let named: Vec<_> = forms.chain(fields).filter_map(|line| line.split('"').nth(1)).collect();
+    assert!(named.len() > 120);
+    for form in named {
+        assert!(reference.contains(&format!("`{form}`")), "`{form}` is not in the reference");
+    }
+}
+
+/// In each of its `diff` blocks, the lines without `+` are found, and those with it are added.
+#[test]
+fn the_tutorial_leads_to_a_second_scene() {
+    let (tutorial, mut source) =
+        (page("romgen"), include_str!("../../template/main.game").to_owned());
+    for block in tutorial.split("```diff\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+        let side = |signs: &'static str| -> String {
+            let lines = block
+                .lines()
+                .filter(|line| line.is_empty() || line.starts_with(|sign| signs.contains(sign)));
+            lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect()
+        };
+        assert_eq!(source.matches(&side(" ")).count(), 1, "{block}");
+        source = source.replace(&side(" "), &side(" +"));
+    }
+    source.extend(tutorial.split("```text\n").skip(1).filter_map(|rest| rest.split("```").next()));
+    let played = Rom::of("tutorial", source).pressing("right@60+52 a@96+25 right@150+48 a@150+25");
+    assert_eq!(
+        played.eval(330, "$scene == \"night\" && score == 3 && count(actors, type == Bat) == 2"),
+        "1"
+    );
+}

@@ -1,0 +1,126 @@
+//! The rules of the five models. Each is a scene in `tests/rules`.
+
+use crate::harness::{Rom, Rules, SETTLED, notes, rows, rules};
+
+fn warns(about: &'static str) -> impl Fn(&Rom) {
+    move |rom| {
+        let notes = notes(&rom.frames(0, SETTLED));
+        assert!(notes.contains(about), "{notes}");
+    }
+}
+
+fn is_quiet(rom: &Rom) {
+    assert_eq!(notes(&rom.frames(0, SETTLED)), "");
+}
+
+/// The table has these rows in some frame.
+fn shows(table: &'static str, fields: &'static [&str], expected: &'static str) -> impl Fn(&Rom) {
+    move |rom| {
+        let mut seen: Vec<_> =
+            rom.frames(0, SETTLED).iter().map(|frame| rows(frame, table, fields)).collect();
+        seen.dedup();
+        assert!(seen.iter().any(|rows| rows == expected), "{seen:#?}");
+    }
+}
+
+fn evaluates(expression: &'static str, expected: &'static str) -> impl Fn(&Rom) {
+    move |rom| assert_eq!(rom.eval(SETTLED, expression), expected)
+}
+
+rules!(processes {
+    scene_scripts_come_first_except_on_exit logs "1 2 3 4 5 6";
+    start_resets_modules_but_not_global_arrays logs "7 0 3 5 0" and evaluates("count(timers) + count(tweens) + count(particles) + count(projectiles) + count(waiting_scripts)", "0");
+    depth_in_the_project_sets_the_run_order logs "2 3 1" and shows("actors", &["depth", "order"], "-1 0, 0 1, 5 2");
+    depth_in_play_leaves_the_run_order logs "1 2" and shows("actors", &["depth", "order"], "9 0, 0 1");
+    nothing_but_on_pause_runs_in_a_pause logs "20 3 3 10";
+    pre_update_notes_the_position_and_clears_acceleration logs "100 105 0";
+    timers_and_tweens_run_before_scripts logs "1 25 2 50 1 100";
+    collisions_triggers_and_projectiles_follow_the_scripts logs "1 2 3 4 5";
+    fade_in_reaches_the_backup logs "" and evaluates("$cram[0]", "3822");
+    loaded_palettes_are_lost_in_a_fade logs "" and evaluates("$cram[0]", "3822");
+    preloaded_palettes_are_faded_to logs "" and evaluates("$cram[0]", "14");
+    loaded_palettes_show_at_once logs "" and evaluates("$cram[0]", "14");
+    layout_changes_at_the_exit logs "" and evaluates("$vdp[12]", "0");
+    the_camera_is_updated_after_start logs "0 320";
+    async_events_span_frames logs "5 9 40 19" and shows("waiting_scripts", &["waits_for", "frames"], "WAIT_FRAMES 5");
+    a_script_waits_for_a_button logs "1 2" pressing "start@40" and shows("waiting_scripts", &["waits_for", "buttons"], "WAIT_BUTTON 128");
+    an_event_that_waits_holds_up_no_other logs "1 0 0 0 2 1";
+    a_script_resumes_in_its_owners_step logs "1 2 3 4";
+});
+
+rules!(scope {
+    each_event_starts_with_all_objects logs "1 4";
+    conditions_narrow_in_turn logs "2" and shows("scope", &["step", "name"], "Enemy.a < 50 one, Enemy.a < 50 two, Enemy.a < 50 three, Enemy.flag two, Enemy.flag three, Enemy.a = 0 two, Enemy.a = 0 three");
+    a_condition_narrows_only_its_own_type logs "1 2";
+    a_condition_fails_when_none_is_left logs "2" and shows("scope", &["name"], "four, nobody");
+    a_condition_without_a_type_narrows_nothing logs "4";
+    pick_at_random_draws_from_what_is_left logs "0 1 1 0 40";
+    an_action_hits_every_object_left logs "1 1 1 0";
+    create_narrows_to_the_new_object logs "4 4";
+    destroy_then_create_leaves_the_new_one logs "1";
+    a_failed_create_empties_the_scope logs "0 0" and warns("create failed");
+    an_actors_script_starts_scoped_to_it logs "1 7 2 1 8 2";
+    a_wait_keeps_the_scope_as_handles logs "3 2 0" and is_quiet;
+    a_sub_event_narrows_further_and_gives_back logs "3 2 3";
+    overlaps_narrows_both_types logs "1 1 20";
+});
+
+rules!(old_scope {
+    a_failed_create_keeps_the_scope logs "9 9 9" and warns("is as it was");
+    a_create_that_works_narrows logs "0 9";
+});
+
+rules!(activeness {
+    a_frame_event_on_the_entity_or_a_component_simulates logs "1 1 0" and shows("activeness", &["why"], "its own FRAME event, a component's FRAME event, no FRAME event, and not ACTIVE");
+    active_refreshes_the_box_of_an_entity_without_one logs "2" and shows("activeness", &["simulated"], "0, 1, 0");
+    components_get_activate_and_deactivate_calls logs "1 2 1 2";
+    a_component_clears_its_own_frame_event logs "3 6";
+    clearing_active_starves_nobody logs "6" and is_quiet;
+});
+
+rules!(old_activeness {
+    frame_needs_active logs "0 5" and shows("activeness", &["simulated"], "0, 1");
+    clearing_active_starves_another_component logs "2" and warns("starves");
+});
+
+rules!(objects {
+    a_root_has_one_transform logs "30 40 90";
+    transforms_compose_down_the_tree logs "100 120 120 2 92 134" and shows("tree", &["name", "x", "world_x"], "Node 100 100, arm 10 100, hand 8 92");
+    setting_the_global_transform_changes_the_local logs "15 0 -60 1";
+    sprites_follow_by_position_and_flip logs "80" and evaluates("vdp_sprites[0].x * 10 + (*(u16*)&$vram[0xF004] >> 11 & 1)", "2001");
+    directions_follow_the_rotation logs "0 1 -1 0";
+    a_static_object_refuses_to_move logs "10 10" and warns("is static");
+    dynamic_is_inferred_or_forced logs "0 1 1 1 1";
+    the_active_flag_propagates logs "1 0 2 2 0 1" and shows("tree", &["own_active", "active"], "0 0, 1 0");
+    a_subtree_is_deleted_at_the_frames_end logs "3 1 7 0" and shows("deleted", &["name"], "Node, arm, hand");
+    a_handle_goes_stale_though_its_slot_is_reused logs "1 12 0 0" and warns("stale handle");
+    a_duplicate_key_is_ignored logs "1 0" and warns("duplicate key");
+    children_are_found_by_name_and_path logs "3 3 0 5 0 3 5";
+    walks_go_depth_or_breadth_first logs "1 2 3 4 5 1 2 4 3 5 2 4";
+    messages_reach_all_components_or_all_below logs "1 2 1 2 1 2 1 2";
+    an_event_message_bubbles_up_to_a_handler logs "1 2 7 99" and shows("messages", &["message", "to"], "ping Node, ping near, lost Node, lost near, lost far, lost the scene");
+    spawns_inherit_the_team logs "3 3 3";
+    attaching_keeps_the_global_position logs "30 -70 40" and warns("cannot be attached");
+});
+
+rules!(tree {
+    objects_and_components_run_depth_first logs "10 11 12 13 20 21 22 23 30 31 32 33";
+    siblings_run_in_order_of_addition logs "1 2 3 2 3 1";
+    what_is_not_attached_is_not_updated logs "1 1 1 2 3" and shows("detached", &["name"], "loose, below");
+    each_node_has_its_cycles logs "" and evaluates("tree[1].cycles > 4 * tree[2].cycles && tree[2].cycles > 0 && tree[0].cycles == 0", "1");
+});
+
+rules!(language {
+    arithmetic_is_that_of_16_bit_words logs "-3 -1 0 -32768 6 -4 12 1 5 0";
+    fractions_have_eight_bits logs "3 375 1 -2 500 1000";
+    loops_and_locals_survive_a_wait logs "1 15 2 15 3 15";
+    an_index_outside_an_array_is_harmless logs "0 3" and warns("outside the array");
+    inline_code_sees_the_variables logs "42 43 7";
+    endless_messages_are_cut_off logs "7" and warns("8 deep");
+    a_platformer_lands_and_meets_walls logs "184 1 251 1";
+    a_platform_is_solid_only_from_above logs "136";
+    the_pad_steers_a_topdown_actor logs "120 8" pressing "right@30+10 up@30+30";
+    groups_collide_with_others_and_within logs "11 21 12 21";
+    triggers_tell_of_entering_and_leaving logs "1 2";
+    a_projectile_ends_at_a_wall logs "" and evaluates("count(projectiles)", "1");
+});
