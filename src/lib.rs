@@ -6,7 +6,7 @@
 //! ```
 //! use megascope::{Button, Emulator, Pad, Value};
 //!
-//! let mut game = Emulator::load("roms/demo/rom.elf")?;
+//! let mut game = Emulator::load("roms/star-catcher/rom.elf")?;
 //! game.run(60);
 //! game.press(Pad::One, &[Button::Left]);
 //! game.run(30);

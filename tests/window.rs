@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/demo");
+const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/star-catcher");
 /// Only a failure ever waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 

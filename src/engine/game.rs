@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const DEMO: &[u8] = include_bytes!("../../roms/demo/rom.elf");
+const DEMO_PROFILE: &str = include_str!("../../roms/demo/rom.profile.toml");
 const DEMO_NAME: &str = "the built-in demo";
 
 /// What the user named. Whatever is left out is looked for beside the ROM.
@@ -38,7 +39,8 @@ impl Game {
         game.profile = Arc::new(match (&game.path, &files.profile) {
             (Some(path), chosen) => Profile::for_rom(path, rom, symbols, chosen.as_deref())?,
             (None, Some(chosen)) => Profile::load(chosen, rom, symbols)?,
-            (None, None) => Profile::built_in(rom, symbols)?,
+            (None, None) if files.symbols.is_some() => Profile::built_in(rom, symbols)?,
+            (None, None) => Profile::parse(DEMO_NAME, DEMO_PROFILE, rom, symbols)?,
         });
         Ok(game)
     }

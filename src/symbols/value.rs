@@ -149,7 +149,7 @@ pub(crate) fn enumerator(values: &Enumerators, value: i64) -> Option<&Arc<str>> 
     values.iter().find(|known| known.1 == value).map(|known| &known.0)
 }
 
-/// The C string at a location, as Latin-1, of at most `limit` characters.
+/// The C string at a location, as UTF-8 or else Latin-1, of at most `limit` bytes.
 pub(crate) fn read_text(
     machine: &dyn Machine,
     at: Location,
@@ -160,7 +160,9 @@ pub(crate) fn read_text(
     let bytes = (0..limit.unwrap_or(LONGEST_TEXT).min(0x1_0000))
         .map_while(byte)
         .take_while(|&byte| byte != 0);
-    Ok(bytes.map(char::from).collect::<String>().into())
+    let as_latin_1 = |bytes: Vec<u8>| bytes.into_iter().map(char::from).collect();
+    let text = String::from_utf8(bytes.collect());
+    Ok(text.unwrap_or_else(|error| as_latin_1(error.into_bytes())).into())
 }
 
 /// Whether an object of `size` bytes cannot be at a location.

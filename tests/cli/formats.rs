@@ -4,7 +4,7 @@ use std::fs;
 #[test]
 fn a_recording_and_a_state_carry_a_run_on() {
     let shell = Shell::new();
-    let run = |rest: &str| shell.run(&format!("run --headless {rest}"));
+    let run = |rest: &str| shell.run(&format!("run stars.elf --headless {rest}"));
     run("--frames 70 --region eu --press left@30+25 --record r.txt --dump-ram whole.ram");
     run("--frames 40 --input r.txt --save-state s.state --screenshot saved.png");
     run("--frames 30 --input r.txt --load-state s.state --dump-ram parts.ram");
@@ -12,18 +12,21 @@ fn a_recording_and_a_state_carry_a_run_on() {
     assert!(shell.read("whole.ram") == shell.read("parts.ram"));
     assert!(shell.read("saved.png") == shell.read("loaded.png"));
     assert_eq!(
-        shell.json("inspect --frame 39 --load-state s.state"),
-        shell.json("inspect --frame 39 --input r.txt")
+        shell.json("inspect stars.elf --frame 39 --load-state s.state"),
+        shell.json("inspect stars.elf --frame 39 --input r.txt")
     );
-    shell.refuses("inspect --frame 38 --load-state s.state", "frame 39");
-    shell.refuses("inspect --frame 50 --load-state s.state --region us", "another console");
+    shell.refuses("inspect stars.elf --frame 38 --load-state s.state", "frame 39");
+    shell.refuses(
+        "inspect stars.elf --frame 50 --load-state s.state --region us",
+        "another console",
+    );
 }
 
 #[test]
 fn a_recording_is_read_as_editors_save_it_or_refused_by_name() {
     let shell = Shell::new();
     let text = fs::read_to_string(project_file("tests/fixtures/demo-1.recording.txt")).unwrap();
-    let line = "inspect --frame 69 --input r.txt --eval *(u32*)0xFF8000+game.lag_frames";
+    let line = "inspect stars.elf --frame 69 --input r.txt --eval *(u32*)0xFF8000+game.lag_frames";
     let windows = format!("\u{FEFF}{}", text.replace('\n', " \r\n").replace(' ', "\t "));
     let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in [text.as_bytes(), windows.as_bytes(), &wide] {
@@ -49,7 +52,9 @@ fn a_state_of_version_1_still_loads() {
     let shell = Shell::new();
     fs::copy(project_file("tests/fixtures/demo-1.state"), shell.path("old.state")).unwrap();
     let ticks = |frame| {
-        shell.json(&format!("inspect --frame {frame} --load-state old.state --eval game.ticks"))
+        shell.json(&format!(
+            "inspect stars.elf --frame {frame} --load-state old.state --eval game.ticks"
+        ))
     };
     assert_eq!(ticks(49).as_u64().unwrap(), ticks(39).as_u64().unwrap() + 10);
 }

@@ -11,12 +11,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use tempfile::TempDir;
 
-/// An empty folder in which to run the program.
+/// A folder in which to run the program. It holds only Star Catcher, as `stars.elf`.
 struct Shell(TempDir);
 
 impl Shell {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let shell = Self(tempfile::tempdir().unwrap());
+        std::fs::copy(project_file("roms/star-catcher/rom.elf"), shell.path("stars.elf")).unwrap();
+        shell
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -4,8 +4,10 @@ use std::fs;
 #[test]
 fn a_headless_run_writes_what_is_asked_for() {
     let shell = Shell::new();
-    shell.run("run --headless --frames 40 --capture-dir all --capture-from 37 --wav a.wav");
-    shell.run("run --headless --frames 40 --screenshot a.png --dump-ram a.ram");
+    shell.run(
+        "run stars.elf --headless --frames 40 --capture-dir all --capture-from 37 --wav a.wav",
+    );
+    shell.run("run stars.elf --headless --frames 40 --screenshot a.png --dump-ram a.ram");
     assert_eq!(fs::read_dir(shell.path("all")).unwrap().count(), 3);
     assert_eq!(shell.read("a.png"), shell.read("all/000039.png"));
     assert_eq!(shell.read("a.png")[16..24], [0, 0, 1, 64, 0, 0, 0, 224]);
@@ -13,11 +15,12 @@ fn a_headless_run_writes_what_is_asked_for() {
     let sound = hound::WavReader::open(shell.path("a.wav")).unwrap();
     assert_eq!((sound.spec().channels, sound.spec().bits_per_sample), (2, 16));
     let [plain, inspected] =
-        ["", "--inspect"].map(|more| shell.json(&format!("bench --frames 40 {more}")));
+        ["", "--inspect"].map(|more| shell.json(&format!("bench stars.elf --frames 40 {more}")));
     assert_eq!(plain["samples"], sound.duration());
     assert_eq!(plain["picture_crc"], inspected["picture_crc"]);
 
-    let (game, ram) = (&shell.json("inspect --frame 39")["tables"]["game"][0], shell.read("a.ram"));
+    let (game, ram) =
+        (&shell.json("inspect stars.elf --frame 39")["tables"]["game"][0], shell.read("a.ram"));
     let ticks = ram[game["address"].as_u64().unwrap() as usize & 0xFFFF..].first_chunk().unwrap();
     assert_eq!(game["fields"]["ticks"], u32::from_be_bytes(*ticks));
 }
@@ -27,7 +30,8 @@ fn a_folder_opens_its_build_and_a_draft_profile_loads() {
     let shell = Shell::new();
     fs::create_dir_all(shell.path("project/out")).unwrap();
     for (from, to) in [("rom.bin", "rom.bin"), ("rom.elf", "rom.out")] {
-        fs::copy(project_file("roms/demo").join(from), shell.path("project/out").join(to)).unwrap();
+        fs::copy(project_file("roms/star-catcher").join(from), shell.path("project/out").join(to))
+            .unwrap();
     }
     shell.run("profile project -o project/out/rom.profile.toml");
     shell.refuses("profile project -o project/out/rom.profile.toml", "exists");
@@ -39,7 +43,7 @@ fn a_folder_opens_its_build_and_a_draft_profile_loads() {
 #[test]
 fn a_trace_holds_each_frames_phases_and_dma() {
     let shell = Shell::new();
-    shell.run("trace --frame 40 --to 42 -o t.json");
+    shell.run("trace stars.elf --frame 40 --to 42 -o t.json");
     let trace: serde_json::Value = serde_json::from_slice(&shell.read("t.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();
     let count =

@@ -2,7 +2,7 @@
 
 use super::{Shell, project_file};
 
-const GAME: &str = "roms/demo/rom.elf";
+const GAME: &str = "roms/star-catcher/rom.elf";
 
 fn with_game() -> Shell {
     let shell = Shell::new();

@@ -72,7 +72,7 @@ fn entries(folder: impl AsRef<Path>) -> impl Iterator<Item = std::path::PathBuf>
 fn our_own_roms_run_the_same() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     assert_same_on_files(entries(project.join("test-roms/hardware")), 36, &[Shortcuts::NONE]);
-    assert_same_on_files([project.join("roms/demo/rom.bin")].into_iter(), 60, &EACH_OFF);
+    assert_same_on_files([project.join("roms/star-catcher/rom.bin")].into_iter(), 60, &EACH_OFF);
 }
 
 #[test]

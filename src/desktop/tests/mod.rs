@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Star Catcher, whose tick overruns while B is held.
-const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/demo");
+const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/star-catcher");
 
 struct Bench {
     ui: Harness<'static, App>,

@@ -96,7 +96,7 @@ static Actor *place(const Placement *placement, Actor *parent, s16 team)
     const Sprite *sprite = definition->sprite;
     if (sprite) {
         actor->first_tile = current_scene->sprite_tiles[sprite->index];
-        if (sprite->animation_count) set_animation(actor, sprite->animations->name);
+        if (sprite->animation_count) set_animation(actor, sprite->animations[0]->animation);
         else set_frame(actor, actor->frame);
         add_drawn(actor);
     }

@@ -32,16 +32,13 @@ OBSERVED void load_palettes(void)
 
 static void set_brightness(u16 level)
 {
-    /* Indexed by a channel with its unused low bit. */
-    u8 dimmed[16];
-    for (u16 channel = 0; channel < 8; channel++) {
-        dimmed[channel * 2] = channel + level > FULL ? (channel + level - FULL) * 2 : 0;
-    }
-    for (u16 index = 0; index < COLOURS; index++) {
-        const u8 *from = (const u8 *)&backup_colours[index];
-        u8 *to = (u8 *)&shown_colours[index];
-        to[0] = dimmed[from[0]];
-        to[1] = dimmed[from[1] >> 4] << 4 | dimmed[from[1] & 15];
+    /* Two colours at once. Each channel is lowered in its own four bits, the highest of which
+     * takes the borrow and then masks a channel that would have gone below zero. */
+    enum { LOWEST = 0x01110111, BORROWS = 0x08880888 };
+    u32 loss = (FULL - level) * LOWEST, *to = (u32 *)shown_colours;
+    for (const u32 *from = (u32 *)backup_colours; from < (u32 *)(backup_colours + COLOURS);) {
+        u32 lowered = (*from++ >> 1 | BORROWS) - loss, kept = lowered & BORROWS;
+        *to++ = (lowered & (kept - (kept >> 3))) << 1;
     }
     brightness = level;
     colours_changed = 1;

@@ -46,41 +46,28 @@ INLINE const Piece *pieces_of(const Sprite *sprite, u16 frame)
     return sprite->pieces + (u16)(frame * sprite->pieces_per_frame);
 }
 
-static void show_frame(Actor *actor, u16 frame)
-{
-    actor->frame = frame;
-    actor->pieces = pieces_of(actor->definition->sprite, frame);
-}
-
 void set_frame(Actor *actor, s16 frame)
 {
     const Sprite *sprite = actor->definition->sprite;
     if (!sprite) return;
-    actor->playing = NULL;
-    show_frame(actor, clamped(frame, 0, sprite->frame_count - 1));
+    actor->pose = NULL;
+    actor->frame = clamped(frame, 0, sprite->frame_count - 1);
+    actor->pieces = pieces_of(sprite, actor->frame);
+}
+
+INLINE void strike_pose(Actor *actor, const Pose *pose)
+{
+    actor->pose = pose, actor->pieces = pose->pieces;
+    actor->frame = pose->frame, actor->animation_wait = pose->period;
 }
 
 void set_animation(Actor *actor, u16 name)
 {
+    if (actor->pose && actor->pose->animation == name) return;
     const Sprite *sprite = actor->definition->sprite;
-    if (!sprite || (actor->playing && actor->playing->name == name)) return;
-    const Animation *animation = sprite->animations;
-    for (u16 left = sprite->animation_count; left; left--, animation++) {
-        if (animation->name != name) continue;
-        actor->playing = animation, actor->animation_step = 0, actor->animation_wait = animation->period;
-        show_frame(actor, animation->frames[0]);
+    for (u16 index = 0; sprite && index < sprite->animation_count; index++) {
+        if (sprite->animations[index]->animation == name) strike_pose(actor, sprite->animations[index]);
     }
-}
-
-static void step_animation(Actor *actor)
-{
-    const Animation *animation = actor->playing;
-    if (!animation) return;
-    if (actor->animation_step + 1 < animation->length) actor->animation_step++;
-    else if (animation->loops) actor->animation_step = 0;
-    else return;
-    actor->animation_wait = animation->period;
-    show_frame(actor, animation->frames[actor->animation_step]);
 }
 
 /* Draws a frame at a place on the screen, and gives the new end of the table. A piece off the
@@ -128,7 +115,7 @@ APART static void draw_actors(void)
         } else {
             sprite = draw_pieces(sprite, actor->pieces, actor->first_tile, x, y, 0);
         }
-        if (RARELY(!(actor->animation_wait -= frames_passed))) step_animation(actor);
+        if (RARELY(!(actor->animation_wait -= frames_passed)) && actor->pose) strike_pose(actor, actor->pose->next);
     }
     table_end = sprite;
 }

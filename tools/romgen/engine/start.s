@@ -22,9 +22,10 @@ reset:  move.w  #0x2700, %sr
         move.l  #0x53454741, 0xA14000   | "SEGA"
 1:      lea     0xFF0000, %a0
         moveq   #0, %d1
-        move.w  #0x10000 / 8 - 1, %d0
-2:      move.l  %d1, (%a0)+
+        move.w  #0x10000 / 32 - 1, %d0
+2:      .rept   8
         move.l  %d1, (%a0)+
+        .endr
         dbra    %d0, 2b
         lea     __data_image, %a0
         lea     __data_start, %a1

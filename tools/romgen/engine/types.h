@@ -38,11 +38,12 @@ typedef struct { const char *name; } Module;
 
 /* One hardware sprite. Its offsets from the actor are for each way of facing. */
 typedef struct { u16 tile; u8 size, is_last; s16 left, top, flipped_left, flipped_top; } Piece;
-typedef struct { u16 name, period, length, loops; const u8 *frames; } Animation;
+/* One frame of an animation. The last leads back to the first, or to itself. */
+typedef struct Pose { const Piece *pieces; const struct Pose *next; u16 frame, period, animation; } Pose;
 typedef struct {
     u16 index, frame_count, pieces_per_frame, animation_count;
     const Piece *pieces;
-    const Animation *animations;
+    const Pose *const *animations;
 } Sprite;
 
 /* A word of an Actor and its first value. An offset of END_OF_SETTINGS ends a list. */
@@ -103,8 +104,8 @@ struct Actor {
     Actor *parent, *first_child, *next_sibling, *next_of_type, *next_drawn;
     Thread *threads;
     const Piece *pieces;
-    const Animation *playing;
-    u16 first_tile, frame, animation_step, animation_wait;
+    const Pose *pose; /* Null unless an animation plays. */
+    u16 first_tile, frame, animation_wait;
     ACTOR_VARIABLES
 };
 

@@ -62,8 +62,7 @@ fn a_profile_with_a_mistake_leaves_the_old_one_in_use() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("demo.profile.toml");
     fs::write(&path, "version = 1\nengine = 'first'").unwrap();
-    let game =
-        Game::open(&GameFiles { profile: Some(path.clone()), ..GameFiles::default() }).unwrap();
+    let game = Game::open(&GameFiles { profile: Some(path.clone()), ..demo_files() }).unwrap();
     let mut inspector = after(40, inspect(game, start(&[])));
     fs::write(&path, "version = 1\nengine = ").unwrap();
     assert_eq!(inspector.reload_profile().unwrap_err().line, Some(2));

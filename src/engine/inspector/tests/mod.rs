@@ -1,4 +1,4 @@
-//! The inspector on the demo, and on programs of a few instructions.
+//! The inspector on Star Catcher, and on programs of a few instructions.
 
 mod files;
 mod phases;
@@ -30,8 +30,13 @@ fn start(presses: &[&str]) -> Start {
     Start { presses, ..Start::new(Model::new(Region::Us)) }
 }
 
+fn demo_files() -> GameFiles {
+    let rom = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/star-catcher/rom.elf");
+    GameFiles { rom: Some(rom.into()), ..GameFiles::default() }
+}
+
 fn demo_game() -> Game {
-    Game::open(&GameFiles::default()).unwrap()
+    Game::open(&demo_files()).unwrap()
 }
 
 fn inspect(game: Game, start: Start) -> Inspector {

@@ -72,7 +72,7 @@ fn why_leads_to_the_line_and_can_go_there() {
     let place = inspector.place_of("game.lag_frames").unwrap();
     let write = inspector.why(&place).unwrap().unwrap();
     assert_eq!((write.frame, write.file.as_deref()), (41, Some("main.c")));
-    let source = include_str!("../../../../roms/demo/main.c");
+    let source = include_str!("../../../../roms/star-catcher/main.c");
     assert_eq!(
         source.lines().nth(write.line.unwrap() as usize - 1).unwrap().trim(),
         "game.lag_frames++;"

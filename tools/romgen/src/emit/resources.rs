@@ -111,35 +111,31 @@ impl Emitter<'_> {
         };
         let pieces = rows(sheet.frames.iter().flatten().map(piece), 1);
         let pieces = self.array("Piece", &format!("{}_pieces", sprite.name), pieces);
-        let mut animations = Vec::new();
+        let (mut text, mut animations) = (String::new(), Vec::new());
         for line in &sprite.value.body {
-            let frame = |written| Ok(project.whole(written, 0..=frame_count as i32 - 1)? as u8);
-            let frames = line["frames"].items().iter().map(frame).collect::<Result<Vec<_>>>()?;
-            let (name, period) = (
-                project.animations.find(&line["name"])?,
-                project.whole_or(line, "period", 1..=32767, 8)?,
-            );
-            let list = self.numbers(&format!("{}_{}", sprite.name, name.name), &frames);
-            animations.push(format!(
-                "{{{}, {period}, {}, {}, {list}}}",
-                name.c,
-                frames.len(),
-                u8::from(!line.has("once"))
-            ));
+            let (name, frames) = (project.animations.find(&line["name"])?, line["frames"].items());
+            let period = project.whole_or(line, "period", 1..=32767, 8)?;
+            let list = self.names.fresh(&format!("{}_{}", sprite.name, name.name));
+            let pose = |(step, written)| {
+                let frame = project.whole(written, 0..=frame_count as i32 - 1)? as usize;
+                let after_last = if line.has("once") { step } else { 0 };
+                let next = if step + 1 < frames.len() { step + 1 } else { after_last };
+                Ok(format!(
+                    "{{&{pieces}[{}], &{list}[{next}], {frame}, {period}, {}}}",
+                    frame * per_frame,
+                    name.c
+                ))
+            };
+            let poses = frames.iter().enumerate().map(pose).collect::<Result<Vec<_>>>()?;
+            text += &format!("static const Pose {list}[] = {};\n", rows(poses, 1));
+            animations.push(list);
         }
         let list = match animations.len() {
             0 => "NULL".into(),
-            _ => self.array(
-                "Animation",
-                &format!("{}_animations", sprite.name),
-                rows(&animations, 1),
-            ),
+            _ => format!("(const Pose *const[]){{{}}}", joined(&animations)),
         };
-        Ok(format!(
-            "const Sprite {} = {{{}, {pieces}, {list}}};\n",
-            sprite.c,
-            joined([index, frame_count, per_frame, animations.len()])
-        ))
+        let counts = joined([index, frame_count, per_frame, animations.len()]);
+        Ok(format!("{text}const Sprite {} = {{{counts}, {pieces}, {list}}};\n", sprite.c))
     }
 
     fn music(&mut self, c: &str, node: &Node) -> Result<String> {

@@ -79,7 +79,7 @@ pub(crate) const FIELDS: &[Field] = &[
     plain("depth", "@->depth", By("set_depth(@, $)")),
     plain("visible", "@->visible", By("@->visible = ($) != 0")),
     plain("frame", "(s16)@->frame", By("set_frame(@, $)")),
-    plain("animation", "(@->playing ? (s16)@->playing->name : -1)", By("set_animation(@, $)")),
+    plain("animation", "(@->pose ? (s16)@->pose->animation : -1)", By("set_animation(@, $)")),
     shown("last_x", Whole, "@->last_x"),
     shown("last_y", Whole, "@->last_y"),
     shown("forward_x", Fraction, "sine_of(located(@)->world_angle + 90)"),
