@@ -36,7 +36,9 @@ fn the_demo_starts_pauses_and_can_be_won_without_lag() {
 
     let jumps: String = (0..36).map(|jump| format!("a@{0}+22 b@{0} ", 170 + jump * 31)).collect();
     let played = left_alone.pressing("right@160+1200").pressing(&jumps);
-    assert_no_lag(&played, 20, 1000);
+    // Between these the screen is black, while the level loads.
+    assert_no_lag(&played, 20, 114);
+    assert_no_lag(&played, 120, 1000);
     assert_eq!(played.eval(1400, "best[0] > 0 && $scene == \"title\""), "1");
 }
 

@@ -12,10 +12,11 @@ fn the_reference_has_every_form_and_property() {
     let reference = page("romgen-reference");
     let forms =
         include_str!("../../src/syntax/forms.rs").lines().filter(|line| line.contains("\" in "));
-    let fields = include_str!("../../src/project/fields.rs")
-        .lines()
-        .filter(|line| line.ends_with("),") && line.contains("(\""));
-    let named: Vec<_> = forms.chain(fields).filter_map(|line| line.split('"').nth(1)).collect();
+    // Of the strings there, the names are those that are not C.
+    let fields = include_str!("../../src/project/fields.rs").split('"').skip(1).step_by(2);
+    let fields =
+        fields.filter(|text| text.chars().all(|letter| letter.is_lowercase() || letter == '_'));
+    let named: Vec<_> = forms.filter_map(|line| line.split('"').nth(1)).chain(fields).collect();
     assert!(named.len() > 120);
     for form in named {
         assert!(reference.contains(&format!("`{form}`")), "`{form}` is not in the reference");
@@ -38,7 +39,7 @@ fn the_tutorial_leads_to_a_second_scene() {
         source = source.replace(&side(" "), &side(" +"));
     }
     source.extend(tutorial.split("```text\n").skip(1).filter_map(|rest| rest.split("```").next()));
-    let played = Rom::of("tutorial", source).pressing("right@60+52 a@96+25 right@150+48 a@150+25");
+    let played = Rom::of("tutorial", source).pressing("right@60+58 a@90+25 right@150+56 a@162+25");
     assert_eq!(
         played.eval(330, "$scene == \"night\" && score == 3 && count(actors, type == Bat) == 2"),
         "1"
