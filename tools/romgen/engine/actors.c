@@ -12,7 +12,10 @@ static u8 deletions_pending;
 
 OBSERVED static void warn_create_failed(const Definition *definition) { (void)definition; }
 OBSERVED static void warn_stale_handle(u32 slot) { (void)slot; }
-OBSERVED static void warn_duplicate_key(const Actor *actor, const char *key) { (void)actor, (void)key; }
+OBSERVED static void warn_duplicate_key(const Actor *actor, const char *key)
+{
+    (void)actor, (void)key;
+}
 
 Actor *look_up(Handle handle)
 {
@@ -102,14 +105,17 @@ static Actor *place(const Placement *placement, Actor *parent, s16 team)
     }
     update_transform(actor);
     refresh_box(actor);
-    for (const Placement *child = definition->children; child && child->name; child++) place(child, actor, actor->team);
-    for (const Placement *child = placement->children; child && child->name; child++) place(child, actor, actor->team);
+    for (const Placement *child = definition->children; child && child->name; child++)
+        place(child, actor, actor->team);
+    for (const Placement *child = placement->children; child && child->name; child++)
+        place(child, actor, actor->team);
     return actor;
 }
 
 OBSERVED void init_actors(void)
 {
-    for (const Placement *root = current_scene->placements; root && root->name; root++) place(root, NULL, 0);
+    for (const Placement *root = current_scene->placements; root && root->name; root++)
+        place(root, NULL, 0);
     tree_changed = 1;
     order_actors();
 }

@@ -14,7 +14,10 @@ OBSERVED void pre_update_actors(void)
     }
 }
 
-INLINE s16 pad_axis(u16 less, u16 more) { return buttons_held & less ? -1 : buttons_held & more ? 1 : 0; }
+INLINE s16 pad_axis(u16 less, u16 more)
+{
+    return buttons_held & less ? -1 : buttons_held & more ? 1 : 0;
+}
 
 APART static void steer(Actor *actor, const Definition *definition)
 {
@@ -34,7 +37,8 @@ APART static void steer(Actor *actor, const Definition *definition)
 
 INLINE fixed within_top_speed(fixed speed)
 {
-    return RARELY((u16)(speed + TOP_SPEED) > 2 * TOP_SPEED) ? (speed < 0 ? -TOP_SPEED : TOP_SPEED) : speed;
+    return RARELY((u16)(speed + TOP_SPEED) > 2 * TOP_SPEED) ? (speed < 0 ? -TOP_SPEED : TOP_SPEED)
+                                                            : speed;
 }
 
 INLINE void move_actor(Actor *actor, const Definition *definition)
@@ -42,16 +46,23 @@ INLINE void move_actor(Actor *actor, const Definition *definition)
     if (RARELY(definition->player)) steer(actor, definition);
     fixed vx = actor->vx, vy = actor->vy;
     if (actor->behaviour == PLATFORMER) {
-        if (RARELY(actor->ax)) actor->vx = vx = clamped(vx + actor->ax, -definition->speed, definition->speed);
-        else if (RARELY(definition->friction)) actor->vx = vx -= clamped(vx, -definition->friction, definition->friction);
+        if (RARELY(actor->ax))
+            actor->vx = vx = clamped(vx + actor->ax, -definition->speed, definition->speed);
+        else if (RARELY(definition->friction))
+            actor->vx = vx -= clamped(vx, -definition->friction, definition->friction);
         vy += definition->gravity;
         if (RARELY(vy > FALLING_SPEED)) vy = FALLING_SPEED;
         actor->vy = vy;
     }
-    if (vx) advance_by(&actor->x, &actor->part_x, actor->behaviour >= TOP_DOWN ? within_top_speed(vx) : vx);
-    if (vy) advance_by(&actor->y, &actor->part_y, actor->behaviour >= TOP_DOWN ? within_top_speed(vy) : vy);
+    if (vx)
+        advance_by(&actor->x, &actor->part_x,
+                   actor->behaviour >= TOP_DOWN ? within_top_speed(vx) : vx);
+    if (vy)
+        advance_by(&actor->y, &actor->part_y,
+                   actor->behaviour >= TOP_DOWN ? within_top_speed(vy) : vy);
     const s16 *position = &actor->x;
-    if (RARELY(actor->parent || actor->first_child)) update_transform(actor), position = &actor->world_x;
+    if (RARELY(actor->parent || actor->first_child))
+        update_transform(actor), position = &actor->world_x;
     s16 x = position[0], y = position[1];
     actor->box.left = x + definition->box.left, actor->box.top = y + definition->box.top;
     actor->box.right = x + definition->box.right, actor->box.bottom = y + definition->box.bottom;
@@ -71,7 +82,10 @@ OBSERVED void move_actors(void)
     }
 }
 
-OBSERVED void clear_touching(void) { EACH_AWAKE(actor) actor->touching = 0; }
+OBSERVED void clear_touching(void)
+{
+    EACH_AWAKE(actor) actor->touching = 0;
+}
 
 /* Beyond the scene's edges all is solid. */
 s16 cell_at(s16 x, s16 y)
@@ -121,20 +135,25 @@ INLINE void collide_actor(const Scene *scene, Actor *actor)
     s16 across = actor->x - actor->last_x;
     if (across > 0) {
         s16 edge = box->right - 1;
-        if (RARELY((s16)(edge & (CELL - 1)) < across) && across <= CELL) meet_wall(actor, across, edge);
+        if (RARELY((s16)(edge & (CELL - 1)) < across) && across <= CELL)
+            meet_wall(actor, across, edge);
     } else if (RARELY((s16)(box->left | -CELL) >= across) && across >= -CELL) {
         meet_wall(actor, across, box->left);
     }
     s16 down = actor->y - actor->last_y;
     if (down > 0) {
         s16 edge = box->bottom - 1, sunk = (edge & (CELL - 1)) + 1;
-        if (sunk > down || down > CELL || !row_has(scene, CELL_SOLID | CELL_PLATFORM, edge, box->left, box->right)) return;
+        if (sunk > down || down > CELL ||
+            !row_has(scene, CELL_SOLID | CELL_PLATFORM, edge, box->left, box->right))
+            return;
         actor->y -= sunk, box->top -= sunk, box->bottom -= sunk;
         /* Left at the pixel's very end, so that the slightest gravity finds the floor again. */
         actor->vy = 0, actor->part_y = 255, actor->touching |= ON_FLOOR;
     } else if (down) {
         s16 risen = box->top | -CELL;
-        if (risen < down || down < -CELL || !row_has(scene, CELL_SOLID, box->top, box->left, box->right)) return;
+        if (risen < down || down < -CELL ||
+            !row_has(scene, CELL_SOLID, box->top, box->left, box->right))
+            return;
         actor->y -= risen, box->top -= risen, box->bottom -= risen;
         actor->vy = 0, actor->part_y = 0, actor->touching |= ON_CEILING;
     }
@@ -143,5 +162,6 @@ INLINE void collide_actor(const Scene *scene, Actor *actor)
 OBSERVED void collide_scene(void)
 {
     const Scene *scene = current_scene;
-    EACH_AWAKE(actor) if (actor->behaviour >= TOP_DOWN && actor->box_updated) collide_actor(scene, actor);
+    EACH_AWAKE(actor)
+        if (actor->behaviour >= TOP_DOWN && actor->box_updated) collide_actor(scene, actor);
 }

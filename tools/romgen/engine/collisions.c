@@ -3,7 +3,10 @@
 
 enum { MAX_CONTACTS = MAX_ACTORS * 4 };
 
-typedef struct { Actor *actor, *other; u16 group; } Contact;
+typedef struct {
+    Actor *actor, *other;
+    u16 group;
+} Contact;
 
 static Contact contacts[MAX_CONTACTS], *contacts_end;
 
@@ -48,6 +51,7 @@ OBSERVED void on_collide(void)
     for (const Contact *contact = contacts; contact < contacts_end; contact++) {
         Actor *actor = contact->actor;
         if (!actor->awake || !contact->other->awake) continue;
-        run_scripts(actor, actor->definition->scripts, EVENT_COLLIDE + contact->group, contact->other, 0);
+        run_scripts(actor, actor->definition->scripts, EVENT_COLLIDE + contact->group,
+                    contact->other, 0);
     }
 }

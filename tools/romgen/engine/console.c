@@ -29,7 +29,8 @@ void load_vram(u16 address, const void *source, u16 words)
     u32 room = (0x20000 - ((u32)source & 0x1FFFF)) / 2;
     u16 first = words > room ? room : words;
     if (first) dma(VRAM_WRITE(address), source, first);
-    if (words > first) dma(VRAM_WRITE(address + first * 2), (const u16 *)source + first, words - first);
+    if (words > first)
+        dma(VRAM_WRITE(address + first * 2), (const u16 *)source + first, words - first);
 }
 
 /* The data word that starts a fill takes the first two bytes, and the fill goes on from there. */
@@ -41,7 +42,8 @@ void clear_vram(u16 address, u16 bytes)
     VDP_CONTROL = 0x9780;
     VDP_COMMAND = VRAM_WRITE(address) | 0x80;
     VDP_DATA = 0;
-    while (VDP_CONTROL & DMA_BUSY) {}
+    while (VDP_CONTROL & DMA_BUSY) {
+    }
     VDP_CONTROL = INCREMENT | 2;
 }
 
@@ -56,12 +58,31 @@ void blank_display(void)
 void set_up_console(void)
 {
     static const u8 registers[] = {
-        0x04, DISPLAY_OFF, FOREGROUND >> 10, WINDOW >> 10, BACKGROUND >> 13, SPRITE_TABLE >> 9, 0, 0,
-        0, 0, 255, 0, 0x81, SCROLL_TABLE >> 10, 0, 2, 0x01, 0, 0,
+        0x04,
+        DISPLAY_OFF,
+        FOREGROUND >> 10,
+        WINDOW >> 10,
+        BACKGROUND >> 13,
+        SPRITE_TABLE >> 9,
+        0,
+        0,
+        0,
+        0,
+        255,
+        0,
+        0x81,
+        SCROLL_TABLE >> 10,
+        0,
+        2,
+        0x01,
+        0,
+        0,
     };
     /* The reset button does not stop a transfer. Reading also ends a half-written command. */
-    while (VDP_CONTROL & DMA_BUSY) {}
-    for (u16 index = 0; index < sizeof registers; index++) VDP_CONTROL = 0x8000 | index << 8 | registers[index];
+    while (VDP_CONTROL & DMA_BUSY) {
+    }
+    for (u16 index = 0; index < sizeof registers; index++)
+        VDP_CONTROL = 0x8000 | index << 8 | registers[index];
     VDP_COMMAND = CRAM_WRITE;
     for (u16 colour = 0; colour < 64; colour++) VDP_DATA = 0;
     VDP_COMMAND = VSRAM_WRITE;
@@ -113,5 +134,6 @@ __attribute__((interrupt_handler)) void vertical_interrupt(void)
 OBSERVED void wait_for_frame(void)
 {
     waiting = 1;
-    while (waiting) {}
+    while (waiting) {
+    }
 }

@@ -13,17 +13,23 @@
 #define MAYBE_UNUSED __attribute__((unused))
 #define INLINE static inline __attribute__((always_inline))
 #define EACH_AWAKE(actor) for (Actor **at_ = run_order, *actor; (actor = *at_++);)
-#define EACH_OF_TYPE(actor, type) for (Actor *actor = first_of_type[type]; actor; actor = actor->next_of_type)
-#define EACH_IN(actor, scope) for (Actor **at_ = scope.actors, *actor; at_ < scope.actors + scope.count && (actor = *at_); at_++)
-#define EACH_MEMBER(actor, group) for (Actor **in_ = group_members[group], *actor; (actor = *in_++);)
+#define EACH_OF_TYPE(actor, type) \
+    for (Actor *actor = first_of_type[type]; actor; actor = actor->next_of_type)
+#define EACH_IN(actor, scope) \
+    for (Actor **at_ = scope.actors, *actor; at_ < scope.actors + scope.count && (actor = *at_); \
+         at_++)
+#define EACH_MEMBER(actor, group) \
+    for (Actor **in_ = group_members[group], *actor; (actor = *in_++);)
 
 /* Notes that a step of an event left or hit an actor. The profile lists these addresses. */
-#define MARK(step, actor) do { \
+#define MARK(step, actor) \
+    do { \
         const Actor *marked_ = (actor); \
         register u16 step_ __asm__("d0") = (step); \
         register const Actor *actor_ __asm__("a0") = marked_; \
         __asm__ volatile("1: nop\n.pushsection .marks\n.long 1b\n.popsection" \
-                         : : "d"(step_), "a"(actor_)); \
+                         : \
+                         : "d"(step_), "a"(actor_)); \
     } while (0)
 
 /* game.c and assets.c */
@@ -41,17 +47,38 @@ extern u8 paused, pause_wanted;
 int main(void);
 
 /* console.c */
-enum { BUTTON_UP = 1, BUTTON_DOWN = 2, BUTTON_LEFT = 4, BUTTON_RIGHT = 8,
-       BUTTON_B = 16, BUTTON_C = 32, BUTTON_A = 64, BUTTON_START = 128 };
+enum {
+    BUTTON_UP = 1,
+    BUTTON_DOWN = 2,
+    BUTTON_LEFT = 4,
+    BUTTON_RIGHT = 8,
+    BUTTON_B = 16,
+    BUTTON_C = 32,
+    BUTTON_A = 64,
+    BUTTON_START = 128
+};
 #define VDP_DATA (*(volatile u16 *)0xC00000)
 #define VDP_CONTROL (*(volatile u16 *)0xC00004)
 #define VDP_COMMAND (*(volatile u32 *)0xC00004)
 #define VRAM_WRITE(at) (0x40000000u | ((u32)(at) & 0x3FFF) << 16 | (u32)(at) >> 14)
 #define CRAM_WRITE 0xC0000000u
 #define VSRAM_WRITE 0x40000010u
-enum { FOREGROUND = 0xC000, WINDOW = 0xD000, BACKGROUND = 0xE000, SPRITE_TABLE = 0xF000,
-       SCROLL_TABLE = 0xF400, PLANE_BYTES = 0x1000, SCREEN_HEIGHT = 224 };
-enum { MODE_2 = 0x8100, MODE_3 = 0x8B00, MODE_4 = 0x8C00, INCREMENT = 0x8F00, WINDOW_ROWS = 0x9200 };
+enum {
+    FOREGROUND = 0xC000,
+    WINDOW = 0xD000,
+    BACKGROUND = 0xE000,
+    SPRITE_TABLE = 0xF000,
+    SCROLL_TABLE = 0xF400,
+    PLANE_BYTES = 0x1000,
+    SCREEN_HEIGHT = 224
+};
+enum {
+    MODE_2 = 0x8100,
+    MODE_3 = 0x8B00,
+    MODE_4 = 0x8C00,
+    INCREMENT = 0x8F00,
+    WINDOW_ROWS = 0x9200
+};
 extern u16 buttons_held, buttons_pressed, buttons_released;
 extern u8 display_on, picture_ready;
 void reset(void), crash(void), set_up_console(void), vertical_interrupt(void);
@@ -77,7 +104,8 @@ void begin_text(s16 column, s16 row), print_text(const char *text);
 void print_number(s16 number, u16 digits), present_text(void);
 
 /* sprites.c */
-void set_up_sprites(void), preload_sprites(void), free_preloaded_sprites(void), sync_actors(void), present_sprites(void);
+void set_up_sprites(void), preload_sprites(void), free_preloaded_sprites(void), sync_actors(void),
+    present_sprites(void);
 void draw_frame(const Sprite *sprite, u16 frame, s16 x, s16 y);
 void add_drawn(Actor *actor), remove_drawn(Actor *actor), set_depth(Actor *actor, s16 depth);
 void set_frame(Actor *actor, s16 frame), set_animation(Actor *actor, u16 name);
@@ -101,7 +129,8 @@ void link_actor(Actor *actor, Actor *parent), unlink_actor(Actor *actor), order_
 void attach_actor(Actor *actor, Actor *parent), detach_actor(Actor *actor);
 void set_active(Actor *actor, u16 active);
 Actor *next_below(const Actor *actor, const Actor *top);
-void walk_children(Scope *found, const Actor *top), walk_depth_first(Scope *found, const Actor *top);
+void walk_children(Scope *found, const Actor *top),
+    walk_depth_first(Scope *found, const Actor *top);
 void walk_breadth_first(Scope *found, const Actor *top);
 void walk_sequence(Scope *found, const Actor *top, const char *const *names);
 Actor *find_sequence(const Actor *top, const char *const *names);
@@ -151,7 +180,10 @@ u16 actors_overlap(const Actor *a, const Actor *b);
 u16 count_of_type(ActorType type);
 Actor *pick_at_random(const Scope *scope);
 INLINE Actor *first_in(const Scope *scope) { return scope->count ? scope->actors[0] : NULL; }
-INLINE void scope_one(Scope *scope, Actor *actor) { scope->count = !!actor, scope->actors[0] = actor; }
+INLINE void scope_one(Scope *scope, Actor *actor)
+{
+    scope->count = !!actor, scope->actors[0] = actor;
+}
 
 /* behaviours.c, collisions.c and triggers.c */
 void pre_update_actors(void), move_actors(void), clear_touching(void), collide_scene(void);
@@ -161,7 +193,8 @@ void open_trigger(const Trigger *trigger, s16 x, s16 y, s16 frames);
 s16 cell_at(s16 x, s16 y);
 INLINE u16 boxes_overlap(const Box *a, const Box *b)
 {
-    return RARELY(a->left < b->right && b->left < a->right) && a->top < b->bottom && b->top < a->bottom;
+    return RARELY(a->left < b->right && b->left < a->right) && a->top < b->bottom &&
+           b->top < a->bottom;
 }
 /* Adds a speed to a position that has its fraction apart. */
 INLINE void advance_by(s16 *whole, u16 *part, fixed speed)
@@ -180,12 +213,18 @@ s16 random_below(s16 limit), whole_quotient(s16 a, s16 b), whole_remainder(s16 a
 fraction fraction_product(fraction a, fraction b), fraction_quotient(fraction a, fraction b);
 u16 is_every(s16 frames);
 fixed sine_of_any(s16 degrees);
-INLINE fixed sine_of(s16 degrees) { return (u16)degrees < 360 ? sines[degrees] : sine_of_any(degrees); }
+INLINE fixed sine_of(s16 degrees)
+{
+    return (u16)degrees < 360 ? sines[degrees] : sine_of_any(degrees);
+}
 u32 __mulsi3(u32 a, u32 b);
 void *memset(void *to, int value, __SIZE_TYPE__ bytes);
 void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes);
 /* The 68000 multiplies words at once, and longer numbers only by a routine. */
-INLINE s32 scaled_by(s32 a, s32 b) { return RARELY(a != (s16)a || b != (s16)b) ? __mulsi3(a, b) : (u32)((s16)a * (s16)b); }
+INLINE s32 scaled_by(s32 a, s32 b)
+{
+    return RARELY(a != (s16)a || b != (s16)b) ? __mulsi3(a, b) : (u32)((s16)a * (s16)b);
+}
 INLINE s32 lesser(s32 a, s32 b) { return a < b ? a : b; }
 INLINE s32 greater(s32 a, s32 b) { return a > b ? a : b; }
 INLINE s32 magnitude(s32 a) { return a < 0 ? -a : a; }

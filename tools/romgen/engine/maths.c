@@ -1,4 +1,5 @@
-/* Arithmetic, with the routines that GCC calls. Debian's libgcc is 68020 code, so it is not linked. */
+/* Arithmetic, with the routines that GCC calls. Debian's libgcc is 68020 code, so it is not linked.
+ */
 #include "engine.h"
 
 static u32 random_state = 0x2545F491;
@@ -21,7 +22,10 @@ INLINE s32 divide_words(s32 a, s16 b)
 s16 whole_quotient(s16 a, s16 b) { return b ? divide_words(a, b) : 0; }
 s16 whole_remainder(s16 a, s16 b) { return b && b != -1 ? divide_words(a, b) >> 16 : 0; }
 
-u16 is_every(s16 frames) { return frames > 0 && (frames == 1 || divide_words(game_timer, frames) >> 16 == 0); }
+u16 is_every(s16 frames)
+{
+    return frames > 0 && (frames == 1 || divide_words(game_timer, frames) >> 16 == 0);
+}
 
 /* In two parts, as the whole product would not fit in 32 bits. */
 fraction fraction_product(fraction a, fraction b) { return (a >> 8) * b + ((a & 255) * b >> 8); }
@@ -74,7 +78,8 @@ void *memset(void *to, int value, __SIZE_TYPE__ bytes)
 {
     u8 *at = to, *end = at + bytes;
     if (!value && !((u32)at & 1)) {
-        for (u32 *longs = to; bytes >= 16; bytes -= 16, at += 16) *longs++ = 0, *longs++ = 0, *longs++ = 0, *longs++ = 0;
+        for (u32 *longs = to; bytes >= 16; bytes -= 16, at += 16)
+            *longs++ = 0, *longs++ = 0, *longs++ = 0, *longs++ = 0;
     }
     while (at < end) *at++ = value;
     return to;

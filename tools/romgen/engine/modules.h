@@ -2,7 +2,8 @@
 #pragma once
 
 #if USES_TIMERS
-void start_timer(Actor *owner, Event event, s16 frames, u16 repeats), stop_timer(Actor *owner, Event event);
+void start_timer(Actor *owner, Event event, s16 frames, u16 repeats),
+    stop_timer(Actor *owner, Event event);
 void update_timers(void), free_timers(void);
 #endif
 
@@ -22,26 +23,49 @@ void update_scroll(void), present_scroll(void), forget_scroll(void);
 #endif
 
 #if USES_PROJECTILES
-typedef struct { const char *name; const Sprite *sprite; Box box; u16 life, group; fixed gravity; Event event; } ProjectileKind;
-void shoot_projectile(const ProjectileKind *kind, s16 x, s16 y, fixed vx, fixed vy, const Actor *shooter);
+typedef struct {
+    const char *name;
+    const Sprite *sprite;
+    Box box;
+    u16 life, group;
+    fixed gravity;
+    Event event;
+} ProjectileKind;
+void shoot_projectile(const ProjectileKind *kind, s16 x, s16 y, fixed vx, fixed vy,
+                      const Actor *shooter);
 void projectiles(void), draw_projectiles(void), free_projectiles(void);
 #endif
 
 #if USES_PARTICLES
-typedef struct { const char *name; const Sprite *sprite; u16 life, period; fixed gravity; } ParticleKind;
+typedef struct {
+    const char *name;
+    const Sprite *sprite;
+    u16 life, period;
+    fixed gravity;
+} ParticleKind;
 void emit_particle(const ParticleKind *kind, s16 x, s16 y, fixed vx, fixed vy);
 void move_particles(void), draw_particles(void), free_particles(void);
 #endif
 
 #if USES_ARRAYS
-typedef struct { const char *name; s16 *items; u16 length; } Array;
+typedef struct {
+    const char *name;
+    s16 *items;
+    u16 length;
+} Array;
 extern const Array *const scene_arrays[];
 s16 *array_item(const Array *array, s16 index);
 void free_arrays(void);
 #endif
 
 #if USES_THREADS
-typedef enum __attribute__((packed)) { WAIT_FRAMES, WAIT_BUTTON, WAIT_FADE, WAIT_MOVE, WAIT_CONDITION } Wait;
+typedef enum __attribute__((packed)) {
+    WAIT_FRAMES,
+    WAIT_BUTTON,
+    WAIT_FADE,
+    WAIT_MOVE,
+    WAIT_CONDITION
+} Wait;
 struct Thread {
     const Script *script; /* Null in a free slot. */
     Actor *owner;         /* Null for the scene. */

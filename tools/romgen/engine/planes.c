@@ -1,4 +1,5 @@
-/* The background on plane B, and the map on plane A, which is redrawn at its edges as it scrolls. */
+/* The background on plane B, and the map on plane A, which is redrawn at its edges as it scrolls.
+ */
 #include "engine.h"
 
 enum { PLANE_COLUMNS = 64, PLANE_ROWS = 32, DRAWN_COLUMNS = 41, DRAWN_ROWS = 29 };
@@ -6,7 +7,10 @@ enum { PLANE_COLUMNS = 64, PLANE_ROWS = 32, DRAWN_COLUMNS = 41, DRAWN_ROWS = 29 
 s16 camera_x, camera_y, screen_width = 320, wanted_screen_width = 320;
 static s16 drawn_column, drawn_row;
 
-void load_tiles(const Tiles *tiles) { load_vram(tiles->first * 32, tiles->patterns, tiles->count * 16); }
+void load_tiles(const Tiles *tiles)
+{
+    load_vram(tiles->first * 32, tiles->patterns, tiles->count * 16);
+}
 
 static const u16 *map_cell(s16 column, s16 row)
 {
@@ -23,7 +27,8 @@ static void draw_row(s16 row)
     const u16 *cells = map_cell(drawn_column, row);
     u16 before_wrap = lesser(DRAWN_COLUMNS, PLANE_COLUMNS - (u16)drawn_column % PLANE_COLUMNS);
     load_vram(plane_address(drawn_column, row), cells, before_wrap);
-    if (before_wrap < DRAWN_COLUMNS) load_vram(plane_address(0, row), cells + before_wrap, DRAWN_COLUMNS - before_wrap);
+    if (before_wrap < DRAWN_COLUMNS)
+        load_vram(plane_address(0, row), cells + before_wrap, DRAWN_COLUMNS - before_wrap);
 }
 
 static void draw_column(s16 column)
@@ -50,7 +55,8 @@ void redraw_map(void)
 OBSERVED void draw_background(void)
 {
     load_tiles(&current_scene->background_tiles);
-    if (current_scene->background) load_vram(BACKGROUND, current_scene->background, PLANE_BYTES / 2);
+    if (current_scene->background)
+        load_vram(BACKGROUND, current_scene->background, PLANE_BYTES / 2);
 }
 
 OBSERVED void draw_foreground(void)

@@ -1,4 +1,5 @@
-/* The four processes: start, update, exit and pause. Each call in them is a phase in the overlay. */
+/* The four processes: start, update, exit and pause. Each call in them is a phase in the overlay.
+ */
 #include "engine.h"
 
 const Scene *current_scene, *next_scene;
@@ -169,7 +170,8 @@ int main(void)
     start();
     for (;;) {
         wait_for_frame();
-        if (current_scene == &scenes[BOOT_SCENE] && game_timer == 2) next_scene = &scenes[FIRST_SCENE];
+        if (current_scene == &scenes[BOOT_SCENE] && game_timer == 2)
+            next_scene = &scenes[FIRST_SCENE];
         if (next_scene) exit();
         else if (paused) pause();
         else update();

@@ -24,7 +24,10 @@ u16 count_of_type(ActorType type)
     return count;
 }
 
-Actor *pick_at_random(const Scope *scope) { return scope->count ? scope->actors[random_below(scope->count)] : NULL; }
+Actor *pick_at_random(const Scope *scope)
+{
+    return scope->count ? scope->actors[random_below(scope->count)] : NULL;
+}
 
 void copy_scope(Scope *to, const Scope *from)
 {
@@ -43,8 +46,10 @@ static void keep_touching(Scope *scope, const Scope *others)
     for (u16 index = 0; index < scope->count; index++) {
         Actor *actor = scope->actors[index];
         if (!actor->awake) continue;
-        for (Actor *const *other = others->actors, *const *end = other + others->count; other < end; other++) {
-            if (!boxes_overlap(&actor->box, &(*other)->box) || *other == actor || !(*other)->awake) continue;
+        for (Actor *const *other = others->actors, *const *end = other + others->count; other < end;
+             other++) {
+            if (!boxes_overlap(&actor->box, &(*other)->box) || *other == actor || !(*other)->awake)
+                continue;
             scope->actors[kept++] = actor;
             break;
         }

@@ -10,7 +10,10 @@ s16 event_value;
 static u16 nesting;
 
 OBSERVED static void warn_nested_too_deep(const Script *script) { (void)script; }
-OBSERVED static void warn_starved(const Actor *actor, const Script *script) { (void)actor, (void)script; }
+OBSERVED static void warn_starved(const Actor *actor, const Script *script)
+{
+    (void)actor, (void)script;
+}
 
 static void run_script(Actor *self, const Script *script, Actor *other, s16 value)
 {
@@ -29,7 +32,8 @@ u16 run_scripts(Actor *self, const Script *script, Event event, Actor *other, s1
 {
     u16 handled = 0;
     for (; script->event; script++) {
-        if (script->event != event || (self && self->inactive_components & script->component)) continue;
+        if (script->event != event || (self && self->inactive_components & script->component))
+            continue;
         handled = 1;
 #if USES_THREADS
         /* A touch goes on for many frames, and must not start its script again in each. */
@@ -52,7 +56,8 @@ void send_down(Actor *top, Event event, Actor *sender, s16 value)
     Scope below;
     walk_depth_first(&below, top);
     send_to(top, event, sender, value);
-    for (u16 index = 0; index < below.count; index++) send_to(below.actors[index], event, sender, value);
+    for (u16 index = 0; index < below.count; index++)
+        send_to(below.actors[index], event, sender, value);
 }
 
 void send_up(Actor *actor, Event event, Actor *sender, s16 value)
@@ -67,7 +72,8 @@ void set_component_active(Actor *actor, u16 component, u16 active)
     actor->inactive_components ^= component;
     if (!actor->active) return;
     for (const Script *script = actor->definition->scripts; script->event; script++) {
-        if (script->component == component && script->event == (active ? EVENT_ACTIVATE : EVENT_DEACTIVATE)) {
+        if (script->component == component &&
+            script->event == (active ? EVENT_ACTIVATE : EVENT_DEACTIVATE)) {
             run_script(actor, script, NULL, 0);
         }
     }
@@ -75,7 +81,8 @@ void set_component_active(Actor *actor, u16 component, u16 active)
 
 void clear_active_flag(Actor *actor, const Script *script)
 {
-    if (FRAME_NEEDS_ACTIVE && actor->active_flag && actor->frame_events & ~script->component) warn_starved(actor, script);
+    if (FRAME_NEEDS_ACTIVE && actor->active_flag && actor->frame_events & ~script->component)
+        warn_starved(actor, script);
     actor->active_flag = 0;
 }
 
@@ -98,7 +105,8 @@ APART static void update_waiting_actor(Actor *actor)
 {
     resume_threads(actor);
     for (const Script *script = actor->definition->updates; script->event; script++) {
-        if (actor->frame_events & script->component && is_simulated(actor) && !is_waiting(actor, script)) {
+        if (actor->frame_events & script->component && is_simulated(actor) &&
+            !is_waiting(actor, script)) {
             script->run(actor, script, NULL);
         }
     }
@@ -116,7 +124,8 @@ OBSERVED void actors_on_update(void)
         }
 #endif
         for (const Script *script = actor->definition->updates; script->event; script++) {
-            if (actor->frame_events & script->component && actor->awake && (!FRAME_NEEDS_ACTIVE || actor->active_flag)) {
+            if (actor->frame_events & script->component && actor->awake &&
+                (!FRAME_NEEDS_ACTIVE || actor->active_flag)) {
                 script->run(actor, script, NULL);
             }
         }

@@ -14,16 +14,23 @@ enum { PSG_TONE = 0x80, PSG_TONE_VOLUME = 0x90, PSG_NOISE = 0xE4, PSG_NOISE_VOLU
 /* Feedback and algorithm, then for each operator in register order: multiple, level, attack,
  * decay, sustain rate, and sustain level with release. */
 static const u8 patches[DRUMS][25] = {
-    [BASS] = {0x24, 0x01, 0x20, 31, 10, 2, 0x47, 0x02, 0x2C, 31, 14, 4, 0x77, 0x01, 0x0B, 31, 6, 3, 0x29, 0x01, 0x15, 31, 9, 4, 0x39},
-    [BELL] = {0x04, 0x07, 0x30, 31, 11, 5, 0x64, 0x33, 0x2C, 31, 8, 4, 0x44, 0x01, 0x15, 31, 9, 6, 0x55, 0x71, 0x17, 31, 8, 5, 0x45},
-    [BRASS] = {0x34, 0x01, 0x1B, 17, 5, 0, 0x17, 0x31, 0x1E, 16, 5, 0, 0x17, 0x01, 0x15, 22, 4, 1, 0x19, 0x31, 0x17, 22, 4, 1, 0x19},
-    [FLUTE] = {0x1C, 0x02, 0x2C, 20, 6, 0, 0x27, 0x31, 0x30, 18, 4, 0, 0x17, 0x01, 0x0F, 19, 4, 2, 0x18, 0x31, 0x17, 17, 4, 2, 0x18},
-    [PAD] = {0x14, 0x31, 0x28, 12, 2, 0, 0x14, 0x71, 0x2A, 11, 2, 0, 0x14, 0x31, 0x1D, 12, 2, 0, 0x16, 0x71, 0x1D, 12, 2, 0, 0x16},
-    [PLUCK] = {0x2C, 0x03, 0x24, 31, 15, 6, 0x77, 0x01, 0x26, 31, 12, 5, 0x57, 0x01, 0x17, 31, 11, 8, 0x48, 0x32, 0x1F, 31, 13, 8, 0x58},
+    [BASS] = {0x24, 0x01, 0x20, 31, 10, 2,    0x47, 0x02, 0x2C, 31, 14, 4,   0x77,
+              0x01, 0x0B, 31,   6,  3,  0x29, 0x01, 0x15, 31,   9,  4,  0x39},
+    [BELL] = {0x04, 0x07, 0x30, 31, 11, 5,    0x64, 0x33, 0x2C, 31, 8, 4,   0x44,
+              0x01, 0x15, 31,   9,  6,  0x55, 0x71, 0x17, 31,   8,  5, 0x45},
+    [BRASS] = {0x34, 0x01, 0x1B, 17, 5, 0,    0x17, 0x31, 0x1E, 16, 5, 0,   0x17,
+               0x01, 0x15, 22,   4,  1, 0x19, 0x31, 0x17, 22,   4,  1, 0x19},
+    [FLUTE] = {0x1C, 0x02, 0x2C, 20, 6, 0,    0x27, 0x31, 0x30, 18, 4, 0,   0x17,
+               0x01, 0x0F, 19,   4,  2, 0x18, 0x31, 0x17, 17,   4,  2, 0x18},
+    [PAD] = {0x14, 0x31, 0x28, 12, 2, 0,    0x14, 0x71, 0x2A, 11, 2, 0,   0x14,
+             0x31, 0x1D, 12,   2,  0, 0x16, 0x71, 0x1D, 12,   2,  0, 0x16},
+    [PLUCK] = {0x2C, 0x03, 0x24, 31, 15, 6,    0x77, 0x01, 0x26, 31, 12, 5,   0x57,
+               0x01, 0x17, 31,   11, 8,  0x48, 0x32, 0x1F, 31,   13, 8,  0x58},
 };
 /* The octave from C: FM frequency numbers, and PSG periods for octave 2. */
 static const u16 fm_notes[12] = {644, 682, 723, 766, 811, 859, 910, 965, 1022, 1083, 1147, 1215};
-static const u16 psg_notes[12] = {1710, 1614, 1524, 1438, 1357, 1281, 1209, 1141, 1077, 1017, 960, 906};
+static const u16 psg_notes[12] = {1710, 1614, 1524, 1438, 1357, 1281,
+                                  1209, 1141, 1077, 1017, 960,  906};
 
 static const Music *volatile wanted_music, *music;
 static const Sound *volatile wanted_sound, *sound;
@@ -33,9 +40,11 @@ static u8 noise_volume, noise_decay;
 
 static void write_fm(u16 part, u8 address, u8 value)
 {
-    while (FM[0] & FM_BUSY) {}
+    while (FM[0] & FM_BUSY) {
+    }
     FM[part * 2] = address;
-    while (FM[0] & FM_BUSY) {}
+    while (FM[0] & FM_BUSY) {
+    }
     FM[part * 2 + 1] = value;
 }
 
@@ -44,7 +53,10 @@ static void write_channel(u16 channel, u8 address, u8 value)
     write_fm(channel >= 3, address + (channel >= 3 ? channel - 3 : channel), value);
 }
 
-static void set_keys(u16 channel, u8 operators) { write_fm(0, FM_KEYS, operators | (channel >= 3 ? channel + 1 : channel)); }
+static void set_keys(u16 channel, u8 operators)
+{
+    write_fm(0, FM_KEYS, operators | (channel >= 3 ? channel + 1 : channel));
+}
 
 void set_up_sound(void)
 {
@@ -54,7 +66,8 @@ void set_up_sound(void)
     Z80_RESET = 0;
     for (u16 delay = 0; delay < 32; delay++) __asm__ volatile("nop");
     Z80_RESET = 0x100;
-    while (Z80_BUS_REQUEST & 0x100) {}
+    while (Z80_BUS_REQUEST & 0x100) {
+    }
 }
 
 void play_music(const Music *wanted) { wanted_music = wanted; }
@@ -65,7 +78,8 @@ static void load_patch(u16 channel, const u8 *patch)
     write_channel(channel, 0xB0, *patch++);
     write_channel(channel, 0xB4, 0xC0);
     for (u16 slot = 0; slot < 16; slot += 4) {
-        for (u16 address = 0x30; address <= 0x80; address += 0x10) write_channel(channel, address + slot, *patch++);
+        for (u16 address = 0x30; address <= 0x80; address += 0x10)
+            write_channel(channel, address + slot, *patch++);
     }
 }
 
@@ -97,7 +111,8 @@ static void advance_music(void)
 {
     if (music != wanted_music) {
         music = wanted_music;
-        for (u16 channel = 0; channel < MAX_VOICES; channel++) set_keys(channel, 0), positions[channel] = 0;
+        for (u16 channel = 0; channel < MAX_VOICES; channel++)
+            set_keys(channel, 0), positions[channel] = 0;
         voices_loaded = music_clock = 0;
     } else if (music && voices_loaded < music->voice_count) {
         /* One instrument a frame, as all at once would make the game lag. */
@@ -108,7 +123,8 @@ static void advance_music(void)
         music_clock -= music->steps_per_minute;
         if (music_clock > 0) return;
         music_clock += IS_PAL ? 50 * 60 : 60 * 60;
-        for (u16 channel = 0; channel < music->voice_count; channel++) play_step(channel, &music->voices[channel]);
+        for (u16 channel = 0; channel < music->voice_count; channel++)
+            play_step(channel, &music->voices[channel]);
     }
 }
 
@@ -125,7 +141,8 @@ static void advance_effect(void)
         if (sound->noise) {
             strike_drum(note);
         } else {
-            u16 period = psg_notes[whole_remainder(note - 1, 12)] >> (whole_quotient(note - 1, 12) - 2);
+            u16 period =
+                psg_notes[whole_remainder(note - 1, 12)] >> (whole_quotient(note - 1, 12) - 2);
             PSG = PSG_TONE | (period & 15);
             PSG = period >> 4;
             PSG = PSG_TONE_VOLUME | volume;

@@ -5,7 +5,12 @@ enum { HARDWARE_SPRITES = 80, ORIGIN = 128, WIDEST = 320, FLIP_X = 0x0800, FLIP_
 /* The size of a piece, and how far from its actor one can reach. */
 enum { LARGEST = 32, FARTHEST = 136 };
 
-typedef struct { s16 y; u8 size, link; u16 tile; s16 x; } HardwareSprite;
+typedef struct {
+    s16 y;
+    u8 size, link;
+    u16 tile;
+    s16 x;
+} HardwareSprite;
 
 static HardwareSprite sprite_table[HARDWARE_SPRITES], *table_end, *table_limit;
 static Actor *first_drawn;
@@ -66,18 +71,21 @@ void set_animation(Actor *actor, u16 name)
     if (actor->pose && actor->pose->animation == name) return;
     const Sprite *sprite = actor->definition->sprite;
     for (u16 index = 0; sprite && index < sprite->animation_count; index++) {
-        if (sprite->animations[index]->animation == name) strike_pose(actor, sprite->animations[index]);
+        if (sprite->animations[index]->animation == name)
+            strike_pose(actor, sprite->animations[index]);
     }
 }
 
 /* Draws a frame at a place on the screen, and gives the new end of the table. A piece off the
  * screen is left out: it would count against its lines, and at x = 0 mask them. */
-INLINE HardwareSprite *draw_pieces(HardwareSprite *sprite, const Piece *piece, u16 first_tile, s16 x, s16 y, u16 flips)
+INLINE HardwareSprite *draw_pieces(HardwareSprite *sprite, const Piece *piece, u16 first_tile,
+                                   s16 x, s16 y, u16 flips)
 {
     for (;; piece++) {
         s16 left = x + (flips & FLIP_X ? piece->flipped_left : piece->left);
         s16 top = y + (flips & FLIP_Y ? piece->flipped_top : piece->top);
-        if ((u16)(left + LARGEST) < WIDEST + LARGEST && (u16)(top + LARGEST) < SCREEN_HEIGHT + LARGEST) {
+        if ((u16)(left + LARGEST) < WIDEST + LARGEST &&
+            (u16)(top + LARGEST) < SCREEN_HEIGHT + LARGEST) {
             if (RARELY(sprite == table_limit)) {
                 warn_too_many_sprites();
                 return sprite;
@@ -93,8 +101,9 @@ INLINE HardwareSprite *draw_pieces(HardwareSprite *sprite, const Piece *piece, u
 
 void draw_frame(const Sprite *sprite, u16 frame, s16 x, s16 y)
 {
-    table_end = draw_pieces(table_end, pieces_of(sprite, frame), current_scene->sprite_tiles[sprite->index],
-                            x - camera_x, y - camera_y, 0);
+    table_end =
+        draw_pieces(table_end, pieces_of(sprite, frame), current_scene->sprite_tiles[sprite->index],
+                    x - camera_x, y - camera_y, 0);
 }
 
 /* Each way of facing has its own copy of the drawing, with no tests left in it. */
@@ -115,7 +124,8 @@ APART static void draw_actors(void)
         } else {
             sprite = draw_pieces(sprite, actor->pieces, actor->first_tile, x, y, 0);
         }
-        if (RARELY(!(actor->animation_wait -= frames_passed)) && actor->pose) strike_pose(actor, actor->pose->next);
+        if (RARELY(!(actor->animation_wait -= frames_passed)) && actor->pose)
+            strike_pose(actor, actor->pose->next);
     }
     table_end = sprite;
 }
@@ -123,7 +133,8 @@ APART static void draw_actors(void)
 OBSERVED void sync_actors(void)
 {
     order_actors();
-    EACH_AWAKE(actor) if (actor->dynamic) update_transform(actor);
+    EACH_AWAKE(actor)
+        if (actor->dynamic) update_transform(actor);
     table_limit = sprite_table + (u16)screen_width / 4;
     draw_actors();
 #if USES_PROJECTILES
@@ -136,7 +147,8 @@ OBSERVED void sync_actors(void)
     picture_ready = 1;
 }
 
-/* Each entry links to the next for good, so only the last needs a change, and only while it is sent. */
+/* Each entry links to the next for good, so only the last needs a change, and only while it is
+ * sent. */
 void present_sprites(void)
 {
     u8 link = table_end[-1].link;

@@ -13,11 +13,14 @@ OBSERVED static void warn_text_queue_full(void) {}
 void begin_text(s16 column, s16 row)
 {
     run_length = NULL;
-    columns_left = column >= 0 && column < screen_width >> 3 && (u16)row < 28 ? (screen_width >> 3) - column : 0;
+    columns_left = column >= 0 && column < screen_width >> 3 && (u16)row < 28
+                       ? (screen_width >> 3) - column
+                       : 0;
     if (row < (s16)current_scene->hud_rows) {
         run_address = WINDOW + (row << (screen_width == 320 ? 7 : 6)) + column * 2;
     } else {
-        run_address = FOREGROUND + ((row + (camera_y >> 3)) & 31) * 128 + ((column + (camera_x >> 3)) & 63) * 2;
+        run_address = FOREGROUND + ((row + (camera_y >> 3)) & 31) * 128 +
+                      ((column + (camera_x >> 3)) & 63) * 2;
     }
 }
 

@@ -3,7 +3,10 @@
 
 OBSERVED void warn_static_moved(const Actor *actor) { (void)actor; }
 
-INLINE s16 scaled(s16 value, fixed scale) { return scale == ONE ? value : (value * scale + ONE / 2) >> 8; }
+INLINE s16 scaled(s16 value, fixed scale)
+{
+    return scale == ONE ? value : (value * scale + ONE / 2) >> 8;
+}
 
 static void rotate(s16 *x, s16 *y, s16 angle)
 {
@@ -55,7 +58,8 @@ void set_world_position(Actor *actor, s16 x, s16 y)
         const Actor *parent = located(actor->parent);
         x -= parent->world_x, y -= parent->world_y;
         rotate(&x, &y, -parent->world_angle);
-        x = fraction_quotient(x, parent->world_scale_x), y = fraction_quotient(y, parent->world_scale_y);
+        x = fraction_quotient(x, parent->world_scale_x),
+        y = fraction_quotient(y, parent->world_scale_y);
     }
     actor->x = x, actor->y = y;
 }
@@ -87,5 +91,6 @@ u16 step_toward(Actor *actor, s16 x, s16 y, fraction speed)
 {
     if (!may_move(actor)) return 1;
     fixed step = greater(1, lesser(speed, 64 * ONE));
-    return approach(&actor->x, &actor->part_x, x, step) & approach(&actor->y, &actor->part_y, y, step);
+    return approach(&actor->x, &actor->part_x, x, step) &
+           approach(&actor->y, &actor->part_y, y, step);
 }

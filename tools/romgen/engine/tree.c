@@ -51,7 +51,8 @@ INLINE void add_to_lists(Actor *actor, u16 groups, Actor ***ends)
 APART static void list_actors(void)
 {
     Actor **end = run_order, **members[GROUP_COUNT], **watchers[GROUP_COUNT];
-    for (u16 group = 0; group < GROUP_COUNT; group++) members[group] = group_members[group], watchers[group] = group_watchers[group];
+    for (u16 group = 0; group < GROUP_COUNT; group++)
+        members[group] = group_members[group], watchers[group] = group_watchers[group];
     for (Actor *actor = first_root; actor; actor = following(actor, NULL)) {
         if (!actor->awake) continue;
         *end++ = actor;
@@ -86,7 +87,8 @@ static void propagate(Actor *top, u16 in_tree)
     for (Actor **at = changed; at < end; at++) {
         Actor *actor = *at;
         start_actor(actor);
-        run_scripts(actor, actor->definition->scripts, actor->active ? EVENT_ACTIVATE : EVENT_DEACTIVATE, NULL, 0);
+        run_scripts(actor, actor->definition->scripts,
+                    actor->active ? EVENT_ACTIVATE : EVENT_DEACTIVATE, NULL, 0);
     }
     for (Actor *actor = top; actor; actor = next_below(actor, top)) start_actor(actor);
 }
@@ -147,7 +149,8 @@ void walk_breadth_first(Scope *found, const Actor *top)
 void walk_depth_first(Scope *found, const Actor *top)
 {
     found->count = 0;
-    for (Actor *actor = top ? top->first_child : first_root; actor; actor = next_below(actor, top)) {
+    for (Actor *actor = top ? top->first_child : first_root; actor;
+         actor = next_below(actor, top)) {
         found->actors[found->count++] = actor;
     }
 }
@@ -167,7 +170,8 @@ static u16 ends_sequence(const Actor *actor, const Actor *top, const char *const
 void walk_sequence(Scope *found, const Actor *top, const char *const *names)
 {
     found->count = 0;
-    for (Actor *actor = top ? top->first_child : first_root; actor; actor = next_below(actor, top)) {
+    for (Actor *actor = top ? top->first_child : first_root; actor;
+         actor = next_below(actor, top)) {
         if (ends_sequence(actor, top, names)) found->actors[found->count++] = actor;
     }
 }

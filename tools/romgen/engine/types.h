@@ -10,7 +10,8 @@ typedef int s32;
 /* Both have eight fraction bits. */
 typedef s16 fixed;
 typedef s32 fraction;
-/* A slot of `actors` in the low seven bits, and above them how often it has been used. 0 is none. */
+/* A slot of `actors` in the low seven bits, and above them how often it has been used. 0 is none.
+ */
 typedef u16 Handle;
 
 #include "../project.h"
@@ -20,7 +21,9 @@ typedef u16 Handle;
 
 typedef struct Actor Actor;
 typedef struct Thread Thread;
-typedef struct { s16 left, top, right, bottom; } Box;
+typedef struct {
+    s16 left, top, right, bottom;
+} Box;
 
 /* A list of scripts ends with one whose event is EVENT_NONE. */
 typedef struct Script {
@@ -32,14 +35,26 @@ typedef struct Script {
 } Script;
 
 /* A condition or an action, for the overlay. */
-typedef struct { const char *event, *kind, *text; } Step;
+typedef struct {
+    const char *event, *kind, *text;
+} Step;
 
-typedef struct { const char *name; } Module;
+typedef struct {
+    const char *name;
+} Module;
 
 /* One hardware sprite. Its offsets from the actor are for each way of facing. */
-typedef struct { u16 tile; u8 size, is_last; s16 left, top, flipped_left, flipped_top; } Piece;
+typedef struct {
+    u16 tile;
+    u8 size, is_last;
+    s16 left, top, flipped_left, flipped_top;
+} Piece;
 /* One frame of an animation. The last leads back to the first, or to itself. */
-typedef struct Pose { const Piece *pieces; const struct Pose *next; u16 frame, period, animation; } Pose;
+typedef struct Pose {
+    const Piece *pieces;
+    const struct Pose *next;
+    u16 frame, period, animation;
+} Pose;
 typedef struct {
     u16 index, frame_count, pieces_per_frame, animation_count;
     const Piece *pieces;
@@ -47,7 +62,10 @@ typedef struct {
 } Sprite;
 
 /* A word of an Actor and its first value. An offset of END_OF_SETTINGS ends a list. */
-typedef struct { u16 offset; s16 value; } Setting;
+typedef struct {
+    u16 offset;
+    s16 value;
+} Setting;
 #define END_OF_SETTINGS 0xFFFF
 
 /* A list of placements ends with one that has no name. */
@@ -110,10 +128,21 @@ struct Actor {
 };
 
 /* The objects of one type that an event has left. */
-typedef struct { u16 count; Actor *actors[MAX_ACTORS]; } Scope;
+typedef struct {
+    u16 count;
+    Actor *actors[MAX_ACTORS];
+} Scope;
 
-typedef struct { const char *name; Box area; u16 group; const Script *scripts; } Trigger;
-typedef struct { const u32 *patterns; u16 first, count; } Tiles;
+typedef struct {
+    const char *name;
+    Box area;
+    u16 group;
+    const Script *scripts;
+} Trigger;
+typedef struct {
+    const u32 *patterns;
+    u16 first, count;
+} Tiles;
 enum { CELL_SOLID = 1, CELL_PLATFORM = 2 };
 
 typedef struct {
@@ -134,6 +163,17 @@ typedef struct {
 /* A step of a tune is a note from 1, or one of these. */
 enum { NOTE_HOLD = 0, NOTE_REST = 255 };
 typedef enum __attribute__((packed)) { BASS, BELL, BRASS, FLUTE, PAD, PLUCK, DRUMS } Instrument;
-typedef struct { Instrument instrument; u16 length; const u8 *steps; } Voice;
-typedef struct { u16 steps_per_minute, voice_count; const Voice *voices; } Music;
-typedef struct { u8 noise, period; u16 length; const u8 *steps; } Sound;
+typedef struct {
+    Instrument instrument;
+    u16 length;
+    const u8 *steps;
+} Voice;
+typedef struct {
+    u16 steps_per_minute, voice_count;
+    const Voice *voices;
+} Music;
+typedef struct {
+    u8 noise, period;
+    u16 length;
+    const u8 *steps;
+} Sound;

@@ -13,25 +13,53 @@ const RESERVED: &str = "auto break case char const continue default do double el
     mc68000 self script thread values header ActorType Event ACTOR_VARIABLES TYPE_COUNT GROUP_COUNT \
     NO_TYPE NO_ANIMATION BOOT_SCENE FIRST_SCENE KEPT_WORDS DEBUG_BUILD SELF_COLLIDING_GROUPS";
 
+/// A field of `Actor` would hide these from the profile's expressions.
+const IN_PROFILE: &str =
+    "it outer order cycles why actors scripts run_order run_count camera_x camera_y";
+
+/// The text of each of the engine's files with this extension.
+pub(crate) fn engine_sources(extension: &str) -> impl Iterator<Item = &'static str> {
+    let files = ENGINE.files().chain(ENGINE.dirs().flat_map(|folder| folder.files()));
+    let chosen =
+        files.filter(move |file| file.path().extension().is_some_and(|end| end == extension));
+    chosen.filter_map(|file| file.contents_utf8())
+}
+
+/// Macros and enumerators are in capitals.
+fn is_at_file_scope(word: &str, _: bool, depth: i32) -> bool {
+    depth == 0 || word.starts_with(char::is_uppercase)
+}
+
 /// The identifiers that are taken, in one of C's name spaces.
 pub(crate) struct Identifiers(HashSet<String>);
 
 impl Identifiers {
-    /// For variables and functions. The headers' fields and parameters remain free.
+    /// For the game's variables. The headers' fields and parameters remain free.
     pub(crate) fn of_file() -> Self {
-        Self::from_headers(|word, _, depth| depth == 0 || word.starts_with(char::is_uppercase))
+        Self::taken(RESERVED).with_words_of("h", is_at_file_scope)
+    }
+
+    /// The names in `project.h` are seen by the engine's files too, and must avoid their statics.
+    pub(crate) fn avoid_statics(&mut self) {
+        *self = Self(std::mem::take(&mut self.0)).with_words_of("c", is_at_file_scope);
     }
 
     /// For the fields of `Actor`.
     pub(crate) fn of_actor() -> Self {
-        Self::from_headers(|word, in_actor, _| in_actor || word.starts_with(char::is_uppercase))
+        Self::taken(&format!("{RESERVED} {IN_PROFILE}")).with_words_of("h", |word, in_actor, _| {
+            in_actor || word.starts_with(char::is_uppercase)
+        })
     }
 
-    fn from_headers(is_taken: fn(&str, bool, i32) -> bool) -> Self {
-        let mut taken: HashSet<_> = RESERVED.split(' ').map(str::to_owned).collect();
-        let headers =
-            ENGINE.files().filter(|file| file.path().extension().is_some_and(|end| end == "h"));
-        for text in headers.filter_map(|file| file.contents_utf8()) {
+    fn taken(words: &str) -> Self {
+        Self(words.split(' ').map(str::to_owned).collect())
+    }
+
+    /// `is_taken` is given each word of the engine's files of one kind, whether it is within
+    /// `Actor`, and how many brackets lie around it.
+    fn with_words_of(mut self, extension: &str, is_taken: fn(&str, bool, i32) -> bool) -> Self {
+        let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
+        for text in engine_sources(extension) {
             let code: String = text
                 .split("/*")
                 .map(|part| part.split_once("*/").map_or(part, |(_, code)| code))
@@ -39,22 +67,18 @@ impl Identifiers {
             let (mut depth, mut in_actor) = (0, false);
             for line in code.lines() {
                 in_actor = line.starts_with("struct Actor {") || (in_actor && depth > 0);
-                let is_macro = line.starts_with("#define");
-                for piece in
-                    line.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                {
-                    let word = piece.trim_end_matches(|letter: char| {
-                        !letter.is_alphanumeric() && letter != '_'
-                    });
-                    if is_taken(word, in_actor, depth + i32::from(is_macro)) {
-                        taken.insert(word.to_owned());
+                let is_directive = line.starts_with('#');
+                for piece in line.split_inclusive(is_apart) {
+                    let word = piece.trim_end_matches(is_apart);
+                    if is_taken(word, in_actor, depth + i32::from(is_directive)) {
+                        self.0.insert(word.to_owned());
                     }
                     depth += i32::from(piece.ends_with(['(', '{']))
                         - i32::from(piece.ends_with([')', '}']));
                 }
             }
         }
-        Self(taken)
+        self
     }
 
     /// An unused identifier as like `name` as can be.

@@ -15,5 +15,6 @@ s16 *array_item(const Array *array, s16 index)
 
 OBSERVED void free_arrays(void)
 {
-    for (const Array *const *array = scene_arrays; *array; array++) memset((*array)->items, 0, (*array)->length * 2);
+    for (const Array *const *array = scene_arrays; *array; array++)
+        memset((*array)->items, 0, (*array)->length * 2);
 }

@@ -13,7 +13,9 @@ OBSERVED void reset_camera(void) { aim_camera(0, 0); }
 
 static s16 track(s16 now, s16 goal, s16 slack, s16 limit)
 {
-    if (display_on) goal = now + clamped(goal - now - clamped(goal - now, -slack, slack), -TOP_SPEED, TOP_SPEED);
+    if (display_on)
+        goal =
+            now + clamped(goal - now - clamped(goal - now, -slack, slack), -TOP_SPEED, TOP_SPEED);
     return clamped(goal, 0, greater(limit, 0));
 }
 
@@ -22,7 +24,9 @@ OBSERVED void update_camera(void)
     const Actor *actor = look_up(followed);
     if (actor) aim_x = located(actor)->world_x, aim_y = actor->world_y;
     s16 old_x = camera_x, old_y = camera_y;
-    camera_x = track(old_x, aim_x - screen_width / 2, actor ? SLACK_X : 0, current_scene->width - screen_width);
-    camera_y = track(old_y, aim_y - SCREEN_HEIGHT / 2, actor ? SLACK_Y : 0, current_scene->height - SCREEN_HEIGHT);
+    camera_x = track(old_x, aim_x - screen_width / 2, actor ? SLACK_X : 0,
+                     current_scene->width - screen_width);
+    camera_y = track(old_y, aim_y - SCREEN_HEIGHT / 2, actor ? SLACK_Y : 0,
+                     current_scene->height - SCREEN_HEIGHT);
     if (!display_on && (camera_x != old_x || camera_y != old_y)) redraw_map();
 }

@@ -14,7 +14,8 @@ static u16 oldest_particle;
 /* With no room, the oldest makes way. */
 void emit_particle(const ParticleKind *kind, s16 x, s16 y, fixed vx, fixed vy)
 {
-    particle_pool[oldest_particle] = (Particle){kind, x, y, 0, 0, kind->life + 1, 0, kind->period, vx, vy};
+    particle_pool[oldest_particle] =
+        (Particle){kind, x, y, 0, 0, kind->life + 1, 0, kind->period, vx, vy};
     if (++oldest_particle == MAX_PARTICLES) oldest_particle = 0;
 }
 
@@ -34,8 +35,10 @@ OBSERVED void move_particles(void)
 
 void draw_particles(void)
 {
-    for (const Particle *particle = particle_pool; particle < particle_pool + MAX_PARTICLES; particle++) {
-        if (particle->frames_left) draw_frame(particle->kind->sprite, particle->frame, particle->x, particle->y);
+    for (const Particle *particle = particle_pool; particle < particle_pool + MAX_PARTICLES;
+         particle++) {
+        if (particle->frames_left)
+            draw_frame(particle->kind->sprite, particle->frame, particle->x, particle->y);
     }
 }
 

@@ -1,4 +1,5 @@
-/* Projectiles: lighter than actors, with no scripts. One ends at the first actor or wall it meets. */
+/* Projectiles: lighter than actors, with no scripts. One ends at the first actor or wall it meets.
+ */
 #include "../engine.h"
 
 typedef struct {
@@ -12,15 +13,18 @@ typedef struct {
 static Projectile projectile_pool[MAX_PROJECTILES];
 
 #define EACH_PROJECTILE(shot) \
-    for (Projectile *shot = projectile_pool; shot < projectile_pool + MAX_PROJECTILES; shot++) if (shot->frames_left)
+    for (Projectile *shot = projectile_pool; shot < projectile_pool + MAX_PROJECTILES; shot++) \
+        if (shot->frames_left)
 
 OBSERVED static void warn_projectile_failed(const ProjectileKind *kind) { (void)kind; }
 
-void shoot_projectile(const ProjectileKind *kind, s16 x, s16 y, fixed vx, fixed vy, const Actor *shooter)
+void shoot_projectile(const ProjectileKind *kind, s16 x, s16 y, fixed vx, fixed vy,
+                      const Actor *shooter)
 {
     for (Projectile *shot = projectile_pool; shot < projectile_pool + MAX_PROJECTILES; shot++) {
         if (shot->frames_left) continue;
-        *shot = (Projectile){kind, x, y, or_nobody(shooter)->team, 0, 0, kind->life + 1, vx, vy, handle_of(shooter)};
+        *shot = (Projectile){kind,           x,  y,  or_nobody(shooter)->team, 0, 0,
+                             kind->life + 1, vx, vy, handle_of(shooter)};
         return;
     }
     warn_projectile_failed(kind);
@@ -40,11 +44,15 @@ OBSERVED static void overlap_projectiles(void)
 {
     EACH_PROJECTILE(shot) {
         const ProjectileKind *kind = shot->kind;
-        Box box = {shot->x + kind->box.left, shot->y + kind->box.top, shot->x + kind->box.right, shot->y + kind->box.bottom};
+        Box box = {shot->x + kind->box.left, shot->y + kind->box.top, shot->x + kind->box.right,
+                   shot->y + kind->box.bottom};
         EACH_MEMBER(actor, kind->group) {
-            if (!boxes_overlap(&box, &actor->box) || actor->handle == shot->shooter || !actor->awake) continue;
+            if (!boxes_overlap(&box, &actor->box) || actor->handle == shot->shooter ||
+                !actor->awake)
+                continue;
             shot->frames_left = 0;
-            run_scripts(actor, actor->definition->scripts, kind->event, look_up(shot->shooter), shot->team);
+            run_scripts(actor, actor->definition->scripts, kind->event, look_up(shot->shooter),
+                        shot->team);
             break;
         }
     }
@@ -68,7 +76,8 @@ void draw_projectiles(void)
 {
     EACH_PROJECTILE(shot) {
         const Sprite *sprite = shot->kind->sprite;
-        draw_frame(sprite, whole_remainder(shot->frames_left / 4, sprite->frame_count), shot->x, shot->y);
+        draw_frame(sprite, whole_remainder(shot->frames_left / 4, sprite->frame_count), shot->x,
+                   shot->y);
     }
 }
 

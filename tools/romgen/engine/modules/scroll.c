@@ -3,7 +3,12 @@
 
 enum { ROWS = SCREEN_HEIGHT / 8, BY_ROW = 2, ROW_BYTES = 32 };
 
-typedef struct { u16 last_row; fixed parallax, drift; s16 offset; u16 part; } Band;
+typedef struct {
+    u16 last_row;
+    fixed parallax, drift;
+    s16 offset;
+    u16 part;
+} Band;
 
 /* A band is kept at its first row. One that starts lower is drawn over one that starts higher. */
 static Band bands[ROWS];
@@ -26,7 +31,8 @@ OBSERVED void update_scroll(void)
         if (!(starts & 1)) continue;
         advance_by(&band->offset, &band->part, band->drift);
         s16 scroll = band->offset - (camera_x * band->parallax >> 8);
-        for (s16 *row = first, *last = background_rows + band->last_row; row <= last;) *row++ = scroll;
+        for (s16 *row = first, *last = background_rows + band->last_row; row <= last;)
+            *row++ = scroll;
     }
     if (foreground_rows[0] == -camera_x) return;
     for (u16 row = 0; row < ROWS; row++) foreground_rows[row] = -camera_x;

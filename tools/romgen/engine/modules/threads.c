@@ -57,7 +57,8 @@ void resume_threads(Actor *owner)
 
 u16 is_waiting(const Actor *owner, const Script *script)
 {
-    for (const Thread *thread = owner ? owner->threads : scene_threads; thread; thread = thread->next) {
+    for (const Thread *thread = owner ? owner->threads : scene_threads; thread;
+         thread = thread->next) {
         if (thread->script == script) return 1;
     }
     return 0;

@@ -1,7 +1,11 @@
 /* Timers, which run their owner's `on timer` script. */
 #include "../engine.h"
 
-typedef struct { Handle owner; Event event; u16 frames_left, period; } Timer;
+typedef struct {
+    Handle owner;
+    Event event;
+    u16 frames_left, period;
+} Timer;
 
 static Timer timers[MAX_TIMERS];
 

@@ -1,7 +1,12 @@
 /* Tweens, which take a value to a goal over some frames. */
 #include "../engine.h"
 
-typedef struct { s16 *place; Handle owner; s16 from, to; u16 frame, frames, eased; } Tween;
+typedef struct {
+    s16 *place;
+    Handle owner;
+    s16 from, to;
+    u16 frame, frames, eased;
+} Tween;
 
 static Tween tweens[MAX_TWEENS];
 
@@ -14,7 +19,8 @@ void start_tween(const Actor *owner, s16 *place, s16 to, s16 frames, u16 eased)
     for (Tween *tween = tweens; tween < tweens + MAX_TWEENS; tween++) {
         if (tween->place == place || (!tween->place && !chosen)) chosen = tween;
     }
-    if (chosen) *chosen = (Tween){place, handle_of(owner), *place, to, 0, greater(frames, 1), eased};
+    if (chosen)
+        *chosen = (Tween){place, handle_of(owner), *place, to, 0, greater(frames, 1), eased};
     else warn_tween_failed();
 }
 
@@ -30,8 +36,10 @@ OBSERVED void update_tweens(void)
             tween->place = NULL;
         } else {
             u16 done = ((u32)tween->frame << SHIFT) / tween->frames;
-            if (tween->eased) done = (u32)(u16)((u32)done * done >> SHIFT) * (u16)(3 * WHOLE - 2 * done) >> SHIFT;
-            *tween->place = tween->from + (((s16)(tween->to - tween->from) * (s16)done + WHOLE / 2) >> SHIFT);
+            if (tween->eased)
+                done = (u32)(u16)((u32)done * done >> SHIFT) * (u16)(3 * WHOLE - 2 * done) >> SHIFT;
+            *tween->place =
+                tween->from + (((s16)(tween->to - tween->from) * (s16)done + WHOLE / 2) >> SHIFT);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Changing a variable or a property, at once or by a tween.
 
 use super::Compiler;
-use super::expressions::Value;
+use super::value::Value;
 use crate::project::Kind;
 use crate::project::fields::{self, Write};
 use crate::source::Result;

@@ -2,8 +2,8 @@
 
 use super::Compiler;
 use super::code::hole;
-use super::expressions::Value;
 use super::scope::Scope;
+use super::value::Value;
 use crate::project::Kind;
 use crate::source::{Result, Span, suggestion};
 use crate::syntax::{Expression, Shape};

@@ -12,6 +12,7 @@ mod expressions;
 mod flow;
 mod scope;
 mod services;
+mod value;
 mod waits;
 
 use crate::names::identifier;

@@ -1,7 +1,7 @@
 //! Fills in the profile: the steps and scripts that were linked, and where the events' marks are.
 
 use super::Generated;
-use crate::ENGINE;
+use crate::names::engine_sources;
 use crate::project::Project;
 use crate::toolchain::Linked;
 
@@ -20,8 +20,7 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 }
 
 fn steps() -> impl Iterator<Item = &'static str> {
-    let files = ENGINE.files().chain(ENGINE.dirs().flat_map(|folder| folder.files()));
-    let lines = files.filter_map(|file| file.contents_utf8()).flat_map(str::lines);
+    let lines = engine_sources("c").flat_map(str::lines);
     let names = lines
         .filter_map(|line| line.strip_prefix("OBSERVED ")?.split('(').next()?.rsplit(' ').next());
     names.filter(|name| !name.starts_with("warn_") && !NOT_STEPS.contains(name))

@@ -87,7 +87,8 @@ var linux = 6
 var list_1 = 7
 var 名前 = 8
 var total = 0
-actor Box { var handle = 9; var NULL = 10 }
+actor Box { var handle = 9; var NULL = 10; var order; var scripts }
+actor Contact { on message pause {}; on message music {} }
 scene switch {
     hud 2
     place Box named "*/ \"a\\\" é" key "??/"
