@@ -200,7 +200,7 @@ impl Console {
     }
 
     /// Reads a byte without side effects. `None` where nothing would answer.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self, space: Space, address: u32) -> Option<u8> {
         self.cpu.bus.peek(space, address)
     }

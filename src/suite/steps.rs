@@ -49,7 +49,7 @@ impl<'a> Script<'a> {
         while let Some((step, condition)) = self.waiting.front().filter(|_| frame >= self.free_from)
         {
             if let Some(condition) = condition
-                && truth_of(condition, inspector)? != Ok(true)
+                && (frame == 0 || truth_of(condition, inspector)? != Ok(true))
             {
                 if step.within.is_some_and(|within| frame - self.free_from >= within) {
                     return Ok(Err(Self::failure(step, frame.saturating_sub(1))));

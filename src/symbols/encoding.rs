@@ -36,20 +36,18 @@ impl Encoding {
     }
 
     /// The bytes that hold the value, as one number.
+    #[inline(always)]
     pub(crate) fn container(self, machine: &dyn Machine, at: Location) -> Result<u64, Fault> {
-        (0..self.bits.bytes()).try_fold(0, |value, offset| {
-            let byte = machine
-                .byte(at.space, at.address.offset(offset).get())
-                .ok_or(Fault::NoMemory(at))?;
-            Ok(value << 8 | u64::from(byte))
-        })
+        machine.big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))
     }
 
+    #[inline(always)]
     pub(crate) fn load(self, machine: &dyn Machine, at: Location) -> Result<Scalar, Fault> {
         Ok(self.decode(self.container(machine, at)? >> self.bits.shift))
     }
 
     /// The value that the low bits of `raw` stand for.
+    #[inline(always)]
     pub(crate) fn decode(self, raw: u64) -> Scalar {
         let unused = 64 - self.bits.width;
         let value = if self.signed {

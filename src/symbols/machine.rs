@@ -81,6 +81,13 @@ pub(crate) trait Machine {
     /// `None` where there is no memory: past the end of the ROM or of a space, for one.
     fn byte(&self, space: Space, address: u32) -> Option<u8>;
 
+    /// Up to eight bytes as a number, for the price of one dynamic call.
+    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
+        (0..bytes).try_fold(0, |value, offset| {
+            Some(value << 8 | u64::from(self.byte(at.space, at.address.offset(offset).get())?))
+        })
+    }
+
     fn register(&self, register: Register) -> u64;
 
     /// The rows that probes have added to a per-frame table in this frame.
@@ -113,6 +120,7 @@ impl<'a> ConsoleView<'a> {
 }
 
 impl Machine for ConsoleView<'_> {
+    #[inline(always)]
     fn byte(&self, space: Space, address: u32) -> Option<u8> {
         self.console.peek(space, address)
     }

@@ -1,5 +1,7 @@
 //! The 68000's bus. Plain ROM and work RAM are inlined into every handler; all else takes a call.
 
+use std::hint::cold_path;
+
 use super::Board;
 use super::memory_map::Width;
 use crate::console::address::Address;
@@ -92,6 +94,7 @@ impl M68kBus for Board {
         if address < self.fast.fetch_rom_below {
             return self.fast.rom_word(address);
         }
+        cold_path();
         self.fetch_slowly(Address::new(address), floating)
     }
 
@@ -104,6 +107,7 @@ impl M68kBus for Board {
         } else if address.get() < self.fast.read_rom_below {
             self.fast.rom_word(address.get())
         } else {
+            cold_path();
             self.read_slowly(address, Width::Word, floating)
         }
     }
@@ -117,6 +121,7 @@ impl M68kBus for Board {
         } else if address.get() < self.fast.read_rom_below {
             super::memory_map::byte_of(self.fast.rom_word(address.get()), address)
         } else {
+            cold_path();
             self.read_slowly(address, Width::Byte, floating) as u8
         }
     }
@@ -128,6 +133,7 @@ impl M68kBus for Board {
         if address.get() >= self.fast.write_ram_from {
             self.set_ram_word(address.get(), value);
         } else {
+            cold_path();
             self.write_slowly(address, Width::Word, value);
         }
     }
@@ -139,6 +145,7 @@ impl M68kBus for Board {
         if address.get() >= self.fast.write_ram_from {
             self.hardware.work_ram[usize::from(address.get() as u16)] = value;
         } else {
+            cold_path();
             self.write_slowly(address, Width::Byte, value.into());
         }
     }

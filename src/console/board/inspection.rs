@@ -7,10 +7,16 @@ use crate::console::Space;
 use crate::console::address::Address;
 
 impl Board {
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self, space: Space, address: u32) -> Option<u8> {
         let memory: &[u8] = match space {
-            Space::Bus => return self.peek_bus(Address::new(address)),
+            Space::Bus => {
+                let address = Address::new(address);
+                return address.in_work_ram().map_or_else(
+                    || self.peek_bus(address),
+                    |offset| Some(self.hardware.work_ram[usize::from(offset)]),
+                );
+            }
             Space::Vram => &self.hardware.vdp.vram[..],
             Space::Cram => &self.hardware.vdp.cram[..],
             Space::Vsram => &self.hardware.vdp.vsram[..],
@@ -19,18 +25,19 @@ impl Board {
         memory.get(address as usize).copied()
     }
 
-    #[inline]
+    #[inline(never)]
     fn peek_bus(&self, address: Address) -> Option<u8> {
         let hardware = &self.hardware;
         let word = match (Device::at(address), Port::at(address.get())) {
-            (Device::WorkRam, _) => self.ram_word(address.get()),
             (Device::Cartridge, _) => {
                 hardware.cartridge.read_word(&self.rom, address.get() & !1)?
             }
             (Device::Vdp, Port::Control) => hardware.vdp.status(),
             (Device::Vdp, Port::Counter) => hardware.vdp.counter_at(self.now()),
             (Device::Ports, _) => return Some(hardware.ports.read(self.now(), address.get() | 1)),
-            (Device::Z80Side, _) => return self.peek(Space::Z80Ram, z80_ram_offset(address)?),
+            (Device::Z80Side, _) => {
+                return Some(hardware.z80.ram[z80_ram_offset(address)? as usize]);
+            }
             _ => return None,
         };
         Some(byte_of(word, address))

@@ -64,7 +64,6 @@ fn aligned(address: Address, width: Width) -> Address {
 }
 
 impl Board {
-    #[cold]
     #[inline(never)]
     pub(super) fn fetch_slowly(&mut self, address: Address, floating: u16) -> u16 {
         match address.in_work_ram() {
@@ -73,11 +72,13 @@ impl Board {
         }
     }
 
-    #[cold]
     #[inline(never)]
     pub(super) fn read_slowly(&mut self, address: Address, width: Width, floating: u16) -> u16 {
         let address = aligned(address, width);
-        let word = self.read_device(address, floating);
+        let word = match address.in_work_ram() {
+            Some(_) => self.ram_word(address.get()),
+            None => self.read_device(address, floating),
+        };
         let value = if width == Width::Word { word } else { byte_of(word, address).into() };
         if self.fast.watch.reads {
             self.note(Event::Read(Access { address, bytes: width as u8, value }));
@@ -85,7 +86,6 @@ impl Board {
         value
     }
 
-    #[cold]
     #[inline(never)]
     pub(super) fn write_slowly(&mut self, address: Address, width: Width, value: u16) {
         let address = aligned(address, width);
@@ -93,7 +93,12 @@ impl Board {
             let access = Access { address, bytes: width as u8, value };
             self.note(Event::Write(access, self.ram_before_write(address, width)));
         }
-        self.write_device(address, width, value);
+        // Watched RAM and the data port are common enough to spare them the full decoding.
+        match (Device::at(address), width) {
+            (Device::WorkRam, Width::Word) => self.set_ram_word(address.get(), value),
+            (Device::Vdp, Width::Word) if self.post_vdp_data(address, value) => {}
+            _ => self.write_device(address, width, value),
+        }
     }
 
     #[inline(always)]
@@ -106,7 +111,7 @@ impl Board {
     }
 
     /// The whole data bus during a read.
-    #[inline(always)]
+    #[inline(never)]
     fn read_device(&mut self, address: Address, floating: u16) -> u16 {
         match Device::at(address) {
             Device::WorkRam => self.ram_word(address.get()),
@@ -130,7 +135,7 @@ impl Board {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn write_device(&mut self, address: Address, width: Width, value: u16) {
         let word = if width == Width::Word { value } else { doubled(value as u8) };
         let [high, low] = word.to_be_bytes();

@@ -99,6 +99,21 @@ impl Board {
         floating
     }
 
+    /// Takes a data port write that makes the 68000 no wait, and returns whether this was one.
+    #[inline(always)]
+    pub(super) fn post_vdp_data(&mut self, address: Address, value: u16) -> bool {
+        if Port::at(address.get()) != Port::Data
+            || !self.shortcuts.batch_slots
+            || self.hardware.vdp_is_locked()
+            || !self.hardware.vdp.can_post_data()
+        {
+            return false;
+        }
+        self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
+        self.hardware.vdp.post_data(value, self.hardware.clock.now());
+        true
+    }
+
     #[inline(always)]
     pub(super) fn write_vdp(&mut self, address: Address, value: u16, drives_low_byte: bool) {
         let port = Port::at(address.get());
@@ -109,21 +124,12 @@ impl Board {
             }
             return;
         }
-        if port == Port::Data {
-            self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
-            let now = self.now();
-            if self.shortcuts.batch_slots
-                && !self.hardware.vdp_is_locked()
-                && self.hardware.vdp.post_data(value, now)
-            {
-                return;
-            }
-        }
         if !self.reach_vdp(address) {
             return;
         }
         match port {
             Port::Data => {
+                self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
                 let accepted_at = self.with_vdp(|vdp, wiring| vdp.write_data(value, wiring));
                 self.hardware.clock.wait_until(accepted_at);
             }

@@ -127,17 +127,17 @@ impl Vdp {
         self.now
     }
 
-    /// The same at a moment that the VDP need not have reached, if the word is sure to find room and
-    /// to hold nothing up. Returns whether it was.
+    /// Whether a word is sure to find room and to hold nothing up, however far behind the VDP is.
     #[inline(always)]
-    pub fn post_data(&mut self, value: u16, moment: MasterClock) -> bool {
-        let is_simple =
-            !self.fifo.is_full() && !self.dma.requested && self.command.read_slots_owed == 0;
-        if is_simple {
-            self.command.awaiting_second_word = false;
-            self.enqueue(value, moment);
-        }
-        is_simple
+    pub fn can_post_data(&self) -> bool {
+        !self.fifo.is_full() && !self.dma.requested && self.command.read_slots_owed == 0
+    }
+
+    /// Writes such a word at a moment that the VDP need not have reached.
+    #[inline(always)]
+    pub fn post_data(&mut self, value: u16, moment: MasterClock) {
+        self.command.awaiting_second_word = false;
+        self.enqueue(value, moment);
     }
 
     #[inline(always)]

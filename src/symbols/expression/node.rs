@@ -141,7 +141,53 @@ impl Node {
         Ok(Location::from_pointer(self.evaluate(context)?.integer()))
     }
 
+    #[inline]
     pub(super) fn evaluate(&self, context: &Context) -> Result<Scalar, Fault> {
+        self.integer(context)
+            .map_or_else(|| self.evaluate_generally(context), |value| Ok(Scalar::Integer(value)))
+    }
+
+    /// Most of a table's cells are integers made of integers, which this way stay in the host's
+    /// registers. `None` for anything else, faults included.
+    #[inline(always)]
+    fn integer(&self, context: &Context) -> Option<i64> {
+        match self {
+            Self::Constant(Scalar::Integer(value)) => Some(*value),
+            Self::RowProperty(RowProperty::Location, 0) => Some(context.row?.location.pointer()),
+            _ => self.compound_integer(context),
+        }
+    }
+
+    fn compound_integer(&self, context: &Context) -> Option<i64> {
+        let result =
+            match self {
+                Self::Load(address, encoding) => encoding
+                    .load(context.machine, Location::from_pointer(address.integer(context)?)),
+                Self::Binary(operator, left, right) => operator.apply(
+                    &Scalar::Integer(left.integer(context)?),
+                    &Scalar::Integer(right.integer(context)?),
+                ),
+                Self::Offset { base, index, stride } => {
+                    let (base, index) =
+                        (Location::from_pointer(base.integer(context)?), index.integer(context)?);
+                    return Some(base.offset(index.wrapping_mul(*stride) as u32).pointer());
+                }
+                Self::Choose([condition, then, otherwise]) => {
+                    return (if condition.integer(context)? != 0 { then } else { otherwise })
+                        .integer(context);
+                }
+                Self::NonNull(pointer) => {
+                    return pointer.integer(context).filter(|&pointer| pointer != 0);
+                }
+                Self::Register(register) => return Some(context.machine.register(*register) as i64),
+                Self::Convert(value, encoding) => Ok(encoding
+                    .decode(encoding.encode(&Scalar::Integer(value.integer(context)?)) as u64)),
+                _ => return None,
+            };
+        if let Ok(Scalar::Integer(value)) = result { Some(value) } else { None }
+    }
+
+    fn evaluate_generally(&self, context: &Context) -> Result<Scalar, Fault> {
         Ok(match self {
             Self::Constant(value) => value.clone(),
             Self::Register(register) => Scalar::Integer(context.machine.register(*register) as i64),
@@ -229,7 +275,7 @@ impl Node {
             Self::Summary { summary, rows, value, condition } => {
                 summary.over(rows, value, condition.as_deref(), context)?
             }
-            _ => return self.evaluate(context),
+            _ => return self.evaluate_generally(context),
         })
     }
 }

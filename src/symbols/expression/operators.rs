@@ -46,6 +46,7 @@ impl Operator {
         }
     }
 
+    #[inline(always)]
     pub(super) fn apply(self, left: &Scalar, right: &Scalar) -> Result<Scalar, Fault> {
         if let Self::Compare([less, equal, greater]) = self {
             let order = match (left, right) {
