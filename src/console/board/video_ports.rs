@@ -105,12 +105,15 @@ impl Board {
         if Port::at(address.get()) != Port::Data
             || !self.shortcuts.batch_slots
             || self.hardware.vdp_is_locked()
-            || !self.hardware.vdp.can_post_data()
         {
             return false;
         }
+        let (now, vdp) = (self.now(), &mut self.hardware.vdp);
+        if !(vdp.can_post_data() || vdp.drain_to(now, &mut self.screen) && vdp.can_post_data()) {
+            return false;
+        }
         self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
-        self.hardware.vdp.post_data(value, self.hardware.clock.now());
+        self.hardware.vdp.post_data(value, now);
         true
     }
 

@@ -65,11 +65,9 @@ impl Board {
             let mut wires =
                 Z80Wires::new(self, clock, moment.min(next_edge), pulse.contains(&clock));
             if tries_skipping {
-                cpu = skip_waiting(cpu, &mut wires, next_edge);
+                skip_waiting(&mut cpu, &mut wires, next_edge);
             }
-            while wires.clock < wires.deadline {
-                cpu.step(&mut wires);
-            }
+            run_to_deadline(&mut cpu, &mut wires);
             let clock = wires.clock;
             (self.hardware.z80.cpu, self.hardware.z80.clock) = (cpu, clock);
         }
@@ -93,12 +91,24 @@ impl Board {
     }
 }
 
+#[inline(never)]
+fn run_to_deadline(cpu: &mut Z80, wires: &mut Z80Wires) {
+    while wires.clock < wires.deadline {
+        cpu.step(wires);
+    }
+}
+
 /// Runs up to one turn of what may be a waiting loop. If it is one, skips on toward the deadline.
 #[inline(never)]
-fn skip_waiting(mut cpu: Z80, wires: &mut Z80Wires, next_interrupt_edge: MasterClock) -> Z80 {
-    let (start, started_at) = (cpu.clone(), wires.clock);
+fn skip_waiting(cpu: &mut Z80, wires: &mut Z80Wires, next_interrupt_edge: MasterClock) {
+    let (start, started_at, deadline) = (cpu.clone(), wires.clock, wires.deadline);
     for _ in 0..MOST_STEPS_IN_A_TURN {
-        cpu.step(wires);
+        // A deadline just ahead gives one step, without a second copy of the instruction set.
+        wires.deadline = wires.clock + 1;
+        run_to_deadline(cpu, wires);
+        if wires.deadline > MasterClock(0) {
+            wires.deadline = deadline;
+        }
         // R is the one register that may differ, so a loop must not look at it.
         if wires.has_acted || cpu.aftermath == Aftermath::CopiedInterruptEnable {
             break;
@@ -112,12 +122,11 @@ fn skip_waiting(mut cpu: Z80, wires: &mut Z80Wires, next_interrupt_edge: MasterC
             // The next interrupt is not scheduled yet if it lies past the VDP's next event.
             let horizon = steady_until.min(wires.board.hardware.vdp.next_event(7));
             wires.board.z80_waiting.until = MasterClock(horizon - MasterClock(period));
-            return cpu;
+            return;
         }
         if wires.clock >= wires.deadline {
-            return cpu;
+            return;
         }
     }
     wires.board.z80_waiting.runs_before_next_try = RUNS_BETWEEN_TRIES;
-    cpu
 }

@@ -130,7 +130,7 @@ impl Vdp {
     /// Whether a word is sure to find room and to hold nothing up, however far behind the VDP is.
     #[inline(always)]
     pub fn can_post_data(&self) -> bool {
-        !self.fifo.is_full() && !self.dma.requested && self.command.read_slots_owed == 0
+        !self.fifo.is_full() && self.only_fifo_wants_slots()
     }
 
     /// Writes such a word at a moment that the VDP need not have reached.

@@ -73,6 +73,30 @@ impl Vdp {
         is_idle
     }
 
+    /// Moves to a moment before which only the FIFO has work, or returns false.
+    #[inline(never)]
+    pub fn drain_to(&mut self, moment: MasterClock, screen: &mut Screen) -> bool {
+        let is_simple = moment < self.next_stage.at && self.only_fifo_wants_slots();
+        if is_simple {
+            let (timing, line_start) = (self.timing(), self.beam.line_start);
+            let slots =
+                timing.slot_from(self.now - line_start)..timing.slot_from(moment - line_start);
+            self.drain_fifo(
+                slots,
+                &timing.next_free[usize::from(self.is_drawing())],
+                screen,
+                &|_| false,
+            );
+            self.now = self.now.max(moment);
+        }
+        is_simple
+    }
+
+    #[inline(always)]
+    pub(super) fn only_fifo_wants_slots(&self) -> bool {
+        !self.dma.requested && self.command.read_slots_owed == 0
+    }
+
     pub fn run_to(&mut self, moment: MasterClock, wiring: &mut Wiring) {
         self.run_until(moment, wiring, |_| false);
     }
@@ -114,7 +138,7 @@ impl Vdp {
         let next_free = &timing.next_free[usize::from(self.is_drawing())];
         let end_slot = timing.slot_from(end - line_start);
         let mut slot = timing.slot_from(self.now - line_start);
-        if !self.dma.requested && self.command.read_slots_owed == 0 && !wiring.single_slots {
+        if self.only_fifo_wants_slots() && !wiring.single_slots {
             return self.drain_fifo(slot..end_slot, next_free, wiring.screen, done);
         }
         loop {

@@ -93,6 +93,17 @@ impl SpriteIndex {
     }
 }
 
+/// Whether two rows share one of the 64 strips of eight pixels that X coordinates fall into.
+fn may_overlap(rows: &[SpriteRow]) -> bool {
+    let mut taken = 0_u128;
+    rows.iter().any(|row| {
+        let strips = ((2 << (row.cells & 7)) - 1) << (row.x / 8 % 64);
+        let is_shared = taken & strips != 0;
+        taken |= strips;
+        is_shared
+    })
+}
+
 impl Vdp {
     /// 80 in H40 and 64 in H32. A line shows a quarter as many sprites, and half as many cells.
     pub fn sprite_capacity(&self) -> usize {
@@ -243,8 +254,11 @@ impl Vdp {
         }
         let mut cells_left = (self.sprite_capacity() / 2).saturating_sub(self.lost_sprite_slots());
         let (width, sprites) = (self.registers.active_width(), &mut self.sprites);
-        let mut masked = false;
-        for row in sprites.rows.iter().take(sprites.row_count.into()) {
+        let (mut masked, count) = (false, usize::from(sprites.row_count));
+        // Unseen, the pixels matter only for a collision.
+        let needs_pixels = screen.enabled
+            || !sprites.collided && may_overlap(&sprites.rows[..count.min(MOST_PER_LINE)]);
+        for row in sprites.rows.iter().take(count) {
             let cells = usize::from(row.cells).min(cells_left);
             sprites.overflowed |= cells < usize::from(row.cells);
             if cells == 0 {
@@ -253,7 +267,7 @@ impl Vdp {
             cells_left -= cells;
             masked |= row.x == 0 && sprites.mask_armed;
             sprites.mask_armed = row.x != 0;
-            if !masked {
+            if !masked && needs_pixels {
                 sprites.collided |= screen.sprite_line.draw(&screen.patterns, row, cells, width);
             }
         }

@@ -170,7 +170,7 @@ impl Z80 {
 
             // Prefixes. One that follows DD or FD ends the step, which keeps every step short.
             0xCB => self.execute_bit_instruction::<POINTER, B>(bus),
-            0xED => self.out_of_line(|cpu| cpu.execute_extended(bus)),
+            0xED => self.execute_extended(bus),
             0xDD => match POINTER {
                 HL => self.execute_indexed::<IX, B>(bus, previous),
                 _ => self.aftermath = Aftermath::PrefixIx,

@@ -151,23 +151,13 @@ impl Z80 {
     pub fn step<B: Z80Bus>(&mut self, bus: &mut B) {
         let previous = std::mem::replace(&mut self.aftermath, Aftermath::Nothing);
         let opcode = if previous as u8 >= Aftermath::Halted as u8 || bus.interrupt_requested() {
-            let begun = self.out_of_line(|cpu| cpu.begin_unusual_step(bus, previous));
+            let begun = self.begin_unusual_step(bus, previous);
             let Some(opcode) = begun else { return };
             opcode
         } else {
             self.fetch_opcode(bus)
         };
         self.execute::<HL, B>(bus, opcode, previous);
-    }
-
-    /// Lends a copy to code that is not inlined. While no call can see a caller's local `Z80`, the
-    /// host keeps it in registers, which measures about 1.5 times as fast.
-    #[inline(always)]
-    fn out_of_line<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
-        let mut copy = self.clone();
-        let result = call(&mut copy);
-        *self = copy;
-        result
     }
 
     /// Returns the opcode to run, unless the step is already over.

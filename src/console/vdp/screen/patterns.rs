@@ -56,6 +56,6 @@ impl Patterns {
 
 /// A name's priority and palette, in each of eight pixels.
 #[inline(always)]
-pub(super) fn attributes(name: u16) -> u64 {
-    u64::from(name >> 13) * (0x10 * EACH_PIXEL)
+pub(super) const fn attributes(name: u16) -> u64 {
+    (name >> 13) as u64 * (0x10 * EACH_PIXEL)
 }

@@ -12,6 +12,25 @@ const BUFFER: usize = 22 * COLUMN;
 /// A name table wraps at 8 KiB, whatever size the planes are set to.
 const TABLE_BYTES: usize = 0x2000;
 
+/// Tables by a name's top four bits: priority, palette and vertical flip. They measure faster than
+/// working these out for each cell.
+static ATTRIBUTES: [u64; 16] = {
+    let (mut table, mut top_bits) = ([0; 16], 0);
+    while top_bits < 16 {
+        table[top_bits] = attributes((top_bits as u16) << 12);
+        top_bits += 1;
+    }
+    table
+};
+static ROW_AFTER_FLIP: [[u8; 16]; 8] = {
+    let (mut table, mut index) = ([[0; 16]; 8], 0);
+    while index < 8 * 16 {
+        table[index / 16][index % 16] = ((index / 16) ^ (index % 2 * 7)) as u8;
+        index += 1;
+    }
+    table
+};
+
 /// Plane A with the window, and plane B. The picture starts one column in.
 pub(super) struct PlaneLines([[u8; BUFFER]; 2]);
 
@@ -23,30 +42,30 @@ impl Default for PlaneLines {
 
 /// One line of pixels across a name table.
 struct Strip<'a, const DOUBLED: bool> {
-    vram: &'a [u8; VRAM_BYTES],
     patterns: &'a Patterns,
 
-    names: usize,
-    column_mask: usize,
+    /// A row of the table, a column at a time. Its length is a power of two.
+    names: &'a [[u8; 4]],
     row_in_cell: usize,
 }
 
 impl<const DOUBLED: bool> Strip<'_, DOUBLED> {
     #[inline(always)]
     fn column(&self, number: usize) -> [u8; COLUMN] {
-        let first = (self.names + 4 * (number & self.column_mask)) % VRAM_BYTES / 4 * 2;
-        let (left, right) = (word_at(self.vram, first), word_at(self.vram, first + 1));
+        let pair = u32::from_be_bytes(self.names[number & (self.names.len() - 1)]);
+        let (left, right) = ((pair >> 16) as u16, pair as u16);
         bytemuck::cast([self.cell(left).to_le(), self.cell(right).to_le()])
     }
 
     #[inline(always)]
     fn cell(&self, name: u16) -> u64 {
-        let flip = usize::from(name >> 12 & 1).wrapping_neg();
-        let row = (self.row_in_cell ^ flip) % (8 << usize::from(DOUBLED));
-        attributes(name)
+        let (top_bits, row) = (usize::from(name >> 12), self.row_in_cell);
+        ATTRIBUTES[top_bits]
             | match DOUBLED {
-                true => self.patterns.row(usize::from(name) << 4 | row, name),
-                false => self.patterns.cell_row(name, row),
+                true => {
+                    self.patterns.row(usize::from(name) << 4 | row ^ ((top_bits & 1) * 15), name)
+                }
+                false => self.patterns.cell_row(name, ROW_AFTER_FLIP[row % 8][top_bits].into()),
             }
     }
 }
@@ -72,11 +91,11 @@ impl<'a, const DOUBLED: bool> Fetcher<'a, DOUBLED> {
     ) -> Strip<'a, DOUBLED> {
         let row = (y / Self::CELL_HEIGHT) & row_mask;
         Strip {
-            vram: &self.vdp.vram,
             patterns: self.patterns,
 
-            names: table + row * 2 * cells_across % TABLE_BYTES,
-            column_mask: cells_across / 2 - 1,
+            names: &self.vdp.vram[(table + row * 2 * cells_across % TABLE_BYTES) % VRAM_BYTES..]
+                .as_chunks()
+                .0[..cells_across / 2],
             row_in_cell: y % Self::CELL_HEIGHT,
         }
     }
