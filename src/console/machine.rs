@@ -174,8 +174,9 @@ impl Console {
     }
 
     pub fn set_sample_rate(&mut self, hertz: u32) {
-        let now = self.now();
+        let (now, silenced) = (self.now(), self.mixer().silenced_channels());
         *self.mixer() = Mixer::new(self.model().region, hertz);
+        self.mixer().silence_channels(silenced);
         self.mixer().restart_at(now);
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod code;
 pub(crate) mod compare;
 mod game;
+pub(crate) mod hardware;
 pub(crate) mod inspector;
 pub(crate) mod phases;
 mod probes;

@@ -6,10 +6,12 @@
 mod fm;
 mod mixer;
 mod psg;
+mod reading;
 #[cfg(test)]
 mod tests;
 
 pub use mixer::Mixer;
+pub(crate) use reading::{CHANNEL_NAMES, ChannelReading, Voice};
 
 use super::clock::MasterClock;
 use fm::{Fm, TICKS_PER_SAMPLE};

@@ -1,6 +1,7 @@
 //! The PSG inside the VDP, Sega's variant of the SN76489: three square waves and a noise generator.
 
 use super::mixer::PsgTrack;
+use super::reading::{ChannelReading, EnvelopeReading, Voice};
 use crate::console::clock::{MasterClock, Z80_DIVIDER};
 use serde::{Deserialize, Serialize};
 
@@ -103,12 +104,28 @@ impl Psg {
         self.tone_periods[channel].max(1).into()
     }
 
-    fn amplitude(&self, channel: usize) -> i32 {
-        AMPLITUDES[usize::from(self.attenuations[channel] & 0x0F)]
+    fn amplitude(&self, channel: usize, out: &PsgTrack) -> i32 {
+        let is_silenced = out.silenced >> channel & 1 != 0;
+        if is_silenced { 0 } else { AMPLITUDES[usize::from(self.attenuations[channel] & 0x0F)] }
+    }
+
+    pub(super) fn reading(&self, channel: usize) -> ChannelReading {
+        let attenuation = self.attenuations[channel] & 0x0F;
+        let decibels = (attenuation < 15).then(|| -2.0 * f32::from(attenuation));
+        let is_tone = channel != NOISE;
+        ChannelReading {
+            voice: match is_tone {
+                true => Voice::Square,
+                false => Voice::Noise { is_white: self.noise_control & 4 != 0 },
+            },
+            ticks_per_wave: is_tone.then(|| (2 * TICKS_PER_COUNT * self.tone_period(channel)) as f64),
+            speakers: [true; 2],
+            envelopes: vec![EnvelopeReading { stage: "volume", decibels, is_carrier: true }],
+        }
     }
 
     fn play_tone(&mut self, channel: usize, counts: u64, out: &mut PsgTrack) {
-        let (period, amplitude) = (self.tone_period(channel), self.amplitude(channel));
+        let (period, amplitude) = (self.tone_period(channel), self.amplitude(channel, out));
         let mut high = self.dividers[channel].high;
         let (first, edges) = self.dividers[channel].advance(counts, period);
         if out.is_muted() {
@@ -131,7 +148,7 @@ impl Psg {
             THIRD_TONE_RATE => self.tone_period(2),
             rate => 16 << rate,
         };
-        let amplitude = self.amplitude(NOISE);
+        let amplitude = self.amplitude(NOISE, out);
         let falls_first = u64::from(self.dividers[NOISE].high);
         let (first, edges) = self.dividers[NOISE].advance(counts, period);
         let shifts = (edges + 1 - falls_first) / 2;

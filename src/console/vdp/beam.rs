@@ -114,6 +114,12 @@ impl Vdp {
         LineTiming::of(self.registers.h40())
     }
 
+    /// The master clock ticks of a line in which the picture is drawn.
+    pub fn picture_ticks(&self) -> std::ops::Range<u16> {
+        let first = self.timing().first_pixel_tick();
+        first..first + self.registers.active_width() as u16 * self.timing().pixel_ticks
+    }
+
     pub fn frames_ended(&self) -> u64 {
         self.beam.frames_ended
     }

@@ -21,7 +21,7 @@ pub(crate) use memory::VideoMemory;
 pub(crate) use ports::{ControlEffect, status};
 pub(crate) use registers::VdpRegisters;
 pub use screen::Picture;
-pub(crate) use screen::Screen;
+pub(crate) use screen::{HiddenLayers, Screen};
 
 use serde::{Deserialize, Serialize};
 

@@ -1,5 +1,7 @@
 //! The overlay: panels that dock beside the game. Each is a view of the engine's `Inspector`.
 
+mod cached;
+mod canvas;
 mod cell;
 pub(super) mod layout;
 pub(super) mod panels;
@@ -17,7 +19,7 @@ use crate::engine::Inspector;
 use crate::engine::inspector::FrameReport;
 use egui_dock::{DockArea, DockState, TabViewer};
 use layout::Layout;
-use panels::{GAME, PANELS, Panel, Request};
+use panels::{COLUMN_HEADS, GAME, PANELS, Panel, Request};
 use std::sync::Arc;
 use table_cache::TableCache;
 
@@ -124,21 +126,28 @@ impl Overlay {
     pub fn panels_menu(&mut self, ui: &mut egui::Ui) -> bool {
         let mut has_opened = false;
         ui.separator();
-        for (title, _) in PANELS.iter().filter(|entry| entry.0 != GAME) {
-            let place = self.dock.find_tab(&title.to_string());
-            if ui.checkbox(&mut place.is_some(), *title).clicked() {
-                match place {
-                    Some(place) => drop(self.dock.remove_tab(place)),
-                    None => self.open(title),
-                }
-                has_opened |= place.is_none();
+        ui.horizontal_top(|ui| {
+            for column in PANELS.chunk_by(|_, next| !COLUMN_HEADS.contains(&next.0)) {
+                let titles = column.iter().map(|entry| entry.0).filter(|title| *title != GAME);
+                ui.vertical(|ui| titles.for_each(|title| has_opened |= self.menu_item(ui, title)));
             }
-        }
+        });
         ui.separator();
         if ui.button("Restore the usual layout").clicked() {
             self.dock = dock_for(None);
         }
         has_opened
+    }
+
+    fn menu_item(&mut self, ui: &mut egui::Ui, title: &str) -> bool {
+        let place = self.dock.find_tab(&title.to_owned());
+        let is_clicked = ui.checkbox(&mut place.is_some(), title).clicked();
+        match place {
+            _ if !is_clicked => {}
+            Some(place) => drop(self.dock.remove_tab(place)),
+            None => self.open(title),
+        }
+        is_clicked && place.is_none()
     }
 
     /// A new panel joins the largest group that is not the game's.

@@ -2,15 +2,18 @@
 //! a session, with the game's symbols and profile.
 
 mod assertions;
+mod beam_events;
 mod breaks;
 mod findings;
 mod growth;
+mod naming;
 mod report;
 #[cfg(test)]
 mod tests;
 mod travel;
 mod why;
 
+pub(crate) use beam_events::{BeamEvent, EventKind};
 pub(crate) use breaks::{Break, Breaks};
 pub(crate) use findings::{Allowance, Finding};
 pub(crate) use growth::Growth;
@@ -26,6 +29,7 @@ use super::profile::{Profile, ProfileError};
 use crate::console::Console;
 use crate::console::pads::Buttons;
 use crate::console::sound::Mixer;
+use crate::console::vdp::HiddenLayers;
 use crate::debug::actions::{Action, Patch};
 use crate::debug::check::Checker;
 use crate::debug::player::{Attention, Both, Outcome, Watcher};
@@ -127,6 +131,11 @@ impl Inspector {
 
     pub fn show_borders(&mut self, shown: bool) {
         self.session.console_outputs().show_borders(shown);
+    }
+
+    /// What is left out of the pictures that are drawn from now on.
+    pub fn hidden_layers(&mut self) -> &mut HiddenLayers {
+        &mut self.session.console_outputs().screen().hidden_layers
     }
 
     /// Both are on at first.

@@ -86,6 +86,11 @@ impl Inspector {
         self.find_write(sought, Some(place), self.moment(), MOST_COPIES_FOLLOWED)
     }
 
+    /// The last write to some bytes or to a VDP register, up to any moment of history.
+    pub fn why_before(&self, sought: Sought, moment: Moment) -> Result<Option<Write>> {
+        self.find_write(sought, None, moment, MOST_COPIES_FOLLOWED)
+    }
+
     /// For a pixel of the picture that is shown, counted without borders.
     pub fn why_pixel(&self, x: usize, y: usize) -> Result<PixelReport> {
         let registers = &self.console().hardware().vdp.registers;

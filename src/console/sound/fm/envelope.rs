@@ -68,7 +68,7 @@ impl EnvelopeClock {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Stage {
+pub(super) enum Stage {
     Attack,
     Decay,
     Sustain,
@@ -120,7 +120,7 @@ impl Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Envelope {
     level: u16,
-    stage: Stage,
+    pub(super) stage: Stage,
     /// The key as the last sample saw it.
     keyed: bool,
     /// The SSG-EG has turned the envelope over an odd number of times.

@@ -9,6 +9,7 @@ mod envelope;
 mod lfo;
 mod operator;
 mod playback;
+mod reading;
 mod registers;
 mod status;
 mod timer;

@@ -14,11 +14,11 @@ const PHASE_SHIFT: u32 = 12;
 pub(super) struct Frequency(pub(super) u16);
 
 impl Frequency {
-    fn number(self) -> u16 {
+    pub(super) fn number(self) -> u16 {
         self.0 & 0x7FF
     }
 
-    fn octave(self) -> u8 {
+    pub(super) fn octave(self) -> u8 {
         (self.0 >> 11) as u8 & 7
     }
 
@@ -58,7 +58,7 @@ pub(super) struct Operator {
     pub(super) lfo_depths: u8,
     pub(super) key: bool,
     phase: u32,
-    envelope: Envelope,
+    pub(super) envelope: Envelope,
 }
 
 impl Operator {

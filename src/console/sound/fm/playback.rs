@@ -31,17 +31,17 @@ impl Fm {
         (0..6).for_each(|channel| self.play_alone(channel, start, out));
         while start < until {
             let block = self.block(start, until);
-            let (muted, dac_enabled) = (out.is_muted(), self.dac.enabled);
+            let heard = out.heard_channels() & !(u8::from(self.dac.enabled) << DAC_CHANNEL);
             let behind =
                 self.channels.iter_mut().enumerate().filter(|(_, it)| it.position == start);
-            let heard = |index| !(muted || dac_enabled && index == DAC_CHANNEL);
+            let heard = |index: usize| heard >> index & 1 != 0;
             play_block(behind.map(|(index, channel)| (channel, heard(index))), &block, out);
             start += block.length as u64;
         }
     }
 
     fn play_alone(&mut self, channel: usize, until: u64, out: &mut FmTrack) {
-        let heard = !(out.is_muted() || self.dac.enabled && channel == DAC_CHANNEL);
+        let heard = out.hears(channel) && !(self.dac.enabled && channel == DAC_CHANNEL);
         while self.channels[channel].position < until {
             let start = self.channels[channel].position;
             let block = if self.special_mode == SpecialMode::Speech && channel == SPECIAL_CHANNEL {
@@ -72,7 +72,7 @@ impl Fm {
         let heard_from = cycle.first_sample_reading_in(DAC_CYCLE);
         self.play_dac(heard_from, out);
         let cycles_left = heard_from * CYCLES_PER_SAMPLE + DAC_CYCLE as u64 - cycle.0;
-        if cycles_left < 4 && self.dac.enabled && !out.is_muted() {
+        if cycles_left < 4 && self.dac.enabled && out.hears(DAC_CHANNEL) {
             let old_sign_excess = 2 * ((self.dac.level >> 15) - (level >> 15));
             out.pins.nudge(heard_from, (4 - cycles_left as i16) * old_sign_excess);
         }
@@ -83,7 +83,7 @@ impl Fm {
     #[inline]
     pub(super) fn play_dac(&mut self, until: u64, out: &mut FmTrack) {
         if until > self.dac.position {
-            if self.dac.enabled && !out.is_muted() {
+            if self.dac.enabled && out.hears(DAC_CHANNEL) {
                 let speakers = self.channels[DAC_CHANNEL].speakers;
                 out.pins.hold(self.dac.position..until, self.dac.level, speakers);
             }

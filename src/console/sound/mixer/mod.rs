@@ -5,6 +5,7 @@
 
 mod filter;
 mod kernel;
+mod preview;
 mod resampler;
 mod tracks;
 
@@ -74,6 +75,15 @@ impl Mixer {
     pub fn set_muted(&mut self, muted: bool) {
         self.fm.muted = muted;
         self.psg.muted = muted;
+    }
+
+    /// A bit for each channel that the listener has switched off: six of FM, then the PSG's four.
+    pub(crate) fn silenced_channels(&self) -> u16 {
+        u16::from(self.psg.silenced) << 6 | u16::from(self.fm.silenced)
+    }
+
+    pub(crate) fn silence_channels(&mut self, channels: u16) {
+        (self.fm.silenced, self.psg.silenced) = (channels as u8 & 0x3F, (channels >> 6) as u8 & 15);
     }
 
     /// Starts keeping the YM2612's own samples, in steps of its DAC and with silence as zero, and

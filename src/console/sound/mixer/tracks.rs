@@ -43,11 +43,18 @@ pub(in crate::console::sound) struct FmTrack {
     pub pins: FmPins,
     pub workspace: Box<Workspace>,
     pub(super) muted: bool,
+    /// A bit for each channel.
+    pub(super) silenced: u8,
 }
 
 impl FmTrack {
-    pub fn is_muted(&self) -> bool {
-        self.muted
+    /// A bit for each channel that anybody listens to.
+    pub fn heard_channels(&self) -> u8 {
+        if self.muted { 0 } else { !self.silenced }
+    }
+
+    pub fn hears(&self, channel: usize) -> bool {
+        self.heard_channels() >> channel & 1 != 0
     }
 }
 
@@ -126,6 +133,8 @@ pub(in crate::console::sound) struct PsgTrack {
     channel_levels: [i32; 4],
     levels: Vec<i16>,
     pub(super) muted: bool,
+    /// A bit for each channel.
+    pub silenced: u8,
 }
 
 impl Default for PsgTrack {
@@ -138,6 +147,7 @@ impl Default for PsgTrack {
             channel_levels: [0; 4],
             levels: Vec::new(),
             muted: false,
+            silenced: 0,
         }
     }
 }

@@ -7,12 +7,14 @@
 #[cfg(target_arch = "x86_64")]
 mod colouring;
 mod compose;
+mod hiding;
 mod palette;
 mod patterns;
 mod picture;
 mod planes;
 mod sprite_line;
 
+pub(crate) use hiding::HiddenLayers;
 pub use picture::Picture;
 
 use super::Vdp;
@@ -43,6 +45,7 @@ pub(crate) struct Screen {
     /// Without it nothing is drawn, and only what the game can read back is computed.
     pub enabled: bool,
     pub shows_borders: bool,
+    pub hidden_layers: HiddenLayers,
     pub(super) sprite_index: SpriteIndex,
     pub(super) sprite_line: sprite_line::SpriteLine,
     pub(super) patterns: patterns::Patterns,
@@ -57,6 +60,7 @@ impl Screen {
         let mut screen = Self {
             enabled: true,
             shows_borders: false,
+            hidden_layers: HiddenLayers::default(),
             sprite_index: SpriteIndex::default(),
             sprite_line: sprite_line::SpriteLine::default(),
             patterns: patterns::Patterns::default(),
@@ -200,7 +204,13 @@ impl Screen {
             let span = left - LEFT_BORDER..right - LEFT_BORDER;
             let [a, b] = self.planes.spans(span.clone());
             let layers = compose::Layers { sprites: self.sprite_line.span(span), a, b };
-            compose::compose(registers, &layers, &self.palette, &mut row[left..right]);
+            let row = &mut row[left..right];
+            if self.hidden_layers == HiddenLayers::default() {
+                compose::compose(registers, &layers, &self.palette, row);
+            } else {
+                let start = (left - LEFT_BORDER, self.line.number);
+                self.hidden_layers.compose(registers, &layers, start, &self.palette, row);
+            }
         }
     }
 }

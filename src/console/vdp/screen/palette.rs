@@ -48,3 +48,12 @@ impl Palette {
         }
     }
 }
+
+impl Vdp {
+    /// CRAM's colours, neither shadowed nor highlighted.
+    pub fn colours(&self) -> [[u8; 3]; CRAM_WORDS] {
+        let mut palette = Palette::default();
+        palette.reload(self);
+        std::array::from_fn(|index| std::array::from_fn(|part| palette.colours[index][part]))
+    }
+}

@@ -7,12 +7,19 @@ mod checks;
 mod compare;
 mod game;
 mod log;
+mod memory;
 mod phases;
+mod ram_search;
+mod sound;
 mod timing;
+mod video;
 mod watches;
 mod why;
 
 use super::View;
+use crate::debug::Moment;
+use crate::debug::provenance::Sought;
+use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 
 pub(super) const GAME: &str = "Game";
@@ -32,7 +39,20 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("Budgets", make::<budgets::Budgets>),
     ("Checks", make::<checks::Checks>),
     ("Log", make::<log::Log>),
+    ("Planes", make::<video::Planes>),
+    ("Tiles", make::<video::Tiles>),
+    ("Sprites", make::<video::Sprites>),
+    ("Palettes", make::<video::Palettes>),
+    ("VRAM map", make::<video::VramMap>),
+    ("VDP registers", make::<video::Registers>),
+    ("Events", make::<video::Events>),
+    ("Sound", make::<sound::Sound>),
+    ("Memory", make::<memory::Memory>),
+    ("RAM search", make::<ram_search::Search>),
 ];
+
+/// The panels at which the menu starts another column.
+pub(super) const COLUMN_HEADS: [&str; 2] = ["Planes", "Memory"];
 
 fn make<P: Panel + Default + 'static>() -> Box<dyn Panel> {
     Box::<P>::default()
@@ -54,10 +74,69 @@ pub(in crate::desktop) enum Request {
     /// With the value's name.
     WhyValue(String, Place),
     WhyPixel([usize; 2]),
+    /// The last write up to a moment, with what the bytes are.
+    WhyBytes(String, Sought, Moment),
+    ShowMemory(Location),
     Watch {
         expression: String,
         plotted: bool,
     },
+}
+
+impl View<'_> {
+    fn ask_why(&mut self, name: String, bytes: Sought) {
+        self.shared.requests.push(Request::WhyBytes(name, bytes, self.game.inspector().moment()));
+    }
+}
+
+/// A row of buttons, of which one is down. Returns whether another was pressed.
+fn choice<T: Copy + PartialEq>(
+    ui: &mut egui::Ui,
+    chosen: &mut T,
+    options: impl IntoIterator<Item = (T, impl Into<egui::WidgetText>)>,
+) -> bool {
+    let before = *chosen;
+    for (value, label) in options {
+        ui.selectable_value(chosen, value, label.into());
+    }
+    *chosen != before
+}
+
+/// A list of one-line rows in the fixed font, of which only those in sight are made. With
+/// `centred`, it scrolls to that row.
+fn long_list(
+    ui: &mut egui::Ui,
+    count: usize,
+    centred: Option<usize>,
+    mut row: impl FnMut(&mut egui::Ui, usize),
+) {
+    ui.scope(|ui| {
+        let height = ui.text_style_height(&egui::TextStyle::Monospace).ceil() + 2.0;
+        ui.style_mut().override_text_style = Some(egui::TextStyle::Monospace);
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        let spacing = ui.spacing_mut();
+        (spacing.item_spacing.y, spacing.button_padding.y) = (0.0, 0.0);
+        spacing.interact_size.y = height;
+        let mut area = egui::ScrollArea::both().auto_shrink(false);
+        if let Some(index) = centred {
+            let offset = index as f32 * height - ui.available_height() / 2.0;
+            area = area.vertical_scroll_offset(offset.max(0.0));
+        }
+        area.show_rows(ui, height, count, |ui, rows| {
+            for index in rows {
+                ui.push_id(index, |ui| ui.horizontal(|ui| row(ui, index)));
+            }
+        });
+    });
+}
+
+/// Text that can be clicked.
+fn clickable(ui: &mut egui::Ui, text: impl Into<egui::WidgetText>) -> egui::Response {
+    let label = ui.add(egui::Label::new(text).sense(egui::Sense::CLICK));
+    if label.hovered() {
+        ui.painter().rect_filled(label.rect, 2.0, egui::Color32::from_white_alpha(10));
+    }
+    label
 }
 
 /// What an empty panel says in place of its contents.

@@ -33,6 +33,9 @@ fn answer(question: Request, inspector: &Inspector) -> Option<anyhow::Result<Ans
             Some(inspector.why(&place).map(|write| Answer::Value(name, write)))
         }
         Request::WhyPixel([x, y]) => Some(inspector.why_pixel(x, y).map(Answer::Pixel)),
+        Request::WhyBytes(name, bytes, moment) => {
+            Some(inspector.why_before(bytes, moment).map(|write| Answer::Value(name, write)))
+        }
         _ => None,
     }
 }
@@ -87,7 +90,7 @@ impl Panel for Why {
     }
 
     fn take(&mut self, request: &Request) -> bool {
-        let is_mine = matches!(request, Request::WhyValue(..) | Request::WhyPixel(_));
+        let is_mine = matches!(request, Request::WhyValue(..) | Request::WhyPixel(_) | Request::WhyBytes(..));
         if is_mine {
             self.question = Some(request.clone());
         }

@@ -1,6 +1,7 @@
 //! The inspector on Star Catcher, and on programs of a few instructions.
 
 mod files;
+mod hardware;
 mod phases;
 mod travel;
 mod waiting;

@@ -1,0 +1,43 @@
+//! The panels about the VDP. Whatever is clicked in them is handed to Why.
+
+mod events;
+mod palettes;
+mod planes;
+mod registers;
+mod sprites;
+mod tiles;
+mod vram_map;
+
+pub(super) use events::Events;
+pub(super) use palettes::Palettes;
+pub(super) use planes::Planes;
+pub(super) use registers::Registers;
+pub(super) use sprites::Sprites;
+pub(super) use tiles::Tiles;
+pub(super) use vram_map::VramMap;
+
+use crate::console::Space;
+use crate::console::address::Address;
+use crate::console::vdp::Vdp;
+use crate::debug::provenance::Sought;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::canvas::Canvas;
+use crate::symbols::machine::Location;
+
+fn vdp<'a>(view: &'a View) -> &'a Vdp {
+    &view.game.console().hardware().vdp
+}
+
+fn place(space: Space, address: usize) -> Location {
+    Location { space, address: Address::new(address as u32) }
+}
+
+/// Describes the bytes under the pointer. A click asks why, and a right click shows them in hex.
+fn offer_bytes(canvas: &Canvas, view: &mut View, what: &str, at: Location, size: usize) {
+    let name = format!("{what} ({at})");
+    if canvas.offer(&format!("{name}\nClick to ask why, right-click for the bytes")) {
+        view.ask_why(name, Sought::Memory(at, size as u32));
+    } else if canvas.response.secondary_clicked() {
+        view.shared.requests.push(super::Request::ShowMemory(at));
+    }
+}

@@ -1,0 +1,58 @@
+//! A whole plane with the screen's outline on it, and the switches that hide layers in the game.
+
+use super::{offer_bytes, place, vdp};
+use crate::console::Space;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::cached::Cached;
+use crate::desktop::overlay::canvas::{Canvas, texture};
+use crate::desktop::overlay::panels::{Panel, choice};
+use crate::desktop::theme;
+use crate::engine::hardware::video::{Plane, cell_height};
+use egui::{TextureHandle, Ui};
+
+#[derive(Default)]
+pub(in crate::desktop::overlay::panels) struct Planes {
+    plane: Plane,
+    picture: Cached<(u64, Plane), TextureHandle>,
+}
+
+impl Panel for Planes {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        ui.horizontal_wrapped(|ui| layer_switches(ui, view));
+        ui.horizontal_wrapped(|ui| {
+            choice(ui, &mut self.plane, Plane::ALL.map(|plane| (plane, plane.name())));
+            let ([across, down], table) = (self.plane.cells(vdp(view)), self.plane.table(vdp(view)));
+            ui.weak(format!("{across} by {down} cells at 0x{table:04X}. The screen is outlined."));
+        });
+        let plane = self.plane;
+        let picture = self.picture.get((view.game.revision(), plane), || {
+            let (mut image, [red, green, blue, _]) = (plane.image(vdp(view)), theme::ACCENT.to_array());
+            for [x, y] in plane.viewport(vdp(view)) {
+                image.pixels[y * image.size[0] + x] = [red, green, blue];
+            }
+            texture(ui, &image)
+        });
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let canvas = Canvas::of_picture(ui, "The plane", picture, [8, cell_height(vdp(view))]);
+            if let Some(cell @ [column, row]) = canvas.pointed_cell() {
+                let (address, name) = plane.entry(vdp(view), cell);
+                let what = format!("cell {column}, {row} of {}: {name}", plane.name());
+                offer_bytes(&canvas, view, &what, place(Space::Vram, address), 2);
+            }
+        });
+    }
+}
+
+fn layer_switches(ui: &mut Ui, view: &mut View) {
+    let hidden = view.game.configure().hidden_layers();
+    let before = *hidden;
+    ui.label("Hide in the game:");
+    ui.checkbox(&mut hidden.plane_a, "plane A");
+    ui.checkbox(&mut hidden.plane_b, "plane B");
+    ui.checkbox(&mut hidden.window, "window");
+    ui.checkbox(&mut hidden.sprites, "sprites");
+    // Going to the present draws its picture again.
+    if *hidden != before && view.game.is_at_rest() {
+        view.game.go_to(view.game.inspector().moment());
+    }
+}

@@ -1,0 +1,33 @@
+//! All of VRAM as tiles.
+
+use super::{offer_bytes, place, vdp};
+use crate::console::Space;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::cached::Cached;
+use crate::desktop::overlay::canvas::{Canvas, texture};
+use crate::desktop::overlay::panels::{Panel, choice};
+use crate::engine::hardware::video::{TILES_ACROSS, cell_height, tile_bytes, tile_sheet};
+use egui::{TextureHandle, Ui};
+
+#[derive(Default)]
+pub(in crate::desktop::overlay::panels) struct Tiles {
+    palette: u16,
+    sheet: Cached<(u64, u16), TextureHandle>,
+}
+
+impl Panel for Tiles {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let palettes = (0..4).map(|palette| (palette, format!("Palette {palette}")));
+        ui.horizontal_wrapped(|ui| choice(ui, &mut self.palette, palettes));
+        let key = (view.game.revision(), self.palette);
+        let sheet = self.sheet.get(key, || texture(ui, &tile_sheet(vdp(view), key.1)));
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let canvas = Canvas::of_picture(ui, "The tiles", sheet, [8, cell_height(vdp(view))]);
+            if let Some([column, row]) = canvas.pointed_cell() {
+                let (tile, size) = (row * TILES_ACROSS + column, tile_bytes(vdp(view)));
+                let at = place(Space::Vram, tile * size);
+                offer_bytes(&canvas, view, &format!("tile {tile}"), at, size);
+            }
+        });
+    }
+}

@@ -1,0 +1,76 @@
+//! The sprite table in link order, and what it asks of each line.
+
+use super::video::{Image, TileName, cell_height, draw, word};
+use crate::console::vdp::{VRAM_BYTES, Vdp};
+use std::ops::Range;
+
+/// The sprite coordinate of the picture's left edge and top.
+const ORIGIN: i32 = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Sprite {
+    pub number: usize,
+    /// Of its eight bytes in VRAM.
+    pub address: usize,
+    pub x: i32,
+    /// The lines of the picture that it covers.
+    pub lines: Range<i32>,
+    pub cells: [usize; 2],
+    pub name: TileName,
+}
+
+impl Sprite {
+    pub fn image(&self, vdp: &Vdp) -> Image {
+        let size = [8 * self.cells[0], cell_height(vdp) * self.cells[1]];
+        draw(vdp, size, |x, y| self.name.colour_at(vdp, self.cells, [x, y]))
+    }
+}
+
+pub(super) fn table_slots(vdp: &Vdp) -> usize {
+    vdp.registers.active_width() / 4
+}
+
+/// A list that loops is cut where the VDP gives up on it.
+pub(crate) fn linked_sprites(vdp: &Vdp) -> Vec<Sprite> {
+    let (mut sprites, mut number) = (Vec::new(), 0);
+    while sprites.len() < table_slots(vdp) {
+        let address = (vdp.registers.sprite_table() as usize + 8 * number) % VRAM_BYTES;
+        let [y, shape, name, x] = [0, 2, 4, 6].map(|at| word(&vdp.vram[..], address + at));
+        let cells = [10, 8].map(|shift| usize::from(shape >> shift & 3) + 1);
+        let top = i32::from(y >> u8::from(vdp.registers.double_resolution()) & 0x1FF) - ORIGIN;
+        let (x, lines) = (i32::from(x & 0x1FF) - ORIGIN, top..top + 8 * cells[1] as i32);
+        sprites.push(Sprite { number, address, x, lines, cells, name: TileName(name) });
+        number = usize::from(shape & 0x7F);
+        if number == 0 || number >= table_slots(vdp) {
+            break;
+        }
+    }
+    sprites
+}
+
+/// Sprites to the left or right of the picture count too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LineLoad {
+    pub sprites: usize,
+    pub pixels: usize,
+}
+
+impl LineLoad {
+    pub fn limit(vdp: &Vdp) -> Self {
+        let pixels = vdp.registers.active_width();
+        Self { sprites: pixels / 16, pixels }
+    }
+
+    /// Of the nearer limit. Above 1, sprites are dropped.
+    pub fn share_of(self, limit: Self) -> f32 {
+        (self.sprites as f32 / limit.sprites as f32).max(self.pixels as f32 / limit.pixels as f32)
+    }
+}
+
+pub(crate) fn line_loads(vdp: &Vdp, sprites: &[Sprite]) -> Vec<LineLoad> {
+    let load = |line: u16| {
+        let on_line = || sprites.iter().filter(|sprite| sprite.lines.contains(&line.into()));
+        LineLoad { sprites: on_line().count(), pixels: on_line().map(|it| 8 * it.cells[0]).sum() }
+    };
+    (0..vdp.registers.active_lines()).map(load).collect()
+}
