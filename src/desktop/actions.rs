@@ -101,6 +101,11 @@ impl App {
     pub(super) fn use_file(&mut self, purpose: Purpose, path: PathBuf) {
         let saved = match purpose {
             Purpose::Rom => return self.open(&path),
+            Purpose::Test(_) if *self.game.configure().hidden_layers() != Default::default() => {
+                Err(anyhow::anyhow!(
+                    "a test expects the whole picture; show every layer in Planes first"
+                ))
+            }
             Purpose::Test(watches) => save_as_test(self.game.inspector(), &path, &watches),
             Purpose::Contents(bytes) => replace_file(&path, &bytes)
                 .with_context(|| format!("{}: cannot save; choose another place", path.display()))

@@ -118,7 +118,8 @@ impl Psg {
                 true => Voice::Square,
                 false => Voice::Noise { is_white: self.noise_control & 4 != 0 },
             },
-            ticks_per_wave: is_tone.then(|| (2 * TICKS_PER_COUNT * self.tone_period(channel)) as f64),
+            ticks_per_wave: is_tone
+                .then(|| (2 * TICKS_PER_COUNT * self.tone_period(channel)) as f64),
             speakers: [true; 2],
             envelopes: vec![EnvelopeReading { stage: "volume", decibels, is_carrier: true }],
         }

@@ -8,11 +8,16 @@ pub(super) const FM_CHANNELS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Voice {
-    Fm { algorithm: u8, feedback: u8 },
+    Fm {
+        algorithm: u8,
+        feedback: u8,
+    },
     /// The DAC has replaced the sixth FM channel.
     Samples,
     Square,
-    Noise { is_white: bool },
+    Noise {
+        is_white: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -12,7 +12,8 @@ use crate::debug::Moment;
 use crate::debug::recording::Recording;
 use crate::debug::tracker::record::Note;
 use crate::engine::Inspector;
-use crate::engine::inspector::{Direction, Stride};
+use crate::engine::code::Journey;
+use crate::engine::inspector::{Break, Direction, Stride};
 use std::collections::VecDeque;
 use std::io::Write;
 use std::path::Path;
@@ -28,6 +29,8 @@ pub(super) struct RunningGame {
     pub hurries_to: Option<u64>,
     /// Why the game last stopped by itself, and where.
     pub last_break: Option<(Moment, String)>,
+    /// A breakpoint or a fault stopped it, and its code has yet to be shown.
+    pub has_stopped_in_code: bool,
     pub profile_error: Option<String>,
     /// The log lines and warnings so far, oldest first.
     pub notes: VecDeque<Note>,
@@ -52,6 +55,7 @@ impl RunningGame {
             is_paused: false,
             hurries_to: None,
             last_break: None,
+            has_stopped_in_code: false,
             profile_error: None,
             notes: VecDeque::new(),
             replayed: None,
@@ -124,10 +128,28 @@ impl RunningGame {
         }
         self.run(buttons, notices, |game| {
             if let Some(reason) = game.inspector.run_frame() {
-                game.last_break = Some((game.inspector.moment(), reason.to_string()));
-                game.is_paused = true;
+                game.stop_for(reason);
             }
         });
+    }
+
+    fn stop_for(&mut self, reason: Break) {
+        self.is_paused = true;
+        self.has_stopped_in_code = matches!(reason, Break::Breakpoint { .. } | Break::Fault(..));
+        let is_news = !matches!(reason, Break::Stepped);
+        self.last_break = is_news.then(|| (self.inspector.moment(), reason.to_string()));
+    }
+
+    /// Does a short part of a step through code, and returns whether it has ended.
+    pub fn travel_on(&mut self, journey: &mut Journey, notices: &mut Notices) -> bool {
+        let mut has_ended = false;
+        self.run(Default::default(), notices, |game| {
+            if let Some(reason) = game.travel().advance(journey) {
+                has_ended = true;
+                game.stop_for(reason);
+            }
+        });
+        has_ended
     }
 
     /// Runs towards `hurries_to` until the deadline, past any break.

@@ -6,6 +6,7 @@ use crate::debug::Start;
 use crate::debug::actions::Action;
 use crate::debug::recording::Recording;
 use crate::desktop::notices::Notices;
+use crate::engine::code::Trigger;
 use crate::engine::{Game, GameFiles, Inspector};
 use std::path::{Path, PathBuf};
 
@@ -64,6 +65,21 @@ impl RunningGame {
         for condition in old.inspector.break_conditions() {
             if let Err(error) = self.inspector.add_break(condition) {
                 notices.warn(format!("the break on {condition} is gone: {error}"));
+            }
+        }
+        for set in old.inspector.breakpoints() {
+            // An address means something else in another build.
+            let is_by_name =
+                matches!(set.asked.trigger, Trigger::Line { .. } | Trigger::Function(_));
+            let has_address =
+                matches!(set.asked.trigger, Trigger::Watch(_)) || !set.addresses.is_empty();
+            let is_same_build = old.console().rom().crc() == self.console().rom().crc();
+            let kept = match is_same_build || is_by_name || !has_address {
+                true => self.inspector.add_breakpoint(set.asked.clone()),
+                false => Err(anyhow::anyhow!("its address was of the old build")),
+            };
+            if let Err(error) = kept {
+                notices.warn(format!("the breakpoint on {} is gone: {error}", set.asked.trigger));
             }
         }
         if replay && is_whole {

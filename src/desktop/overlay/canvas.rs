@@ -27,7 +27,8 @@ impl Canvas {
         let (response, painter) = ui.allocate_painter(size, Sense::CLICK);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, name));
         painter.rect_filled(response.rect, 0.0, crate::desktop::theme::WELL);
-        let to_window = RectTransform::from_to(Rect::from_min_size(Pos2::ZERO, units), response.rect);
+        let to_window =
+            RectTransform::from_to(Rect::from_min_size(Pos2::ZERO, units), response.rect);
         Self { response, painter, to_window }
     }
 
@@ -70,6 +71,9 @@ impl Canvas {
 
     /// Shows a text beside the pointer, and returns whether it was clicked there.
     pub fn offer(&self, text: &str) -> bool {
-        self.response.clone().on_hover_ui_at_pointer(|ui| drop(ui.add(egui::Label::new(text).extend()))).clicked()
+        self.response
+            .clone()
+            .on_hover_ui_at_pointer(|ui| drop(ui.add(egui::Label::new(text).extend())))
+            .clicked()
     }
 }

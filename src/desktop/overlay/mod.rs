@@ -174,6 +174,9 @@ impl Overlay {
     pub fn show(&mut self, ui: &mut egui::Ui, surroundings: Surroundings) {
         let Surroundings { game, notices, settings, screen, file_dialog } = surroundings;
         self.shared.tables.follow(game);
+        if std::mem::take(&mut game.has_stopped_in_code) {
+            self.shared.requests.push(Request::ShowCode(None));
+        }
         let view = View { game, notices, settings, screen, file_dialog, shared: &mut self.shared };
         let mut viewer = Viewer { panels: &mut self.panels, view };
         DockArea::new(&mut self.dock)

@@ -3,10 +3,10 @@
 use crate::console::address::Address;
 use crate::desktop::theme;
 use crate::engine::Inspector;
+use crate::symbols::code_map::FileId;
 use crate::text_file;
 use egui::{Label, RichText, Ui};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 const LARGEST_FILE: u64 = 4 << 20;
 const LINES_AROUND: u32 = 2;
@@ -14,16 +14,8 @@ const LINES_AROUND: u32 = 2;
 #[derive(Default)]
 pub(super) struct SourceFiles(HashMap<String, Option<String>>);
 
-/// A build made in a container or on another machine names folders that are not here, so the file
-/// is also sought from each folder that holds the ROM.
-fn read(inspector: &Inspector, name: &str, pc: Address) -> Option<String> {
-    let lines = &inspector.symbols().lines;
-    let compiled = lines.at(pc).map(|line| PathBuf::from(&lines.file(line.file).path));
-    let rom = inspector.game().path.as_deref().and_then(|rom| std::path::absolute(rom).ok());
-    let near_rom =
-        rom.iter().flat_map(|rom| rom.ancestors().skip(1)).map(|folder| folder.join(name));
-    let places = compiled.filter(|path| Path::is_absolute(path)).into_iter().chain(near_rom);
-    places.filter(|path| path.is_file()).find_map(|path| text_file::read(&path, LARGEST_FILE).ok())
+pub(super) fn read_file(inspector: &Inspector, file: FileId) -> Option<String> {
+    text_file::read(&inspector.game().find_source(file)?, LARGEST_FILE).ok()
 }
 
 impl SourceFiles {
@@ -36,8 +28,8 @@ impl SourceFiles {
         line: u32,
         pc: Address,
     ) {
-        let Some(text) = self.0.entry(name.into()).or_insert_with(|| read(inspector, name, pc))
-        else {
+        let read = || read_file(inspector, inspector.symbols().lines.at(pc)?.file);
+        let Some(text) = self.0.entry(name.into()).or_insert_with(read) else {
             return;
         };
         egui::Frame::NONE.fill(theme::WELL).inner_margin(6).corner_radius(3).show(ui, |ui| {

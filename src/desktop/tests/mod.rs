@@ -1,5 +1,6 @@
 //! The application is driven as a user would drive it, but without a window or a sound device.
 
+mod code_panels;
 mod hardware_panels;
 mod panels;
 mod playing;

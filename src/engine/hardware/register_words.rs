@@ -32,7 +32,10 @@ pub(crate) fn describe(registers: &VdpRegisters, number: usize) -> (&'static str
                 (!registers.full_colour(), "only eight colours"),
                 (registers.counter_latched(), "HV counter latched"),
             ];
-            ("Mode 1", listed(&[switch("line interrupt", registers.line_interrupt_enabled())], &rare))
+            (
+                "Mode 1",
+                listed(&[switch("line interrupt", registers.line_interrupt_enabled())], &rare),
+            )
         }
         1 => {
             let usual = [

@@ -41,7 +41,10 @@ fn sprites_follow_their_links_and_load_their_lines() {
     let table = [(0xF800, &[138, 0x0D02, 5, 148][..]), (0xF810, &[150, 0, 40, 0])];
     let mut vdp = vdp(&table);
     let sprites = linked_sprites(&vdp);
-    assert_eq!(sprites.iter().map(|it| (it.number, it.x)).collect::<Vec<_>>(), [(0, 20), (2, -128)]);
+    assert_eq!(
+        sprites.iter().map(|it| (it.number, it.x)).collect::<Vec<_>>(),
+        [(0, 20), (2, -128)]
+    );
     let loads = line_loads(&vdp, &sprites);
     assert_eq!([9, 10, 22, 26, 30].map(|line| loads[line].pixels), [0, 32, 40, 8, 0]);
     assert_eq!(LineLoad::limit(&vdp), LineLoad { sprites: 20, pixels: 320 });

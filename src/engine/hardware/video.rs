@@ -140,7 +140,8 @@ impl Plane {
         let (registers, height, offset) = (&vdp.registers, cell_height(vdp), 2 * self as usize);
         let line = (y * 8 / height) as u16;
         let right = word(&vdp.vram[..], registers.horizontal_scroll_entry(line) + offset).into();
-        let column = if registers.scrolls_by_column() { x.saturating_sub(right % 16) / 16 } else { 0 };
+        let column =
+            if registers.scrolls_by_column() { x.saturating_sub(right % 16) / 16 } else { 0 };
         let up = usize::from(word(&vdp.vsram[..], 4 * column + offset));
         let [across, down] = self.cells(vdp);
         [x.wrapping_sub(right) % (8 * across), (y + up) % (height * down)]
@@ -159,7 +160,8 @@ impl Plane {
         };
         let mut places = Vec::new();
         for y in 0..lines * rows_per_line {
-            let (own, above, below) = (span(y), span(y.wrapping_sub(THICKNESS)), span(y + THICKNESS));
+            let (own, above, below) =
+                (span(y), span(y.wrapping_sub(THICKNESS)), span(y + THICKNESS));
             let is_inside = |x: &usize| {
                 own.start + THICKNESS <= *x
                     && x + THICKNESS < own.end

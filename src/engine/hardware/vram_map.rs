@@ -35,7 +35,8 @@ impl Usage {
 
 /// The planes that can show: the window only if it covers something.
 fn planes(vdp: &Vdp) -> impl Iterator<Item = Plane> {
-    let covers = |line| vdp.registers.window_columns(line).any(|at| 16 * at < vdp.registers.active_width());
+    let covers =
+        |line| vdp.registers.window_columns(line).any(|at| 16 * at < vdp.registers.active_width());
     let has_window = (0..vdp.registers.active_lines()).any(covers);
     Plane::ALL.into_iter().rev().filter(move |plane| *plane != Plane::Window || has_window)
 }
@@ -58,12 +59,14 @@ pub(crate) fn tables(vdp: &Vdp) -> Vec<(Usage, Range<usize>)> {
 
 /// One for each block. A table hides any other use.
 pub(crate) fn usages(vdp: &Vdp) -> Vec<Usage> {
-    let unclaimed = |block: &[u8]| if block == [0; BLOCK_BYTES] { Usage::Blank } else { Usage::Unused };
+    let unclaimed =
+        |block: &[u8]| if block == [0; BLOCK_BYTES] { Usage::Blank } else { Usage::Unused };
     let mut blocks: Vec<_> = vdp.vram.chunks(BLOCK_BYTES).map(unclaimed).collect();
     let mut mark = |usage, bytes: Range<usize>| {
         bytes.step_by(BLOCK_BYTES).for_each(|at| blocks[at % VRAM_BYTES / BLOCK_BYTES] = usage);
     };
-    let tiles = |first: usize, count: usize| first * tile_bytes(vdp)..(first + count) * tile_bytes(vdp);
+    let tiles =
+        |first: usize, count: usize| first * tile_bytes(vdp)..(first + count) * tile_bytes(vdp);
     for plane in planes(vdp) {
         let [across, down] = plane.cells(vdp);
         for cell in 0..across * down {

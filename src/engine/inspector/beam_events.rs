@@ -102,7 +102,9 @@ fn describe(event: Event, following: Events, console: &Console) -> Option<Descri
                 4..8 if !sets_register => {
                     (EventKind::Command, format!("command word 0x{:04X}", access.value), None)
                 }
-                0x10..0x18 => (EventKind::Sound, format!("PSG = 0x{:02X}", access.value as u8), None),
+                0x10..0x18 => {
+                    (EventKind::Sound, format!("PSG = 0x{:02X}", access.value as u8), None)
+                }
                 _ => return None,
             }
         }
@@ -132,7 +134,13 @@ impl Watcher for Collector {
         let pc = match step {
             Step::Instruction { pc, .. } => Some(pc),
             Step::Interrupt { level, from } => {
-                let name = if level == 6 { "frame" } else if level == 4 { "line" } else { "external" };
+                let name = if level == 6 {
+                    "frame"
+                } else if level == 4 {
+                    "line"
+                } else {
+                    "external"
+                };
                 add(start, Some(from), (EventKind::Interrupt, format!("{name} interrupt"), None));
                 Some(from)
             }

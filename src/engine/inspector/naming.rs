@@ -14,7 +14,9 @@ const LARGEST_PROFILE: u64 = 1 << 20;
 fn with_variable(profile: &str, entry: &str) -> String {
     let mut lines: Vec<_> = profile.lines().collect();
     let is_heading = |line: &&str| {
-        line.split('#').next().is_some_and(|it| it.split_whitespace().collect::<String>() == "[variables]")
+        line.split('#')
+            .next()
+            .is_some_and(|it| it.split_whitespace().collect::<String>() == "[variables]")
     };
     match lines.iter().position(is_heading) {
         Some(heading) => lines.insert(heading + 1, entry),
@@ -32,7 +34,8 @@ impl Inspector {
             is_word && name.starts_with(|first: char| !first.is_ascii_digit()),
             "`{name}` cannot be a name; use letters, digits and _, and no digit first"
         );
-        let path = self.profile_path().context("the built-in game has no profile file to add to")?;
+        let path =
+            self.profile_path().context("the built-in game has no profile file to add to")?;
         let file = path.display().to_string();
         let old = match text_file::read_bytes(&path, LARGEST_PROFILE) {
             Err(error) if error.kind() == ErrorKind::NotFound => {

@@ -124,6 +124,13 @@ impl Profile {
         }
     }
 
+    /// What a user's profile must extend to keep all that this built-in one gives.
+    pub(crate) fn built_in_name(&self) -> &'static str {
+        let is_own =
+            |name: &&str| self.engine.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        BUILT_IN.map(|entry| entry.0).into_iter().find(is_own).unwrap_or("vdp")
+    }
+
     pub(crate) fn path_beside(rom_path: &Path) -> PathBuf {
         rom_path.with_extension("profile.toml")
     }

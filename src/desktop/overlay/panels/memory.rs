@@ -1,7 +1,8 @@
 //! A hex editor for each memory, with its symbols and its recent changes.
 
-use super::{Panel, Request, choice, entry_line, long_list};
+use super::{Panel, Request, choice, entry_line, hex_address, long_list};
 use crate::console::Space;
+use crate::console::address::Address;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::cell::CellView;
@@ -74,11 +75,10 @@ impl Memory {
     /// A variable wins over a number that is spelt the same, such as `face`.
     fn find(&self, inspector: &Inspector) -> Result<Location> {
         let (text, space) = (self.entry.trim(), AREAS[self.area].space);
-        let at = |address: u32| Location { space, address: crate::console::address::Address::new(address) };
-        let hex = u32::from_str_radix(text.trim_start_matches('$').trim_start_matches("0x"), 16);
-        match (inspector.evaluate(text), hex) {
+        let at = |address: u32| Location { space, address: Address::new(address) };
+        match (inspector.evaluate(text), hex_address(text)) {
             (Ok(Cell { place: Some(place), .. }), _) => Ok(place.location),
-            (_, Ok(address)) => Ok(at(address)),
+            (_, Some(address)) => Ok(at(address)),
             (cell, _) => match cell?.value {
                 Value::Pointer { target, .. } => Ok(target),
                 value => Ok(at(value.number().context("this is not an address")? as i64 as u32)),
@@ -101,7 +101,8 @@ impl Memory {
                 format.background = theme::CHANGED.gamma_multiply(0.25 * freshness);
             }
             if offset == self.selected {
-                (format.color, format.background) = (Color32::WHITE, ui.visuals().selection.bg_fill);
+                (format.color, format.background) =
+                    (Color32::WHITE, ui.visuals().selection.bg_fill);
             }
             if let Some(name) = name_of(inspector, place).filter(|name| !name.contains('+')) {
                 format.underline = Stroke::new(1.0, theme::ACCENT);
@@ -131,7 +132,9 @@ impl Memory {
         ui.horizontal_wrapped(|ui| {
             ui.colored_label(theme::ACCENT, &name);
             let types = [("u8", 1, TypeId::U8), ("u16", 2, TypeId::U16), ("u32", 4, TypeId::U32)];
-            for (type_name, size, type_id) in types.into_iter().filter(|it| self.selected % it.1.min(2) == 0) {
+            for (type_name, size, type_id) in
+                types.into_iter().filter(|it| self.selected % it.1.min(2) == 0)
+            {
                 let address = location.address;
                 let expression = match location.space {
                     Space::Bus => format!("*({type_name}*){address}"),
@@ -142,7 +145,11 @@ impl Memory {
                 ui.weak(type_name);
                 let cell = view.game.inspector().cell_at(place_of(location, size, type_id));
                 let names = |_: &View| (name.clone(), expression.clone());
-                CellView { cell: &cell, former: None, names: &names }.show(ui, egui::Id::new(("memory", size)), view);
+                CellView { cell: &cell, former: None, names: &names }.show(
+                    ui,
+                    egui::Id::new(("memory", size)),
+                    view,
+                );
             }
         });
         if entry_line(ui, &mut self.new_bytes, "bytes to put here, such as 4E 71", "Write") {

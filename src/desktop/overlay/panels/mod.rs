@@ -1,22 +1,27 @@
 //! One file for each panel. To add one, implement `Panel` and give it a line in `PANELS`.
 
 mod actors;
+mod breakpoints;
 mod breaks;
 mod budgets;
 mod checks;
+mod code;
 mod compare;
 mod game;
 mod log;
 mod memory;
 mod phases;
+mod profiler;
 mod ram_search;
 mod sound;
 mod timing;
+mod trace;
 mod video;
 mod watches;
 mod why;
 
 use super::View;
+use crate::console::address::Address;
 use crate::debug::Moment;
 use crate::debug::provenance::Sought;
 use crate::symbols::machine::Location;
@@ -47,12 +52,16 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("VDP registers", make::<video::Registers>),
     ("Events", make::<video::Events>),
     ("Sound", make::<sound::Sound>),
+    ("Code", make::<code::Code>),
+    ("Breakpoints", make::<breakpoints::Breakpoints>),
+    ("Trace", make::<trace::Trace>),
+    ("Profiler", make::<profiler::Profiler>),
     ("Memory", make::<memory::Memory>),
     ("RAM search", make::<ram_search::Search>),
 ];
 
 /// The panels at which the menu starts another column.
-pub(super) const COLUMN_HEADS: [&str; 2] = ["Planes", "Memory"];
+pub(super) const COLUMN_HEADS: [&str; 2] = ["Planes", "Code"];
 
 fn make<P: Panel + Default + 'static>() -> Box<dyn Panel> {
     Box::<P>::default()
@@ -77,6 +86,8 @@ pub(in crate::desktop) enum Request {
     /// The last write up to a moment, with what the bytes are.
     WhyBytes(String, Sought, Moment),
     ShowMemory(Location),
+    /// Without an address, where the game stands.
+    ShowCode(Option<Address>),
     Watch {
         expression: String,
         plotted: bool,
@@ -128,6 +139,11 @@ fn long_list(
             }
         });
     });
+}
+
+/// With `$`, `0x` or neither.
+fn hex_address(text: &str) -> Option<u32> {
+    u32::from_str_radix(text.trim_start_matches('$').trim_start_matches("0x"), 16).ok()
 }
 
 /// Text that can be clicked.

@@ -55,7 +55,11 @@ impl Panel for Search {
                 }
             }
             ui.label("against");
-            ui.add(TextEdit::singleline(&mut self.value).hint_text("its last value").desired_width(90.0));
+            ui.add(
+                TextEdit::singleline(&mut self.value)
+                    .hint_text("its last value")
+                    .desired_width(90.0),
+            );
             if ui.add_enabled(search.can_undo(), Button::new("Undo")).clicked() {
                 search.undo();
             }
@@ -92,7 +96,11 @@ fn show_candidate(ui: &mut Ui, view: &mut View, search: &RamSearch, candidate: C
         let before = Value::Integer(candidate.before);
         let names = |_: &View| (expression.clone(), expression.clone());
         let former = Some(&before).filter(|before| before.number() != cell.value.number());
-        CellView { cell: &cell, former, names: &names }.show(ui, egui::Id::new(("found", address)), view);
+        CellView { cell: &cell, former, names: &names }.show(
+            ui,
+            egui::Id::new(("found", address)),
+            view,
+        );
     }
     if let Some(name) = view.game.inspector().symbols().describe(address) {
         ui.colored_label(theme::ACCENT, name);

@@ -29,7 +29,11 @@ impl Panel for Sound {
             egui::Grid::new("channels").min_row_height(ROW_HEIGHT).show(ui, |ui| {
                 for (index, channel) in channels.iter().enumerate() {
                     let (own, others) = (1 << index, ALL ^ 1 << index);
-                    let color = if silenced & own != 0 { theme::FAINT } else { theme::color_of(channel.name) };
+                    let color = if silenced & own != 0 {
+                        theme::FAINT
+                    } else {
+                        theme::color_of(channel.name)
+                    };
                     ui.colored_label(color, channel.name);
                     if ui.selectable_label(silenced & own != 0, "Mute").clicked() {
                         silenced ^= own;
@@ -49,7 +53,9 @@ impl Panel for Sound {
 }
 
 fn words(channel: &Channel) -> String {
-    let note = channel.hertz.map_or("-".into(), |hertz| format!("{:<8} {hertz:>5.0} Hz", note_name(hertz)));
+    let note = channel
+        .hertz
+        .map_or("-".into(), |hertz| format!("{:<8} {hertz:>5.0} Hz", note_name(hertz)));
     let voice = match channel.reading.voice {
         Voice::Fm { algorithm, feedback } => format!("alg {algorithm}, feedback {feedback}"),
         Voice::Samples => "DAC samples".into(),
@@ -77,17 +83,32 @@ fn show_envelopes(ui: &mut Ui, channel: &Channel, color: Color32) {
         let strength = if envelope.is_carrier { 0.7 } else { 0.3 };
         canvas.painter.rect_filled(bar, 0.0, color.gamma_multiply(strength));
         let (initial, font) = (envelope.stage[..1].to_uppercase(), FontId::monospace(10.0));
-        canvas.painter.text(bar.center_bottom(), Align2::CENTER_BOTTOM, initial, font, Color32::WHITE);
+        canvas.painter.text(
+            bar.center_bottom(),
+            Align2::CENTER_BOTTOM,
+            initial,
+            font,
+            Color32::WHITE,
+        );
         lines.push(format!("{}: {}, {decibels:.1} dB", position + 1, envelope.stage));
     }
-    canvas.offer(&if lines.is_empty() { "No envelope is sounding".into() } else { lines.join("\n") });
+    canvas.offer(&if lines.is_empty() {
+        "No envelope is sounding".into()
+    } else {
+        lines.join("\n")
+    });
 }
 
 fn show_wave(ui: &mut Ui, channel: &Channel, width: f32, color: Color32) {
-    let (name, units) = (format!("{} wave", channel.name), vec2(channel.wave.len().max(1) as f32, 2.0));
+    let (name, units) =
+        (format!("{} wave", channel.name), vec2(channel.wave.len().max(1) as f32, 2.0));
     let canvas = Canvas::new(ui, &name, vec2(width, ROW_HEIGHT), units);
     // Quiet waves are enlarged, up to a point, so that their shape shows.
-    let peak = channel.wave.iter().map(|level| f32::from(*level).abs()).fold(FULL_SWING / 4.0, f32::max);
-    let point = |(at, level): (usize, &i16)| canvas.point(at as f32, 1.0 - 0.9 * f32::from(*level) / peak);
-    canvas.painter.line(channel.wave.iter().enumerate().map(point).collect(), Stroke::new(1.0, color));
+    let peak =
+        channel.wave.iter().map(|level| f32::from(*level).abs()).fold(FULL_SWING / 4.0, f32::max);
+    let point =
+        |(at, level): (usize, &i16)| canvas.point(at as f32, 1.0 - 0.9 * f32::from(*level) / peak);
+    canvas
+        .painter
+        .line(channel.wave.iter().enumerate().map(point).collect(), Stroke::new(1.0, color));
 }

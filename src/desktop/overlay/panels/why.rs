@@ -90,7 +90,8 @@ impl Panel for Why {
     }
 
     fn take(&mut self, request: &Request) -> bool {
-        let is_mine = matches!(request, Request::WhyValue(..) | Request::WhyPixel(_) | Request::WhyBytes(..));
+        let is_mine =
+            matches!(request, Request::WhyValue(..) | Request::WhyPixel(_) | Request::WhyBytes(..));
         if is_mine {
             self.question = Some(request.clone());
         }

@@ -45,7 +45,8 @@ impl Panel for Events {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         ui.horizontal_wrapped(|ui| {
             for (is_hidden, (name, color)) in self.is_hidden.iter_mut().zip(KINDS) {
-                *is_hidden ^= ui.checkbox(&mut !*is_hidden, RichText::new(name).color(color)).clicked();
+                *is_hidden ^=
+                    ui.checkbox(&mut !*is_hidden, RichText::new(name).color(color)).clicked();
             }
         });
         if !view.game.is_at_rest() {
@@ -57,9 +58,11 @@ impl Panel for Events {
         ui.horizontal_top(|ui| {
             let lines = f32::from(view.game.console().model().region.lines_per_frame());
             let size = vec2(ui.available_width() * 0.45, ui.available_height().max(60.0));
-            let canvas = Canvas::new(ui, "The beam's path", size, vec2(TICKS_PER_LINE as f32, lines));
+            let canvas =
+                Canvas::new(ui, "The beam's path", size, vec2(TICKS_PER_LINE as f32, lines));
             paint_picture(&canvas, view);
-            let dot = |event: &BeamEvent| canvas.point(event.tick.into(), f32::from(event.line) + 0.5);
+            let dot =
+                |event: &BeamEvent| canvas.point(event.tick.into(), f32::from(event.line) + 0.5);
             for event in &shown {
                 let square = Rect::from_center_size(dot(event), Vec2::splat(3.0));
                 canvas.painter.rect_filled(square, 0.0, color(event.kind));
@@ -74,7 +77,8 @@ impl Panel for Events {
                 ui.weak(format!("{} events, by line and tick", shown.len()));
                 long_list(ui, shown.len(), None, |ui, index| {
                     let event = shown[index];
-                    let row = clickable(ui, RichText::new(summary(event, view)).color(color(event.kind)));
+                    let row =
+                        clickable(ui, RichText::new(summary(event, view)).color(color(event.kind)));
                     pointed = pointed.or(row.hovered().then_some(event));
                     chosen = chosen.or(row.clicked().then_some(event));
                 });

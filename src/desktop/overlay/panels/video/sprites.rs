@@ -28,13 +28,20 @@ impl Panel for Sprites {
         let (loads, limit) = (line_loads(vdp(view), &linked), LineLoad::limit(vdp(view)));
         let load_of = |line: usize| {
             let LineLoad { sprites, pixels } = loads[line];
-            format!("line {line}: {sprites} of {} sprites, {pixels} of {} pixels", limit.sprites, limit.pixels)
+            format!(
+                "line {line}: {sprites} of {} sprites, {pixels} of {} pixels",
+                limit.sprites, limit.pixels
+            )
         };
         let share = |line: &usize| loads[*line].share_of(limit);
-        let busiest = (0..loads.len()).rev().max_by(|a, b| share(a).total_cmp(&share(b))).unwrap_or(0);
+        let busiest =
+            (0..loads.len()).rev().max_by(|a, b| share(a).total_cmp(&share(b))).unwrap_or(0);
         ui.horizontal_wrapped(|ui| {
             let color = if share(&busiest) > 1.0 { theme::BAD } else { theme::TEXT };
-            ui.colored_label(color, format!("{} linked. Busiest is {}", linked.len(), load_of(busiest)));
+            ui.colored_label(
+                color,
+                format!("{} linked. Busiest is {}", linked.len(), load_of(busiest)),
+            );
             self.line.take_if(|line| ui.button(format!("Only line {line} 🗙")).clicked());
         });
         ui.horizontal_top(|ui| {
@@ -46,14 +53,19 @@ impl Panel for Sprites {
                 chart.painter.rect_filled(bar, 0.0, color);
             }
             let limit_x = chart.point(1.0 / CHART_SHARES, 0.0).x;
-            chart.painter.vline(limit_x, chart.response.rect.y_range(), Stroke::new(1.0, theme::BAD));
+            chart.painter.vline(
+                limit_x,
+                chart.response.rect.y_range(),
+                Stroke::new(1.0, theme::BAD),
+            );
             if let Some([_, line]) = chart.pointed_cell()
                 && chart.offer(&format!("{}\nClick for its sprites", load_of(line)))
             {
                 self.line = Some(line);
             }
             if let Some(sprite) = ui.vertical(|ui| self.show_list(ui, view, linked)).inner {
-                let band = chart.area([0.0, sprite.lines.start as f32], [1.0, sprite.lines.len() as f32]);
+                let band =
+                    chart.area([0.0, sprite.lines.start as f32], [1.0, sprite.lines.len() as f32]);
                 chart.painter.rect_filled(band, 0.0, Color32::from_white_alpha(40));
             }
         });
@@ -67,28 +79,36 @@ impl Sprites {
             let pictured = |sprite: Sprite| (sprite.clone(), texture(ui, &sprite.image(vdp(view))));
             linked.into_iter().map(pictured).collect()
         });
-        let is_listed = |it: &Sprite| self.line.is_none_or(|line| it.lines.contains(&(line as i32)));
+        let is_listed =
+            |it: &Sprite| self.line.is_none_or(|line| it.lines.contains(&(line as i32)));
         let listed: Vec<_> = sprites.iter().filter(|entry| is_listed(&entry.0)).collect();
         let mut pointed = None;
-        egui::ScrollArea::both().auto_shrink(false).show_rows(ui, ROW_HEIGHT, listed.len(), |ui, rows| {
-            for (sprite, picture) in &listed[rows] {
-                let Sprite { number, address, x, lines, cells: [across, _], name } = sprite;
-                let (y, width, height) = (lines.start, 8 * across, lines.len());
-                let text = format!("{number:>2}  at {x:>4},{y:>4}  {width:>2}x{height:<2}  {name}");
-                ui.horizontal(|ui| {
-                    let image = egui::Image::new(picture).max_size(egui::Vec2::splat(ROW_HEIGHT));
-                    ui.add_sized([ROW_HEIGHT; 2], image);
-                    let row = clickable(ui, RichText::new(text).monospace());
-                    if row.hovered() {
-                        pointed = Some(sprite.clone());
-                    }
-                    if row.on_hover_text("Click to ask why").clicked() {
-                        let entry = Sought::Memory(place(Space::Vram, *address), 8);
-                        view.ask_why(format!("sprite {number} ({entry})"), entry);
-                    }
-                });
-            }
-        });
+        egui::ScrollArea::both().auto_shrink(false).show_rows(
+            ui,
+            ROW_HEIGHT,
+            listed.len(),
+            |ui, rows| {
+                for (sprite, picture) in &listed[rows] {
+                    let Sprite { number, address, x, lines, cells: [across, _], name } = sprite;
+                    let (y, width, height) = (lines.start, 8 * across, lines.len());
+                    let text =
+                        format!("{number:>2}  at {x:>4},{y:>4}  {width:>2}x{height:<2}  {name}");
+                    ui.horizontal(|ui| {
+                        let image =
+                            egui::Image::new(picture).max_size(egui::Vec2::splat(ROW_HEIGHT));
+                        ui.add_sized([ROW_HEIGHT; 2], image);
+                        let row = clickable(ui, RichText::new(text).monospace());
+                        if row.hovered() {
+                            pointed = Some(sprite.clone());
+                        }
+                        if row.on_hover_text("Click to ask why").clicked() {
+                            let entry = Sought::Memory(place(Space::Vram, *address), 8);
+                            view.ask_why(format!("sprite {number} ({entry})"), entry);
+                        }
+                    });
+                }
+            },
+        );
         pointed
     }
 }

@@ -36,7 +36,8 @@ impl Panel for VramMap {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             egui::Grid::new("legend").min_col_width(8.0).show(ui, |ui| {
                 for (position, (usage, color)) in LEGEND.into_iter().enumerate() {
-                    let bytes = BLOCK_BYTES * blocks.iter().filter(|block| **block == usage).count();
+                    let bytes =
+                        BLOCK_BYTES * blocks.iter().filter(|block| **block == usage).count();
                     let extent = match tables.iter().find(|table| table.0 == usage) {
                         Some((_, at)) => format!("0x{:04X} to 0x{:04X}", at.start, at.end - 1),
                         None => format!("{} bytes", grouped(bytes)),
@@ -54,12 +55,22 @@ impl Panel for VramMap {
             for (index, usage) in blocks.iter().enumerate() {
                 let color = LEGEND.iter().find(|entry| entry.0 == *usage).map(|entry| entry.1);
                 let cell = canvas.cell([index % BLOCKS_ACROSS, index / BLOCKS_ACROSS]);
-                canvas.painter.rect_filled(cell.with_max_x(cell.max.x - 1.0).with_max_y(cell.max.y - 1.0), 0.0, color.unwrap_or_default());
+                canvas.painter.rect_filled(
+                    cell.with_max_x(cell.max.x - 1.0).with_max_y(cell.max.y - 1.0),
+                    0.0,
+                    color.unwrap_or_default(),
+                );
             }
             if let Some([column, row]) = canvas.pointed_cell() {
                 let index = row * BLOCKS_ACROSS + column;
                 let what = format!("block {index}: {}", blocks[index].name());
-                offer_bytes(&canvas, view, &what, place(Space::Vram, index * BLOCK_BYTES), BLOCK_BYTES);
+                offer_bytes(
+                    &canvas,
+                    view,
+                    &what,
+                    place(Space::Vram, index * BLOCK_BYTES),
+                    BLOCK_BYTES,
+                );
             }
         });
     }

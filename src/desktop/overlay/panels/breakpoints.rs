@@ -1,0 +1,74 @@
+//! Breakpoints, watchpoints, and breaks at a scanline, an interrupt or a DMA.
+
+use super::{Panel, Request, clickable, entry_line, hint};
+use crate::desktop::overlay::View;
+use crate::desktop::theme;
+use crate::engine::code::{Breakpoint, BreakpointId, SetBreakpoint};
+use egui::{DragValue, RichText, TextEdit, Ui};
+
+const EXAMPLES: &str = "Name a line (main.c:40), a function or an address; a watchpoint (write game.score, \
+    read vram[32], access lives, write vdp[1]); or scanline 100, vint, hint, interrupt or dma.";
+
+#[derive(Default)]
+pub(super) struct Breakpoints {
+    entry: String,
+    error: Option<String>,
+    /// A condition that is being typed, and so is not yet in force.
+    draft: Option<(BreakpointId, String)>,
+}
+
+impl Panel for Breakpoints {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        if entry_line(ui, &mut self.entry, "main.c:40, or write game.score", "Add") {
+            let inspector = view.game.configure();
+            let trigger = inspector.parse_trigger(self.entry.trim());
+            let added = trigger.and_then(|it| inspector.add_breakpoint(Breakpoint::new(it)));
+            self.error = added.map(|_| self.entry.clear()).err().map(|error| error.to_string());
+        }
+        if let Some(error) = &self.error {
+            ui.colored_label(theme::BAD, error);
+        }
+        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            let breakpoints = view.game.inspector().breakpoints().to_vec();
+            egui::Grid::new("breakpoints").min_col_width(8.0).show(ui, |ui| {
+                breakpoints.iter().for_each(|breakpoint| self.show_row(ui, view, breakpoint));
+            });
+            hint(ui, EXAMPLES);
+        });
+    }
+}
+
+impl Breakpoints {
+    fn show_row(&mut self, ui: &mut Ui, view: &mut View, set: &SetBreakpoint) {
+        let mut asked = set.asked.clone();
+        let is_removed = ui.small_button("🗙").on_hover_text("Remove").clicked();
+        ui.checkbox(&mut asked.is_enabled, "on");
+        let name = RichText::new(asked.trigger.to_string()).monospace().color(theme::ACCENT);
+        if clickable(ui, name).clicked() {
+            view.shared
+                .requests
+                .extend(set.addresses.first().map(|at| Request::ShowCode(Some(*at))));
+        }
+        let draft = self.draft.take_if(|draft| draft.0 == set.id);
+        let mut condition = draft.map_or(asked.condition.clone(), |draft| draft.1);
+        let field = TextEdit::singleline(&mut condition).font(egui::TextStyle::Monospace);
+        let field = ui.add_sized([150.0, 18.0], field.id_salt(set.id).hint_text("only if"));
+        if field.has_focus() {
+            self.draft = Some((set.id, condition));
+        } else {
+            asked.condition = condition;
+        }
+        let mut from_hit = asked.from_hit.max(1);
+        if ui.add(DragValue::new(&mut from_hit).range(1..=u32::MAX).prefix("from hit ")).changed() {
+            asked.from_hit = from_hit;
+        }
+        ui.weak(format!("hits: {}", set.hits));
+        ui.end_row();
+        if is_removed {
+            view.game.configure().remove_breakpoint(set.id);
+        } else if asked != set.asked {
+            let changed = view.game.configure().change_breakpoint(set.id, asked);
+            self.error = changed.err().map(|error| error.to_string());
+        }
+    }
+}

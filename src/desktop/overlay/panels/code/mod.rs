@@ -1,0 +1,194 @@
+//! The code that is running, as source or as instructions, and stepping through it both ways.
+
+mod disassembly;
+mod source;
+mod state;
+
+use super::{Panel, Request, choice};
+use crate::console::address::Address;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::cached::Cached;
+use crate::desktop::theme;
+use crate::engine::code::{
+    Breakpoint, BreakpointId, Cpu, Grain, Journey, Motion, StackFrame, Trigger,
+};
+use crate::engine::inspector::Direction;
+use egui::{Color32, Label, RichText, Sense, Ui, vec2};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Mode {
+    #[default]
+    Source,
+    Instructions(Cpu),
+}
+
+#[derive(Default)]
+pub(super) struct Code {
+    mode: Mode,
+    stack: Cached<u64, Vec<StackFrame>>,
+    /// The call that is chosen in the stack, until the game moves.
+    level: usize,
+    /// Code that another panel asked for, until the game moves.
+    visited: Option<Address>,
+    /// The game's revision and the level that the listing was last scrolled for.
+    followed: (u64, usize),
+    /// With the revision at which it left the game. Any other move ends it.
+    journey: Option<(u64, Journey)>,
+    source: source::SourceView,
+    disassembly: disassembly::DisassemblyView,
+    state: state::StateView,
+}
+
+/// What the user did to a line of a listing.
+enum Wish {
+    Add(Trigger),
+    Remove(Vec<BreakpointId>),
+    Go(Motion, Direction),
+}
+
+impl Panel for Code {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        self.journey.take_if(|it| it.0 != view.game.revision() || !view.game.is_paused);
+        if let Some((_, mut journey)) = self.journey.take()
+            && !view.game.travel_on(&mut journey, view.notices)
+        {
+            self.journey = Some((view.game.revision(), journey));
+        }
+        let revision = view.game.revision();
+        if self.followed.0 != revision {
+            (self.level, self.visited) = (0, self.visited.filter(|_| self.followed.0 == 0));
+        }
+        let stack = self.stack.get(revision, || view.game.inspector().stack_frames()).clone();
+        let Some(frame) = stack.get(self.level) else { return };
+        let has_moved =
+            std::mem::replace(&mut self.followed, (revision, self.level)) != self.followed;
+        let (focus, line) = match self.visited {
+            Some(address) => (address, view.game.inspector().symbols().lines.at(address)),
+            None => (frame.pc, frame.source),
+        };
+        let line = line.filter(|_| self.mode == Mode::Source);
+        let has_source = self.source.follow(view.game.inspector(), line, has_moved);
+        let grain = if has_source { Grain::Line } else { Grain::Instruction };
+        let mut wish = ui.horizontal_wrapped(|ui| self.show_buttons(ui, grain)).inner;
+
+        let side = egui::Panel::right("stack and values").default_size(215.0).resizable(true);
+        if let Some(level) = side.show(ui, |ui| self.state.show(ui, view, &stack, self.level)).inner
+        {
+            (self.level, self.visited, self.followed.1) = (level, None, usize::MAX);
+        }
+        let cpu = if let Mode::Instructions(cpu) = self.mode { cpu } else { Cpu::M68k };
+        wish = wish.or(match has_source {
+            true => self.source.show(ui, view, frame.source),
+            false => {
+                if self.mode == Mode::Source {
+                    ui.weak("No source file was found for this code.");
+                }
+                self.disassembly.show(ui, view, cpu, [focus, frame.pc], has_moved)
+            }
+        });
+        match wish {
+            Some(Wish::Add(trigger)) => {
+                view.notices.report(view.game.configure().add_breakpoint(Breakpoint::new(trigger)));
+            }
+            Some(Wish::Remove(ids)) => {
+                ids.into_iter().for_each(|id| view.game.configure().remove_breakpoint(id));
+            }
+            Some(Wish::Go(motion, direction)) => {
+                view.game.is_paused = true;
+                self.journey = Some((revision, view.game.inspector().journey(motion, direction)));
+                ui.ctx().request_repaint();
+            }
+            None => {}
+        }
+    }
+
+    fn take(&mut self, request: &Request) -> bool {
+        let Request::ShowCode(address) = request else { return false };
+        (self.visited, self.followed.0) = (*address, 0);
+        true
+    }
+}
+
+impl Code {
+    fn show_buttons(&mut self, ui: &mut Ui, grain: Grain) -> Option<Wish> {
+        let modes = [
+            (Mode::Source, "Source"),
+            (Mode::Instructions(Cpu::M68k), "68000"),
+            (Mode::Instructions(Cpu::Z80), "Z80"),
+        ];
+        if choice(ui, &mut self.mode, modes) {
+            self.followed.1 = usize::MAX;
+        }
+        let mut wish = None;
+        let ways = [
+            (Direction::Back, ["⏴ Continue", "⏴ Out", "⏴ Over", "⏴ Into"], "Backwards"),
+            (Direction::Forward, ["Into ⏵", "Over ⏵", "Out ⏵", ""], "Forwards"),
+        ];
+        for (direction, labels, way) in ways {
+            ui.separator();
+            let mut motions = [
+                (Motion::Into(grain), "one step, into any call"),
+                (Motion::Over(grain), "one step, over any call"),
+                (Motion::Out, "to the caller"),
+                (Motion::Continue, "to a breakpoint"),
+            ];
+            if direction == Direction::Back {
+                motions.reverse();
+            }
+            for ((motion, words), label) in
+                motions.into_iter().zip(labels).filter(|it| !it.1.is_empty())
+            {
+                if ui.button(label).on_hover_text(format!("{way} {words}")).clicked() {
+                    wish = Some(Wish::Go(motion, direction));
+                }
+            }
+        }
+        self.journey.take_if(|_| ui.button("Give up").clicked());
+        wish
+    }
+}
+
+/// A line of either listing.
+struct Row {
+    /// A line's number or an address.
+    margin: String,
+    text: String,
+    is_current: bool,
+    /// `None` where there can be no breakpoint.
+    trigger: Option<Trigger>,
+    breakpoints: Vec<BreakpointId>,
+}
+
+impl Row {
+    /// A click on the margin sets or removes a breakpoint, and the text's menu runs to it.
+    fn show(self, ui: &mut Ui, addresses: impl Fn() -> Vec<Address>) -> Option<Wish> {
+        let (dot, painter) = ui.allocate_painter(vec2(8.0, 10.0), Sense::CLICK);
+        let margin = ui.add(Label::new(RichText::new(&self.margin).weak()).sense(Sense::CLICK))
+            | dot.clone();
+        let text = RichText::new(self.text);
+        let text = match self.is_current {
+            true => text.color(Color32::WHITE).background_color(ui.visuals().selection.bg_fill),
+            false => text,
+        };
+        let text = ui.add(Label::new(text).sense(Sense::CLICK));
+        let trigger = self.trigger?;
+        if !self.breakpoints.is_empty() || margin.hovered() {
+            let color = if self.breakpoints.is_empty() { theme::FAINT } else { theme::BAD };
+            painter.circle_filled(dot.rect.center(), 4.0, color);
+        }
+        let mut wish = margin.clicked().then_some(match self.breakpoints.is_empty() {
+            true => Wish::Add(trigger),
+            false => Wish::Remove(self.breakpoints),
+        });
+        text.context_menu(|ui| {
+            for (label, direction) in
+                [("Run to here", Direction::Forward), ("Run back to here", Direction::Back)]
+            {
+                if ui.button(label).clicked() {
+                    wish = Some(Wish::Go(Motion::To(addresses()), direction));
+                }
+            }
+        });
+        wish
+    }
+}

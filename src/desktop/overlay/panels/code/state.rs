@@ -1,0 +1,94 @@
+//! The call stack, the chosen call's locals, and the 68000's registers.
+
+use crate::debug::registers::CpuRegister;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::cell::CellView;
+use crate::desktop::overlay::panels::{clickable, entry_line};
+use crate::desktop::theme;
+use crate::engine::code::StackFrame;
+use anyhow::Context;
+use egui::{CollapsingHeader, RichText, Ui};
+
+#[derive(Default)]
+pub(super) struct StateView {
+    assignment: String,
+    /// The last two sets of registers seen, with the revision of the game that gave the later.
+    seen: (u64, Vec<u32>, Vec<u32>),
+}
+
+impl StateView {
+    /// Returns the call that was clicked.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &mut View,
+        stack: &[StackFrame],
+        level: usize,
+    ) -> Option<usize> {
+        if entry_line(ui, &mut self.assignment, "$d0 = 5", "Set") {
+            let parts = self.assignment.split_once('=').context("write it as `name = value`");
+            let done =
+                parts.and_then(|(target, value)| view.game.change().set_in(level, target, value));
+            view.notices.report(done.map(|()| self.assignment.clear()));
+        }
+        let mut chosen = None;
+        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 14.0);
+            let section = |title| CollapsingHeader::new(title).default_open(true);
+            section("Call stack").show_unindented(ui, |ui| {
+                let files = &view.game.inspector().symbols().lines;
+                for (position, frame) in stack.iter().enumerate() {
+                    let place = frame.source.map_or(frame.pc.to_string(), |source| {
+                        let name = files.file(source.file).name.rsplit('/').next();
+                        format!("{}:{}", name.unwrap_or_default(), source.line)
+                    });
+                    let color = if position == level { theme::ACCENT } else { theme::TEXT };
+                    let text = RichText::new(format!("{} at {place}", frame.function)).color(color);
+                    chosen = chosen.or(clickable(ui, text).clicked().then_some(position));
+                }
+            });
+            section("Locals").show_unindented(ui, |ui| show_locals(ui, view, level));
+            section("Registers").show_unindented(ui, |ui| self.show_registers(ui, view));
+        });
+        chosen
+    }
+
+    fn show_registers(&mut self, ui: &mut Ui, view: &View) {
+        if self.seen.0 != view.game.revision() {
+            let values = CpuRegister::all().map(|it| it.read(view.game.console())).collect();
+            self.seen = (view.game.revision(), values, std::mem::take(&mut self.seen.1));
+        }
+        let names: Vec<_> = CpuRegister::all().map(CpuRegister::name).collect();
+        // Each data register is beside the address register of its number.
+        let pairs = (0..8).map(|number| [number, number + 8]).chain([[16, 17], [18, 19]]);
+        for pair in pairs {
+            ui.horizontal(|ui| {
+                for index in pair {
+                    let value = self.seen.1[index];
+                    let has_changed = self.seen.2.get(index).is_some_and(|former| *former != value);
+                    let color = if has_changed { theme::CHANGED } else { theme::TEXT };
+                    let text = RichText::new(format!("{:<3} {value:08X}", names[index]));
+                    ui.label(text.monospace().color(color));
+                }
+            });
+        }
+    }
+}
+
+fn show_locals(ui: &mut Ui, view: &mut View, level: usize) {
+    let locals = view.game.inspector().locals(level);
+    if locals.is_empty() {
+        ui.weak("None are known here.");
+    }
+    for (position, local) in locals.iter().enumerate() {
+        let type_name = view.game.inspector().profile().scope.types.name(local.type_id);
+        let role = if local.is_argument { "An argument" } else { "A local" };
+        ui.horizontal(|ui| {
+            ui.monospace(format!("{} =", local.name)).on_hover_text(format!("{role}: {type_name}"));
+            let names = |_: &View| (local.name.to_string(), String::new());
+            let id = egui::Id::new(("local", position));
+            CellView { cell: &local.cell, former: None, names: &names }.show(ui, id, view);
+        });
+    }
+}

@@ -1,0 +1,121 @@
+//! Exact cycles over a range of frames: by function, by line, and as a flame graph.
+
+mod flame;
+
+use super::{Panel, Request, choice, clickable, grouped, hint, long_list};
+use crate::desktop::overlay::View;
+use crate::desktop::theme;
+use crate::engine::code::{Cost, CycleProfile};
+use egui::{DragValue, RichText, Ui};
+
+/// Measuring replays the frames, and the window waits for it.
+const MOST_FRAMES: u64 = 600;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Functions,
+    Lines,
+    Flames,
+}
+
+pub(super) struct Profiler {
+    frames: u64,
+    mode: Mode,
+    /// With the CRC of the build that it is about.
+    profile: Option<(u32, CycleProfile)>,
+    flames: flame::FlameGraph,
+}
+
+impl Default for Profiler {
+    fn default() -> Self {
+        Self { frames: 60, mode: Mode::Functions, profile: None, flames: Default::default() }
+    }
+}
+
+impl Panel for Profiler {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let build = view.game.console().rom().crc();
+        self.profile.take_if(|profile| profile.0 != build);
+        ui.horizontal_wrapped(|ui| {
+            if ui.button("Measure").clicked() {
+                let (inspector, kept) = (view.game.inspector(), view.game.inspector().frames());
+                let end = kept.end.min(view.game.frame() + 1);
+                let measured =
+                    inspector.cycles(end.saturating_sub(self.frames).max(kept.start)..end);
+                self.profile = view.notices.report(measured).map(|profile| (build, profile));
+                self.flames = Default::default();
+            }
+            ui.add(DragValue::new(&mut self.frames).range(1..=MOST_FRAMES));
+            ui.label("frames, up to this one");
+            ui.separator();
+            let modes = [
+                (Mode::Functions, "Functions"),
+                (Mode::Lines, "Lines"),
+                (Mode::Flames, "Flame graph"),
+            ];
+            choice(ui, &mut self.mode, modes);
+        });
+        let Some((_, profile)) = &self.profile else {
+            return hint(ui, "This counts every cycle of frames that have been played.");
+        };
+        let (first, last) = (profile.frames.start, profile.frames.end.saturating_sub(1));
+        let total = profile.total;
+        ui.label(format!(
+            "Frames {first} to {last}: {} cycles. {}",
+            grouped(total.total()),
+            parts(total)
+        ));
+        match self.mode {
+            Mode::Flames => self.flames.show(ui, &profile.tree),
+            mode => show_table(ui, view, profile, mode),
+        }
+    }
+}
+
+fn parts(cost: Cost) -> String {
+    let [running, waiting, dma, z80] =
+        [cost.running, cost.waiting, cost.dma, cost.z80].map(grouped);
+    format!("{running} running, {waiting} waiting, {dma} stalled by DMA, {z80} by the Z80")
+}
+
+fn show_table(ui: &mut Ui, view: &mut View, profile: &CycleProfile, mode: Mode) {
+    let columns = |cells: [String; 6], name: &str| {
+        let [share, running, stalled, waiting, inclusive, calls] = cells;
+        let more =
+            if mode == Mode::Lines { String::new() } else { format!("{inclusive:>13}{calls:>8}") };
+        format!("{share:>6}{running:>11}{stalled:>10}{waiting:>11}{more}  {name}")
+    };
+    let heads =
+        ["busy", "running", "stalled", "waiting", "with callees", "calls"].map(String::from);
+    ui.add(egui::Label::new(RichText::new(columns(heads, "")).monospace().weak()).truncate());
+    let count = if mode == Mode::Lines { profile.lines.len() } else { profile.functions.len() };
+    long_list(ui, count, None, |ui, index| {
+        let (name, own, inclusive, calls, address) = if mode == Mode::Lines {
+            let line = &profile.lines[index];
+            let file = line.file.rsplit('/').next().unwrap_or_default();
+            (format!("{file}:{} in {}", line.line, line.function), line.own, 0, 0, Some(line.pc))
+        } else {
+            let function = &profile.functions[index];
+            let hottest = profile.lines.iter().find(|line| line.function == function.name);
+            let start = view.game.inspector().symbols().functions_named(&function.name).next();
+            let address = hottest.map(|line| line.pc).or(start.map(|it| it.start));
+            (
+                function.name.to_string(),
+                function.own,
+                function.inclusive.busy(),
+                function.calls,
+                address,
+            )
+        };
+        let share = own.busy() as f32 / profile.total.busy().max(1) as f32;
+        let [running, stalled, waiting, inclusive, calls] =
+            [own.running, own.dma + own.z80, own.waiting, inclusive, calls].map(grouped);
+        let cells = [format!("{:.1}%", 100.0 * share), running, stalled, waiting, inclusive, calls];
+        let row = clickable(ui, columns(cells, &name));
+        let bar = row.rect.with_max_x(row.rect.left() + share * ui.clip_rect().width());
+        ui.painter().rect_filled(bar, 0.0, theme::ACCENT.gamma_multiply(0.15));
+        if row.on_hover_text(parts(own)).clicked() && address.is_some() {
+            view.shared.requests.push(Request::ShowCode(address));
+        }
+    });
+}

@@ -1,0 +1,40 @@
+//! The instructions that led to the present, with the registers that each changed.
+
+use super::{Panel, clickable, hint, long_list};
+use crate::desktop::file_dialog::Purpose;
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::cached::Cached;
+use crate::engine::code::TraceEntry;
+use egui::Ui;
+
+const INSTRUCTIONS: usize = 2000;
+
+#[derive(Default)]
+pub(super) struct Trace {
+    entries: Cached<u64, Vec<TraceEntry>>,
+}
+
+impl Panel for Trace {
+    fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        if !view.game.is_at_rest() {
+            return hint(ui, "Pause to see the instructions that led here.");
+        }
+        let mut is_new = false;
+        let entries = self.entries.get(view.game.revision(), || {
+            is_new = true;
+            view.game.inspector().trace(INSTRUCTIONS)
+        });
+        ui.horizontal(|ui| {
+            if ui.button("Save…").clicked() {
+                let text: String = entries.iter().map(|entry| format!("{entry}\n")).collect();
+                view.file_dialog.save_as("trace.txt", Purpose::Contents(text.into_bytes()));
+            }
+            ui.weak("The latest is last. Click one to go back to it.");
+        });
+        long_list(ui, entries.len(), is_new.then_some(entries.len()), |ui, index| {
+            if clickable(ui, entries[index].to_string()).clicked() {
+                view.game.go_to(entries[index].moment);
+            }
+        });
+    }
+}
