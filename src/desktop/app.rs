@@ -141,6 +141,7 @@ impl App {
             self.do_chores(now);
         }
         self.game.configure().show_borders(self.settings.borders);
+        self.game.configure().breaks.on_fault = self.shows_overlay;
         let is_rewinding = self.input.is_held(Action::Rewind);
         // A run of so many frames is a script's, which must not wait for anyone.
         let stands_still = self.game.is_paused || is_minimised && self.frames_left.is_none();
