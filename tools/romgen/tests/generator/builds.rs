@@ -72,6 +72,9 @@ fn twenty_actors_with_one_script_share_one_function() {
     assert_eq!(rom.eval(60, "count(actors, it.sum == ($index + 1) * 100)"), "20");
     let events: Vec<_> =
         rom.frames(0, 60).iter().map(|frame| rows(frame, "scope", &["event", "name"])).collect();
+    assert!(
+        rom.frames(60, 60)[0]["phases"].to_string().contains("Walker20 on update (main.game:21)")
+    );
     assert!(events.iter().any(|event| event == "main.game:21 Walker20"), "{events:?}");
 }
 

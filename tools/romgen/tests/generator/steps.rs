@@ -29,10 +29,9 @@ fn expected(process: &str, has_modules: bool, debug: &str) -> String {
 /// Joins the parts of a phase that frames cut, and leaves out scripts and the interrupt.
 fn join(into: &mut Vec<Value>, phases: &Value) {
     let is_step = |phase: &&Value| {
-        phase["name"].as_str().is_some_and(|name| {
-            [START, UPDATE, EXIT, PAUSE, "clear_vdp"].iter().any(|steps| steps.contains(name))
-                || !name.contains("_on_") && name != "vertical_interrupt"
-        })
+        phase["name"]
+            .as_str()
+            .is_some_and(|name| !name.contains(".game:") && name != "vertical_interrupt")
     };
     for phase in items(phases).iter().filter(is_step) {
         if phase["continued"] != true || into.is_empty() {
