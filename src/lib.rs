@@ -33,6 +33,7 @@ mod debug;
 mod desktop;
 mod engine;
 mod files;
+mod remote;
 mod suite;
 mod symbols;
 mod text_file;

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod completions;
+mod cycles;
 mod diff;
 mod info;
 mod inspect;
@@ -10,6 +11,7 @@ mod options;
 mod output;
 mod profile;
 mod run;
+mod serve;
 mod terminal;
 mod test;
 mod text_report;
@@ -51,10 +53,13 @@ enum Command {
     Inspect(inspect::Inspect),
     Why(why::Why),
     Trace(trace::Trace),
+    Cycles(cycles::Cycles),
     Profile(profile::DraftProfile),
     Check(check::Check),
     Test(test::Test),
     Diff(diff::Diff),
+    Gdb(serve::Gdb),
+    Dap(serve::Dap),
     Bench(bench::Bench),
     Completions(completions::Completions),
 }
@@ -87,10 +92,13 @@ pub fn run_command_line() -> ExitCode {
         Command::Inspect(command) => command.run(),
         Command::Why(command) => command.run(),
         Command::Trace(command) => command.run(),
+        Command::Cycles(command) => command.run(),
         Command::Profile(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Test(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::Gdb(command) => command.run(),
+        Command::Dap(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Completions(command) => command.run(),
     };

@@ -119,7 +119,7 @@ impl Run {
             borders: self.borders.then_some(true),
             ..self.window.options()
         };
-        super::window::play(inspector, self.rom.as_deref(), &self.options, shown)
+        super::window::play(inspector, self.rom.as_deref(), &self.options, shown, None)
     }
 
     #[cfg(not(feature = "desktop"))]

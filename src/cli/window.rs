@@ -38,6 +38,7 @@ pub(super) fn play(
     rom: Option<&Path>,
     play: &PlayOptions,
     options: Options,
+    server: Option<desktop::SharedServer>,
 ) -> (Inspector, anyhow::Result<()>) {
     let source = Source {
         files: play.symbols.files(rom),
@@ -45,10 +46,8 @@ pub(super) fn play(
         history_bytes: play.history_bytes(),
     };
     let play = play.clone();
-    desktop::play(Launch {
-        inspector,
-        source,
-        model: Box::new(move |game| play.model_for(game)),
-        options,
-    })
+    desktop::play(
+        Launch { inspector, source, model: Box::new(move |game| play.model_for(game)), options },
+        server,
+    )
 }

@@ -21,6 +21,8 @@ use winit::keyboard::{KeyCode, ModifiersState};
 
 /// While the game stands still, files and game pads are looked at this often.
 const CHORE_PERIOD: Duration = Duration::from_millis(200);
+/// And a debugger's requests this often.
+const SERVER_PERIOD: Duration = Duration::from_millis(10);
 const FAST_FORWARD_SPEED: f64 = 8.0;
 const SLOW_MOTION_SPEED: f64 = 0.25;
 /// Fast forward gives the window a turn after this long, however far behind it is.
@@ -142,6 +144,7 @@ impl App {
         }
         self.game.configure().show_borders(self.settings.borders);
         self.game.configure().breaks.on_fault = self.shows_overlay;
+        self.has_quit |= self.game.serve();
         let is_rewinding = self.input.is_held(Action::Rewind);
         // A run of so many frames is a script's, which must not wait for anyone.
         let stands_still = self.game.is_paused || is_minimised && self.frames_left.is_none();
@@ -198,7 +201,8 @@ impl App {
 
     pub fn next_wake(&self, now: Instant) -> Instant {
         let hurry = self.game.hurries_to.map(|_| now);
-        hurry.or(self.pacer.next_frame()).unwrap_or(self.next_chores)
+        let poll = self.game.serving.as_ref().map(|_| now + SERVER_PERIOD);
+        hurry.or(self.pacer.next_frame()).or(poll).unwrap_or(self.next_chores)
     }
 
     fn do_chores(&mut self, now: Instant) {

@@ -24,7 +24,7 @@ mod tests;
 mod theme;
 mod window;
 
-pub(crate) use game::{ChooseModel, Source};
+pub(crate) use game::{ChooseModel, SharedServer, Source};
 
 use crate::engine::Inspector;
 
@@ -51,8 +51,12 @@ pub(crate) struct Options {
 
 /// Plays until the window closes, and returns the game that was then in it, with its battery
 /// save still to be flushed.
-pub(crate) fn play(launch: Launch) -> (Inspector, anyhow::Result<()>) {
+pub(crate) fn play(
+    launch: Launch,
+    server: Option<SharedServer>,
+) -> (Inspector, anyhow::Result<()>) {
     let mut app = app::App::new(launch, settings::folder());
+    app.game.serving = server.map(game::Serving::new);
     app.speakers = Some(sound::Speakers::default());
     let played = window::run(&mut app);
     (app.close(), played)

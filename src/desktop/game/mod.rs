@@ -1,8 +1,11 @@
 //! The game in the window: its inspector, whether it is running, and the files that it came from.
 
 mod opening;
+mod serving;
 
 pub(crate) use opening::{ChooseModel, Source};
+pub(super) use serving::Serving;
+pub(crate) use serving::SharedServer;
 
 use super::file_watch::FileWatch;
 use super::notices::Notices;
@@ -35,6 +38,7 @@ pub(super) struct RunningGame {
     /// The log lines and warnings so far, oldest first.
     pub notes: VecDeque<Note>,
     pub build_watch: FileWatch,
+    pub serving: Option<Serving>,
     profile_watch: FileWatch,
     /// The inputs that are being replayed, in case another build comes before they end.
     replayed: Option<Recording>,
@@ -58,6 +62,7 @@ impl RunningGame {
             has_stopped_in_code: false,
             profile_error: None,
             notes: VecDeque::new(),
+            serving: None,
             replayed: None,
             next_noted_frame: 0,
             has_rewound: false,
@@ -127,7 +132,9 @@ impl RunningGame {
             self.change().take_over();
         }
         self.run(buttons, notices, |game| {
-            if let Some(reason) = game.inspector.run_frame() {
+            let stop = game.inspector.run_frame();
+            game.tell_server(stop.clone());
+            if let Some(reason) = stop {
                 game.stop_for(reason);
             }
         });

@@ -108,6 +108,7 @@ impl RunningGame {
             revision: self.revision + 1,
             history: self.history + 1,
             replayed: recording,
+            serving: self.serving.take(),
             ..Self::new(inspector, source)
         };
         Ok(std::mem::replace(self, new))

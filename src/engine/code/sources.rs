@@ -50,3 +50,18 @@ impl Game {
         find_by_tail(recorded, &folders)
     }
 }
+
+#[test]
+fn a_windows_path_is_found_by_its_longest_tail_in_any_case() {
+    let project = tempfile::tempdir().unwrap();
+    for file in ["src/Enemies/main.c", "src/main.c", "out/main.c"] {
+        let path = project.path().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, file).unwrap();
+    }
+    let folders = [project.path().join("out"), project.path().into()];
+    let found = |recorded| std::fs::read_to_string(find_by_tail(recorded, &folders)?).ok();
+    assert_eq!(found(r"C:\Users\Zoë\game\SRC\enemies\main.c").unwrap(), "src/Enemies/main.c");
+    assert_eq!(found("/build/inc/../src/./main.c").unwrap(), "src/main.c");
+    assert_eq!(found("/build/src/other.c"), None);
+}

@@ -1,5 +1,6 @@
 //! The inspector on Star Catcher, and on programs of a few instructions.
 
+mod code;
 mod files;
 mod hardware;
 mod phases;

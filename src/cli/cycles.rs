@@ -1,0 +1,127 @@
+//! `cycles`: where the 68000's time goes.
+
+use super::Verdict;
+use super::options::{PlayOptions, last_frame};
+use super::terminal::Narrator;
+use crate::engine::code::{CallNode, Cost, CycleProfile};
+use anyhow::{Result, ensure};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  megascope cycles game.bin --frame 600 --to 659
+  megascope cycles game.bin --frame 600 --lines --top 10
+  megascope cycles game.bin --frame 600 --to 659 --folded > stacks.txt";
+
+/// Count the 68000's cycles by function or by line
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Cycles {
+    /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
+    rom: Option<PathBuf>,
+    /// The first frame to count
+    #[arg(long, value_name = "N")]
+    frame: u64,
+    /// The last [default: the first]
+    #[arg(long, value_name = "M")]
+    to: Option<u64>,
+    /// List source lines instead of functions
+    #[arg(long, group = "form")]
+    lines: bool,
+    /// Print the call tree as folded stacks, for a flame graph
+    #[arg(long, group = "form")]
+    folded: bool,
+    /// Print the functions, the lines and the call tree as one JSON object
+    #[arg(long, group = "form")]
+    json: bool,
+    /// The rows in the table
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    top: usize,
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+impl Cycles {
+    pub fn run(self) -> Result<Verdict> {
+        let last = last_frame(self.frame, self.to)?;
+        let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, None)?;
+        let first = inspector.moment().frame;
+        ensure!(
+            self.frame >= first,
+            "frame {} ended before this state was saved; count from frame {first}",
+            self.frame
+        );
+        ensure!(
+            !self.lines || !inspector.symbols().lines.rows().is_empty(),
+            "{}: this ROM has no line numbers; build it with -g, or leave out --lines",
+            inspector.game().name()
+        );
+        if let Some(before) = self.frame.checked_sub(1) {
+            Narrator::default().run_through(&mut inspector, before);
+        }
+        let profile = inspector.measure_cycles_through(last);
+        inspector.flush_battery()?;
+        let out = &mut io::stdout().lock();
+        match self {
+            Self { json: true, .. } => writeln!(out, "{}", serde_json::to_string(&profile)?)?,
+            Self { folded: true, .. } => write_folded(out, "", &profile.tree)?,
+            _ => self.write_table(out, &profile)?,
+        }
+        Ok(Verdict::Success)
+    }
+
+    fn write_table(&self, out: &mut impl Write, profile: &CycleProfile) -> io::Result<()> {
+        let (total, frames) = (profile.total, &profile.frames);
+        let Cost { running, waiting, dma, z80 } = total;
+        writeln!(
+            out,
+            "frames {} to {}: {} cycles = {running} running + {waiting} waiting + {dma} stalled by DMA + {z80} by the Z80\n",
+            frames.start,
+            frames.end - 1,
+            total.total()
+        )?;
+        let columns = |own: Cost| {
+            let share = 100.0 * own.busy() as f64 / total.busy().max(1) as f64;
+            format!(
+                "{share:>6.1}% {:>10} {:>9} {:>8} {:>10}",
+                own.running, own.dma, own.z80, own.waiting
+            )
+        };
+        const HEADINGS: &str = "of busy    running       DMA      Z80    waiting";
+        if self.lines {
+            writeln!(out, "{HEADINGS}  line")?;
+            return profile.lines.iter().take(self.top).try_for_each(|line| {
+                writeln!(
+                    out,
+                    "{}  {}:{} in {}",
+                    columns(line.own),
+                    line.file,
+                    line.line,
+                    line.function
+                )
+            });
+        }
+        writeln!(out, "{HEADINGS}  busy with callees    calls  function")?;
+        profile.functions.iter().take(self.top).try_for_each(|function| {
+            let (own, all) = (columns(function.own), function.inclusive.busy());
+            writeln!(out, "{own} {all:>18} {:>8}  {}", function.calls, function.name)
+        })
+    }
+}
+
+fn write_folded(out: &mut impl Write, callers: &str, nodes: &[CallNode]) -> io::Result<()> {
+    for node in nodes {
+        let path = format!("{callers}{}", node.name.replace([';', '\n', '\r'], "_"));
+        let Cost { running, waiting, dma, z80 } = node.own;
+        for (leaf, cycles) in
+            [("", running), (";(waiting)", waiting), (";(DMA)", dma), (";(Z80)", z80)]
+        {
+            if cycles > 0 {
+                writeln!(out, "{path}{leaf} {cycles}")?;
+            }
+        }
+        write_folded(out, &format!("{path};"), &node.children)?;
+    }
+    Ok(())
+}

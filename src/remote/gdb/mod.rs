@@ -1,0 +1,151 @@
+//! GDB's remote protocol, on 127.0.0.1.
+//!
+//! A thread of its own talks to the client, so that no client can stall the game. It sends the
+//! host a job for whatever needs the inspector.
+
+mod arch;
+mod connection;
+mod monitor;
+mod packets;
+mod target;
+
+use super::{LINGER, LONGEST_TURN, LogCursor, Progress, Server, Wish};
+use crate::console::m68k::Vector;
+use crate::engine::Inspector;
+use crate::engine::code::BreakpointId;
+use crate::engine::inspector::Break;
+use anyhow::{Result, anyhow};
+use gdbstub::common::Signal;
+use gdbstub::stub::SingleThreadStopReason;
+use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
+use gdbstub::target::ext::breakpoints::WatchKind;
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+type StopReason = SingleThreadStopReason<u32>;
+type Job = Box<dyn FnOnce(&mut Debuggee, &mut Inspector) + Send>;
+
+/// A breakpoint as the client knows it, with the address's upper byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Point {
+    Software(u32),
+    Hardware(u32),
+    Watch(u32, u32, WatchKind),
+    /// Set by `monitor break`.
+    Monitor,
+}
+
+/// The host's side of a session.
+#[derive(Default)]
+struct Debuggee {
+    progress: Progress,
+    points: Vec<(Point, BreakpointId)>,
+    /// Where the client waits to hear why the game has stopped.
+    stops: Option<Sender<StopReason>>,
+    has_changed_game: bool,
+    has_client_left: bool,
+    was_killed: bool,
+}
+
+impl Debuggee {
+    fn report(&mut self, stop: &Break) {
+        let point = |id| self.points.iter().find(|point| point.1 == id).map(|point| point.0);
+        let reason = match *stop {
+            Break::Stepped => StopReason::DoneStep,
+            Break::StartOfHistory => {
+                StopReason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin }
+            }
+            Break::Breakpoint { id, .. } => match point(id) {
+                Some(Point::Software(_)) => StopReason::SwBreak(()),
+                Some(Point::Hardware(_)) => StopReason::HwBreak(()),
+                Some(Point::Watch(addr, _, kind)) => StopReason::Watch { tid: (), kind, addr },
+                _ => StopReason::Signal(Signal::SIGTRAP),
+            },
+            Break::Fault(_, vector) => StopReason::Signal(match vector {
+                Some(Vector::ADDRESS_ERROR) => Signal::SIGBUS,
+                Some(Vector::DIVISION_BY_ZERO) => Signal::SIGFPE,
+                Some(_) => Signal::SIGILL,
+                None => Signal::SIGSEGV,
+            }),
+            _ => StopReason::Signal(Signal::SIGINT),
+        };
+        self.progress.stop();
+        if let Some(stops) = self.stops.take() {
+            let _ = stops.send(reason);
+        }
+    }
+
+    fn remove_points(
+        &mut self,
+        inspector: &mut Inspector,
+        mut goes: impl FnMut(Point) -> bool,
+    ) -> bool {
+        let removed = self.points.extract_if(.., |(point, _)| goes(*point));
+        removed.map(|(_, id)| inspector.remove_breakpoint(id)).count() > 0
+    }
+}
+
+pub(crate) struct GdbServer {
+    address: SocketAddr,
+    jobs: Receiver<Job>,
+    debuggee: Debuggee,
+    log: Option<LogCursor>,
+}
+
+impl GdbServer {
+    /// Port 0 takes any that is free. With `prints_log`, the game's log goes to standard error.
+    pub fn listen(port: u16, prints_log: bool) -> Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+            anyhow!("cannot listen on 127.0.0.1:{port}: {error}; choose another --port")
+        })?;
+        let (address, (sender, jobs)) = (listener.local_addr()?, mpsc::channel());
+        std::thread::spawn(move || connection::accept_clients(&listener, &sender));
+        let log = prints_log.then(LogCursor::default);
+        Ok(Self { address, jobs, debuggee: Debuggee::default(), log })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+}
+
+impl Server for GdbServer {
+    fn poll(&mut self, inspector: &mut Inspector, mut wait: Duration) -> bool {
+        inspector.breaks.on_fault |= !self.debuggee.has_client_left;
+        let deadline = Instant::now() + LONGEST_TURN;
+        loop {
+            let is_travelling = self.debuggee.progress.is_travelling();
+            match self.jobs.recv_timeout(if is_travelling { Duration::ZERO } else { wait }) {
+                Ok(job) => job(&mut self.debuggee, inspector),
+                Err(_) if is_travelling => {
+                    let stop = self.debuggee.progress.advance(inspector);
+                    self.debuggee.has_changed_game = true;
+                    self.played(inspector, stop);
+                }
+                Err(_) => break,
+            }
+            wait = LINGER;
+            if Instant::now() > deadline {
+                break;
+            }
+        }
+        std::mem::take(&mut self.debuggee.has_changed_game)
+    }
+
+    fn wish(&self) -> Wish {
+        match &self.debuggee {
+            Debuggee { was_killed: true, .. } => Wish::Quit,
+            Debuggee { has_client_left: true, .. } => Wish::Nothing,
+            debuggee => debuggee.progress.wish(),
+        }
+    }
+
+    fn played(&mut self, inspector: &Inspector, stop: Option<Break>) {
+        for note in self.log.iter_mut().flat_map(|log| log.take_news(inspector)) {
+            let _ = writeln!(std::io::stderr(), "{note}");
+        }
+        stop.inspect(|stop| self.debuggee.report(stop));
+    }
+}

@@ -1,0 +1,59 @@
+//! GDB's `monitor` commands: what the console has and GDB has no words for.
+
+use super::target::{Gone, Remote};
+use super::{Debuggee, Point};
+use crate::engine::Inspector;
+use crate::engine::code::Breakpoint;
+use anyhow::{Context, Result};
+use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, outputln};
+
+const MOST_TRACED: usize = 10_000;
+const HELP: &str = "\
+monitor time         the frame and the scanline
+monitor eval EXPR    one of Megascope's expressions, such as count(actors) or cram[1]
+monitor break WHEN   stop at vint, hint, dma, scanline N, write vram[32], write vdp[1], ...
+monitor delete       remove all that `monitor break` has set
+monitor trace N      the last N instructions";
+
+fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Result<String> {
+    let (word, rest) = command.trim().split_once(' ').unwrap_or((command.trim(), ""));
+    Ok(match word {
+        "time" => {
+            let console = inspector.console();
+            format!("frame {}, scanline {}", console.frame(), console.scanline())
+        }
+        "eval" => inspector.evaluate_in(0, rest)?.value.to_string(),
+        "break" => {
+            let trigger = inspector.parse_trigger(rest)?;
+            let id = inspector.add_breakpoint(Breakpoint::new(trigger.clone()))?;
+            debuggee.points.push((Point::Monitor, id));
+            format!("will stop at {trigger}")
+        }
+        "delete" => {
+            debuggee.remove_points(inspector, |point| point == Point::Monitor);
+            "deleted".into()
+        }
+        "trace" => {
+            let count: usize = rest.trim().parse().context("write a number after `trace`")?;
+            let entries = inspector.trace(count.min(MOST_TRACED));
+            entries.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        }
+        _ => HELP.into(),
+    })
+}
+
+impl MonitorCmd for Remote {
+    fn handle_monitor_cmd(
+        &mut self,
+        command: &[u8],
+        mut out: ConsoleOutput<'_>,
+    ) -> Result<(), Gone> {
+        let command = String::from_utf8_lossy(command).into_owned();
+        let answer = self.ask(move |debuggee, inspector| run(&command, debuggee, inspector))?;
+        for line in answer.unwrap_or_else(|error| error.to_string()).lines() {
+            outputln!(out, "{line}");
+            out.flush();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Servers for other debuggers: GDB, and editors that speak the Debug Adapter Protocol.
+//!
+//! A server does not own the game. Its host, the window or [`serve_without_window`], lends it the
+//! inspector now and then, and plays the game while the server wishes it.
+
+pub(crate) mod dap;
+pub(crate) mod gdb;
+
+use crate::debug::tracker::record::Note;
+use crate::engine::Inspector;
+use crate::engine::code::{Journey, Motion};
+use crate::engine::inspector::{Break, Direction};
+use std::time::Duration;
+
+/// The longest that one poll goes on answering, before the host has its turn.
+const LONGEST_TURN: Duration = Duration::from_millis(25);
+/// After one request, the next is likely to come within this time.
+const LINGER: Duration = Duration::from_millis(2);
+
+/// What a server wants of its host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wish {
+    Hold,
+    Play,
+    /// The client has left. A player may play on.
+    Nothing,
+    Quit,
+}
+
+pub(crate) trait Server {
+    /// Answers what has come, or comes within `wait`. Returns whether the game has changed.
+    fn poll(&mut self, inspector: &mut Inspector, wait: Duration) -> bool;
+
+    fn wish(&self) -> Wish;
+
+    /// The host has run a frame, or has paused the game for this reason.
+    fn played(&mut self, inspector: &Inspector, stop: Option<Break>);
+}
+
+/// Plays as fast as it can, and only while a client says so.
+pub(crate) fn serve_without_window(server: &mut dyn Server, inspector: &mut Inspector) {
+    const IDLE_WAIT: Duration = Duration::from_millis(200);
+    inspector.set_outputs(false, false);
+    loop {
+        match server.wish() {
+            Wish::Quit => return,
+            Wish::Play => {
+                let stop = inspector.run_frame();
+                server.played(inspector, stop);
+                server.poll(inspector, Duration::ZERO);
+            }
+            Wish::Hold | Wish::Nothing => {
+                server.poll(inspector, IDLE_WAIT);
+                inspector.poll_battery();
+            }
+        }
+    }
+}
+
+/// What the client has asked the game to do.
+#[derive(Default)]
+enum Progress {
+    #[default]
+    Stopped,
+    /// The host runs it, at its own pace and with its own pads.
+    Playing,
+    Travelling(Box<Journey>),
+}
+
+impl Progress {
+    fn new(inspector: &Inspector, motion: Motion, direction: Direction) -> Self {
+        match (motion, direction) {
+            (Motion::Continue, Direction::Forward) => Self::Playing,
+            (motion, _) => Self::Travelling(Box::new(inspector.journey(motion, direction))),
+        }
+    }
+
+    fn wish(&self) -> Wish {
+        if matches!(self, Self::Playing) { Wish::Play } else { Wish::Hold }
+    }
+
+    fn is_travelling(&self) -> bool {
+        matches!(self, Self::Travelling(_))
+    }
+
+    /// Returns whether it was under way.
+    fn stop(&mut self) -> bool {
+        !matches!(std::mem::take(self), Self::Stopped)
+    }
+
+    fn advance(&mut self, inspector: &mut Inspector) -> Option<Break> {
+        let Self::Travelling(journey) = self else { return None };
+        inspector.advance(journey)
+    }
+}
+
+/// How much of the game's log and warnings has been passed on.
+#[derive(Default)]
+struct LogCursor {
+    frame: Option<u64>,
+    told: usize,
+}
+
+impl LogCursor {
+    fn take_news<'a>(&mut self, inspector: &'a Inspector) -> &'a [Note] {
+        let (frame, notes) = (inspector.shown_frame(), inspector.notes());
+        let first = match frame.cmp(&self.frame) {
+            std::cmp::Ordering::Less => notes.len(),
+            std::cmp::Ordering::Equal => self.told.min(notes.len()),
+            std::cmp::Ordering::Greater => 0,
+        };
+        *self = Self { frame, told: notes.len() };
+        &notes[first..]
+    }
+}
