@@ -64,7 +64,8 @@ fn any_register_values_can_be_shown() {
     let mut random = fastrand::Rng::with_seed(8);
     for _ in 0..12 {
         let mut vdp = vdp(&[]);
-        [&mut vdp.registers.values[..], &mut vdp.vram[..]].map(|bytes| random.fill(bytes));
+        random.fill(&mut vdp.registers.values);
+        random.fill(&mut vdp.vram[..]);
         for plane in Plane::ALL {
             let [width, height] = plane.image(&vdp).size;
             assert!(plane.viewport(&vdp).iter().all(|&[x, y]| x < width && y < height));
