@@ -1,20 +1,22 @@
 /* The line and frame interrupts: when they come, and in which order. */
 #include "harness.h"
 
-static volatile u16 lines, frames, first_line, frame_line;
+static volatile u16 lines, frames, first_line, last_line, frame_line, frame_status;
 volatile u16 progress;
 static volatile u16 progress_at_frame;
 
 INTERRUPT void on_line(void)
 {
+    last_line = V_COUNTER;
     if (lines++ == 0)
-        first_line = V_COUNTER;
+        first_line = last_line;
 }
 
 INTERRUPT void on_frame(void)
 {
     frame_line = V_COUNTER;
     progress_at_frame = progress;
+    __asm__ volatile("move.w %%sr, %0" : "=m"(frame_status));
     frames++;
 }
 
@@ -49,10 +51,12 @@ static void check_counts(void)
     expect("225 line interrupts", lines, 225);
     expect("one frame interrupt", frames, 1);
     expect("on line 224", frame_line, 0xE0);
+    expect("its handler runs at mask 6", frame_status >> 8, 0x26);
     count_from_top(49);
     wait_for_blanking(), wait_for_line(0xE4);
     expect("every fiftieth line", lines, 4);
     expect("from line 49", first_line, 49);
+    expect("to line 199", last_line, 199);
 
     count_from_top(0);
     SET_INTERRUPT_MASK(4);

@@ -66,7 +66,8 @@ int main(void)
 
     expect("twenty fit in h40", flags_for_row(20, 0), 0);
     expect("but not 21", flags_for_row(21, 0), OVERFLOW);
-    expect("nor 44 cells", flags_for_row(11, 0xC), OVERFLOW);
+    expect("40 cells fit", flags_for_row(10, 0xC), 0);
+    expect("44 cells do not", flags_for_row(11, 0xC), OVERFLOW);
     set_register(12, H32);
     expect("sixteen fit in h32", flags_for_row(16, 0), 0);
     expect("but not 17", flags_for_row(17, 0), OVERFLOW);

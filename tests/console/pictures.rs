@@ -84,6 +84,20 @@ fn turning_the_display_off_shows_the_backdrop_within_the_line() {
 }
 
 #[test]
+fn the_column_that_scrolls_in_takes_the_and_of_the_last_two_scroll_entries() {
+    let left_edge = |entries: [u16; 2]| {
+        let mut program = with_planes_of_colour(0);
+        // Only the pattern's second row is opaque, and both planes are 8 pixels to the right.
+        program.command(1, 4).write_word(VDP_DATA, 0x1111).write_word(VDP_DATA, 0x1111);
+        program.command(1, 0xFC00).write_word(VDP_DATA, 8).write_word(VDP_DATA, 8);
+        program.command(5, 76).write_word(VDP_DATA, entries[0]).write_word(VDP_DATA, entries[1]);
+        runs(&program.register(11, 4).hang().run(2), 96)[0]
+    };
+    assert_eq!(left_edge([3, 5]), (GREEN, 8));
+    assert_eq!(left_edge([1, 2]).0, RED);
+}
+
+#[test]
 fn the_debug_register_hides_the_layers_or_forces_one() {
     let shown = |pixels, debug| {
         colours(
