@@ -2,6 +2,7 @@
 
 use super::Verdict;
 use super::options::PlayOptions;
+use super::progress::Progress;
 use crate::console::address::Address;
 use crate::debug::player::Attention;
 use crate::engine::inspector::{Direction, Stride};
@@ -104,10 +105,11 @@ impl Bench {
 fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
     let (mut crc, mut row, mut sound, mut samples) =
         (crc32fast::Hasher::new(), Vec::new(), Vec::new(), 0);
-    let started = Instant::now();
+    let (progress, started) = (Progress::new(frames, "frames"), Instant::now());
     for _ in 0..frames {
         let frame = inspector.moment().frame;
         inspector.finish_frame();
+        progress.advance();
         let picture = inspector.console().picture();
         let pixels = picture.row((frame % picture.height() as u64) as usize);
         row.clear();
@@ -128,6 +130,7 @@ fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
 }
 
 fn travel(inspector: &mut Inspector, seconds_per_frame: f64) -> Result<Travel> {
+    let progress = Progress::new(3 * SAMPLES_OF_EACH, "journeys");
     let measure = |action: &mut dyn FnMut(u64) -> Result<()>| -> Result<Cost> {
         let mut cost = Cost { mean: 0.0, worst: 0.0 };
         for sample in 0..SAMPLES_OF_EACH {
@@ -138,6 +141,7 @@ fn travel(inspector: &mut Inspector, seconds_per_frame: f64) -> Result<Travel> {
                 mean: cost.mean + frames / SAMPLES_OF_EACH as f64,
                 worst: cost.worst.max(frames),
             };
+            progress.advance();
         }
         Ok(cost)
     };

@@ -49,7 +49,7 @@ impl Check {
         }
         inspector.start_checking();
         let last = inspector.console().frame().saturating_add(self.frames - 1);
-        Narrator::default().run_through(&mut inspector, last);
+        Narrator::new(&inspector, last).run_through(&mut inspector, last);
         inspector.flush_battery()?;
         let findings = inspector.findings_with_tmss_trial(&self.allow)?;
         let mut out = io::stdout().lock();

@@ -57,10 +57,11 @@ impl Cycles {
             "{}: this ROM has no line numbers; build it with -g, or leave out --lines",
             inspector.game().name()
         );
+        let mut narrator = Narrator::new(&inspector, last);
         if let Some(before) = self.frame.checked_sub(1) {
-            Narrator::default().run_through(&mut inspector, before);
+            narrator.run_through(&mut inspector, before);
         }
-        let profile = inspector.measure_cycles_through(last);
+        let profile = inspector.measure_cycles_through(last, || narrator.progress.advance());
         inspector.flush_battery()?;
         let out = &mut io::stdout().lock();
         match self {

@@ -3,6 +3,7 @@
 use super::Verdict;
 use super::options::PlayOptions;
 use super::output::write_file;
+use super::progress::Progress;
 use crate::engine::Inspector;
 use crate::engine::compare::differences_between_builds;
 use crate::suite::Image;
@@ -49,14 +50,17 @@ impl Diff {
             self.from
         );
         let mut builds = self.options.inspectors_for_builds([&self.old, &self.new])?;
+        let progress = Progress::new(self.frames, "frames");
         for frame in 0..self.frames {
             for build in &mut builds {
                 build.set_outputs(frame + 1 >= self.from, false);
                 build.finish_frame();
             }
+            progress.advance();
             if frame >= self.from
                 && let Some((picture, tables)) = self.compare(&builds)?
             {
+                progress.clear();
                 self.print(Some(frame), picture, &tables)?;
                 return Ok(Verdict::Failure);
             }

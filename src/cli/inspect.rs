@@ -12,7 +12,7 @@ use crate::symbols::expression::Expression;
 use crate::symbols::value::Value;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -158,7 +158,10 @@ impl Inspect {
             .as_ref()
             .map(|text| inspector.compile_condition(text).with_context(|| format!("`{text}`")))
             .transpose()?;
-        let mut inspection = Inspection::new(&self, inspector)?;
+        // Frames that are printed as they go show their own progress.
+        let is_silent = is_search || !io::stdout().is_terminal();
+        let narrator = Narrator::new(&inspector, if is_silent { last } else { first });
+        let mut inspection = Inspection::new(&self, inspector, narrator)?;
         if let Some(frame) = self.compare {
             ensure!(
                 frame <= first,
@@ -171,6 +174,9 @@ impl Inspect {
         for frame in first..=last {
             inspection.run_through(frame)?;
             is_found = self.search.is_met(&inspection.inspector, condition.as_ref());
+            if is_found {
+                inspection.narrator.progress.clear();
+            }
             if is_found || !is_search {
                 inspection.print(&mut out)?;
             }
@@ -200,7 +206,7 @@ impl Search {
 }
 
 impl<'a> Inspection<'a> {
-    fn new(arguments: &'a Inspect, inspector: Inspector) -> Result<Self> {
+    fn new(arguments: &'a Inspect, inspector: Inspector, narrator: Narrator) -> Result<Self> {
         let compile = |text: &String| inspector.compile(text).with_context(|| format!("`{text}`"));
         for edit in arguments.set.iter().chain(&arguments.freeze) {
             compile(&edit.place)?;
@@ -227,7 +233,7 @@ impl<'a> Inspection<'a> {
         let is_shown = |table: &&TableDefinition| arguments.json || !table.is_folded;
         Ok(Self {
             arguments,
-            narrator: Narrator::default(),
+            narrator,
             expression: arguments.eval.as_ref().map(compile).transpose()?,
             tables: if chosen.is_empty() {
                 all.iter().filter(is_shown).cloned().collect()

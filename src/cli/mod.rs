@@ -10,6 +10,7 @@ mod inspect;
 mod options;
 mod output;
 mod profile;
+mod progress;
 mod run;
 mod serve;
 mod terminal;

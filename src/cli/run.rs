@@ -144,7 +144,8 @@ impl Run {
         let wants_last_picture = outputs.screenshot.is_some() || outputs.save_state.is_some();
         let first_seen = first_captured.or(wants_last_picture.then(|| end.saturating_sub(1)));
         let mut wav = outputs.create_wav(inspector, frames)?;
-        let (mut narrator, mut samples) = (Narrator::default(), Vec::new());
+        let mut narrator = Narrator::new(inspector, end.saturating_sub(1));
+        let mut samples = Vec::new();
         for frame in first..end {
             // An interlaced picture is woven from two frames.
             inspector.set_outputs(first_seen.is_some_and(|seen| frame + 1 >= seen), wav.is_some());

@@ -1,5 +1,6 @@
 //! What is said on standard error while a game runs.
 
+use super::progress::Progress;
 use crate::debug::player::Outcome;
 use crate::debug::tracker::record::NoteKind;
 use crate::engine::Inspector;
@@ -15,25 +16,35 @@ pub(super) fn tell(message: impl Display) {
 }
 
 /// Runs frames, and passes on the game's log, each warning once, stops and a crash.
-#[derive(Default)]
 pub(super) struct Narrator {
+    pub progress: Progress,
     warned: HashSet<String>,
     has_crashed: bool,
 }
 
 impl Narrator {
+    /// For a run from the inspector's present to the end of that frame.
+    pub fn new(inspector: &Inspector, last_frame: u64) -> Self {
+        let frames = last_frame.saturating_add(1).saturating_sub(inspector.moment().frame);
+        Self {
+            progress: Progress::new(frames, "frames"),
+            warned: HashSet::new(),
+            has_crashed: false,
+        }
+    }
+
     pub fn run_frame(&mut self, inspector: &mut Inspector) {
         let (frame, mut told) = (inspector.moment().frame, 0);
         loop {
             let outcome = inspector.run(None, None);
             for note in &inspector.notes()[told..] {
                 if note.kind == NoteKind::Log || self.is_news(&note.text) {
-                    tell(note);
+                    self.tell(note);
                     if note.kind == NoteKind::Stop && outcome != Outcome::FrameEnded {
                         inspector
                             .call_stack()
                             .iter()
-                            .for_each(|entry| tell(format_args!("  in {entry}")));
+                            .for_each(|entry| self.tell(format_args!("  in {entry}")));
                     }
                 }
             }
@@ -45,14 +56,15 @@ impl Narrator {
         inspector
             .take_messages()
             .iter()
-            .for_each(|message| tell(format_args!("warning: {message}")));
+            .for_each(|message| self.tell(format_args!("warning: {message}")));
         let crash = inspector.console().crash();
         if let Some(crash) = crash.filter(|_| !self.has_crashed) {
-            tell(format_args!(
+            self.tell(format_args!(
                 "frame {frame}: crash: {crash}; --tolerant runs on, as some emulators do"
             ));
         }
         self.has_crashed = crash.is_some();
+        self.progress.advance();
     }
 
     /// Runs until that frame has ended.
@@ -60,6 +72,10 @@ impl Narrator {
         while inspector.moment().frame <= frame {
             self.run_frame(inspector);
         }
+    }
+
+    fn tell(&self, message: impl Display) {
+        self.progress.around(|| tell(message));
     }
 
     fn is_news(&mut self, text: &str) -> bool {

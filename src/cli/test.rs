@@ -2,10 +2,11 @@
 
 use super::Verdict;
 use super::output::{Streamed, cannot_write, write_file};
+use super::progress::Progress;
 use super::terminal::tell;
 use crate::suite::{self, CaseResult, Settings, Status};
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -70,15 +71,13 @@ impl Test {
         let tests = self.chosen_tests()?;
         let jobs =
             self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let bar = ProgressBar::new(tests.len() as u64)
-            .with_style(ProgressStyle::with_template("{bar:40} {pos}/{len} tests, {eta} left")?);
+        let progress = Progress::new(tests.len() as u64, "tests");
         let settings = Settings { bless: self.bless, coverage: self.coverage.is_some() };
         let (results, coverage) = suite::run(&tests, jobs, settings, |cases| {
             // A closed pipe does not stop the run, whose status and files still matter.
-            bar.suspend(|| _ = cases.iter().try_for_each(print));
-            bar.inc(1);
+            progress.around(|| _ = cases.iter().try_for_each(print));
+            progress.advance();
         });
-        bar.finish_and_clear();
 
         if let Some(path) = &self.junit {
             write_file(path, suite::junit(&results).as_bytes())?;

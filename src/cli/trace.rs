@@ -67,7 +67,7 @@ impl Trace {
         let (file, out) = Streamed::create(&self.output)?;
         let hertz = inspector.console().model().region.master_clock_hz().into();
         let (mut writer, mut narrator) =
-            (TraceWriter { out, hertz, frame_start: 0 }, Narrator::default());
+            (TraceWriter { out, hertz, frame_start: 0 }, Narrator::new(&inspector, last));
         let written = writer.begin(&inspector.game().title()).and_then(|()| {
             for frame in self.frame..=last {
                 narrator.run_through(&mut inspector, frame);

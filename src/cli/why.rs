@@ -65,7 +65,7 @@ impl Why {
         if self.pixel.is_none() {
             inspector.compile(text).with_context(|| format!("`{text}`"))?;
         }
-        Narrator::default().run_through(&mut inspector, self.frame);
+        Narrator::new(&inspector, self.frame).run_through(&mut inspector, self.frame);
         inspector.flush_battery()?;
         if let Some((x, y)) = self.pixel {
             return self.print("", &inspector.why_pixel(x, y)?);

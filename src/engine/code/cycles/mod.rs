@@ -162,11 +162,16 @@ impl Inspector {
     }
 
     /// Runs the game on until a frame has ended, which needs no history.
-    pub fn measure_cycles_through(&mut self, last_frame: u64) -> CycleProfile {
+    pub fn measure_cycles_through(
+        &mut self,
+        last_frame: u64,
+        after_frame: impl Fn(),
+    ) -> CycleProfile {
         let (first, mut meter) = (self.moment().frame, Meter::new(self.session.player()));
         for _ in first..=last_frame {
             while self.run(None, Some(&mut meter)) != Outcome::FrameEnded {}
             meter.end_frame(self.session.player().raw_record());
+            after_frame();
         }
         CycleProfile::new(first..self.moment().frame, &meter, self.symbols())
     }
