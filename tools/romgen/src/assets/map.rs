@@ -66,20 +66,25 @@ impl Map {
             objects: Vec::new(),
         };
         let mut reader = Reader { map, span, pictures: HashMap::new() };
-        tiled.layers().try_for_each(|layer| reader.layer(&layer))?;
+        tiled.layers().try_for_each(|layer| reader.layer(&layer, [0.0; 2]))?;
         Ok(reader.map)
     }
 }
 
 impl Reader {
-    fn layer(&mut self, layer: &Layer) -> Result {
+    /// `outer` is the offset of the groups around it.
+    fn layer(&mut self, layer: &Layer, outer: [f32; 2]) -> Result {
+        let offset = [outer[0] + layer.offset_x, outer[1] + layer.offset_y];
         let is_collision = layer.name.trim().to_lowercase().starts_with("collision");
         match layer.layer_type() {
             _ if !layer.visible && !is_collision => {}
-            LayerType::Group(group) => group.layers().try_for_each(|inner| self.layer(&inner))?,
-            LayerType::Objects(objects) => {
-                self.map.objects.extend(objects.objects().map(|object| read_object(&object)))
+            LayerType::Group(group) => {
+                group.layers().try_for_each(|inner| self.layer(&inner, offset))?
             }
+            LayerType::Objects(objects) => self
+                .map
+                .objects
+                .extend(objects.objects().map(|object| read_object(&object, offset))),
             LayerType::Image(_) => {
                 return self.span.fail(format!(
                     "`{}` is an image layer; hide it, and name its picture with `background`",
@@ -92,13 +97,17 @@ impl Reader {
                     (0..map.height).flat_map(|row| (0..map.width).map(move |column| (row, column)))
                 {
                     let Some(tile) = tiles.get_tile(column as i32, row as i32) else { continue };
-                    let size = (map.tile_width as usize, map.tile_height as usize);
-                    self.tile(
-                        &tile,
-                        (column as usize * size.0, row as usize * size.1),
-                        size,
-                        is_collision,
-                    )?;
+                    let (size, set) =
+                        ((map.tile_width as usize, map.tile_height as usize), tile.get_tileset());
+                    let edge = |cell: u32, side: usize, of_layer: f32, of_set: i32| {
+                        (cell as usize * side) as isize
+                            + isize::from((of_layer + of_set as f32).round() as i16)
+                    };
+                    let corner = (
+                        edge(column, size.0, offset[0], set.offset_x),
+                        edge(row, size.1, offset[1], set.offset_y),
+                    );
+                    self.tile(&tile, &layer.name, corner, size, is_collision)?;
                 }
             }
         }
@@ -108,7 +117,8 @@ impl Reader {
     fn tile(
         &mut self,
         tile: &LayerTile,
-        (left, top): (usize, usize),
+        layer: &str,
+        (left, top): (isize, isize),
         (width, height): (usize, usize),
         is_collision: bool,
     ) -> Result {
@@ -122,12 +132,24 @@ impl Reader {
         };
         let has_shape = tile.get_tile().is_some_and(|tile| tile.collision.is_some());
         let is_solid = !is("platform") && (is_collision || has_shape || is("solid"));
-        let map_width = self.map.image.width;
+        if (is_solid || is("platform")) && (left % 8 != 0 || top % 8 != 0) {
+            return self.span.fail(format!(
+                "the layer `{layer}` has walls, which lie on a grid of 8 pixels; make its offset, with those of its groups and its tile set, a multiple of 8"
+            ));
+        }
+        let (map_width, map_height) = (self.map.image.width, self.map.image.height);
+        // An offset may take a tile over the map's edge.
+        let on_map = |x: usize, y: usize| {
+            let x = x.checked_add_signed(left).filter(|x| *x < map_width);
+            x.zip(y.checked_add_signed(top).filter(|y| *y < map_height))
+        };
         for (x, y) in
             (0..height).step_by(8).flat_map(|y| (0..width).step_by(8).map(move |x| (x, y)))
         {
             let kind = if is_solid { SOLID } else { u8::from(y == 0 && is("platform")) * PLATFORM };
-            self.map.cells[(top + y) / 8 * (map_width / 8) + (left + x) / 8] |= kind;
+            if let Some((x, y)) = on_map(x, y) {
+                self.map.cells[y / 8 * (map_width / 8) + x / 8] |= kind;
+            }
         }
         if is_collision {
             return Ok(());
@@ -164,15 +186,16 @@ impl Reader {
             let (u, v) = if tile.flip_d { (v, u) } else { (u, v) };
             if let Some(colour) =
                 picture.at(from_x + u, from_y + v).filter(|&colour| Some(colour) != clear)
+                && let Some((x, y)) = on_map(x, y)
             {
-                self.map.image.pixels[(top + y) * map_width + left + x] = Some(colour);
+                self.map.image.pixels[y * map_width + x] = Some(colour);
             }
         }
         Ok(())
     }
 }
 
-fn read_object(object: &tiled::Object) -> Object {
+fn read_object(object: &tiled::Object, offset: [f32; 2]) -> Object {
     let (width, height) = match object.shape {
         ObjectShape::Rect { width, height } | ObjectShape::Ellipse { width, height } => {
             (width, height)
@@ -180,15 +203,22 @@ fn read_object(object: &tiled::Object) -> Object {
         _ => (0.0, 0.0),
     };
     // A tile that is placed as an object hangs from its lower corner.
-    let top = if object.tile_data().is_some() { object.y - height } else { object.y };
+    let top = if object.tile_data().is_some() { -height } else { 0.0 };
+    // It turns about the corner that it hangs from.
+    let (sine, cosine) = object.rotation.to_radians().sin_cos();
+    let mut area = [f32::MAX, f32::MAX, f32::MIN, f32::MIN];
+    for (u, v) in [(0.0, top), (width, top), (0.0, top + height), (width, top + height)] {
+        let x = object.x + offset[0] + u * cosine - v * sine;
+        let y = object.y + offset[1] + u * sine + v * cosine;
+        area = [area[0].min(x), area[1].min(y), area[2].max(x), area[3].max(y)];
+    }
     let mut properties: Vec<_> = object.properties.clone().into_iter().collect();
     properties.sort_by(|a, b| a.0.cmp(&b.0));
     Object {
         id: object.id(),
         class: object.user_type.trim().into(),
         name: object.name.trim().into(),
-        area: [object.x, top, object.x + width, top + height]
-            .map(|edge| (edge.round() as i16).into()),
+        area: area.map(|edge| (edge.round() as i16).into()),
         properties,
     }
 }

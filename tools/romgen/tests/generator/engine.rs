@@ -81,3 +81,27 @@ fn music_loops_and_a_note_has_its_pitch() {
     }
     assert!(strength(166, 440.0) < strength(128, 440.0) / 8.0, "the rest is not quiet");
 }
+
+#[test]
+fn offsets_in_a_map_move_its_picture_its_walls_and_its_objects() {
+    let map = r#"<map version="1.10" orientation="orthogonal" width="4" height="2" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" name="set" tilewidth="8" tileheight="8" tilecount="1" columns="1">
+          <tileoffset x="8" y="0"/><image source="red.png" width="8" height="8"/></tileset>
+        <group name="both" offsetx="8">
+          <layer name="picture" width="4" height="2" offsetx="-19" offsety="2"><data encoding="csv">1,0,0,0,0,0,0,0</data></layer>
+          <layer name="collision" width="4" height="2" offsety="8"><data encoding="csv">1,0,0,1,1,0,0,0</data></layer>
+          <objectgroup name="things" offsety="5"><object id="1" type="A" x="20" y="10" width="8" height="4" rotation="90"/></objectgroup>
+        </group></map>"#;
+    let source = "game \"G\"; var walls; actor A
+        scene s { map \"map.tmx\"; on start { walls = solid(16, 8) * 100 + solid(8, 8) * 10 + solid(0, 0) } }";
+    let folder = project("offsets", source);
+    std::fs::write(folder.join("map.tmx"), map).unwrap();
+    write_png(&folder.join("red.png"), 8, 8, |_, _| COLOURS[0]);
+    let rom = Rom::build(&folder, folder.join("out"), &[]);
+    assert_eq!(rom.eval(40, "walls == 100 && actors[0].x == 26 && actors[0].y == 19"), "1");
+    let (width, pixels) = rom.picture(40);
+    for (x, y) in (0..32).flat_map(|x| (0..16).map(move |y| (x, y))) {
+        let is_red = nearest(&pixels[(y * width + x) * 3..]) == COLOURS[0];
+        assert_eq!(is_red, x < 5 && (2..10).contains(&y), "at {x}, {y}");
+    }
+}
