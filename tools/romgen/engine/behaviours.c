@@ -1,8 +1,9 @@
 /* Movement, and its meeting with the map. */
 #include "engine.h"
 
-/* No faster than a cell a frame, so that nothing passes through a wall. */
 enum { CELL = 8, TOP_SPEED = CELL * ONE, FALLING_SPEED = 6 * ONE };
+/* The top speed, and two cells more from scripts. A longer move in one frame is a teleport. */
+enum { LONGEST_MOVE = 3 * CELL };
 
 OBSERVED void pre_update_actors(void)
 {
@@ -128,40 +129,83 @@ INLINE u16 row_has(const Scene *scene, u8 kinds, s16 y, s16 left, s16 right)
     return 0;
 }
 
-/* Only an edge that has just entered a cell can meet anything. A longer move is a teleport. */
-INLINE void collide_actor(const Scene *scene, Actor *actor)
+/* Only an edge that has just entered a cell can meet anything. This and the next do nothing about a
+ * move of more than a cell, and then give true. */
+INLINE u16 collide_sideways(Actor *actor)
 {
     Box *box = &actor->box;
     s16 across = actor->x - actor->last_x;
     if (across > 0) {
         s16 edge = box->right - 1;
-        if (RARELY((s16)(edge & (CELL - 1)) < across) && across <= CELL)
+        if (RARELY((s16)(edge & (CELL - 1)) < across)) {
+            if (across > CELL) return 1;
             meet_wall(actor, across, edge);
-    } else if (RARELY((s16)(box->left | -CELL) >= across) && across >= -CELL) {
+        }
+    } else if (RARELY((s16)(box->left | -CELL) >= across)) {
+        if (across < -CELL) return 1;
         meet_wall(actor, across, box->left);
     }
+    return 0;
+}
+
+INLINE u16 collide_upright(const Scene *scene, Actor *actor)
+{
+    Box *box = &actor->box;
     s16 down = actor->y - actor->last_y;
     if (down > 0) {
         s16 edge = box->bottom - 1, sunk = (edge & (CELL - 1)) + 1;
-        if (sunk > down || down > CELL ||
-            !row_has(scene, CELL_SOLID | CELL_PLATFORM, edge, box->left, box->right))
-            return;
+        if (sunk > down) return 0;
+        if (RARELY(down > CELL)) return 1;
+        if (!row_has(scene, CELL_SOLID | CELL_PLATFORM, edge, box->left, box->right)) return 0;
         actor->y -= sunk, box->top -= sunk, box->bottom -= sunk;
         /* Left at the pixel's very end, so that the slightest gravity finds the floor again. */
         actor->vy = 0, actor->part_y = 255, actor->touching |= ON_FLOOR;
     } else if (down) {
         s16 risen = box->top | -CELL;
-        if (risen < down || down < -CELL ||
-            !row_has(scene, CELL_SOLID, box->top, box->left, box->right))
-            return;
+        if (risen < down) return 0;
+        if (RARELY(down < -CELL)) return 1;
+        if (!row_has(scene, CELL_SOLID, box->top, box->left, box->right)) return 0;
         actor->y -= risen, box->top -= risen, box->bottom -= risen;
         actor->vy = 0, actor->part_y = 0, actor->touching |= ON_CEILING;
     }
+    return 0;
+}
+
+static void shift_actor(Actor *actor, s16 across, s16 down)
+{
+    Box *box = &actor->box;
+    actor->x += across, box->left += across, box->right += across;
+    actor->y += down, box->top += down, box->bottom += down;
+}
+
+/* Makes the move again, a cell at a time. */
+APART static void collide_long_move(const Scene *scene, Actor *actor)
+{
+    s16 across = actor->x - actor->last_x, down = actor->y - actor->last_y;
+    if (magnitude(across) > LONGEST_MOVE || magnitude(down) > LONGEST_MOVE) {
+        /* An actor that wraps round the scene still stands on the floor. */
+        collide_upright(scene, actor);
+        return;
+    }
+    u32 start = PAIR(actor->last_x);
+    shift_actor(actor, -across, -down);
+    while (across || down) {
+        s16 step_x = clamped(across, -CELL, CELL), step_y = clamped(down, -CELL, CELL);
+        PAIR(actor->last_x) = PAIR(actor->x);
+        shift_actor(actor, step_x, step_y);
+        collide_sideways(actor), collide_upright(scene, actor);
+        across = actor->touching & (ON_LEFT_WALL | ON_RIGHT_WALL) ? 0 : across - step_x;
+        down = actor->touching & (ON_FLOOR | ON_CEILING) ? 0 : down - step_y;
+    }
+    PAIR(actor->last_x) = start;
 }
 
 OBSERVED void collide_scene(void)
 {
     const Scene *scene = current_scene;
-    EACH_AWAKE(actor)
-        if (actor->behaviour >= TOP_DOWN && actor->box_updated) collide_actor(scene, actor);
+    EACH_AWAKE(actor) {
+        if (actor->behaviour < TOP_DOWN || !actor->box_updated) continue;
+        if (RARELY(collide_sideways(actor) || collide_upright(scene, actor)))
+            collide_long_move(scene, actor);
+    }
 }
