@@ -209,13 +209,14 @@ void set_up_sound(void), advance_sound(void), play_music(const Music *music);
 void play_sound(const Sound *sound);
 
 /* maths.c. Dividing by zero gives zero. */
-s16 random_below(s16 limit), whole_quotient(s16 a, s16 b), whole_remainder(s16 a, s16 b);
+s16 random_below(s16 limit);
+s32 whole_quotient(s32 a, s32 b), whole_remainder(s32 a, s32 b);
 fraction fraction_product(fraction a, fraction b), fraction_quotient(fraction a, fraction b);
 u16 is_every(s16 frames);
-fixed sine_of_any(s16 degrees);
-INLINE fixed sine_of(s16 degrees)
+fixed sine_of_any(s32 degrees);
+INLINE fixed sine_of(s32 degrees)
 {
-    return (u16)degrees < 360 ? sines[degrees] : sine_of_any(degrees);
+    return (u32)degrees < 360 ? sines[degrees] : sine_of_any(degrees);
 }
 u32 __mulsi3(u32 a, u32 b);
 void *memset(void *to, int value, __SIZE_TYPE__ bytes);
@@ -225,6 +226,9 @@ INLINE s32 scaled_by(s32 a, s32 b)
 {
     return RARELY(a != (s16)a || b != (s16)b) ? __mulsi3(a, b) : (u32)((s16)a * (s16)b);
 }
+/* C leaves a count outside 0 to 31 undefined. Here it shifts every bit out. */
+INLINE s32 shifted_left(s32 a, u32 count) { return count < 32 ? (u32)a << count : 0; }
+INLINE s32 shifted_right(s32 a, u32 count) { return a >> (count < 32 ? count : 31); }
 INLINE s32 lesser(s32 a, s32 b) { return a < b ? a : b; }
 INLINE s32 greater(s32 a, s32 b) { return a > b ? a : b; }
 INLINE s32 magnitude(s32 a) { return a < 0 ? -a : a; }

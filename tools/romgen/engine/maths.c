@@ -19,26 +19,49 @@ INLINE s32 divide_words(s32 a, s16 b)
     return a;
 }
 
-s16 whole_quotient(s16 a, s16 b) { return b ? divide_words(a, b) : 0; }
-s16 whole_remainder(s16 a, s16 b) { return b && b != -1 ? divide_words(a, b) >> 16 : 0; }
+/* Then the quotient fits a word too, as the instruction needs. */
+INLINE u16 divides_at_once(s32 a, s32 b) { return a == (s16)a && (u32)b - 1 < 0x7FFF; }
+
+s32 whole_quotient(s32 a, s32 b)
+{
+    return divides_at_once(a, b) ? (s16)divide_words(a, b) : b ? a / b : 0;
+}
+
+s32 whole_remainder(s32 a, s32 b)
+{
+    return divides_at_once(a, b) ? divide_words(a, b) >> 16 : b ? a % b : 0;
+}
 
 u16 is_every(s16 frames)
 {
     return frames > 0 && (frames == 1 || divide_words(game_timer, frames) >> 16 == 0);
 }
 
-/* In two parts, as the whole product would not fit in 32 bits. */
-fraction fraction_product(fraction a, fraction b) { return (a >> 8) * b + ((a & 255) * b >> 8); }
+/* In parts, as the whole product would not fit in 32 bits. */
+fraction fraction_product(fraction a, fraction b)
+{
+    s16 part = a & 255;
+    return scaled_by(a >> 8, b) + scaled_by(part, b >> 8) + (part * (s16)(b & 255) >> 8);
+}
 
 fraction fraction_quotient(fraction a, fraction b)
 {
     if (b == ONE) return a;
-    return b ? a * ONE / b : 0;
+    if (!b) return 0;
+    if (a * ONE >> 8 == a) return a * ONE / b;
+    /* The dividend has no room for eight more bits, so those are found one by one. */
+    u32 dividend = magnitude(a), divisor = magnitude(b);
+    u32 quotient = dividend / divisor, rest = dividend - quotient * divisor;
+    for (u16 left = 8; left; left--) {
+        quotient <<= 1, rest <<= 1;
+        if (rest >= divisor) rest -= divisor, quotient++;
+    }
+    return (a ^ b) < 0 ? -quotient : quotient;
 }
 
-fixed sine_of_any(s16 degrees)
+fixed sine_of_any(s32 degrees)
 {
-    s16 rest = divide_words(degrees, 360) >> 16;
+    s16 rest = degrees == (s16)degrees ? divide_words(degrees, 360) >> 16 : degrees % 360;
     return sines[rest < 0 ? rest + 360 : rest];
 }
 

@@ -79,10 +79,10 @@ void set_world_scale(Actor *actor, fixed x, fixed y)
 
 static u16 approach(s16 *whole, u16 *part, s16 goal, fixed speed)
 {
-    s16 before = goal - *whole;
+    s32 before = goal - *whole;
     if (!before) return 1;
     advance_by(whole, part, before > 0 ? speed : -speed);
-    if ((before ^ (s16)(goal - *whole)) < 0) *whole = goal;
+    if ((before ^ (goal - *whole)) < 0) *whole = goal;
     return *whole == goal;
 }
 

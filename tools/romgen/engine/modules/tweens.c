@@ -38,8 +38,8 @@ OBSERVED void update_tweens(void)
             u16 done = ((u32)tween->frame << SHIFT) / tween->frames;
             if (tween->eased)
                 done = (u32)(u16)((u32)done * done >> SHIFT) * (u16)(3 * WHOLE - 2 * done) >> SHIFT;
-            *tween->place =
-                tween->from + (((s16)(tween->to - tween->from) * (s16)done + WHOLE / 2) >> SHIFT);
+            s32 change = scaled_by(tween->to - tween->from, (s16)done);
+            *tween->place = tween->from + ((change + WHOLE / 2) >> SHIFT);
         }
     }
 }

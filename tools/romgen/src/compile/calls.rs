@@ -82,9 +82,10 @@ impl Compiler<'_> {
                 whole(format!("!!cell_at({}, {})", self.whole(first)?, self.whole(&arguments[1])?))
             }
             "length" => whole(hole("s16", self.project.arrays.find(first)?.value.length)),
-            "sin" => Ok(Value::new(Kind::Fraction, format!("sine_of({})", self.whole(first)?))),
-            "cos" => {
-                Ok(Value::new(Kind::Fraction, format!("sine_of({} + 90)", self.whole(first)?)))
+            "sin" | "cos" => {
+                let degrees = self.value_as(first, Kind::Whole)?.c;
+                let turn = if name == "cos" { " + 90" } else { "" };
+                Ok(Value::new(Kind::Fraction, format!("sine_of({degrees}{turn})")))
             }
             "abs" | "sign" => {
                 let (value, _) =

@@ -83,6 +83,12 @@ impl Value {
                     format!("scaled_by({}, {})", self.c, right.c),
                 ));
             }
+            ("/", (Kind::Fraction, Kind::Whole)) => {
+                return Ok(Self::new(
+                    Kind::Fraction,
+                    format!("whole_quotient({}, {})", self.c, right.c),
+                ));
+            }
             _ => {}
         }
         let (Self { c: a, kind, .. }, Self { c: b, .. }) = self.matched(right, span)?;
@@ -91,12 +97,13 @@ impl Value {
                 return Ok(Self::new(Kind::Whole, format!("({a} {operator} {b})")));
             }
             ("+" | "-", _) | ("&" | "|" | "^", Kind::Whole) => format!("({a} {operator} {b})"),
-            ("*", Kind::Whole) => format!("((s16){a} * (s16){b})"),
+            ("*", Kind::Whole) => format!("scaled_by({a}, {b})"),
             ("*", _) => format!("fraction_product({a}, {b})"),
             ("/", Kind::Whole) => format!("whole_quotient({a}, {b})"),
             ("/", _) => format!("fraction_quotient({a}, {b})"),
             ("%", Kind::Whole) => format!("whole_remainder({a}, {b})"),
-            (_, Kind::Whole) => format!("({a} {operator} ({b} & 15))"),
+            ("<<", Kind::Whole) => format!("shifted_left({a}, {b})"),
+            (">>", Kind::Whole) => format!("shifted_right({a}, {b})"),
             _ => {
                 return span
                     .fail(format!("`{operator}` takes whole numbers; round with `floor()`"));

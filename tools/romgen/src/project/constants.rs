@@ -5,6 +5,8 @@ use crate::source::{Result, Span};
 use crate::syntax::{Expression, Node, Shape};
 use std::ops::RangeInclusive;
 
+const TOO_LARGE: &str = "too large: numbers go from -32768 to 32767";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Whole,
@@ -27,7 +29,9 @@ impl Constant {
     /// A fraction is rounded down to make a whole number.
     pub(crate) fn bits_as(self, kind: Kind, span: Span) -> Result<i32> {
         match (self.kind, kind) {
-            (Kind::Whole, Kind::Fraction) => Ok(self.bits << 8),
+            (Kind::Whole, Kind::Fraction) => {
+                self.bits.checked_mul(256).ok_or_else(|| span.mistake(TOO_LARGE))
+            }
             (Kind::Fraction, Kind::Whole) => Ok(self.bits >> 8),
             (from, to) if from == to => Ok(self.bits),
             (Kind::Actor, _) => span.fail("expected a number, not an actor"),
@@ -40,6 +44,24 @@ impl Project<'_> {
     /// The value, if it is made of numbers and constants alone. `is_hidden` tells the names that
     /// mean something else where the expression stands.
     pub(crate) fn fold(
+        &self,
+        expression: &Expression,
+        is_hidden: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<Constant>> {
+        let Some(Constant { kind, bits }) = self.fold_widely(expression, is_hidden)? else {
+            return Ok(None);
+        };
+        let is_mask = matches!(expression.shape, Shape::Binary("<<" | "&" | "|" | "^", ..));
+        match if kind == Kind::Fraction { bits >> 8 } else { bits } {
+            -32768..=32767 => Ok(Some(Constant { kind, bits })),
+            // So that `1 << 15` is `0x8000`.
+            32768..=65535 if is_mask => Ok(Some(Constant::whole(bits - 65536))),
+            _ => expression.span.fail(TOO_LARGE),
+        }
+    }
+
+    /// As in play, the steps on the way have 32 bits.
+    fn fold_widely(
         &self,
         expression: &Expression,
         is_hidden: &dyn Fn(&str) -> bool,
@@ -57,10 +79,14 @@ impl Project<'_> {
                 });
             }
             Shape::Unary("-", inner) => {
-                ("-", Some(Constant::whole(0)), self.fold(inner, is_hidden)?)
+                ("-", Some(Constant::whole(0)), self.fold_widely(inner, is_hidden)?)
             }
-            Shape::Binary(operator @ ("+" | "-" | "*" | "/" | "%"), left, right) => {
-                (*operator, self.fold(left, is_hidden)?, self.fold(right, is_hidden)?)
+            Shape::Binary(
+                operator @ ("+" | "-" | "*" | "/" | "%" | "<<" | ">>" | "&" | "|" | "^"),
+                left,
+                right,
+            ) => {
+                (*operator, self.fold_widely(left, is_hidden)?, self.fold_widely(right, is_hidden)?)
             }
             _ => return Ok(None),
         };
@@ -71,24 +97,31 @@ impl Project<'_> {
         let (Some(left), Some(right)) = (left, right) else { return Ok(None) };
         let is_fraction = left.kind == Kind::Fraction || right.kind == Kind::Fraction;
         let (kind, shift) = if is_fraction { (Kind::Fraction, 8) } else { (Kind::Whole, 0) };
-        let (a, b) = (i64::from(left.bits_as(kind, span)?), i64::from(right.bits_as(kind, span)?));
+        let (a, b) = (left.bits_as(kind, span)?, right.bits_as(kind, span)?);
+        let (a, b, count) = (i64::from(a), i64::from(b), b.cast_unsigned().min(32));
         let bits = match operator {
             "+" => a + b,
             "-" => a - b,
             "*" => (a * b) >> shift,
             "/" => (a << shift) / b,
-            _ => a % b,
+            "%" => a % b,
+            _ if is_fraction => {
+                return span.fail(format!("`{operator}` takes whole numbers"));
+            }
+            "<<" => a << count,
+            ">>" => a >> count,
+            "&" => a & b,
+            "|" => a | b,
+            _ => a ^ b,
         };
-        if i16::try_from(bits >> shift).is_err() {
-            return span.fail("too large: numbers go from -32768 to 32767");
-        }
-        Ok(Some(Constant { kind, bits: bits as i32 }))
+        let bits = i32::try_from(bits).map_err(|_| span.mistake(TOO_LARGE))?;
+        Ok(Some(Constant { kind, bits }))
     }
 
     pub(crate) fn constant(&self, expression: &Expression) -> Result<Constant> {
         self.fold(expression, &|_| false)?.ok_or_else(|| {
             expression.span.mistake(
-                "expected a number, or a `const` from above: this is fixed when the game is built",
+                "this is fixed when the game is built, so it may hold only numbers, each `const` from above, and + - * / % << >> & | ^",
             )
         })
     }
