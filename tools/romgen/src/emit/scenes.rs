@@ -130,7 +130,7 @@ impl Emitter<'_> {
         for line in scene.children(Verb::Array) {
             let Shape::Index(written, _) = &line["declaration"].shape else { continue };
             let array = project.arrays.find(written)?;
-            let items = array.value.first.iter().enumerate();
+            let items = project.first_items(line)?.into_iter().enumerate();
             body.extend(
                 items.map(|(index, value)| format!("    {}[{index}] = {value};\n", array.c)),
             );

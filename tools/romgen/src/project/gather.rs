@@ -1,6 +1,6 @@
 //! Collects the declarations, and gives each its name in the C.
 
-use super::{ActorType, Array, Entry, Project, Settings, Table, Variable, fields};
+use super::{ActorType, Array, Project, Settings, Table, Variable, fields};
 use crate::names::Identifiers;
 use crate::source::{Result, Sources, Span};
 use crate::syntax::{Expression, Node, Shape, Verb};
@@ -8,6 +8,20 @@ use crate::syntax::{Expression, Node, Shape, Verb};
 /// A bit of `frame_events` each, beside the actor itself, its behaviour and its waiting scripts.
 const MAX_COMPONENTS: usize = 13;
 const MAX_GROUPS: usize = 16;
+
+/// Blocks may share a name for a variable or an array, but no block may declare one twice.
+fn check_declared_once(block: &[Node]) -> Result {
+    let mut seen = Table::new("name");
+    for node in block {
+        check_declared_once(&node.body)?;
+        match (node.verb, node.get("declaration").map(|written| &written.shape)) {
+            (Verb::Variable, _) => seen.add(&node["name"], String::new(), ())?,
+            (Verb::Array, Some(Shape::Index(name, _))) => seen.add(name, String::new(), ())?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
 
 impl<'a> Project<'a> {
     pub(crate) fn gather(
@@ -41,6 +55,7 @@ impl<'a> Project<'a> {
             let value = project.constant(&node["value"])?;
             project.constants.add(&node["name"], String::new(), value)?;
         }
+        check_declared_once(nodes)?;
         // Variables choose their C names first, as those are what a debugger's user types.
         let in_scenes = project.declared(Verb::Scene).flat_map(|scene| &scene.body);
         for (node, is_global) in
@@ -90,11 +105,12 @@ impl<'a> Project<'a> {
     fn add_variable(&mut self, node: &Node, is_global: bool, names: &mut Identifiers) -> Result {
         let (name, first) = (&node["name"], self.first_value(node)?);
         // Scenes take turns, so theirs may share a name.
-        let is_shared = |known: &Entry<Variable>| {
-            !known.value.is_global && known.value.first.kind == first.kind
-        };
-        if self.variables.get(name.name()?).is_some_and(is_shared) {
-            return Ok(());
+        match self.variables.get(name.name()?).filter(|known| !known.value.is_global) {
+            Some(known) if known.value.first.kind == first.kind => return Ok(()),
+            Some(known) => return name.span.fail(format!(
+                "another scene's `{}` holds another kind of value (whole, fraction or actor); make them alike, or rename one", known.name
+            )),
+            None => {}
         }
         self.check_unused(name)?;
         self.variables.add(name, names.fresh(name.name()?), Variable { first, is_global })
@@ -106,14 +122,22 @@ impl<'a> Project<'a> {
                 .span
                 .fail("expected a name and a length, as in `array scores[10]`");
         };
-        self.check_unused(name)?;
         let length = self.whole(length, 1..=32767)?;
         let values = node.get("values").map_or(&[][..], Expression::items);
         if let Some(extra) = values.get(length as usize) {
             return extra.span.fail(format!("the array has room for only {length} values"));
         }
-        let first =
-            values.iter().map(|value| self.whole(value, -32768..=32767)).collect::<Result<_>>()?;
+        let first = self.first_items(node)?;
+        match self.arrays.get(name.name()?).filter(|known| !known.value.is_global) {
+            Some(known) if known.value.length == length => return Ok(()),
+            Some(known) => {
+                return name.span.fail(format!(
+                    "another scene's `{}` has {} items; make them alike, or rename one",
+                    known.name, known.value.length
+                ));
+            }
+            None => self.check_unused(name)?,
+        }
         let (c, descriptor) =
             (names.fresh(name.name()?), names.fresh(&format!("{}_array", name.name()?)));
         self.arrays.add(name, c, Array { length, is_global, descriptor, first, span: node.span })

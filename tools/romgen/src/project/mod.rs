@@ -7,10 +7,10 @@ mod settings;
 mod table;
 
 use crate::source::{Result, Sources, Span};
-use crate::syntax::{Node, Verb};
+use crate::syntax::{Expression, Node, Verb};
 pub(crate) use constants::{Constant, Kind};
 use settings::Settings;
-pub(crate) use table::{Entry, Table};
+pub(crate) use table::Table;
 
 pub(crate) struct Variable {
     pub(crate) first: Constant,
@@ -82,6 +82,11 @@ pub(crate) struct Project<'a> {
 impl<'a> Project<'a> {
     pub(crate) fn declared(&self, verb: Verb) -> impl Iterator<Item = &'a Node> + use<'a> {
         self.nodes.iter().filter(move |node| node.verb == verb)
+    }
+
+    pub(crate) fn first_items(&self, array: &Node) -> Result<Vec<i32>> {
+        let values = array.get("values").map_or(&[][..], Expression::items);
+        values.iter().map(|value| self.whole(value, -32768..=32767)).collect()
     }
 
     pub(crate) fn first_value(&self, variable: &Node) -> Result<Constant> {
