@@ -102,6 +102,9 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Res
         .collect();
     let mut files = output::embedded(&ENGINE, "engine/");
     files.retain(|(name, _)| !unused.contains(name));
+    // At the end, so that the lines keep their numbers.
+    let signature = format!("\n/* {}, and replaced at each build. */\n", output::SIGNATURE);
+    files.iter_mut().for_each(|(_, text)| text.extend(signature.bytes()));
     let own = [
         ("game.c", &generated.game),
         ("assets.c", &generated.assets),
@@ -120,7 +123,7 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Res
         .filter(|name| name.ends_with(".c") || name.ends_with(".s"))
         .collect();
     let linked = toolchain.build(sources, scratch.path(), &compiled)?;
-    check_sizes(&project, &linked)?;
+    check_sizes(&project, &generated, &linked)?;
 
     let usage = usage(&generated, &linked);
     files.push((
@@ -128,18 +131,14 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Res
         emit::profile::write(&project, &generated, &linked).into_bytes(),
     ));
     files.extend([("rom.elf".into(), linked.elf), ("rom.bin".into(), linked.rom)]);
-    output::write(out, &files)?;
-    for name in unused {
-        // An earlier build may have used it. If it stays, it is only in the way.
-        let _ = std::fs::remove_file(out.join(name));
-    }
+    output::replace_build(out, &files, &unused)?;
     Ok(Report {
         usage,
         warnings: generated.warnings.iter().map(|warning| sources.render(warning, false)).collect(),
     })
 }
 
-fn check_sizes(project: &Project, linked: &Linked) -> source::Result {
+fn check_sizes(project: &Project, generated: &Generated, linked: &Linked) -> source::Result {
     if linked.rom_used > ROM_BYTES {
         let message = format!(
             "ROM overflow: the game takes {} bytes, and a cartridge holds {ROM_BYTES}; use smaller maps",
@@ -150,14 +149,27 @@ fn check_sizes(project: &Project, linked: &Linked) -> source::Result {
     let Some(excess @ 1..) = (linked.ram_used + STACK_BYTES).checked_sub(RAM_BYTES) else {
         return Ok(());
     };
-    let largest = project
-        .arrays
-        .iter()
-        .map(|array| &array.value)
-        .max_by_key(|array| array.length)
-        .filter(|array| array.length >= 1024);
-    largest.map_or(project.settings.span, |array| array.span).fail(format!(
-        "RAM overflow: the game needs {excess} bytes more than the {} beside the stack; shorten an array, or lower a `max` in `game`",
+    let arrays = project.arrays.iter().map(|array| {
+        let cure = format!("the array `{}`; shorten it", array.name);
+        (array.value.length as usize * 2, array.value.span, cure)
+    });
+    let pools = project.settings.limits.map(|(things, limit)| {
+        let pool = match things {
+            "projectiles" => "projectile_pool",
+            "particles" => "particle_pool",
+            _ => things,
+        };
+        let bytes = linked.sizes.get(pool).copied().unwrap_or(0);
+        let lower = format!("lower `max {things}` in `game`, which is {limit}");
+        match generated.largest_wait.filter(|_| things == "threads") {
+            Some(wait) => (bytes, wait, format!("threads, as each has room for the values and the objects in scope that this wait keeps; {lower}")),
+            None => (bytes, project.settings.span, format!("{things}; {lower}")),
+        }
+    });
+    let (bytes, span, cure) =
+        pools.into_iter().chain(arrays).max_by_key(|user| user.0).unwrap_or_default();
+    span.fail(format!(
+        "RAM overflow: the game needs {excess} bytes more than the {} beside the stack. The most, {bytes}, go to {cure}",
         RAM_BYTES - STACK_BYTES
     ))
 }

@@ -2,18 +2,52 @@
 
 use crate::source::{Mistake, Result};
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 /// Each with its path from the folder.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
+/// In every file of a build, which tells it from a user's file of the same name. The ROM has it in
+/// its header's notes.
+pub(crate) const SIGNATURE: &str = "Written by romgen";
+
+fn is_generated(path: &Path) -> bool {
+    let is_signed =
+        |bytes: Vec<u8>| bytes.windows(SIGNATURE.len()).any(|part| part == SIGNATURE.as_bytes());
+    path.is_file() && fs::read(path).is_ok_and(is_signed)
+}
+
+/// Takes the place of an earlier build, which may have had the `unused` files too.
+pub(crate) fn replace_build(folder: &Path, files: &Files, unused: &[String]) -> Result {
+    let mut paths = files.iter().map(|(name, _)| folder.join(name));
+    if let Some(path) = paths.find(|path| path.symlink_metadata().is_ok() && !is_generated(path)) {
+        return Err(Mistake::about(
+            &path,
+            "the build would replace this, and romgen did not write it",
+            "move it away, or choose another folder with -o",
+        ));
+    }
+    write(folder, files)?;
+    for path in unused.iter().map(|name| folder.join(name)).filter(|path| is_generated(path)) {
+        // If it stays, it is only in the way.
+        let _ = fs::remove_file(path);
+    }
+    Ok(())
+}
+
 /// A program that watches a file sees the old one or the new one, whole.
 pub(crate) fn write(folder: &Path, files: &Files) -> Result {
     for (name, contents) in files {
-        let (path, draft) = (folder.join(name), folder.join(format!("{name}.new")));
-        let written = (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&draft, contents))
-            .and_then(|()| fs::rename(&draft, &path));
+        let path = folder.join(name);
+        let parent = path.parent().unwrap_or(folder);
+        // A temporary file's own permissions would keep the result from other users.
+        let create = |draft: &Path| fs::File::create_new(draft);
+        let written = fs::create_dir_all(parent).and_then(|()| {
+            let mut draft = tempfile::Builder::new().make_in(parent, create)?;
+            draft.write_all(contents)?;
+            Ok(draft.into_temp_path().persist(&path)?)
+        });
         written.map_err(|error| {
             Mistake::about(&path, "cannot write here; choose another folder", error)
         })?;

@@ -3,7 +3,7 @@
 use crate::source::{Mistake, Result, Sources};
 use object::read::elf::ElfFile32;
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -29,6 +29,8 @@ pub(crate) struct Linked {
     pub(crate) rom_used: usize,
     pub(crate) ram_used: usize,
     pub(crate) functions: BTreeSet<String>,
+    /// The bytes of each variable. Of statics that share a name, the largest.
+    pub(crate) sizes: BTreeMap<String, usize>,
     /// The addresses at which events note their scope.
     pub(crate) marks: BTreeSet<u32>,
 }
@@ -190,6 +192,11 @@ fn read_elf(mut elf: Vec<u8>) -> object::Result<Linked> {
     let ram_used = in_ram.map(|section| section.size() as usize).sum();
     let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text);
     let functions = functions.filter_map(|symbol| symbol.name().ok().map(str::to_owned)).collect();
+    let mut sizes = BTreeMap::new();
+    for symbol in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data) {
+        let size = sizes.entry(symbol.name()?.to_owned()).or_default();
+        *size = (symbol.size() as usize).max(*size);
+    }
     let marks = file.section_by_name(".marks").map_or(Ok(&[][..]), |section| section.data())?;
     let marks = marks.as_chunks().0.iter().map(|&bytes| u32::from_be_bytes(bytes)).collect();
     let text_offset = file
@@ -210,5 +217,5 @@ fn read_elf(mut elf: Vec<u8>) -> object::Result<Linked> {
         image[CHECKSUM..][..2].copy_from_slice(&checksum.to_be_bytes());
         image[ROM_END..][..4].copy_from_slice(&last.to_be_bytes());
     }
-    Ok(Linked { rom, elf, rom_used, ram_used, functions, marks })
+    Ok(Linked { rom, elf, rom_used, ram_used, functions, sizes, marks })
 }

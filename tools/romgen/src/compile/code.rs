@@ -46,6 +46,21 @@ impl Code {
         self.lines.push((span, text));
     }
 
+    pub(super) fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub(super) fn insert(&mut self, at: usize, span: Span, lines: Vec<String>) {
+        self.lines.splice(at..at, lines.into_iter().map(|text| (span, text)));
+    }
+
+    pub(super) fn mentions(&self, name: &str, first_line: usize) -> bool {
+        let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
+        self.lines[first_line..]
+            .iter()
+            .any(|(_, text)| text.split(is_apart).any(|word| word == name))
+    }
+
     pub(super) fn add_step(&mut self, step: Step) -> String {
         self.steps.push(step);
         hole(STEP, self.steps.len() - 1)

@@ -48,6 +48,41 @@ impl Compiler<'_> {
             }
             return self.nested(&node.body);
         };
+        let (test, [passed, failed]) = self.test(condition)?;
+        self.block(&format!("if ({test})"), |compiler| {
+            passed.into_iter().for_each(|mark| compiler.write(mark));
+            compiler.conditions(rest, node, met)?;
+            if !failed.is_empty() {
+                compiler.here = condition.span;
+                compiler.write("} else {");
+                failed.into_iter().for_each(|mark| compiler.write(mark));
+            }
+            Ok(())
+        })
+    }
+
+    /// Narrows as an event does, for the rest of the block. `leave` is the C for when none is left.
+    pub(super) fn require(&mut self, written: &Expression, leave: &str) -> Result {
+        let (mut conditions, outer_event) = (Vec::new(), self.event);
+        if self.nesting == 0 {
+            self.event = self.here;
+        }
+        split(written, &mut conditions);
+        for condition in conditions {
+            let (test, [passed, failed]) = self.test(condition)?;
+            self.block(&format!("if (!({test}))"), |compiler| {
+                failed.into_iter().for_each(|mark| compiler.write(mark));
+                compiler.write(leave);
+                Ok(())
+            })?;
+            passed.into_iter().for_each(|mark| self.write(mark));
+        }
+        self.event = outer_event;
+        Ok(())
+    }
+
+    /// Writes the narrowing. Gives the C test, and the overlay's marks for when it passes and fails.
+    fn test(&mut self, condition: &Expression) -> Result<(String, [Vec<String>; 2])> {
         self.here = condition.span;
         let (test, narrowed) = self.narrow(condition)?;
         let mut left: Vec<_> =
@@ -55,22 +90,15 @@ impl Compiler<'_> {
         if narrowed.is_empty() && self.reads_self(condition) {
             left.push(Scope::Certain("self".into()));
         }
-        let step = (!left.is_empty()).then(|| self.step("condition", condition.span));
-        self.block(&format!("if ({test})"), |compiler| {
-            for (scope, step) in left.iter().zip(step.iter().cycle()) {
-                compiler.write(match scope {
-                    Scope::Certain(actor) | Scope::One(actor) => format!("MARK({step}, {actor});"),
-                    Scope::List(list) => format!("EACH_IN(left_0, {list}) MARK({step}, left_0);"),
-                });
-            }
-            compiler.conditions(rest, node, met)?;
-            if let Some(step) = &step {
-                compiler.here = condition.span;
-                compiler.write("} else {");
-                compiler.write(format!("MARK({step}, NULL);"));
-            }
-            Ok(())
-        })
+        if left.is_empty() {
+            return Ok((test, Default::default()));
+        }
+        let step = self.step("condition", condition.span);
+        let mark = |scope: &Scope| match scope {
+            Scope::Certain(actor) | Scope::One(actor) => format!("MARK({step}, {actor});"),
+            Scope::List(list) => format!("EACH_IN(left_0, {list}) MARK({step}, left_0);"),
+        };
+        Ok((test, [left.iter().map(mark).collect(), vec![format!("MARK({step}, NULL);")]]))
     }
 
     /// Writes the narrowing. Gives the C that tells whether any is left, and the types narrowed.
@@ -106,7 +134,8 @@ impl Compiler<'_> {
         let test = match self.scopes.get(&index).cloned() {
             Some(Scope::Certain(_)) => self.truth(condition)?,
             Some(Scope::One(actor)) => format!("{actor} && {}", self.truth(condition)?),
-            _ => {
+            before => {
+                self.tested = Some((index, before));
                 let list = self.declare_list();
                 self.write(format!("{list}.count = 0;"));
                 self.each_of(index, |compiler, actor| {
@@ -114,6 +143,7 @@ impl Compiler<'_> {
                     compiler.write(format!("if ({test}) {list}.actors[{list}.count++] = {actor};"));
                     Ok(())
                 })?;
+                self.tested = None;
                 self.scopes.insert(index, Scope::List(list.clone()));
                 format!("{list}.count")
             }

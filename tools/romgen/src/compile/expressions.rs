@@ -1,6 +1,7 @@
 //! Expressions: what each name, property and operator stands for.
 
 use super::code::hole;
+use super::scope::Scope;
 use super::value::Value;
 use super::{Compiler, Local};
 use crate::project::Kind;
@@ -96,17 +97,49 @@ impl Compiler<'_> {
                     format!("({} {operator} {})", self.truth(left)?, self.truth(right)?),
                 ))
             }
-            Shape::Binary("overlaps", left, right) => {
-                let (left, right) =
-                    (self.value_as(left, Kind::Actor)?, self.value_as(right, Kind::Actor)?);
-                Ok(Value::new(Kind::Whole, format!("actors_overlap({}, {})", left.c, right.c)))
-            }
+            Shape::Binary("overlaps", left, right) => self.any_overlap(left, right),
             Shape::Binary(operator, left, right) => {
                 let left = self.value_with(left, false)?;
                 left.combined(operator, self.value_with(right, false)?, span)
             }
             _ => span.fail("expected a number or an actor"),
         }
+    }
+
+    /// A type on either side stands for any of its objects in scope.
+    fn any_overlap(&mut self, left: &Expression, right: &Expression) -> Result<Value> {
+        let (mut declarations, mut loops, mut actors) = (String::new(), String::new(), Vec::new());
+        for (side, is_right) in [(left, false), (right, true)] {
+            let (actor, index) = (self.fresh("side"), self.named_type(side));
+            let scope = index.map(|index| match &self.tested {
+                // In `not Rock overlaps Rock`, the second is the others.
+                Some((tested, before))
+                    if is_right && *tested == index && self.named_type(left) == Some(index) =>
+                {
+                    (index, before.clone())
+                }
+                _ => (index, self.scopes.get(&index).cloned()),
+            });
+            match scope {
+                Some((index, None)) => {
+                    loops += &format!("EACH_OF_TYPE({actor}, {}) ", self.type_constant(index))
+                }
+                Some((_, Some(Scope::List(list)))) => {
+                    loops += &format!("EACH_IN({actor}, {list}) ")
+                }
+                _ => {
+                    let value = self.value_as(side, Kind::Actor)?.c;
+                    declarations += &format!("const Actor *{actor} = {value}; ");
+                }
+            }
+            actors.push(actor);
+        }
+        let (found, actors) = (self.fresh("found"), actors.join(", "));
+        let test = format!("{found} = {found} || actors_overlap({actors});");
+        Ok(Value::new(
+            Kind::Whole,
+            format!("({{ s16 {found} = 0; {declarations}{loops}{test} {found}; }})"),
+        ))
     }
 
     pub(super) fn array_item(&mut self, array: &Expression, index: &Expression) -> Result<String> {

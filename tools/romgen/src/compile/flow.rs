@@ -40,21 +40,20 @@ impl Compiler<'_> {
             Verb::Repeat => self.block("", |compiler| {
                 let times = compiler.whole(&node["times"])?;
                 let left = compiler.declare(Kind::Whole, "left", None, &times);
-                compiler
-                    .block(&format!("while ({left}-- > 0)"), |compiler| compiler.nested(&node.body))
-            })?,
-            Verb::While => {
-                let condition = self.truth(&node["condition"])?;
-                self.block(&format!("while ({condition})"), |compiler| {
+                compiler.repeated(&format!("while ({left}-- > 0)"), |compiler| {
                     compiler.nested(&node.body)
-                })?;
-            }
+                })
+            })?,
+            Verb::While => self.repeated("for (;;)", |compiler| {
+                compiler.require(&node["condition"], "break;")?;
+                compiler.nested(&node.body)
+            })?,
             Verb::Forever if !node.waits() => {
                 return node
                     .span
                     .fail("this loop would never let the frame end; put a `wait` in it");
             }
-            Verb::Forever => self.block("for (;;)", |compiler| compiler.nested(&node.body))?,
+            Verb::Forever => self.repeated("for (;;)", |compiler| compiler.nested(&node.body))?,
             Verb::Each
             | Verb::EachChild
             | Verb::DepthFirst
@@ -82,7 +81,7 @@ impl Compiler<'_> {
             }
         }
         self.write(format!("reverse_scope(&{list});"));
-        self.block(&format!("while ({list}.count)"), |compiler| {
+        self.repeated(&format!("while ({list}.count)"), |compiler| {
             let actor = compiler.declare(
                 Kind::Actor,
                 "it",

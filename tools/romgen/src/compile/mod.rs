@@ -22,6 +22,7 @@ use crate::syntax::{Node, Verb};
 use code::{Code, Step};
 use scope::Scope;
 use std::collections::{BTreeMap, BTreeSet};
+use waits::Suspension;
 
 /// Something that a script can bring into a scene, whose sprites the scene must then load.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +47,9 @@ pub(crate) struct Needs {
     pub(crate) children: BTreeSet<usize>,
     /// The characters of all text, in Latin-1.
     pub(crate) glyphs: BTreeSet<u8>,
+    /// The most that one wait keeps, and where it is.
     pub(crate) kept_words: usize,
+    pub(crate) largest_wait: Option<Span>,
     /// Actors' names and keys. Each is one string in ROM, so that pointers can be compared.
     pub(crate) labels: Vec<String>,
 }
@@ -73,6 +76,8 @@ struct Local {
     kind: Option<Kind>,
     /// What the script calls it.
     name: Option<String>,
+    /// How many loops lie around its declaration.
+    loop_depth: usize,
 }
 
 struct Compiler<'a> {
@@ -84,7 +89,12 @@ struct Compiler<'a> {
     /// A type that is not here has all its objects.
     scopes: BTreeMap<usize, Scope>,
     first_scopes: BTreeMap<usize, Scope>,
+    /// The type whose objects a condition is trying one by one, and its scope before that.
+    tested: Option<(usize, Option<Scope>)>,
     locals: Vec<Local>,
+    /// The line of C at which each open loop starts, outermost first.
+    loops: Vec<usize>,
+    suspensions: Vec<Suspension>,
     names_made: usize,
     /// The line being compiled, and the event that it belongs to.
     here: Span,
@@ -109,7 +119,10 @@ pub(crate) fn compile(
         code: Code::new(handler.span),
         scopes: BTreeMap::new(),
         first_scopes: BTreeMap::new(),
+        tested: None,
         locals: Vec::new(),
+        loops: Vec::new(),
+        suspensions: Vec::new(),
         names_made: 0,
         here: handler.span,
         event: handler.span,
@@ -117,6 +130,7 @@ pub(crate) fn compile(
     };
     compiler.begin();
     compiler.lines(lines)?;
+    compiler.keep_locals();
     Ok(compiler.code)
 }
 
@@ -182,14 +196,20 @@ impl Compiler<'_> {
             Kind::Actor => "Actor *",
         };
         self.write(format!("MAYBE_UNUSED {type_name}{c} = {value};"));
-        self.locals.push(Local { c: c.clone(), kind: Some(kind), name: name.map(str::to_owned) });
+        let (name, loop_depth) = (name.map(str::to_owned), self.loops.len());
+        self.locals.push(Local { c: c.clone(), kind: Some(kind), name, loop_depth });
         c
     }
 
     fn declare_list(&mut self) -> String {
         let c = self.fresh("list");
         self.write(format!("Scope {c};"));
-        self.locals.push(Local { c: c.clone(), kind: None, name: None });
+        self.locals.push(Local {
+            c: c.clone(),
+            kind: None,
+            name: None,
+            loop_depth: self.loops.len(),
+        });
         c
     }
 
@@ -206,6 +226,14 @@ impl Compiler<'_> {
         self.locals.truncate(locals);
         self.write("}");
         Ok(result)
+    }
+
+    /// A block that is a loop, in which a script may wait.
+    fn repeated(&mut self, opening: &str, inside: impl FnOnce(&mut Self) -> Result) -> Result {
+        self.loops.push(self.code.line_count());
+        self.block(opening, inside)?;
+        self.loops.pop();
+        Ok(())
     }
 
     /// A new step for the overlay, as the first argument of `MARK`.

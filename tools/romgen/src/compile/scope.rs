@@ -29,18 +29,37 @@ impl Compiler<'_> {
 
     /// The first type that an expression reads from. A bare property reads from the script's own.
     pub(super) fn first_type(&self, expression: &Expression) -> Option<usize> {
+        self.first_type_in(expression, false)
+    }
+
+    /// A question about a type as a whole is passed over: asked of each object, it could not be
+    /// true when there is none.
+    fn first_type_in(&self, expression: &Expression, is_negated: bool) -> Option<usize> {
+        let within = |part: &Expression| self.first_type_in(part, is_negated);
+        let is_type = |part: &Expression| self.named_type(part).is_some();
         match &expression.shape {
             Shape::Name(_) => self.named_type(expression),
+            Shape::Unary("not", inner) if is_type(inner) => None,
+            Shape::Unary("not", inner) => self.first_type_in(inner, !is_negated),
             Shape::Field(inner, _) | Shape::Unary(_, inner) | Shape::Index(_, inner) => {
-                self.first_type(inner)
+                within(inner)
             }
-            Shape::Call(called, _) if called.as_name() == Some("count") => None,
+            Shape::Call(called, arguments)
+                if matches!(called.as_name(), Some("count" | "exists"))
+                    && arguments.iter().all(is_type) =>
+            {
+                None
+            }
             Shape::Call(called, arguments) => {
-                [&**called].into_iter().chain(arguments).find_map(|part| self.first_type(part))
+                [&**called].into_iter().chain(arguments).find_map(within)
             }
-            Shape::Binary(_, left, right) => {
-                self.first_type(left).or_else(|| self.first_type(right))
+            Shape::Binary("==", left, right)
+                if is_type(left) && right.as_name() == Some("none") =>
+            {
+                None
             }
+            Shape::Binary("overlaps", left, right) if is_negated && is_type(right) => within(left),
+            Shape::Binary(_, left, right) => within(left).or_else(|| within(right)),
             _ => None,
         }
     }

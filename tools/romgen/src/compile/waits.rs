@@ -1,12 +1,21 @@
 //! Actions that span frames. At each, the function keeps its variables in a thread and returns;
 //! when it is resumed it jumps back to that place and takes them out again.
 
-use super::Compiler;
 use super::calls::buttons;
 use super::code::hole;
+use super::{Compiler, Local};
 use crate::project::Kind;
-use crate::source::Result;
+use crate::source::{Result, Span};
 use crate::syntax::{Node, Verb};
+
+/// A place where the function returns, to go on later.
+pub(super) struct Suspension {
+    span: Span,
+    /// The line of C with its `return`. The next has the label that it resumes at.
+    line: usize,
+    locals: Vec<Local>,
+    loops: Vec<usize>,
+}
 
 impl Compiler<'_> {
     pub(super) fn wait(&mut self, node: &Node) -> Result {
@@ -21,11 +30,13 @@ impl Compiler<'_> {
             }
             Verb::WaitFor => self.suspend("WAIT_BUTTON", &buttons(node["buttons"].items())?),
             Verb::WaitUntil => {
-                let condition = self.truth(&node["condition"])?;
-                self.block(&format!("while (!{condition})"), |compiler| {
-                    compiler.suspend("WAIT_CONDITION", "0");
-                    Ok(())
-                })?;
+                // No C loop, whose end would be the end of the scopes that the conditions leave.
+                let (again, test) = (self.fresh("again"), self.fresh("test"));
+                self.write(format!("goto {test};"));
+                self.write(format!("{again}:;"));
+                self.suspend("WAIT_CONDITION", "0");
+                self.write(format!("{test}:;"));
+                self.require(&node["condition"], &format!("goto {again};"))?;
             }
             Verb::FadeIn | Verb::FadeOut => {
                 self.action(node)?;
@@ -43,7 +54,7 @@ impl Compiler<'_> {
         let (x, y) =
             (self.declare(Kind::Whole, "x", None, &x), self.declare(Kind::Whole, "y", None, &y));
         let speed = self.declare(Kind::Whole, "speed", None, &speed);
-        self.block("for (;;)", |compiler| {
+        self.repeated("for (;;)", |compiler| {
             let arrived = compiler.fresh("arrived");
             compiler.write(format!("u16 {arrived} = 1;"));
             compiler.act_on(node.get("actor"), |compiler, actor| {
@@ -64,8 +75,33 @@ impl Compiler<'_> {
             "thread = suspend_script(thread, self, script, {point}, {line}, {waits_for}, {amount});"
         ));
         self.write("if (!thread) return;");
-        let (mut words, mut restores) = (0, Vec::new());
-        for local in self.locals.clone() {
+        self.suspensions.push(Suspension {
+            span: self.here,
+            line: self.code.line_count(),
+            locals: self.locals.clone(),
+            loops: self.loops.clone(),
+        });
+        self.write("return;");
+        self.write(format!("resume{point}:;"));
+    }
+
+    /// Every thread has room for the most that any wait keeps, and a list is large. So a wait keeps
+    /// only the lists that are read after it, which is known once the whole script is written.
+    pub(super) fn keep_locals(&mut self) {
+        let mut suspensions = std::mem::take(&mut self.suspensions);
+        for Suspension { line, locals, loops, .. } in &mut suspensions {
+            locals.retain(|local| {
+                let first_reached = *loops.get(local.loop_depth).unwrap_or(line);
+                local.kind.is_some() || self.code.mentions(&local.c, first_reached)
+            });
+        }
+        // From the end, as adding lines moves those below.
+        suspensions.into_iter().rev().for_each(|suspension| self.keep(suspension));
+    }
+
+    fn keep(&mut self, Suspension { span, line, locals, .. }: Suspension) {
+        let (mut words, mut keeps, mut restores) = (0, Vec::new(), Vec::new());
+        for local in locals {
             let (c, kept) = (local.c, format!("thread->kept[{words}]"));
             let (keep, restore, length) = match local.kind {
                 Some(Kind::Whole) => (format!("{kept} = {c};"), format!("{c} = {kept};"), 1),
@@ -83,13 +119,14 @@ impl Compiler<'_> {
                     1 + self.project.settings.max_actors(),
                 ),
             };
-            self.write(keep);
+            keeps.push(keep);
             restores.push(restore);
             words += length;
         }
-        self.needs.kept_words = self.needs.kept_words.max(words);
-        self.write("return;");
-        self.write(format!("resume{point}:;"));
-        restores.into_iter().for_each(|restore| self.write(restore));
+        if words > self.needs.kept_words {
+            (self.needs.kept_words, self.needs.largest_wait) = (words, Some(span));
+        }
+        self.code.insert(line + 2, span, restores);
+        self.code.insert(line, span, keeps);
     }
 }

@@ -15,7 +15,7 @@ use crate::compile::code::{assembly, line_directive};
 use crate::compile::{Needs, Thing, label_name};
 use crate::names::{Identifiers, c_string};
 use crate::project::{Kind, Project};
-use crate::source::{Mistake, Result};
+use crate::source::{Mistake, Result, Span};
 use crate::syntax::Verb;
 use data::Data;
 use std::collections::BTreeSet;
@@ -31,6 +31,8 @@ pub(crate) struct Generated {
     /// Each scene's name, tiles and colours.
     pub(crate) scenes: Vec<(String, usize, usize)>,
     pub(crate) warnings: Vec<Mistake>,
+    /// The wait that sets the size of a thread.
+    pub(crate) largest_wait: Option<Span>,
 }
 
 struct Emitter<'a> {
@@ -101,6 +103,7 @@ pub(crate) fn generate(project: &Project, names: Identifiers, is_debug: bool) ->
         header: header::write(project, &emitter.needs, is_debug),
         game,
         warnings: emitter.static_moves(),
+        largest_wait: emitter.needs.largest_wait,
         assets: emitter.data.text,
         modules: emitter.needs.modules,
         script_count: scripts.count,

@@ -80,7 +80,8 @@ impl Emitter<'_> {
             c_string([0, 0]),
             field("J", 16),
             c_string([0_u32, 0, 0xFF_0000, 0xFF_FFFF].map(u32::to_be_bytes).as_flattened()),
-            field("", 64),
+            field("", 24),
+            field(crate::output::SIGNATURE, 40),
             field("JUE", 16),
         ];
         let sines =

@@ -1,6 +1,6 @@
 //! What a build writes, and that it writes the same wherever it runs.
 
-use crate::harness::{ROMGEN, Rom, in_repository, project, rows, scratch, text};
+use crate::harness::{ROMGEN, Rom, in_repository, project, rows, scratch, text, try_build};
 use std::fs;
 use std::process::Command;
 
@@ -165,4 +165,44 @@ fn without_a_compiler_it_says_what_to_install() {
         output.status.code() == Some(2)
             && text(&output.stderr).contains("install gcc-m68k-linux-gnu")
     );
+}
+
+#[test]
+fn a_wait_takes_ram_only_for_the_scopes_read_after_it() {
+    let source = |after: &str| {
+        format!(
+            "game \"G\" {{ max actors 128; max threads 100 }}; actor A; actor B; scene s {{ on update {{
+            when A.x == 0 and A.y == 0 and B.x == 0 and B.y == 0 and A overlaps B {{ wait 1; {after} }} }} }}"
+        )
+    };
+    let rom = Rom::of("kept", source("destroy A"));
+    assert!(text(&rom.read("project.h")).contains("KEPT_WORDS 129\n"));
+    let folder = project("kept-too-much", source("destroy A; destroy B"));
+    let said = text(&try_build(&folder, &folder.join("out"), &[]).stderr);
+    let parts = ["RAM overflow", "go to threads", "`max threads`", "main.game:2:"];
+    assert!(parts.iter().all(|part| said.contains(part)), "{said}");
+}
+
+#[test]
+fn a_build_replaces_and_deletes_only_its_own_files() {
+    let folder = project("own-files", "game \"G\"; scene s { on start { wait 1 } }");
+    let unrelated = ["engine/modules/tweens.c", "game.c.new"].map(|name| folder.join(name));
+    fs::create_dir_all(folder.join("engine/modules")).unwrap();
+    for path in unrelated.iter().chain([&folder.join("rom.bin")]) {
+        fs::write(path, "mine").unwrap();
+    }
+    let refused = try_build(&folder, &folder, &[]);
+    assert!(
+        refused.status.code() == Some(2) && text(&refused.stderr).contains("rom.bin: the build")
+    );
+    assert!(
+        fs::read(folder.join("rom.bin")).unwrap() == b"mine" && !folder.join("game.c").exists()
+    );
+
+    fs::remove_file(folder.join("rom.bin")).unwrap();
+    Rom::build(&folder, folder.clone(), &[]);
+    fs::write(folder.join("main.game"), "game \"G\"; scene s").unwrap();
+    Rom::build(&folder, folder.clone(), &[]);
+    assert!(!folder.join("engine/modules/threads.c").exists());
+    assert!(unrelated.iter().all(|path| fs::read(path).unwrap() == b"mine"));
 }

@@ -38,7 +38,16 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("scene s { background \"noise.png\" }", "\"noise", "too many tiles"),
     ("scene s { place A; place A; place A at 1, 1 }", "place A at", "too many actors"),
     ("scene s { place B }; actor B { place B at 1, 1 }", "place B at", "contain itself"),
-    ("scene s {}; array big[30000]", "array", "RAM overflow"),
+    ("scene s {}; array big[30000]", "array", "60000, go to the array `big`"),
+    ("scene s { var v = 1; var v = 2 }", "v = 2", "declared twice"),
+    ("scene s {}; actor B { var v = 1; var v = 2 }", "v = 2", "declared twice"),
+    ("scene s { array q[1]; array q[1] }", "q[1] }", "declared twice"),
+    ("scene s { var v = 1 }; scene t { var v = 0.5 }", "v = 0.5", "another scene's `v`"),
+    ("scene s { array q[1] }; scene t { array q[2] }", "q[2]", "another scene's `q`"),
+    ("scene s {}; const K = 1 << 16", "1 <<", "too large"),
+    ("scene s {}; const K = 1.5 | 1", "1.5", "takes whole numbers"),
+    ("scene s {}; const K = min(1, 2)", "min", "may hold only numbers"),
+    ("scene s { map \"askew.tmx\" }", "\"askew", "a multiple of 8"),
     ("scene s {}; sound z tone \"c5 h5\"", "h5", "expected a note"),
 ];
 
@@ -52,6 +61,8 @@ fn each_mistake_gets_its_place_and_its_cause() {
         (x * 512 + y).wrapping_mul(2_654_435_761).rotate_left(15).wrapping_mul(2_246_822_519) >> 31
     };
     write_png(&folder.join("noise.png"), 512, 256, |x, y| [level(noise(x, y) * 7); 3]);
+    let map = fs::read_to_string(folder.join("meadow.tmx")).unwrap();
+    fs::write(folder.join("askew.tmx"), map.replace("<layer ", "<layer offsetx=\"3\" ")).unwrap();
     for (line, marked, cause) in MISTAKES {
         let line = format!("{line}\n");
         fs::write(

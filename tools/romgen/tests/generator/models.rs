@@ -63,6 +63,12 @@ rules!(scope {
     a_wait_keeps_the_scope_as_handles logs "3 2 0" and is_quiet;
     a_sub_event_narrows_further_and_gives_back logs "3 2 3";
     overlaps_narrows_both_types logs "1 1 20";
+    overlaps_within_an_expression_means_any logs "2 3 2 3 0 1";
+    a_type_overlaps_the_others_of_its_kind logs "3";
+    wait_until_narrows_as_an_event_does logs "6 1 30";
+    while_narrows_in_each_round logs "3 2 1 1 1";
+    a_type_may_be_asked_whether_it_is_gone logs "6";
+    a_wait_keeps_the_scopes_that_are_read_again logs "3 3 1 2";
 });
 
 rules!(old_scope {
@@ -111,7 +117,13 @@ rules!(tree {
 });
 
 rules!(language {
-    arithmetic_is_that_of_16_bit_words logs "-3 -1 0 -32768 6 -4 12 1 5 0";
+    whole_numbers_are_stored_in_16_bits logs "-3 -1 0 -32768 6 -4 12 1 5 0";
+    steps_on_the_way_have_32_bits logs "6000 30000 3 21 -50 0 -30000 -30000 0 -1 28 0 300 -29950 450 75 50";
+    constants_have_the_same_arithmetic logs "11 80 -32768 0 -1 -32768";
+    a_long_tween_goes_the_right_way logs "-10000 -5000 0 5000";
+    long_moves_meet_the_map logs "40 184 150 136 251 184 5 8";
+    a_longer_move_is_a_teleport logs "184";
+    scenes_share_names logs "1 2 3 4 5 0";
     fractions_have_eight_bits logs "3 375 1 -2 500 1000";
     loops_and_locals_survive_a_wait logs "1 15 2 15 3 15";
     an_index_outside_an_array_is_harmless logs "0 3" and warns("outside the array");
