@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::options::PlayOptions;
-use super::terminal::{Narrator, tell};
+use super::terminal::{Narrator, tell, unless_pipe_closed};
 use crate::debug::check::Severity;
 use crate::engine::inspector::{Allowance, Finding};
 use anyhow::{Result, ensure};
@@ -54,9 +54,9 @@ impl Check {
         let findings = inspector.findings_with_tmss_trial(&self.allow)?;
         let mut out = io::stdout().lock();
         if self.json {
-            writeln!(out, "{}", serde_json::json!({ "findings": findings }))?;
+            unless_pipe_closed(writeln!(out, "{}", serde_json::json!({ "findings": findings })))?;
         } else {
-            findings.iter().try_for_each(|finding| writeln!(out, "{finding}"))?;
+            unless_pipe_closed(findings.iter().try_for_each(|finding| writeln!(out, "{finding}")))?;
             let count =
                 |severity| findings.iter().filter(|finding| finding.severity == severity).count();
             let [errors, warnings, notes] =

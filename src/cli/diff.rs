@@ -2,11 +2,12 @@
 
 use super::Verdict;
 use super::options::PlayOptions;
-use super::output::write_file;
+use super::output::{check_destination, write_file};
 use super::progress::Progress;
+use super::terminal::{tell, unless_pipe_closed};
 use crate::engine::Inspector;
 use crate::engine::compare::differences_between_builds;
-use crate::suite::Image;
+use crate::files::Image;
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -50,22 +51,33 @@ impl Diff {
             self.from
         );
         let mut builds = self.options.inspectors_for_builds([&self.old, &self.new])?;
+        if let Some(path) = &self.difference {
+            let inputs = builds.each_ref().map(|build| self.options.files_read(build.game()));
+            check_destination(path, &inputs.concat())?;
+        }
         let progress = Progress::new(self.frames, "frames");
         for frame in 0..self.frames {
             for build in &mut builds {
                 build.set_outputs(frame + 1 >= self.from, false);
+                let had_crashed = build.console().crash().is_some();
                 build.finish_frame();
+                if let Some(crash) = build.console().crash().filter(|_| !had_crashed) {
+                    let name = build.game().name();
+                    progress.around(|| tell(format_args!("{name}: frame {frame}: crash: {crash}")));
+                }
             }
             progress.advance();
             if frame >= self.from
                 && let Some((picture, tables)) = self.compare(&builds)?
             {
                 progress.clear();
-                self.print(Some(frame), picture, &tables)?;
+                unless_pipe_closed(self.print(Some(frame), picture, &tables))?;
                 return Ok(Verdict::Failure);
             }
         }
-        self.print(None, None, &[]).map(|()| Verdict::Success)
+        progress.clear();
+        self.print(None, None, &[])?;
+        Ok(Verdict::Success)
     }
 
     /// How the pictures and the tables differ, if either does.
@@ -91,7 +103,12 @@ impl Diff {
             .then(|| (marked.map(|(words, _)| words), tables)))
     }
 
-    fn print(&self, frame: Option<u64>, picture: Option<String>, tables: &[String]) -> Result<()> {
+    fn print(
+        &self,
+        frame: Option<u64>,
+        picture: Option<String>,
+        tables: &[String],
+    ) -> io::Result<()> {
         let mut out = io::stdout().lock();
         match frame {
             _ if self.json => writeln!(

@@ -69,6 +69,7 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
     let regions = if regions.is_empty() { "none".into() } else { regions.join(", ") };
     let checksum = match header.computed_checksum {
         sum if sum == header.checksum => format!("{sum:04X}"),
+        _ if header.has_sgdk_checksum => format!("{:04X}, of SGDK's kind", header.checksum),
         sum => format!("{:04X}, but the ROM sums to {sum:04X}", header.checksum),
     };
     let found = symbols.format.map_or("none".into(), |format| {
@@ -98,5 +99,7 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
         ),
         ("Tables", tables.join(", ")),
     ];
-    lines.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+    let own = profile.skipped.iter().filter(|error| error.is_in(profile.path.as_deref()));
+    let skipped = own.map(|error| ("Skipped", error.to_string()));
+    lines.into_iter().filter(|(_, value)| !value.is_empty()).chain(skipped).collect()
 }

@@ -5,7 +5,7 @@ use crate::console::Model;
 use crate::console::pads::PadKind;
 use crate::console::region::Region;
 use crate::debug::actions::Press;
-use crate::debug::recording::Recording;
+use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::{Game, GameFiles, Inspector};
@@ -68,10 +68,10 @@ pub(super) struct PlayOptions {
     press: Vec<Press>,
     /// Play a recording that `run --record` wrote
     #[arg(long, value_name = "FILE")]
-    input: Option<PathBuf>,
+    pub input: Option<PathBuf>,
     /// Start from a save state; frame numbers go on from it
     #[arg(long, value_name = "FILE")]
-    load_state: Option<PathBuf>,
+    pub load_state: Option<PathBuf>,
     /// [default: from the header, preferring us, then jp]
     #[arg(long)]
     region: Option<RegionName>,
@@ -126,7 +126,7 @@ impl PlayOptions {
         Ok(inspector)
     }
 
-    /// Two builds with the same console and inputs. A recording may be of either.
+    /// Two builds with the same console and inputs. A recording may be of any build.
     pub fn inspectors_for_builds(&self, [old, new]: [&Path; 2]) -> Result<[Inspector; 2]> {
         ensure!(
             self.load_state.is_none(),
@@ -134,15 +134,35 @@ impl PlayOptions {
         );
         ensure!(self.sram.is_none(), "--sram: both builds would write it; use --sram-copy instead");
         let (old, new) = (self.symbols.open(Some(old))?, self.symbols.open(Some(new))?);
-        let start = self.start(&old).or_else(|_| self.start(&new))?;
+        let start = self.start_from(&old, Builds::Any).or_else(|_| self.start(&new))?;
         Ok([Inspector::new(old, start.clone(), None)?, Inspector::new(new, start, None)?])
     }
 
+    /// Every file that a run of this game may read.
+    pub fn files_read(&self, game: &Game) -> Vec<PathBuf> {
+        let named = [&self.sram, &self.sram_copy, &self.input, &self.load_state];
+        game.files().into_iter().chain(named.into_iter().flatten().cloned()).collect()
+    }
+
     pub fn start(&self, game: &Game) -> Result<Start> {
+        self.start_from(game, Builds::ThisOne)
+    }
+
+    /// In a window the game saves beside its ROM, unless it started from a copy.
+    pub fn start_in_window(&self, game: &Game) -> Result<Start> {
+        let start = self.start(game)?;
+        let usual = game.default_battery_path().filter(|_| self.sram_copy.is_none());
+        Ok(Start { battery: start.battery.or(usual), ..start })
+    }
+
+    fn start_from(&self, game: &Game, builds: Builds) -> Result<Start> {
         let state =
             self.load_state.as_deref().map(|path| SaveState::read(path, &game.rom)).transpose()?;
-        let recording =
-            self.input.as_deref().map(|path| Recording::read(path, &game.rom)).transpose()?;
+        let recording = self
+            .input
+            .as_deref()
+            .map(|path| Recording::read(path, &game.rom, builds))
+            .transpose()?;
         let recorded_model = recording.as_ref().and_then(|recording| recording.model);
         let stored_model = state.as_ref().map(SaveState::model).or(recorded_model);
         let model = stored_model.map_or(self.model_for(game), |model| self.changed(model));

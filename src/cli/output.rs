@@ -1,6 +1,5 @@
 //! The files that commands write.
 
-use crate::engine::Game;
 use crate::files::replace_file;
 use anyhow::{Result, anyhow, bail, ensure};
 use std::fmt::Display;
@@ -20,8 +19,8 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// Refuses before a long run what would fail after it, or would destroy the game.
-pub(super) fn check_destination(path: &Path, game: &Game) -> Result<()> {
+/// Refuses before a long run what would fail after it, or would destroy one of its inputs.
+pub(super) fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let name = path.display();
     ensure!(!path.is_dir(), "{name}: this is a folder; name a file in it");
     ensure!(
@@ -29,11 +28,13 @@ pub(super) fn check_destination(path: &Path, game: &Game) -> Result<()> {
         "{name}: there is no folder {}; create it first",
         folder_of(path).display()
     );
-    let inputs = [&game.path, &game.symbols.path, &game.profile.path].into_iter().flatten();
+
     if let Ok(real) = fs::canonicalize(path)
-        && inputs.filter_map(|input| fs::canonicalize(input).ok()).any(|input| input == real)
+        && inputs.iter().filter_map(|input| fs::canonicalize(input).ok()).any(|input| input == real)
     {
-        bail!("{name}: this is one of the game's own files; name another for the output");
+        bail!(
+            "{name}: this is one of the game's own files, or another input; name another for the output"
+        );
     }
     Ok(())
 }

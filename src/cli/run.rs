@@ -75,8 +75,14 @@ impl Run {
     pub fn run(self) -> Result<Verdict> {
         let mut inspector = self.inspector()?;
         let Outputs { screenshot, wav, dump_ram, save_state, record, .. } = &self.outputs;
-        for path in [screenshot, wav, dump_ram, save_state, record].into_iter().flatten() {
-            output::check_destination(path, inspector.game())?;
+        // A state or a recording may be carried on in its own file.
+        let new_state = save_state.iter().filter(|_| *save_state != self.options.load_state);
+        let new_recording = record.iter().filter(|_| *record != self.options.input);
+        let inputs = self.options.files_read(inspector.game());
+        for path in
+            [screenshot, wav, dump_ram].into_iter().flatten().chain(new_state).chain(new_recording)
+        {
+            output::check_destination(path, &inputs)?;
         }
         inspector.show_borders(self.borders);
         let (mut inspector, played) = match self.frames {
@@ -103,10 +109,8 @@ impl Run {
             return Inspector::with_attention(game, start, Attention::Log);
         }
         let game = options.symbols.open(rom)?;
-        let mut start = options.start(&game)?;
-        if !self.headless && options.sram_copy.is_none() {
-            start.battery = start.battery.or(game.default_battery_path());
-        }
+        let start =
+            if self.headless { options.start(&game) } else { options.start_in_window(&game) }?;
         Inspector::new(game, start, (!self.headless).then(|| options.history_bytes()))
     }
 

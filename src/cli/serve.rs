@@ -58,9 +58,8 @@ struct Served {
 impl Served {
     fn open(rom: Option<PathBuf>, options: PlayOptions, is_headless: bool) -> Result<Self> {
         let game = options.symbols.open(rom.as_deref())?;
-        let (mut start, has_window) =
-            (options.start(&game)?, cfg!(feature = "desktop") && !is_headless);
-        start.battery = start.battery.or(game.default_battery_path().filter(|_| has_window));
+        let has_window = cfg!(feature = "desktop") && !is_headless;
+        let start = if has_window { options.start_in_window(&game) } else { options.start(&game) }?;
         Ok(Self {
             inspector: Inspector::new(game, start, Some(options.history_bytes()))?,
             #[cfg(feature = "desktop")]

@@ -15,6 +15,13 @@ pub(super) fn tell(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+/// For output whose reader may leave early, where the verdict must outlive that.
+pub(super) fn unless_pipe_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
 /// Runs frames, and passes on the game's log, each warning once, stops and a crash.
 pub(super) struct Narrator {
     pub progress: Progress,

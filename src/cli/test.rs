@@ -1,7 +1,7 @@
 //! `test`: runs `*.test.toml` files.
 
 use super::Verdict;
-use super::output::{Streamed, cannot_write, write_file};
+use super::output::{Streamed, cannot_write, check_destination, write_file};
 use super::progress::Progress;
 use super::terminal::tell;
 use crate::suite::{self, CaseResult, Settings, Status};
@@ -59,6 +59,8 @@ fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
 
 impl Test {
     pub fn run(self) -> Result<Verdict> {
+        let tests = self.chosen_tests()?;
+        let inputs: Vec<_> = tests.iter().flat_map(suite::Test::inputs).cloned().collect();
         for path in [&self.junit, &self.report, &self.coverage].into_iter().flatten() {
             ensure!(
                 !path.is_dir() && !path.to_string_lossy().ends_with(suite::SUFFIX),
@@ -67,8 +69,8 @@ impl Test {
             );
             std::fs::create_dir_all(path.parent().unwrap_or(path))
                 .map_err(|cause| cannot_write(path, cause))?;
+            check_destination(path, &inputs)?;
         }
-        let tests = self.chosen_tests()?;
         let jobs =
             self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let progress = Progress::new(tests.len() as u64, "tests");

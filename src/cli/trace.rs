@@ -63,7 +63,7 @@ impl Trace {
     pub fn run(self) -> Result<Verdict> {
         let last = last_frame(self.frame, self.to)?;
         let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, None)?;
-        output::check_destination(&self.output, inspector.game())?;
+        output::check_destination(&self.output, &self.options.files_read(inspector.game()))?;
         let (file, out) = Streamed::create(&self.output)?;
         let hertz = inspector.console().model().region.master_clock_hz().into();
         let (mut writer, mut narrator) =

@@ -77,10 +77,11 @@ impl Why {
             return self.print(&format!("{text}: "), &write);
         }
         let first = inspector.frames().start;
-        tell(format_args!(
-            "`{text}` ({}) was not written from frame {first} to frame {}",
-            place.location, self.frame
-        ));
+        let span = match first > self.frame {
+            true => "since the save state".into(),
+            false => format!("from frame {first} to frame {}", self.frame),
+        };
+        tell(format_args!("`{text}` ({}) was not written {span}", place.location));
         if self.json {
             writeln!(io::stdout(), "null")?;
         }

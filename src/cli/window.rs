@@ -43,6 +43,7 @@ pub(super) fn play(
     let source = Source {
         files: play.symbols.files(rom),
         battery: play.sram.clone(),
+        battery_copy: play.sram_copy.clone(),
         history_bytes: play.history_bytes(),
     };
     let play = play.clone();

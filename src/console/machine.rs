@@ -156,6 +156,12 @@ impl Console {
         self.hardware().locked_up_at.map(Crash::LockUp).or(halted.then_some(Crash::DoubleFault))
     }
 
+    /// Counts up at each address error, illegal instruction and the like, in replays too. It is no
+    /// part of the state.
+    pub(crate) fn faults_seen(&self) -> u64 {
+        self.cpu.bus.faults_seen
+    }
+
     /// The last finished frame. While stopped within a frame, its upper part is already the next.
     pub fn picture(&self) -> Picture<'_> {
         self.cpu.bus.screen.picture()

@@ -41,17 +41,49 @@ pub(crate) struct Patch {
     pub space: Space,
     pub address: u32,
     pub bytes: Vec<u8>,
+    /// For a frozen bit field, its bits in each byte. Empty for whole bytes.
+    #[serde(default)]
+    pub mask: Vec<u8>,
 }
 
 impl Patch {
     /// Names work RAM by its last mirror, so that one place has one address.
     pub fn new(space: Space, address: u32, bytes: Vec<u8>) -> Self {
         let in_ram = Address::new(address).in_work_ram().filter(|_| space == Space::Bus);
-        Self { space, address: in_ram.map_or(address, |at| 0xFF_0000 | u32::from(at)), bytes }
+        Self {
+            space,
+            address: in_ram.map_or(address, |at| 0xFF_0000 | u32::from(at)),
+            bytes,
+            mask: Vec::new(),
+        }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = (u32, u8)> {
-        (0..).map(|offset| self.address.wrapping_add(offset)).zip(self.bytes.iter().copied())
+    /// What each byte is to become, given what it holds.
+    fn byte_at(&self, offset: usize, old: u8) -> u8 {
+        let mask = self.mask.get(offset).copied().unwrap_or(0xFF);
+        old & !mask | self.bytes[offset] & mask
+    }
+
+    /// Each with its offset in the patch.
+    fn addresses(&self) -> impl Iterator<Item = (usize, u32)> {
+        (0..self.bytes.len()).map(|offset| (offset, self.address.wrapping_add(offset as u32)))
+    }
+
+    /// Whether the console holds it.
+    pub fn stands(&self, console: &Console) -> bool {
+        self.addresses().all(|(offset, address)| {
+            console.peek(self.space, address).is_none_or(|old| old == self.byte_at(offset, old))
+        })
+    }
+
+    pub fn store(&self, console: &mut Console) {
+        for (offset, address) in self.addresses() {
+            if let Some(old) = console.peek(self.space, address)
+                && old != self.byte_at(offset, old)
+            {
+                console.poke(self.space, address, self.byte_at(offset, old));
+            }
+        }
     }
 
     pub fn is_in_work_ram(&self) -> bool {
@@ -63,11 +95,13 @@ impl Patch {
         let is_ram = self.space != Space::Bus
             || self.is_in_work_ram()
             || self.address >> 14 == 0xA0_0000 >> 14;
-        is_ram && self.cells().all(|(address, _)| console.peek(self.space, address).is_some())
+        let is_there =
+            |(_, address)| address <= Address::MASK && console.peek(self.space, address).is_some();
+        is_ram && self.addresses().all(is_there)
     }
 
     pub fn starts_with(&self, other: &Self) -> bool {
-        (self.space, self.address) == (other.space, other.address)
+        (self.space, self.address, &self.mask) == (other.space, other.address, &other.mask)
     }
 }
 
@@ -81,6 +115,13 @@ pub(crate) enum Action {
     /// Ends the freeze that starts where this empty patch does.
     Thaw(Patch),
     SetRegister(CpuRegister, u32),
+}
+
+impl Action {
+    /// An edit names an address or a register, which another build may use for something else.
+    pub fn is_edit(&self) -> bool {
+        !matches!(self, Self::Hold(_) | Self::Reset)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

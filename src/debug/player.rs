@@ -63,7 +63,7 @@ impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Attention {
     Nothing,
-    /// The KDebug log.
+    /// The KDebug log, and faults.
     Log,
     Everything,
 }
@@ -191,7 +191,7 @@ impl<P: Probes> Player<P> {
     }
 
     fn store(&mut self, patch: &Patch) {
-        store(&mut self.console, patch);
+        patch.store(&mut self.console);
         if let Some(keys) = written::keys(patch.space, patch.address, patch.bytes.len() as u32) {
             self.tracker.written.mark(keys);
         }
@@ -217,7 +217,7 @@ impl<P: Probes> Player<P> {
             let pause = pauses.into_iter().flatten().filter(|at| at.frame == self.console.frame());
             let (stop, watcher_stopped) = self.run_console(pause.min(), watcher.as_deref_mut());
             let is_due = |patch: &&Patch| stop == Stop::FrameEnded || patch.is_in_work_ram();
-            self.frozen.iter().filter(is_due).for_each(|patch| store(&mut self.console, patch));
+            self.frozen.iter().filter(is_due).for_each(|patch| patch.store(&mut self.console));
             let halt = self.tracker.halt.take();
             if stop == Stop::FrameEnded {
                 self.tracker.end_frame(&self.console);
@@ -256,14 +256,6 @@ impl<P: Probes> Player<P> {
     }
 }
 
-fn store(console: &mut Console, patch: &Patch) {
-    for (address, byte) in patch.cells() {
-        if console.peek(patch.space, address) != Some(byte) {
-            console.poke(patch.space, address, byte);
-        }
-    }
-}
-
 /// The observer for a run that needs more than the tracker.
 struct Everyone<'a, 'w, 'd, P> {
     tracker: &'a mut Tracker<P>,
@@ -288,10 +280,7 @@ impl<P: Probes> Observer for Everyone<'_, '_, '_, P> {
                 watcher.stepped(step, events, console, self.tracker.calls()) == Flow::Stop;
         }
         // Video memory changes a while after the write, so its freezes act at the frame's end.
-        let has_thawed = |patch: &Patch| {
-            let differs = |(address, byte)| console.peek(patch.space, address) != Some(byte);
-            patch.is_in_work_ram() && patch.cells().any(differs)
-        };
+        let has_thawed = |patch: &Patch| patch.is_in_work_ram() && !patch.stands(console);
         stops |= !events.is_empty() && self.frozen.iter().any(has_thawed);
         stops |= self.watcher_stopped || console.now() >= self.pause;
         if stops { Flow::Stop } else { Flow::Continue }

@@ -7,10 +7,11 @@ use crate::console::cartridge::Rom;
 use crate::console::clock::MasterClock;
 use crate::console::pads::{Buttons, PadKind};
 use crate::console::region::Region;
-use crate::console::{Model, Space};
+use crate::console::{Console, Model, Space};
 use crate::files::replace_file;
 use crate::text_file;
 use anyhow::{Result, anyhow};
+use std::cell::LazyCell;
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
@@ -41,6 +42,14 @@ pub(crate) struct Recording {
     pub entries: Vec<Entry>,
 }
 
+/// The builds of a game on which a recording that names its ROM may play.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Builds {
+    ThisOne,
+    /// Any with the same title, if the recording changes nothing by its address.
+    Any,
+}
+
 impl Recording {
     pub(super) fn held_in(&self, frame: u64) -> [Buttons; 2] {
         let so_far = self.entries.partition_point(|entry| entry.moment.frame <= frame);
@@ -65,16 +74,16 @@ impl Recording {
         })
     }
 
-    pub fn read(path: &Path, rom: &Rom) -> Result<Self> {
+    pub fn read(path: &Path, rom: &Rom, builds: Builds) -> Result<Self> {
         let file = path.display();
         let text = text_file::read(path, LARGEST_FILE).map_err(|error| {
             anyhow!("{file}: cannot read this recording: {error}; name a file that --record wrote")
         })?;
-        Self::parse(&text, rom).map_err(|(line, cause)| anyhow!("{file}:{line}: {cause}"))
+        Self::parse(&text, rom, builds).map_err(|(line, cause)| anyhow!("{file}:{line}: {cause}"))
     }
 
     /// The error is a line's number, with the cause and the cure.
-    pub fn parse(text: &str, rom: &Rom) -> Result<Self, (usize, String)> {
+    pub fn parse(text: &str, rom: &Rom, builds: Builds) -> Result<Self, (usize, String)> {
         let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default());
         let mut lines = (1..).zip(uncommented).filter(|(_, line)| !line.trim().is_empty());
         let (number, first) = lines.next().unwrap_or((1, ""));
@@ -85,10 +94,19 @@ impl Recording {
             let cause = "this recording is cut short: its last line is not `end`; use another copy, or add that line";
             return Err((last.0, cause.into()));
         }
-        let mut recording = Self::default();
+        let (mut recording, mut rom_line) = (Self::default(), 0);
+        let console = LazyCell::new(|| Console::new(rom.clone(), Model::new(Region::Us)));
         for (number, line) in lines.by_ref().take_while(|(_, line)| !is_end(line)) {
+            rom_line = if recording.rom.is_none() { number } else { rom_line };
             recording.read_line(line, rom).map_err(|cause| (number, cause))?;
+            if let Some(Entry { action: Action::Set(patch) | Action::Freeze(patch), .. }) =
+                recording.entries.last()
+                && !patch.fits(&console)
+            {
+                return Err((number, "these bytes do not lie in RAM; check the address".into()));
+            }
         }
+        recording.check_rom(rom, builds).map_err(|cause| (rom_line, cause))?;
         if let Some((number, _)) = lines.next() {
             return Err((number, "this comes after `end`; move it before that line".into()));
         }
@@ -97,6 +115,22 @@ impl Recording {
         let needed = last_hold.map_or(0, |entry| entry.moment.frame.saturating_add(1));
         recording.frames.end = recording.frames.end.max(needed);
         Ok(recording)
+    }
+
+    fn check_rom(&self, rom: &Rom, builds: Builds) -> Result<(), String> {
+        let ours = RomIdentity::from(rom);
+        let Some(recorded) = self.rom.as_ref().filter(|it| it.crc != ours.crc) else {
+            return Ok(());
+        };
+        let is_same_game =
+            ours.title.replace('#', "").split_whitespace().eq(recorded.title.split_whitespace());
+        let has_edits = self.entries.iter().any(|entry| entry.action.is_edit());
+        if builds == Builds::Any && is_same_game && !has_edits {
+            return Ok(());
+        }
+        Err(format!(
+            "this recording is from another ROM ({recorded}; this one is {ours}); open it with that ROM, or delete this line to play it anyway"
+        ))
     }
 
     fn read_line(&mut self, line: &str, rom: &Rom) -> Result<(), String> {
@@ -108,13 +142,7 @@ impl Recording {
                 let crc = u32::from_str_radix(crc, 16)
                     .map_err(|_| format!("{crc:?} is not a CRC; write 8 hex digits"))?;
                 let title = line.split_whitespace().skip(2).collect::<Vec<_>>().join(" ");
-                let recorded = self.rom.insert(RomIdentity { crc, title });
-                if crc != rom.crc() {
-                    return Err(format!(
-                        "this recording is from another ROM ({recorded}; this one is {}); open it with that ROM, or delete this line to play it anyway",
-                        RomIdentity::from(rom)
-                    ));
-                }
+                self.rom = Some(RomIdentity { crc, title });
             }
             ["region", name] => self.model.get_or_insert(usual).region = named(&REGIONS, name)?,
             ["pad", name] => self.model.get_or_insert(usual).pad = named(&PADS, name)?,
@@ -176,7 +204,13 @@ fn parse_action(words: &[&str]) -> Result<Action, String> {
             CpuRegister::named(name).ok_or(format!("{name:?} is not a register; use d0 to a7, sr, pc, usp or ssp"))?,
             u32::try_from(number(value)?).map_err(|_| "a register holds 32 bits")?,
         ),
+        ["freeze", space, address, bytes, mask] if mask.len() == bytes.len() => {
+            Action::Freeze(Patch { mask: from_hex(mask)?, ..patch(space, address, bytes)? })
+        }
         ["thaw", space, address] => Action::Thaw(patch(space, address, "")?),
+        ["thaw", space, address, mask] => {
+            Action::Thaw(Patch { mask: from_hex(mask)?, ..patch(space, address, "")? })
+        }
         _ => return Err("after the frame, write `hold BUTTONS`, `reset`, `set SPACE ADDRESS BYTES`, `register NAME VALUE`, `freeze SPACE ADDRESS BYTES` or `thaw SPACE ADDRESS`".into()),
     })
 }
@@ -241,13 +275,19 @@ impl fmt::Display for Recording {
                 Action::Reset => "reset".into(),
                 Action::Set(patch) => format!("set {} {}", place(patch), to_hex(&patch.bytes)),
                 Action::Freeze(patch) => {
-                    format!("freeze {} {}", place(patch), to_hex(&patch.bytes))
+                    format!(
+                        "freeze {} {} {}",
+                        place(patch),
+                        to_hex(&patch.bytes),
+                        to_hex(&patch.mask)
+                    )
                 }
                 Action::SetRegister(register, value) => {
                     format!("register {} 0x{value:X}", register.name())
                 }
-                Action::Thaw(patch) => format!("thaw {}", place(patch)),
+                Action::Thaw(patch) => format!("thaw {} {}", place(patch), to_hex(&patch.mask)),
             };
+            let action = action.trim_end();
             match moment.is_between_frames() {
                 true => writeln!(out, "{} {action}", moment.frame)?,
                 false => writeln!(out, "{}@{} {action}", moment.frame, moment.clock.0)?,

@@ -11,7 +11,7 @@ use super::tracker::{Probes, Tracker};
 use crate::console::cartridge::Rom;
 use crate::console::pads::Buttons;
 use crate::console::{Console, Model};
-use crate::files::{BatteryError, BatteryFile};
+use crate::files::{BatteryError, BatteryFile, load_save};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -95,10 +95,13 @@ impl<P: Probes> Session<P> {
             console.change_cartridge(|cartridge| BatteryFile::open(&path, cartridge))
         };
         let battery = start.battery.map(open).transpose()?;
+        let mut messages: Vec<_> =
+            battery.iter().filter_map(BatteryFile::notice).map(str::to_owned).collect();
         if let Some(recording) = &start.recording
             && let Some(contents) = recording.battery.as_ref().or(blank.as_ref())
         {
-            console.change_cartridge(|cartridge| cartridge.load_battery(contents));
+            let problem = console.change_cartridge(|cartridge| load_save(contents, cartridge));
+            messages.extend(problem.map(|problem| format!("the save to start from: {problem}")));
         }
         let contents = console.cartridge().battery_contents();
         let mut session = Self {
@@ -114,7 +117,7 @@ impl<P: Probes> Session<P> {
             recording: start.recording,
             live_buttons: Default::default(),
             outputs: (true, true),
-            messages: battery.iter().filter_map(BatteryFile::notice).map(str::to_owned).collect(),
+            messages,
             battery,
         };
         if let Some(state) = start.state {
@@ -219,6 +222,11 @@ impl<P: Probes> Session<P> {
             return Outcome::Arrived;
         }
         let frame = self.console().frame();
+        if let (Some(recording), Some(battery)) = (&self.recording, &mut self.battery)
+            && frame >= recording.frames.end
+        {
+            self.messages.extend(battery.recording_ended(self.player.console.cartridge()));
+        }
         if self.head.is_between_frames() {
             self.log_planned_actions(frame);
         }

@@ -4,7 +4,7 @@ use super::profile::Profile;
 use crate::console::cartridge::Rom;
 use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes};
 use crate::symbols::Symbols;
-use crate::symbols::files::newest_build;
+use crate::symbols::files::{candidates, newest_build};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -79,6 +79,13 @@ impl Game {
             None => load_rom_from_bytes(DEMO_NAME, DEMO)?,
         };
         Ok((Self { path, rom, format, symbols: Arc::default(), profile: Arc::default() }, elf))
+    }
+
+    /// The ROM, and the symbols and profile that are or could be read with it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let in_use = [&self.path, &self.symbols.path, &self.profile.path].into_iter().flatten();
+        let beside = |rom: &PathBuf| [candidates(rom), vec![Profile::path_beside(rom)]].concat();
+        in_use.cloned().chain(self.path.iter().flat_map(beside)).collect()
     }
 
     pub fn is_demo(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use crate::console::address::Address;
 use crate::debug::tracker::calls::{Call, Callee};
-use crate::symbols::Symbols;
 use crate::symbols::code_map::SourceLine;
+use crate::symbols::{Format, Function, Symbols};
 use serde::Serialize;
 use std::fmt;
 use std::sync::Arc;
@@ -65,7 +65,12 @@ pub(super) fn describe(calls: &[Call], mut pc: Address, symbols: &Symbols) -> Ve
             add(inlined.name.clone(), source);
             source = inlined.called_from;
         }
-        let function = symbols.function_at(pc).map(|function| function.name.clone());
+        // Among compiled code, a bare label is a place within an assembly routine.
+        let is_whole = |function: &&Function| {
+            !function.is_label || call.is_none() || symbols.format.is_some_and(Format::is_assembly)
+        };
+        let function =
+            symbols.function_at(pc).filter(is_whole).map(|function| function.name.clone());
         let name = function.or(call.map(|call| name_of(call.callee, symbols)));
         add(name.unwrap_or_else(|| "reset".into()), source);
         pc = call.map_or(pc, |call| call.from);

@@ -35,6 +35,8 @@ pub struct BatteryFile {
     failing: bool,
     /// The file is not as we would have written it, so it is copied before it is first replaced.
     foreign: bool,
+    /// What the file put into the cartridge.
+    loaded: Option<Vec<u8>>,
     went_back: bool,
     backup: Option<Backup>,
 }
@@ -58,6 +60,7 @@ impl BatteryFile {
             due: None,
             failing: false,
             foreign: false,
+            loaded: None,
             went_back: false,
             backup: None,
         };
@@ -71,25 +74,29 @@ impl BatteryFile {
     }
 
     fn load(&mut self, bytes: &[u8], cartridge: &mut Cartridge) {
-        let fit = if bytes.starts_with(b"#RZIP") {
-            // RetroArch can compress its saves, and what comes out is short enough to seem trimmed.
-            SaveFileFit::Unrecognised
-        } else {
-            cartridge.load_battery(bytes)
-        };
-        self.foreign = !bytes.is_empty() && cartridge.battery_contents().as_deref() != Some(bytes);
-        let problem = match fit {
-            SaveFileFit::Recognised => return,
-            SaveFileFit::Guessed => "this save's layout is unusual, so the game may not accept it",
-            SaveFileFit::Unrecognised => {
-                "this is not a save for this cartridge, and was not loaded"
-            }
-        };
+        let problem = load_save(bytes, cartridge);
+        self.loaded = cartridge.battery_contents().filter(|_| !bytes.is_empty());
+        self.foreign = self.loaded.as_ref().is_some_and(|loaded| loaded != bytes);
+        let Some(problem) = problem else { return };
         self.notice = Some(format!(
             "{}: {problem}; it will be kept as {} when the game saves",
             self.path.display(),
             self.free_name_for_original().display()
         ));
+    }
+
+    /// Call where a recording ends. It brought its own save, so if that is not the file's by now,
+    /// the game's next write would lose the file's. Returns what the user should be told.
+    pub(crate) fn recording_ended(&mut self, cartridge: &Cartridge) -> Option<String> {
+        let differs =
+            self.loaded.take().is_some_and(|old| Some(old) != cartridge.battery_contents());
+        (differs && !std::mem::replace(&mut self.foreign, true)).then(|| {
+            format!(
+                "{}: the recording has another save than this, which will be kept as {} when the game saves",
+                self.path.display(),
+                self.free_name_for_original().display()
+            )
+        })
     }
 
     /// What the user should be told about the file that was opened.
@@ -179,6 +186,21 @@ impl BatteryFile {
             name = self.with_suffix(&format!(".original-{number}"));
         }
         name
+    }
+}
+
+/// Puts a save file's bytes into a cartridge, and says what is wrong with them, if anything.
+pub(crate) fn load_save(bytes: &[u8], cartridge: &mut Cartridge) -> Option<&'static str> {
+    // RetroArch can compress its saves, and what comes out is short enough to seem trimmed.
+    let is_packed = bytes.starts_with(b"#RZIP");
+    match if is_packed { SaveFileFit::Unrecognised } else { cartridge.load_battery(bytes) } {
+        SaveFileFit::Recognised => None,
+        SaveFileFit::Guessed => {
+            Some("this save's layout is unusual, so the game may not accept it")
+        }
+        SaveFileFit::Unrecognised => {
+            Some("this is not a save for this cartridge, and was not loaded")
+        }
     }
 }
 

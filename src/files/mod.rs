@@ -7,7 +7,8 @@ mod rom;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use battery::load_save;
 pub use battery::{BatteryError, BatteryFile};
-pub(crate) use picture::png_of;
+pub(crate) use picture::{Image, png_of};
 pub use replace::replace_file;
 pub use rom::{LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes};

@@ -10,7 +10,7 @@ use super::{CaseResult, Settings, Status};
 use crate::console::Model;
 use crate::debug::Start;
 use crate::debug::player::{Attention, Outcome};
-use crate::debug::recording::Recording;
+use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::engine::{Game, Inspector};
 use anyhow::{Result, ensure};
@@ -37,6 +37,7 @@ pub(super) fn run_all(
             label: &label,
             bless: settings.bless,
             settled: &mut settled,
+            tidied: Vec::new(),
             blessed: Vec::new(),
             pictures: Vec::new(),
         };
@@ -44,7 +45,7 @@ pub(super) fn run_all(
             .run(&mut references, settings)
             .map_err(|(line, cause)| format!("{}:{line}: {cause}", plan.path.display()))?;
         if let (Some(counter), Ok(mut coverage)) = (counter, coverage.lock()) {
-            coverage.add(&counter, &game.symbols);
+            coverage.add(&counter, &game);
         }
         let status = match failures.is_empty() {
             true => Status::Passed,
@@ -75,8 +76,11 @@ fn label_of(variant: Variant) -> String {
 fn start_of(plan: &Plan, game: &Game, variant: Variant) -> Result<Start> {
     let state =
         plan.load_state.as_deref().map(|path| SaveState::read(path, &game.rom)).transpose()?;
-    let recording =
-        plan.input.as_deref().map(|path| Recording::read(path, &game.rom)).transpose()?;
+    let recording = plan
+        .input
+        .as_deref()
+        .map(|path| Recording::read(path, &game.rom, Builds::Any))
+        .transpose()?;
     let stored = state
         .as_ref()
         .map(SaveState::model)
@@ -92,7 +96,7 @@ fn start_of(plan: &Plan, game: &Game, variant: Variant) -> Result<Start> {
         recording.as_ref().is_none_or(|recording| recording.frames.start <= first),
         "the recording starts from a save state; name it in `load_state`"
     );
-    let presses = plan.presses.iter().map(|(_, press)| press.clone()).collect();
+    let presses = plan.presses.iter().map(|(_, press)| *press).collect();
     Start { presses, recording, state, ..Start::new(model) }.with_copy_of_save(plan.sram.as_deref())
 }
 
@@ -174,24 +178,29 @@ impl Case<'_> {
             {}
             samples.clear();
             inspector.mixer().take_samples(&mut samples);
+            // Only the call stack tells whether a fault's handler has returned.
+            if inspector.console().faults_seen() > 0
+                && !plan.may_crash
+                && attention != Attention::Everything
+            {
+                return Err(Interruption::NeedsAttention);
+            }
+            let crash = inspector.console().crash().filter(|_| !plan.may_crash);
+            if let Some(crash) = crash {
+                failures.push(Failure::of_crash(frame, crash));
+                break;
+            }
+            let fault = inspector.unfinished_fault().filter(|_| !plan.may_crash);
+            references.bless = settings.bless && fault.is_none();
             for judge in &mut judges {
                 failures.extend(judge.judge(frame, &inspector, &samples, references)?);
             }
-            if let Some(crash) = inspector.console().crash() {
-                failures.push(Failure {
-                    line: 1,
-                    frame,
-                    message: format!("the game crashed: {crash}"),
-                    expression: None,
-                });
-                break;
-            }
-            if frame == *frames.end() {
+            let is_last = frame == *frames.end();
+            if is_last {
                 failures.extend(script.unfinished(frame));
-            } else if script.is_finished()
-                && counter.is_none()
-                && judges.iter().all(|judge| judge.is_decided)
-            {
+            }
+            if is_last || script.is_finished() && judges.iter().all(|judge| judge.is_decided) {
+                failures.extend(fault.map(|fault| Failure::of_crash(frame, fault)));
                 break;
             }
         }

@@ -6,8 +6,8 @@ use crate::console::observer::{Flow, Step};
 use crate::debug::player::Watcher;
 use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::Call;
-use crate::symbols::Symbols;
-use std::collections::BTreeMap;
+use crate::engine::Game;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 const CARTRIDGE_BYTES: u32 = 0x40_0000;
@@ -65,12 +65,20 @@ impl Coverage {
     }
 
     /// A line counts as often as its busiest statement started.
-    pub(super) fn add(&mut self, counter: &Counter, symbols: &Symbols) {
-        let own_path = |file| {
-            Some(symbols.lines.file(file))
-                .filter(|file| !symbols.is_library_file(file))
-                .map(|file| &file.path)
-        };
+    pub(super) fn add(&mut self, counter: &Counter, game: &Game) {
+        let symbols = &game.symbols;
+        // Coverage tools look for the files here, and not where the ROM was built.
+        let own = symbols.lines.files().filter(|(_, file)| !symbols.is_library_file(file));
+        let paths: HashMap<_, _> = own
+            .map(|(id, file)| {
+                (
+                    id,
+                    game.find_source(id)
+                        .map_or(file.path.clone(), |path| path.display().to_string()),
+                )
+            })
+            .collect();
+        let own_path = |file| paths.get(&file);
         let mut hits = BTreeMap::new();
         for pair in
             symbols.lines.rows().windows(2).filter(|pair| pair[0].address <= pair[1].address)

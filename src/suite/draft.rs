@@ -1,9 +1,8 @@
 //! "Save as test": the play so far, and what it led to, as a test file.
 
-use super::references::Image;
 use super::{SUFFIX, format};
 use crate::engine::Inspector;
-use crate::files::replace_file;
+use crate::files::{Image, replace_file};
 use anyhow::{Context, Result, ensure};
 use std::path::{Component, Path, PathBuf};
 
@@ -39,14 +38,14 @@ pub(crate) fn save_as_test(
         recording.frames.start == 0,
         "this play began at a save state; reload the game and play from power-on"
     );
-    // Without the ROM's checksum, the test outlives this build.
-    recording.rom = None;
+    // Without the ROM's checksum the test outlives this build, which edits by address cannot.
+    recording.rom.take_if(|_| !recording.entries.iter().any(|entry| entry.action.is_edit()));
 
     let name = chosen.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.trim_end_matches(".toml").trim_end_matches(".test");
     let folder = chosen.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
     let [test, input, picture] =
-        [SUFFIX, ".input.txt", ".png"].map(|suffix| format!("{stem}{suffix}"));
+        [SUFFIX, ".input.txt", ".expected.png"].map(|suffix| format!("{stem}{suffix}"));
     let mut text = format!("version = {}\nrom = {}\n", format::VERSION, relative(folder, rom)?);
     for (key, path) in [("symbols", &game.symbols.path), ("profile", &game.profile.path)] {
         if let Some(path) = path {

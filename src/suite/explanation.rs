@@ -3,11 +3,15 @@
 use super::case::Case;
 use super::judge::Failure;
 use crate::console::Model;
-use crate::debug::DEFAULT_HISTORY_BYTES;
 use crate::debug::actions::Press;
+use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::Inspector;
+use crate::engine::inspector::Break;
 use anyhow::Result;
 use std::fmt::Write;
+
+/// A game that has gone wild can fault on every instruction.
+const MOST_FAULTS_FOLLOWED: u32 = 100;
 
 /// Tests run without history, so a failed one is run again with it. `pressed` is what its steps did.
 pub(super) fn explain(
@@ -17,11 +21,12 @@ pub(super) fn explain(
 ) -> Result<Vec<String>> {
     let mut start = case.start.clone();
     start.presses.extend(pressed.iter().filter_map(|press| press.parse::<Press>().ok()));
-    let mut inspector = Inspector::new(case.game.clone(), start, Some(DEFAULT_HISTORY_BYTES))?;
+    let mut inspector =
+        Inspector::new(case.game.clone(), start.clone(), Some(DEFAULT_HISTORY_BYTES))?;
     inspector.set_outputs(false, false);
     failures.sort_by_key(|failure| failure.frame);
     let mut texts = Vec::new();
-    for Failure { line, frame, message, expression } in failures {
+    for Failure { line, frame, message, expression, is_crash } in failures {
         let mut text = format!("{}:{line}: frame {frame}: {message}", case.plan.path.display());
         if let Some(expression) = expression {
             while inspector.moment().frame <= frame {
@@ -37,17 +42,42 @@ pub(super) fn explain(
                 }
             }
         }
+        if is_crash {
+            text += &last_fault(case, &start, frame)?;
+        }
         write!(text, "\n  to see it: {}", command_line(case, pressed, frame))?;
         texts.push(text);
     }
     Ok(texts)
 }
 
+/// Where the game last faulted, outside any fault's handler, by the end of a frame.
+fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
+    let mut inspector =
+        Inspector::new(case.game.clone(), start.clone(), Some(DEFAULT_HISTORY_BYTES))?;
+    inspector.set_outputs(false, false);
+    inspector.breaks.on_fault = true;
+    let (mut text, mut stops_left) = (String::new(), MOST_FAULTS_FOLLOWED);
+    while inspector.moment().frame <= frame
+        && inspector.console().crash().is_none()
+        && stops_left > 0
+    {
+        let Some(Break::Fault(cause, _)) = inspector.run_frame() else { continue };
+        stops_left -= 1;
+        if inspector.unfinished_fault().is_none() {
+            text = format!("\n  on frame {}: {cause}", inspector.moment().frame);
+            inspector.call_stack().iter().try_for_each(|entry| write!(text, "\n    in {entry}"))?;
+        }
+    }
+    Ok(text)
+}
+
 fn command_line(case: &Case, pressed: &[String], frame: u64) -> String {
     let (plan, Model { region, pad, tmss, tolerant, ram_seed }) = (case.plan, case.start.model);
     let shown =
         |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let usual = Model::new(case.game.rom.header().preferred_region());
+    let recorded = case.start.recording.as_ref().and_then(|recording| recording.model);
+    let usual = recorded.unwrap_or(Model::new(case.game.rom.header().preferred_region()));
     let valued = [
         ("--symbols", shown(&plan.game.symbols)),
         ("--profile", shown(&plan.game.profile)),

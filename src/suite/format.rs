@@ -48,6 +48,8 @@ pub(super) struct TestFile {
     pub tmss: Option<bool>,
     pub tolerant: Option<bool>,
     #[serde(default)]
+    pub may_crash: bool,
+    #[serde(default)]
     pub step: Vec<Spanned<Step>>,
     #[serde(default)]
     pub expect: Vec<Spanned<Expect>>,

@@ -42,7 +42,9 @@ pub(crate) fn write_report(results: &[CaseResult], out: &mut impl Write) -> io::
         )?;
         writeln!(out, "<pre>{}</pre>", Escaped(&text))?;
         for (caption, path) in &result.pictures {
-            let data = base64::engine::general_purpose::STANDARD.encode(std::fs::read(path)?);
+            // Another test that shares the reference may have removed it.
+            let Ok(bytes) = std::fs::read(path) else { continue };
+            let data = base64::engine::general_purpose::STANDARD.encode(bytes);
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             writeln!(
                 out,

@@ -7,6 +7,7 @@ use crate::debug::tracker::record::NoteKind;
 use crate::engine::Inspector;
 use crate::engine::phases::Phase;
 use crate::symbols::expression::Expression;
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub(super) struct Failure {
@@ -16,6 +17,17 @@ pub(super) struct Failure {
     pub message: String,
     /// Its operands explain the failure.
     pub expression: Option<String>,
+    pub is_crash: bool,
+}
+
+impl Failure {
+    pub fn new(line: usize, frame: u64, message: String) -> Self {
+        Self { line, frame, message, expression: None, is_crash: false }
+    }
+
+    pub fn of_crash(frame: u64, cause: impl Display) -> Self {
+        Self { is_crash: true, ..Self::new(1, frame, format!("the game crashed: {cause}")) }
+    }
 }
 
 /// Why a run cannot go on.
@@ -53,8 +65,8 @@ pub(super) struct Judge<'a> {
     pub frames: RangeInclusive<u64>,
     condition: Option<Expression>,
     samples: Vec<[i16; 2]>,
-    /// The phase of a budget has run.
-    has_seen_phase: bool,
+    /// The phase of a budget has run, or the expression could be read.
+    has_seen_subject: bool,
     pub is_decided: bool,
 }
 
@@ -83,7 +95,7 @@ impl<'a> Judge<'a> {
             frames: from..=to,
             condition: None,
             samples: Vec::new(),
-            has_seen_phase: false,
+            has_seen_subject: false,
             is_decided: false,
         };
         match &expectation.kind {
@@ -94,6 +106,10 @@ impl<'a> Judge<'a> {
                         .map_err(|cause| format!("`{text}`: {cause}"))?,
                 );
             }
+            Kind::Phases(names) => {
+                names.iter().try_for_each(|name| check_phase(name, inspector))?
+            }
+            Kind::Budget { phase, .. } => check_phase(phase, inspector)?,
             Kind::NoFindings(allowed) => {
                 if let Some(name) = allowed
                     .iter()
@@ -143,7 +159,7 @@ impl<'a> Judge<'a> {
             Kind::Holds(text, _) | Kind::BecomesTrue(text) => Some(text.clone()),
             _ => None,
         };
-        Ok(Some(Failure { line: self.expectation.line, frame, message, expression }))
+        Ok(Some(Failure { expression, ..Failure::new(self.expectation.line, frame, message) }))
     }
 
     /// An expectation that is still open after its last frame is met.
@@ -176,9 +192,16 @@ impl<'a> Judge<'a> {
                 Ok(is_true) => (!is_true).then(|| format!("`{text}` is false")),
                 Err(fault) => Some(format!("`{text}` cannot be read: {fault}")),
             }),
-            Kind::Holds(text, false) => unless(
-                (truth == Ok(true)).then(|| format!("`{text}` is true, and never should be")),
-            ),
+            Kind::Holds(text, false) => {
+                self.has_seen_subject |= truth.is_ok();
+                unless(match truth {
+                    Ok(is_true) => {
+                        is_true.then(|| format!("`{text}` is true, and never should be"))
+                    }
+                    Err(fault) => (is_last && !self.has_seen_subject)
+                        .then(|| format!("`{text}` could not be read on any frame: {fault}")),
+                })
+            }
             Kind::BecomesTrue(text) => {
                 awaited(truth == Ok(true), format!("`{text}` has not become true"))
             }
@@ -226,12 +249,12 @@ impl<'a> Judge<'a> {
             Kind::Budget { phase, cycles: budget } => {
                 let report = inspector.report();
                 let cycles = cycles_of(&report.phases, phase);
-                self.has_seen_phase |= cycles.is_some();
+                self.has_seen_subject |= cycles.is_some();
                 let over = cycles.filter(|cycles| cycles > budget).map(|cycles| {
                     format!("`{phase}` took {cycles} cycles, and its budget is {budget}")
                 });
                 unless(
-                    over.or((is_last && !self.has_seen_phase).then(|| {
+                    over.or((is_last && !self.has_seen_subject).then(|| {
                         format!("no phase `{phase}` ran; `megascope inspect` lists them")
                     })),
                 )
@@ -257,6 +280,21 @@ impl<'a> Judge<'a> {
             }
             Kind::NoFindings(_) => Verdict::Open,
         })
+    }
+}
+
+/// Code without a symbol has phases too, but their names are no identifiers.
+fn check_phase(name: &str, inspector: &Inspector) -> Result<(), String> {
+    let is_identifier = !name.starts_with(|first: char| first.is_ascii_digit())
+        && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    match !is_identifier
+        || inspector.knows_function(name)
+        || inspector.profile().may_call_a_phase(name)
+    {
+        true => Ok(()),
+        false => Err(format!(
+            "there is no function or phase `{name}`; `megascope inspect` lists the phases"
+        )),
     }
 }
 

@@ -16,7 +16,6 @@ mod steps;
 pub(crate) use coverage::Coverage;
 pub(crate) use html::write_report;
 pub(crate) use junit::junit;
-pub(crate) use references::Image;
 
 use anyhow::{Context, Result, ensure};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -80,6 +79,21 @@ impl Test {
             .map_or_else(|_| self.path.display().to_string(), |plan| plan.name.clone())
     }
 
+    /// The files that it names.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let named = self.plan.iter().flat_map(|plan| {
+            [
+                &plan.game.rom,
+                &plan.game.symbols,
+                &plan.game.profile,
+                &plan.input,
+                &plan.load_state,
+                &plan.sram,
+            ]
+        });
+        named.flatten()
+    }
+
     pub fn matches(&self, filter: &str) -> bool {
         self.name().contains(filter) || self.path.to_string_lossy().contains(filter)
     }
@@ -115,7 +129,13 @@ pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<Test>> {
         let is_visible = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
         };
-        for entry in walkdir::WalkDir::new(root).into_iter().filter_entry(is_visible) {
+        for entry in
+            walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible)
+        {
+            // A link that leads nowhere, or back to a folder above, holds no test.
+            if entry.as_ref().is_err_and(|error| error.path().is_some_and(Path::is_symlink)) {
+                continue;
+            }
             let entry =
                 entry.with_context(|| format!("{}: cannot search this folder", root.display()))?;
             let is_named =

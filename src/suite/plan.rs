@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 const LARGEST_FILE: u64 = 1 << 20;
+const BACKSLASH_CURE: &str = "; write a path with /, or in 'single quotes'";
 const MOST_VARIANTS: usize = 1000;
 /// Of 32,767: room for a resampler's rounding, and none for a wrong note.
 const USUAL_SOUND_TOLERANCE: u16 = 64;
@@ -25,6 +26,7 @@ pub(super) struct Plan {
     pub input: Option<PathBuf>,
     pub load_state: Option<PathBuf>,
     pub sram: Option<PathBuf>,
+    pub may_crash: bool,
     pub variants: Vec<Variant>,
     pub steps: Vec<Step>,
     pub expectations: Vec<Expectation>,
@@ -118,7 +120,9 @@ impl Plan {
         line_of: &dyn Fn(Range<usize>) -> usize,
     ) -> Result<Self, (usize, String)> {
         let from_toml = |error: toml::de::Error| {
-            (error.span().map_or(1, line_of), error.message().replace('\n', "; "))
+            let cause = error.message().replace('\n', "; ");
+            let cure = if cause.contains("escape") { BACKSLASH_CURE } else { "" };
+            (error.span().map_or(1, line_of), format!("{cause}{cure}"))
         };
         let version = text
             .parse::<toml::Table>()
@@ -141,6 +145,18 @@ impl Plan {
         if file.expect.is_empty() {
             return Err((1, "this test expects nothing; add an [[expect]] with `that`, `picture` or another kind".into()));
         }
+        let paths = [&file.symbols, &file.profile, &file.input, &file.load_state, &file.sram];
+        if let Some(name) = paths
+            .into_iter()
+            .flatten()
+            .chain([&file.rom])
+            .find(|name| name.trim().contains(char::is_control))
+        {
+            return Err((
+                1,
+                format!("the path {name:?} holds a control character{BACKSLASH_CURE}"),
+            ));
+        }
         let beside = |name: Option<String>| name.map(|name| Self::beside(path, &name));
         let shown = path.display().to_string();
         let presses = file.press.into_iter().map(|press| match press.get_ref().parse() {
@@ -162,6 +178,7 @@ impl Plan {
             input: beside(file.input),
             load_state: beside(file.load_state),
             sram: beside(file.sram),
+            may_crash: file.may_crash,
             variants: variants(file.region, file.pad, file.ram_seed, file.tmss, file.tolerant)
                 .map_err(|cause| (1, cause))?,
             steps: each_with_line(file.step, line_of, step)?,

@@ -4,97 +4,12 @@ use super::plan::Plan;
 use crate::console::Model;
 use crate::console::sound::Mixer;
 use crate::console::vdp::Picture;
-use crate::files::replace_file;
+use crate::files::{Image, replace_file};
 use anyhow::{Context, Result, ensure};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 const LARGEST_REFERENCE: u64 = 256 << 20;
-
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Image {
-    width: usize,
-    pixels: Vec<[u8; 3]>,
-}
-
-impl Image {
-    pub fn of(picture: Picture) -> Self {
-        Self { width: picture.width(), pixels: picture.to_rgb().as_chunks().0.to_vec() }
-    }
-
-    pub fn without_borders(picture: Picture) -> Self {
-        let (whole, [left, top], [width, height]) =
-            (Self::of(picture), picture.origin(), picture.active_size());
-        whole.cropped([left, top, width, height]).unwrap_or(whole)
-    }
-
-    fn size(&self) -> (usize, usize) {
-        (self.width, self.pixels.len() / self.width)
-    }
-
-    fn cropped(&self, [left, top, width, height]: [usize; 4]) -> Option<Self> {
-        let rows = self.pixels.chunks(self.width).skip(top).take(height);
-        let rows: Vec<_> =
-            rows.map(|row| row.get(left..left.checked_add(width)?)).collect::<Option<_>>()?;
-        (rows.len() == height).then(|| Self { width, pixels: rows.concat() })
-    }
-
-    /// Image editors and optimisers change a file's depth and palette, and not its pixels.
-    fn decode(bytes: &[u8]) -> Result<Self> {
-        let mut decoder = png::Decoder::new(Cursor::new(bytes));
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info()?;
-        let length =
-            reader.output_buffer_size().filter(|&length| length as u64 <= LARGEST_REFERENCE);
-        let mut buffer = vec![0; length.context("it is too large")?];
-        let frame = reader.next_frame(&mut buffer)?;
-        let pixels = buffer[..frame.buffer_size()].chunks(frame.color_type.samples());
-        let pixels =
-            pixels.map(|pixel| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3])).collect();
-        Ok(Self { width: frame.width as usize, pixels })
-    }
-
-    pub fn encode(&self) -> Result<Vec<u8>> {
-        let (mut bytes, (width, height)) = (Vec::new(), self.size());
-        let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.pixels.as_flattened())?;
-        writer.finish()?;
-        Ok(bytes)
-    }
-
-    /// How the other differs, in words, and as a dim copy with the differences in magenta.
-    pub fn difference(&self, other: &Self) -> Option<(String, Self)> {
-        if self == other {
-            return None;
-        }
-        let own = |index: usize| {
-            self.pixels
-                .get(index / other.width * self.width + index % other.width)
-                .filter(|_| index % other.width < self.width)
-        };
-        let differs = |index: &usize| own(*index) != other.pixels.get(*index);
-        let marked = other.pixels.iter().enumerate().map(|(index, pixel)| {
-            if differs(&index) { [255, 0, 255] } else { pixel.map(|level| level / 4) }
-        });
-        let mut differing = (0..other.pixels.len()).filter(differs);
-        let words = match (self.size(), other.size(), differing.next()) {
-            (ours, theirs, Some(first)) if ours == theirs => {
-                format!(
-                    "{} pixels differ, the first at {},{}",
-                    differing.count() + 1,
-                    first % self.width,
-                    first / self.width
-                )
-            }
-            (ours, theirs, _) => {
-                format!("the size is {}x{} instead of {}x{}", theirs.0, theirs.1, ours.0, ours.1)
-            }
-        };
-        Some((words, Self { width: other.width, pixels: marked.collect() }))
-    }
-}
 
 fn encode_sound(samples: &[[i16; 2]]) -> Result<Vec<u8>> {
     let format = hound::WavSpec {
@@ -140,6 +55,9 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         .with_context(|| format!("{}: cannot write this file", path.display()))
 }
 
+/// Left, top, width and height.
+type Area = [usize; 4];
+
 /// The references of one test on one console.
 pub(super) struct References<'a> {
     pub test: &'a Path,
@@ -148,7 +66,9 @@ pub(super) struct References<'a> {
     pub label: &'a str,
     pub bless: bool,
     /// Those that an earlier expectation or console of this test has blessed, and so must match.
-    pub settled: &'a mut Vec<PathBuf>,
+    pub settled: &'a mut Vec<(PathBuf, Option<Area>)>,
+    /// Those whose files from an earlier failure have been removed.
+    pub tidied: Vec<PathBuf>,
     pub blessed: Vec<(&'static str, PathBuf)>,
     pub pictures: Vec<(&'static str, PathBuf)>,
 }
@@ -175,11 +95,13 @@ impl References<'_> {
     fn compare(
         &mut self,
         path: &Path,
+        area: Option<Area>,
         actual: impl Fn() -> Result<Vec<u8>>,
         differs: impl FnOnce(&[u8]) -> Result<Option<String>>,
     ) -> Result<Option<String>> {
-        let may_bless = self.bless && !self.settled.iter().any(|settled| settled == path);
-        self.settled.push(path.into());
+        let part = (path.to_owned(), area);
+        let may_bless = self.bless && !self.settled.contains(&part);
+        self.settled.push(part);
         let difference = match path.exists() {
             false => Some("it is missing; `--bless` writes it".into()),
             true => {
@@ -195,7 +117,12 @@ impl References<'_> {
             }
         };
         let copy = self.beside(path, "actual");
-        let _ = std::fs::remove_file(&copy);
+        if !self.tidied.iter().any(|tidied| tidied == path) {
+            self.tidied.push(path.into());
+            for stale in [&copy, &self.beside(path, "difference")] {
+                let _ = std::fs::remove_file(stale);
+            }
+        }
         let Some(difference) = difference else { return Ok(None) };
         if may_bless {
             self.blessed.push((if path.exists() { "changed" } else { "new" }, path.into()));
@@ -208,7 +135,7 @@ impl References<'_> {
     pub fn compare_picture(
         &mut self,
         file: &str,
-        area: Option<[usize; 4]>,
+        area: Option<Area>,
         picture: Picture,
     ) -> Result<Option<String>> {
         let (path, whole) = (self.path_of(file), Image::of(picture));
@@ -220,7 +147,9 @@ impl References<'_> {
         let mut marked = None;
         let mut failure = self.compare(
             &path,
-            || actual.encode(),
+            area,
+            // A whole picture serves any area, and other expectations may share it.
+            || whole.encode(),
             |bytes| {
                 // The reference for a part may be the part, or a whole picture.
                 let expected = Image::decode(bytes)?;
@@ -233,7 +162,7 @@ impl References<'_> {
             },
         )?;
         let difference = self.beside(&path, "difference");
-        let _ = std::fs::remove_file(&difference);
+
         if let (Some(failure), Some(marked)) = (&mut failure, marked) {
             write(&difference, &marked.encode()?)?;
             *failure += &format!(
@@ -260,6 +189,6 @@ impl References<'_> {
             "this span of sound is too long; compare less than 20 minutes"
         );
         let differs = |bytes: &[u8]| sound_difference(bytes, samples.as_flattened(), tolerance);
-        self.compare(&self.path_of(file), || encode_sound(samples), differs)
+        self.compare(&self.path_of(file), None, || encode_sound(samples), differs)
     }
 }

@@ -84,6 +84,6 @@ impl<'a> Script<'a> {
         let message = step.wait.as_ref().map_or("the test ended before this step".into(), |text| {
             format!("the wait for `{text}` ran out of frames")
         });
-        Failure { line: step.line, frame, message, expression: step.wait.clone() }
+        Failure { expression: step.wait.clone(), ..Failure::new(step.line, frame, message) }
     }
 }

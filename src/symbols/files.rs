@@ -31,14 +31,7 @@ impl Symbols {
         let (mut stale, mut failures) = (None, Vec::new());
         for path in candidates(rom_path) {
             match Self::load(&path, rom) {
-                Ok(symbols)
-                    if symbols
-                        .warnings
-                        .iter()
-                        .any(|warning| warning.contains(formats::OTHER_BUILD)) =>
-                {
-                    stale = stale.or(Some(symbols));
-                }
+                Ok(symbols) if symbols.is_of_other_build => stale = stale.or(Some(symbols)),
                 Ok(mut symbols) => {
                     symbols.warnings.extend(failures);
                     return Ok(symbols);
@@ -46,7 +39,11 @@ impl Symbols {
                 Err(error) => failures.push(error.to_string()),
             }
         }
-        let mut symbols = stale.or_else(|| formats::embedded(rom)).unwrap_or_default();
+        let embedded = formats::embedded(rom);
+        if embedded.is_some() {
+            failures.extend(stale.take().into_iter().flat_map(|stale| stale.warnings));
+        }
+        let mut symbols = embedded.or(stale).unwrap_or_default();
         symbols.warnings.extend(failures);
         Ok(symbols)
     }
@@ -72,7 +69,7 @@ impl Symbols {
 }
 
 /// The files that may hold a ROM's symbols, richest first.
-fn candidates(rom_path: &Path) -> Vec<PathBuf> {
+pub(crate) fn candidates(rom_path: &Path) -> Vec<PathBuf> {
     let beside = |extension| rom_path.with_extension(extension);
     let named = |name| rom_path.with_file_name(name);
     let mut paths = Vec::new();
@@ -111,9 +108,15 @@ fn starts_as_elf(path: &Path) -> bool {
 pub(crate) fn newest_build(folder: &Path) -> Result<PathBuf, SymbolError> {
     let roms = BUILD_FOLDERS.iter().map(|build| folder.join(build).join("rom.bin"));
     let dated = roms.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
+    let mut builds: Vec<_> = dated.collect();
+    builds.sort_by_key(|&(time, _)| std::cmp::Reverse(time));
     // Newer makefiles also copy the ROM to `out`, a moment later, and leave its symbols behind.
-    let newest = dated.max_by_key(|(time, path)| (!candidates(path).is_empty(), *time));
-    newest.map(|(_, path)| path).ok_or_else(|| SymbolError {
+    let contents = |path| text_file::read_bytes(path, LARGEST_FILE).ok();
+    let with_symbols = builds.iter().find(|(_, path)| {
+        !candidates(path).is_empty()
+            && (*path == builds[0].1 || contents(path) == contents(&builds[0].1))
+    });
+    with_symbols.or(builds.first()).map(|(_, path)| path.clone()).ok_or_else(|| SymbolError {
         path: folder.to_owned(),
         cause:
             "no rom.bin here or in out, out/debug or out/release; build the project, or name a ROM"

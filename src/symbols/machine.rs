@@ -4,6 +4,7 @@ use super::value::Scalar;
 use crate::console::address::Address;
 use crate::console::clock::M68K_DIVIDER;
 use crate::console::{Console, Space};
+use std::cell::Cell;
 use std::fmt;
 
 /// An address with its memory space.
@@ -94,6 +95,47 @@ pub(crate) trait Machine {
     fn recorded(&self, _table: usize) -> &[Vec<Scalar>] {
         &[]
     }
+
+    /// The rows that walks may still visit, where many evaluations share one allowance.
+    fn visits_left(&self) -> Option<&Cell<u32>> {
+        None
+    }
+}
+
+/// A machine for reading a whole table, whose every cell may walk other tables.
+pub(crate) struct Rationed<'a> {
+    machine: &'a dyn Machine,
+    visits_left: Cell<u32>,
+}
+
+impl<'a> Rationed<'a> {
+    const MOST_VISITS: u32 = 1 << 21;
+
+    pub(crate) fn new(machine: &'a dyn Machine) -> Self {
+        Self { machine, visits_left: Cell::new(Self::MOST_VISITS) }
+    }
+}
+
+impl Machine for Rationed<'_> {
+    fn byte(&self, space: Space, address: u32) -> Option<u8> {
+        self.machine.byte(space, address)
+    }
+
+    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
+        self.machine.big_endian(at, bytes)
+    }
+
+    fn register(&self, register: Register) -> u64 {
+        self.machine.register(register)
+    }
+
+    fn recorded(&self, table: usize) -> &[Vec<Scalar>] {
+        self.machine.recorded(table)
+    }
+
+    fn visits_left(&self) -> Option<&Cell<u32>> {
+        Some(&self.visits_left)
+    }
 }
 
 /// A console, with what only an observer of it knows.
@@ -111,11 +153,6 @@ impl<'a> ConsoleView<'a> {
     /// A console that is stopped within a frame.
     pub(crate) fn new(console: &'a Console) -> Self {
         Self { console, frame: console.frame(), lowest_stack: None, call_cycles: 0, recorded: &[] }
-    }
-
-    /// A console that has just ended a frame, which is then the one that expressions see.
-    pub(crate) fn at_frame_end(console: &'a Console) -> Self {
-        Self { frame: console.frame().saturating_sub(1), ..Self::new(console) }
     }
 }
 

@@ -93,6 +93,7 @@ pub(crate) struct Symbols {
     pub(crate) path: Option<PathBuf>,
     /// For the user, one line each.
     pub(crate) warnings: Vec<String>,
+    is_of_other_build: bool,
     pub(crate) types: Types,
     pub(crate) lines: Lines,
     /// Where the game's own source lies, in lower case.

@@ -210,6 +210,12 @@ fn the_newest_build_and_its_richest_symbols_are_found() {
     assert_eq!(path, project.path().join("out/debug").join("rom.bin"));
     assert_eq!(Symbols::for_rom(&path, &rom, None).unwrap().format, Some(Format::ElfWithDwarf));
 
+    let copy = project.path().join("out").join("rom.bin");
+    for (bytes, newest) in [("", &path), ("a later build", &copy)] {
+        fs::write(&copy, bytes).unwrap();
+        assert_eq!(newest_build(project.path()).unwrap(), *newest);
+    }
+
     let elf = path.with_extension("out");
     fs::File::create(&elf).unwrap().set_len((256 << 20) + 1).unwrap();
     let symbols = Symbols::for_rom(&path, &rom, None).unwrap();

@@ -40,6 +40,9 @@ fn a_recording_is_read_as_editors_save_it_or_refused_by_name() {
         ("hold none", "hold jump", "r.txt:8"),
         ("41 hold", "39 hold", "in order"),
         ("stop 70", "start 30", "--load-state"),
+        ("bus 0xFF8000", "bus 0x200", "r.txt:9: these bytes"),
+        ("bus 0xFF8000", "bus 0xFFFFFF", "do not lie in RAM"),
+        ("bus 0xFF8000", "cram 0x1000", "do not lie in RAM"),
     ] {
         shell.write("r.txt", text.replace(from, to));
         shell.refuses(line, cause);

@@ -63,7 +63,12 @@ fn each_kind_of_expectation_can_pass_and_can_fail() {
             "phase = 'collide'\nbudget = 20\nfrom = 40",
             "its budget is 20",
         ),
-        ("findings = false", "phase = 'colide'\nbudget = 20", "no phase `colide` ran"),
+        (
+            "findings = false",
+            "phase = 'start_actors'\nbudget = 20\nfrom = 50",
+            "no phase `start_actors` ran",
+        ),
+        ("that = '1'", "never = '**(u16**)0xFF8000 == 1'", "could not be read on any frame"),
         ("that = '1'", "signal = 'pass'", "neither PASS nor FAIL"),
         ("that = '1'", "log = 'hello'", "no line of the log"),
     ] {
@@ -134,6 +139,9 @@ fn mistakes_make_a_test_invalid_and_name_its_line() {
         ("[[expect]]\nalways = '1'\nframe = 9", "`frame` does not go with `always`"),
         ("press = ['q@1']\n[[expect]]\nthat = '1'", "toml:3: \"q@1\""),
         ("version = 2\nnovel = 1", "a newer Megascope"),
+        ("[[expect]]\nphase = 'colide'\nbudget = 20", "no function or phase `colide`"),
+        ("input = \"out\\run.txt\"\n[[expect]]\nthat = '1'", "single quotes"),
+        ("input = \"out\\play.txt\"\n[[expect]]\nthat = '1'", "single quotes"),
         ("region = []\n[[expect]]\nthat = '1'", "combinations"),
     ] {
         let (status, text) = outcome(&shell, body);
@@ -141,6 +149,8 @@ fn mistakes_make_a_test_invalid_and_name_its_line() {
     }
     Shell::new().refuses("test", "no tests were found");
     shell.refuses("test --filter other", "no test's name");
+    outcome(&shell, "[[expect]]\nthat = '1'");
+    shell.refuses("test --coverage game.elf", "game's own files");
 }
 
 #[test]
@@ -192,27 +202,61 @@ fn coverage_counts_the_lines_that_ran() {
     assert_eq!([calls_of_overrun(""), calls_of_overrun("'b@60'")], [Some(0), Some(3)]);
 }
 
-#[test]
-fn diff_finds_the_first_frame_at_which_two_builds_differ() {
-    let shell = with_game();
-    assert_eq!(shell.run("diff game.elf game.elf --frames 40"), "no difference in 40 frames\n");
+/// Builds `rom.elf`, a game that does this too while B is held.
+fn build_with(shell: &Shell, code: &str) {
     let source = project_file(GAME).with_file_name("");
     for entry in source.read_dir().unwrap().map(Result::unwrap) {
         std::fs::copy(entry.path(), shell.path(&entry.file_name().to_string_lossy())).unwrap();
     }
     let main = String::from_utf8(shell.read("main.c")).unwrap();
-    shell.write(
-        "main.c",
-        main.replace("            overrun();", "            overrun(), game.random++;"),
-    );
-    assert!(
-        std::process::Command::new("make")
-            .arg("-sBC")
-            .arg(shell.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
+    shell.write("main.c", main.replace("    overrun();", &format!("    overrun(), {code};")));
+    let made = std::process::Command::new("make").arg("-sBC").arg(shell.path("")).status();
+    assert!(made.unwrap().success());
+}
+
+#[test]
+fn a_recording_outlives_its_build_and_a_crash_fails_at_its_line() {
+    let shell = with_game();
+    shell.run("run game.elf --headless --frames 90 --press b@60+1 --record play.txt");
+    let test = "input = 'play.txt'\n[[expect]]\npicture = 'end.png'";
+    for (code, cause) in [
+        ("*(volatile short *)(game.ticks | 1)", "address error"),
+        ("*(volatile short *)0x900000", "locked up"),
+    ] {
+        build_with(&shell, code);
+        shell.write("game.elf", shell.read("rom.elf"));
+        let (status, text) = outcome(&shell, test);
+        assert!(
+            status == 1 && text.contains(cause) && text.contains("in main at main.c:"),
+            "{text}"
+        );
+        assert!(shell.try_run("test --bless").0 == Some(1) && !shell.path("end.png").exists());
+        assert_eq!(
+            outcome(&shell, "may_crash = true\npress = ['b@60']\n[[expect]]\nthat = '1'").0,
+            0
+        );
+        let errors = shell.try_run("run game.elf --headless --frames 90 --press b@60").2;
+        assert!(errors.contains(cause), "{errors}");
+    }
+}
+
+#[test]
+fn expectations_can_share_a_picture() {
+    let shell = with_game();
+    let picture = "[[expect]]\npicture = 'a.png'\n";
+    outcome(&shell, &format!("{picture}area = [0, 0, 8, 8]\n{picture}"));
+    shell.run("test --bless");
+    shell.run("test");
+    outcome(&shell, &format!("{picture}frame = 50\n{picture}"));
+    assert_eq!(shell.try_run("test --report r.html").0, Some(1));
+    assert!(shell.path("a.actual.png").exists() && shell.path("a.difference.png").exists());
+}
+
+#[test]
+fn diff_finds_the_first_frame_at_which_two_builds_differ() {
+    let shell = with_game();
+    assert_eq!(shell.run("diff game.elf game.elf --frames 40"), "no difference in 40 frames\n");
+    build_with(&shell, "game.random++");
     let (status, output, _) =
         shell.try_run("diff game.elf rom.elf --frames 90 --from 30 --press b@60+1");
     assert!(

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 /// Runs each file of a set, and prints the count where the test harness does not capture it.
 fn run_folder(set: &str, suffix: &str, run_file: impl Fn(&Path) -> Vec<Result<(), String>>) {
-    let report = |line: &str| writeln!(std::io::stdout(), "\n{set}: {line}").unwrap();
+    let report =
+        |line: &str| std::io::stdout().write_all(format!("\n{set}: {line}\n").as_bytes()).unwrap();
     let Some(root) = std::env::var_os("MEGASCOPE_VECTORS") else {
         return report("skipped, as MEGASCOPE_VECTORS is not set");
     };

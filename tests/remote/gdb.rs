@@ -5,6 +5,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+/// Only so that a broken server fails its test, and does not hang it.
+const PATIENCE: Duration = Duration::from_secs(120);
+
 struct Server {
     process: Running,
     address: String,
@@ -26,10 +29,11 @@ impl Server {
     fn drive(&self, elf: Option<&Path>, script: &str) {
         let steps: Vec<Vec<_>> =
             script.trim().lines().map(|line| line.split("=>").map(str::trim).collect()).collect();
-        let mut gdb = Command::new("gdb-multiarch");
+        let mut gdb = assert_cmd::Command::new("gdb-multiarch");
+        gdb.timeout(PATIENCE);
         gdb.args(["-nx", "-batch", "-ex", "set endian big", "-ex"])
             .arg(format!("target remote {}", self.address));
-        steps.iter().for_each(|step| drop(gdb.args(["-ex", "echo <next>", "-ex", step[0]])));
+        gdb.args(steps.iter().flat_map(|step| ["-ex", "echo <next>", "-ex", step[0]]));
         let output = gdb.args(elf).output().expect("tools/test installs gdb-multiarch");
         let [printed, errors] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
@@ -45,7 +49,7 @@ impl Server {
 
     fn connect(&self) -> Client {
         let stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
         Client(stream)
     }
 }
@@ -119,7 +123,8 @@ fn gdb_breaks_prints_watches_and_goes_back() {
         delete
         monitor break vint
         continue => SIGTRAP => vertical_interrupt ()
-        kill
+        monitor bt => vertical_interrupt => main at
+        kill => killed
         ",
     );
     assert!(server.process.0.wait().unwrap().success());

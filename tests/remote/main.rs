@@ -14,7 +14,7 @@ fn project_file(path: &str) -> PathBuf {
 
 /// A file of Star Catcher, a game in C.
 fn game_file(name: &str) -> PathBuf {
-    project_file("roms/demo").join(name)
+    project_file("roms/star-catcher").join(name)
 }
 
 /// Ends a program when a test does, even by failing.

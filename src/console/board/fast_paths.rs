@@ -182,6 +182,7 @@ impl M68kBus for Board {
     }
 
     fn exception_started(&mut self, vector: Vector) {
+        self.faults_seen += u64::from(vector.fault_name().is_some());
         self.note(Event::Exception(vector));
     }
 }

@@ -20,6 +20,8 @@ pub struct Header {
     pub size: usize,
     pub checksum: u16,
     pub computed_checksum: u16,
+    /// SGDK's own kind makes the exclusive or of all the ROM's words zero.
+    pub has_sgdk_checksum: bool,
     /// Best first. Empty if the field names none.
     pub regions: Vec<Region>,
     pub mapper: Mapper,
@@ -36,6 +38,9 @@ impl Header {
             serial: text(image, 0x180..0x18E),
             size: image.len(),
             checksum: super::word_at(image, 0x18E),
+            has_sgdk_checksum: (image.as_chunks().0.iter())
+                .fold(0, |parity, &word| parity ^ u16::from_be_bytes(word))
+                == 0,
             computed_checksum: sum_of_words(image.get(HEADER_END..).unwrap_or_default()),
             regions: regions(field(image, 0x1F0..HEADER_END)),
             mapper: Mapper::None,

@@ -28,6 +28,17 @@ impl Vector {
     pub const fn trap(number: u8) -> Self {
         Self(32 + number)
     }
+
+    /// The name of an exception that a game does not raise on purpose.
+    pub(crate) fn fault_name(self) -> Option<&'static str> {
+        match self {
+            Self::ADDRESS_ERROR => Some("address error"),
+            Self::ILLEGAL_INSTRUCTION | Self::LINE_F => Some("illegal instruction"),
+            Self::DIVISION_BY_ZERO => Some("division by zero"),
+            Self::PRIVILEGE_VIOLATION => Some("privilege violation"),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct OddAccess {

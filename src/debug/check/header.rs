@@ -12,10 +12,7 @@ pub(super) fn check(scene: &mut Scene) {
     if header.regions.is_empty() {
         report(Rule::HEADER_REGION, "the region field names no region".into());
     }
-    // SGDK's checksum makes the exclusive or of all the ROM's words zero.
-    let parity =
-        bytes.as_chunks().0.iter().fold(0, |parity, &word| parity ^ u16::from_be_bytes(word));
-    if header.checksum != header.computed_checksum && parity != 0 {
+    if header.checksum != header.computed_checksum && !header.has_sgdk_checksum {
         let (stated, real) = (header.checksum, header.computed_checksum);
         report(
             Rule::HEADER_CHECKSUM,

@@ -4,7 +4,9 @@ use super::record::{DmaSpan, NoteKind};
 use super::waiting::STATUS_DMA_BUSY;
 use super::{Events, Probes, Reaction, Tracked, Tracker};
 use crate::console::Console;
+use crate::console::address::Address;
 use crate::console::clock::MasterClock;
+use crate::console::m68k::Vector;
 use crate::console::observer::Event;
 use crate::console::vdp::VideoMemory;
 use crate::debug::kdebug::Output;
@@ -87,6 +89,12 @@ impl<P: Probes> Tracker<P> {
                 }
                 None => {}
             }
+        }
+    }
+
+    pub(super) fn warn_of_fault(&mut self, vector: Vector, pc: Address, console: &Console) {
+        if let Some(fault) = vector.fault_name() {
+            self.react(Reaction::Warn(format!("{fault} at {pc}")), None, console);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::calls::{Call, Callee, stack_level};
 use super::code_plan::{EntryPoint, Region};
-use super::{Events, Probes, Reaction, Tracker};
+use super::{Events, Probes, Tracker};
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::clock::M68K_DIVIDER;
@@ -30,17 +30,6 @@ pub(super) static CLASSES: [Class; 256] = {
     (classes[0x4E], classes[0x61]) = (Class::Control, Class::Control);
     classes
 };
-
-/// The name of an exception that a game does not raise on purpose.
-pub(crate) fn fault_name(vector: Vector) -> Option<&'static str> {
-    match vector {
-        Vector::ADDRESS_ERROR => Some("address error"),
-        Vector::ILLEGAL_INSTRUCTION | Vector::LINE_F => Some("illegal instruction"),
-        Vector::DIVISION_BY_ZERO => Some("division by zero"),
-        Vector::PRIVILEGE_VIOLATION => Some("privilege violation"),
-        _ => None,
-    }
-}
 
 fn is_call(opcode: u16) -> bool {
     opcode & 0xFFC0 == 0x4E80 || opcode >> 8 == 0x61
@@ -132,10 +121,7 @@ impl<P: Probes> Tracker<P> {
     fn enter_exception(&mut self, vector: Vector, at: &Arrival) {
         self.state.polling.resume(None);
         self.drop_calls_below_exception(at);
-        if let Some(fault) = fault_name(vector) {
-            self.faults += 1;
-            self.react(Reaction::Warn(format!("{fault} at {}", at.from)), None, at.console);
-        }
+        self.warn_of_fault(vector, at.from, at.console);
         self.open(self.call(Callee::Exception { vector: vector.0, handler: at.pc }, at), at);
     }
 

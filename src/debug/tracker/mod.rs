@@ -12,8 +12,6 @@ mod jumps;
 pub(crate) mod record;
 mod waiting;
 
-pub(crate) use flow::fault_name;
-
 use super::kdebug::KDebug;
 use super::written::Written;
 use crate::console::Console;
@@ -84,8 +82,6 @@ pub(crate) struct Tracker<P> {
     /// Why the game or a probe has asked for a stop.
     pub(super) halt: Option<String>,
     pub(super) plan: Arc<CodePlan>,
-    /// Counts up at each fault, in replays too.
-    pub faults: u64,
     pub probes: P,
 }
 
@@ -101,7 +97,6 @@ impl<P: Probes> Tracker<P> {
             marks_writes: false,
             written: Written::default(),
             halt: None,
-            faults: 0,
             plan,
             probes,
         }
@@ -244,15 +239,21 @@ impl<P: Probes> Observer for Tracker<P> {
     }
 }
 
-/// Hears the log alone, for a run that is not inspected.
+/// Hears only the log and faults, for a run that is not inspected.
 pub(super) struct LogOnly<'a, P>(pub &'a mut Tracker<P>);
 
 impl<P: Probes> Observer for LogOnly<'_, P> {
     #[inline(always)]
-    fn stepped(&mut self, _: Step, events: Events, console: &Console) -> Flow {
+    fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
         for &(time, event) in events {
-            if let Event::VdpRegister { number, value } = event {
-                self.0.register_written(number, value, time, console);
+            match (event, step) {
+                (Event::VdpRegister { number, value }, _) => {
+                    self.0.register_written(number, value, time, console);
+                }
+                (Event::Exception(vector), Step::Instruction { pc, .. }) => {
+                    self.0.warn_of_fault(vector, pc, console);
+                }
+                _ => {}
             }
         }
         Flow::Continue

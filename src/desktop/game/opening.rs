@@ -3,10 +3,9 @@
 use super::RunningGame;
 use crate::console::Model;
 use crate::debug::Start;
-use crate::debug::actions::Action;
 use crate::debug::recording::Recording;
 use crate::desktop::notices::Notices;
-use crate::engine::code::Trigger;
+use crate::engine::code::{Breakpoint, Trigger};
 use crate::engine::{Game, GameFiles, Inspector};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +15,8 @@ pub(crate) struct Source {
     pub files: GameFiles,
     /// In place of the file beside the ROM.
     pub battery: Option<PathBuf>,
+    /// A save to start from. With it, none is written.
+    pub battery_copy: Option<PathBuf>,
     pub history_bytes: usize,
 }
 
@@ -31,7 +32,8 @@ impl RunningGame {
         notices: &mut Notices,
     ) -> anyhow::Result<()> {
         let files = GameFiles { rom: Some(rom.into()), ..GameFiles::default() };
-        self.replace(Source { files, battery: None, ..self.source }, model, None, notices).map(drop)
+        let source = Source { files, battery: None, battery_copy: None, ..self.source };
+        self.replace(source, model, None, notices).map(drop)
     }
 
     /// Starts the game's newest build, with the same breaks, and perhaps the same inputs so far.
@@ -45,8 +47,7 @@ impl RunningGame {
         let unfinished = self.replayed.clone().filter(|_| self.hurries_to.is_some());
         let so_far = || Recording { rom: None, ..self.inspector.recording() };
         let mut recording = unfinished.unwrap_or_else(so_far);
-        // Edits name addresses, which the new build may use for something else.
-        recording.entries.retain(|entry| matches!(entry.action, Action::Hold(_) | Action::Reset));
+        recording.entries.retain(|entry| !entry.action.is_edit());
         recording.entries.retain(|entry| entry.moment.frame <= frame);
         recording.frames.end = frame + 1;
         let is_whole = recording.frames.start == 0;
@@ -74,10 +75,14 @@ impl RunningGame {
             let has_address =
                 matches!(set.asked.trigger, Trigger::Watch(_)) || !set.addresses.is_empty();
             let is_same_build = old.console().rom().crc() == self.console().rom().crc();
-            let kept = match is_same_build || is_by_name || !has_address {
-                true => self.inspector.add_breakpoint(set.asked.clone()),
-                false => Err(anyhow::anyhow!("its address was of the old build")),
+            let kept = match &set.asked.typed {
+                _ if is_same_build || is_by_name || !has_address => Ok(set.asked.trigger.clone()),
+                Some(text) => self.inspector.parse_trigger(text),
+                None => Err(anyhow::anyhow!("its address was of the old build")),
             };
+            let kept = kept.and_then(|trigger| {
+                self.inspector.add_breakpoint(Breakpoint { trigger, ..set.asked.clone() })
+            });
             if let Err(error) = kept {
                 notices.warn(format!("the breakpoint on {} is gone: {error}", set.asked.trigger));
             }
@@ -97,18 +102,23 @@ impl RunningGame {
         recording: Option<Recording>,
         notices: &mut Notices,
     ) -> anyhow::Result<Self> {
+        anyhow::ensure!(
+            self.serving.is_none(),
+            "the debugger holds this build's symbols; end its session, and start another"
+        );
         let game = Game::open(&source.files)?;
         self.inspector.flush_battery()?;
         let battery = source.battery.clone().or(game.default_battery_path());
+        let battery = battery.filter(|_| source.battery_copy.is_none());
         let warnings = game.warnings().to_vec();
-        let start = Start { battery, recording: recording.clone(), ..Start::new(model(&game)) };
+        let start = Start { battery, recording: recording.clone(), ..Start::new(model(&game)) }
+            .with_copy_of_save(source.battery_copy.as_deref())?;
         let inspector = Inspector::new(game, start, Some(source.history_bytes))?;
         warnings.iter().for_each(|warning| notices.warn(warning));
         let new = Self {
             revision: self.revision + 1,
             history: self.history + 1,
             replayed: recording,
-            serving: self.serving.take(),
             ..Self::new(inspector, source)
         };
         Ok(std::mem::replace(self, new))

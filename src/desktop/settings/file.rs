@@ -7,6 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use toml::{Table, Value};
+use toml_edit::{DocumentMut, Item, TableLike};
 
 const VERSION: i64 = 1;
 const LONGEST_FILE: u64 = 1 << 20;
@@ -29,7 +30,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StoredFile<T
         Ok(())
     }
 
-    fn read(&self) -> anyhow::Result<(T, Table)> {
+    fn read(&self) -> anyhow::Result<(T, DocumentMut)> {
         let Some(path) = &self.path else { return Ok(Default::default()) };
         let cure = "it is ignored and left as it is until you mend or delete it";
         let text = match text_file::read(path, LONGEST_FILE) {
@@ -52,37 +53,44 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StoredFile<T
         if table.get("version").and_then(Value::as_integer).is_some_and(|found| found > VERSION) {
             bail!("{}: this file is from a newer Megascope; {cure}", path.display());
         }
-        Ok((toml::from_str(&text).map_err(located)?, table))
+        Ok((toml::from_str(&text).map_err(located)?, text.parse()?))
     }
 
-    /// Writes what has changed into the file as it is now. A broken file is never replaced.
+    /// Writes what has changed into the file as it is now. A broken file is never replaced,
+    /// and a sound one keeps its comments.
     pub fn save(&mut self, value: &T) -> anyhow::Result<()> {
         if *value == self.baseline {
             return Ok(());
         }
         let old = std::mem::replace(&mut self.baseline, value.clone());
         let Some(path) = &self.path else { return Ok(()) };
-        let mut table = self.read()?.1;
-        table.insert("version".into(), VERSION.into());
-        copy_changes(&Table::try_from(old)?, Table::try_from(value)?, &mut table);
-        let text = toml::to_string(&table)?;
+        let mut document = self.read()?.1;
+        let (old, mut new) = (Table::try_from(old)?, Table::try_from(value)?);
+        new.insert("version".into(), VERSION.into());
+        copy_changes(&old, &new, document.as_table_mut())?;
+        let text = document.to_string();
         (path.parent().map_or(Ok(()), std::fs::create_dir_all))
             .and_then(|()| replace_file(path, text.as_bytes()))
             .with_context(|| format!("{}: cannot save; make its folder writable", path.display()))
     }
 }
 
-fn copy_changes(old: &Table, new: Table, into: &mut Table) {
-    into.retain(|key, _| new.contains_key(key) || !old.contains_key(key));
-    for (key, value) in new {
-        match (old.get(&key), value) {
-            (Some(old), value) if *old == value => {}
-            (Some(Value::Table(old)), Value::Table(new)) => {
-                if let Value::Table(into) = into.entry(key).or_insert(Table::new().into()) {
-                    copy_changes(old, new, into);
-                }
+fn copy_changes(old: &Table, new: &Table, into: &mut dyn TableLike) -> anyhow::Result<()> {
+    for gone in old.keys().filter(|&key| !new.contains_key(key)) {
+        into.remove(gone);
+    }
+    for (key, value) in new.iter().filter(|&(key, value)| old.get(key) != Some(value)) {
+        if let (Some(Value::Table(old)), Value::Table(new)) = (old.get(key), value) {
+            let inner = into.entry(key).or_insert(toml_edit::table()).as_table_like_mut();
+            inner.map(|inner| copy_changes(old, new, inner)).transpose()?;
+        } else {
+            let mut written: toml_edit::Value = value.to_string().parse()?;
+            let item = into.entry(key).or_insert(Item::None);
+            if let Some(before) = item.as_value() {
+                *written.decor_mut() = before.decor().clone();
             }
-            (_, value) => drop(into.insert(key, value)),
+            *item = written.into();
         }
     }
+    Ok(())
 }

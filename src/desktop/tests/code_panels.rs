@@ -129,3 +129,15 @@ fn the_profiler_finds_the_slow_function_in_its_table_and_its_flames() {
     bench.click_text(" in move_actors");
     assert!(bench.shows("Call stack"));
 }
+
+#[test]
+fn a_watchpoint_on_a_variable_outlives_a_rebuild() {
+    let mut bench = Bench::with_panel("Breakpoints");
+    bench.enter("write game.ticks");
+    let mut rom = std::fs::read(bench.file("rom.bin")).unwrap();
+    rom[0x150] ^= 1;
+    std::fs::write(bench.file("rom.bin"), rom).unwrap();
+    bench.press("Ctrl+Shift+R");
+    bench.play_until_stopped();
+    assert!(bench.ui.state().game.last_break.as_ref().unwrap().1.contains("was written"));
+}

@@ -50,7 +50,12 @@ impl Bench {
                 Some(DEFAULT_HISTORY_BYTES),
             )
             .unwrap(),
-            source: Source { files, battery: None, history_bytes: DEFAULT_HISTORY_BYTES },
+            source: Source {
+                files,
+                battery: None,
+                battery_copy: None,
+                history_bytes: DEFAULT_HISTORY_BYTES,
+            },
             model: Box::new(|_| Model::new(Region::Us)),
             options: Options { shows_overlay: true, pause_at: Some(frame), ..Options::default() },
         };

@@ -96,7 +96,9 @@ fn a_dropped_file_is_opened_and_a_bad_one_leaves_the_game_running() {
         bench.wait(0.0);
         assert_eq!(bench.frame(), frame);
     }
+    // With the overlay open, the game pauses just before it crashes.
     bench.wait(0.1);
+    bench.hold("P", 0.1);
     assert!(bench.shows("empty.bin") && bench.shows("The game has crashed"));
     assert_eq!(
         bench.ui.state().remembered.recent_files,

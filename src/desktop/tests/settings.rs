@@ -75,3 +75,16 @@ fn a_stored_layout_comes_back_without_panels_that_do_not_exist() {
     let only_game = layout.to_dock(|title| title == "Game");
     assert_eq!(Layout::of(&only_game), Some(Layout::panel("Game")));
 }
+
+#[test]
+fn saving_keeps_the_users_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "version = 1\n# For the office.\nborders = false # or true\n";
+    let mut file = file_with(folder.path(), text.as_bytes());
+    file.load().unwrap();
+    let mut changed = file.baseline.clone();
+    changed.borders = true;
+    file.save(&changed).unwrap();
+    let saved = fs::read_to_string(folder.path().join("settings.toml")).unwrap();
+    assert_eq!(saved, text.replace("= false", "= true"));
+}

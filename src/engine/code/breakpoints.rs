@@ -20,6 +20,8 @@ pub(crate) struct BreakpointId(pub u32);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Breakpoint {
     pub trigger: Trigger,
+    /// The user's words for the trigger, to be read again for the next build.
+    pub typed: Option<String>,
     /// An expression, which may name locals. One that cannot be read counts as true.
     pub condition: String,
     /// Hits before this one, counted from 1, do not stop.
@@ -29,7 +31,7 @@ pub(crate) struct Breakpoint {
 
 impl Breakpoint {
     pub fn new(trigger: Trigger) -> Self {
-        Self { trigger, condition: String::new(), from_hit: 0, is_enabled: true }
+        Self { trigger, typed: None, condition: String::new(), from_hit: 0, is_enabled: true }
     }
 }
 

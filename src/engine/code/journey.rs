@@ -9,8 +9,6 @@ use crate::debug::player::Outcome;
 use crate::engine::Inspector;
 use crate::engine::inspector::{Break, Direction};
 
-/// A step that blocks gives up after this many frames.
-const MOST_FRAMES_IN_A_STEP: u64 = 600;
 /// The most frames that one call of `advance` searches.
 const LONGEST_STRETCH: u64 = 48;
 
@@ -22,7 +20,7 @@ pub(crate) struct Journey {
     enters: Option<Viewpoint>,
     /// Going back, all from here to the present has been searched.
     searched_from: Moment,
-    frames: u64,
+    frames_searched: u64,
 }
 
 impl Inspector {
@@ -36,7 +34,7 @@ impl Inspector {
             goal: Goal::new(motion, start, symbols, self.calls()),
             direction,
             searched_from: self.moment(),
-            frames: 0,
+            frames_searched: 0,
         }
     }
 
@@ -48,33 +46,28 @@ impl Inspector {
         }
         match journey.direction {
             Direction::Forward => {
-                journey.frames += 1;
-                self.run_with_lookout(Some(&mut journey.goal))
+                self.standing_crash().or_else(|| self.run_with_lookout(Some(&mut journey.goal)))
             }
             Direction::Back => self.search_earlier(journey),
         }
     }
 
-    /// A whole journey, unless it is too long to wait for.
-    pub fn go(&mut self, motion: Motion, direction: Direction) -> Break {
-        let mut journey = self.journey(motion, direction);
-        while journey.frames < MOST_FRAMES_IN_A_STEP {
-            if let Some(reason) = self.advance(&mut journey) {
-                return reason;
-            }
-        }
-        Break::Stop(format!("there was nowhere to stop in {MOST_FRAMES_IN_A_STEP} frames"))
+    /// A crashed console runs no instruction, so nothing else would ever stop it.
+    fn standing_crash(&self) -> Option<Break> {
+        self.console().crash().map(|crash| Break::Fault(crash.to_string(), None))
     }
 
     /// Runs to the frame's end, unless something stops it. Without breakpoints nothing more is
     /// watched than in any run, and a frame in which the game faulted is run again to find where.
     pub(in crate::engine) fn run_to_breakpoint(&mut self) -> Option<Break> {
+        if self.breaks.on_fault && self.console().crash().is_some() {
+            return self.standing_crash();
+        }
         if self.code.breakpoints.iter().any(|breakpoint| breakpoint.asked.is_enabled) {
             return self.run_with_lookout(None);
         }
-        let troubles = |inspector: &Self| {
-            (inspector.session.player().tracker.faults, inspector.console().crash())
-        };
+        let troubles =
+            |inspector: &Self| (inspector.console().faults_seen(), inspector.console().crash());
         let (start, before) = (self.moment(), troubles(self));
         let outcome = self.run(None, None);
         if self.breaks.on_fault && self.history_bytes().is_some() && troubles(self) != before {
@@ -96,7 +89,7 @@ impl Inspector {
             breakpoints: &mut breakpoints,
             goal,
             stops_at_faults: self.breaks.on_fault,
-            shown_fault: self.code.shown_fault,
+            shown_fault: self.code.shown_fault.filter(|&clock| clock == self.console().now()),
             searches_before: None,
             trail: Trail::starting_at(self.session.player()),
         };
@@ -114,16 +107,14 @@ impl Inspector {
         if find.clock != self.console().now() {
             self.seek(find.moment);
         }
-        if let Break::Fault(..) = find.reason {
-            self.code.shown_fault = Some(find.clock);
-        }
+        self.code.shown_fault = matches!(find.reason, Break::Fault(..)).then_some(find.clock);
         self.code.viewpoint = find.viewpoint.map(|viewpoint| (find.clock, viewpoint));
         find.reason
     }
 
     fn search_earlier(&mut self, journey: &mut Journey) -> Option<Break> {
         let (origin, end) = (self.session.origin(), journey.searched_from);
-        let length = journey.frames.clamp(1, LONGEST_STRETCH);
+        let length = journey.frames_searched.clamp(1, LONGEST_STRETCH);
         let first_frame = end.shown_frame().map_or(0, |last| (last + 1).saturating_sub(length));
         let start = Moment::start_of(first_frame).max(origin);
         let Some(mut fork) = self.session.fork(start).filter(|_| start < end) else {
@@ -131,7 +122,8 @@ impl Inspector {
             self.code.viewpoint = None;
             return Some(Break::StartOfHistory);
         };
-        (journey.searched_from, journey.frames) = (start, journey.frames + length);
+        (journey.searched_from, journey.frames_searched) =
+            (start, journey.frames_searched + length);
         journey.goal.begin_at(self.symbols(), &fork.player.console, fork.player.tracker.calls());
         let mut lookout = Lookout {
             symbols: self.symbols(),

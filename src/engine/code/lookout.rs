@@ -11,8 +11,8 @@ use crate::console::observer::{Event, Flow, Step, Watch};
 use crate::debug::Moment;
 use crate::debug::player::{Player, Watcher};
 use crate::debug::provenance::Sought;
+use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::{Call, Callee};
-use crate::debug::tracker::{Events, fault_name};
 use crate::debug::watchpoint::Touch;
 use crate::engine::inspector::Break;
 use crate::engine::probes::ProfileProbes;
@@ -99,7 +99,7 @@ impl Lookout<'_> {
             _ => None,
         });
         let exception = events.iter().find_map(|(_, event)| match *event {
-            Event::Exception(vector) => Some((vector, fault_name(vector)?)),
+            Event::Exception(vector) => Some((vector, vector.fault_name()?)),
             _ => None,
         });
         let fault = match (crash, exception) {

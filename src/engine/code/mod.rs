@@ -21,7 +21,6 @@ pub(crate) use listing::{CodeLine, Cpu};
 pub(crate) use stepping::{Grain, Motion};
 pub(crate) use trace::TraceEntry;
 pub(crate) use triggers::Trigger;
-pub(crate) use variables::LocalValue;
 
 use crate::console::clock::MasterClock;
 use frames::Viewpoint;
@@ -31,7 +30,7 @@ use frames::Viewpoint;
 pub(super) struct CodeState {
     breakpoints: Vec<SetBreakpoint>,
     last_id: u32,
-    /// The start of the faulting instruction that was last stopped at. Running on passes it.
+    /// The start of the faulting instruction that was last stopped at. Running on from there passes it.
     shown_fault: Option<MasterClock>,
     /// How the last stop is to be shown, for as long as the game stands there.
     viewpoint: Option<(MasterClock, Viewpoint)>,

@@ -215,7 +215,8 @@ impl Inspector {
 
     /// Gives a place the value of an expression. Like every edit, it replaces any future.
     pub fn set(&mut self, place: &Place, value: &str) -> Result<()> {
-        self.patch(place, value).map(|patch| self.act(Action::Set(patch)))
+        self.patch(place, value)
+            .map(|patch| self.act(Action::Set(Patch { mask: Vec::new(), ..patch })))
     }
 
     /// As [`Self::set`], and the game can no longer change it.
@@ -290,5 +291,10 @@ impl Inspector {
 }
 
 fn patch_at(place: &Place, bytes: Vec<u8>) -> Patch {
-    Patch::new(place.location.space, place.location.address.get(), bytes)
+    let mask = place.bits.map(|bits| {
+        let ones = u64::MAX >> (64 - bits.width) << bits.shift;
+        ones.to_be_bytes()[8 - bits.bytes() as usize..].to_vec()
+    });
+    let whole = Patch::new(place.location.space, place.location.address.get(), bytes);
+    Patch { mask: mask.unwrap_or_default(), ..whole }
 }

@@ -3,6 +3,8 @@
 use super::Inspector;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
+use crate::console::m68k::Vector;
+use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{FrameRecord, Note, Timing};
 use crate::engine::phases::{self, Phase};
 use crate::engine::profile::GaugeReading;
@@ -120,6 +122,14 @@ impl Inspector {
     pub fn call_stack(&self) -> Vec<StackEntry> {
         let pc = Address::new(self.console().registers().pc());
         stack::describe(self.session.player().tracker.calls(), pc, self.symbols())
+    }
+
+    /// The fault whose handler the game is in, if any.
+    pub fn unfinished_fault(&self) -> Option<&'static str> {
+        self.session.player().tracker.calls().iter().find_map(|call| match call.callee {
+            Callee::Exception { vector, .. } => Vector(vector).fault_name(),
+            _ => None,
+        })
     }
 
     /// Every finished frame in history, oldest first.

@@ -52,6 +52,11 @@ impl Binder<'_> {
     fn bind_wait(&mut self, text: &Text) -> Bound {
         if let Some((first, end)) = text.text.split_once("..") {
             let range = (self.address(&text.part(first))?, self.address(&text.part(end))?);
+            if range.0 >= range.1 {
+                return Err(
+                    self.error(&text.span, "this range is empty; put the lower address first")
+                );
+            }
             self.profile.wait_ranges.push(range);
         } else {
             let copies = self.function_copies(text)?;

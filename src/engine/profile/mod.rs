@@ -40,6 +40,12 @@ pub(crate) struct ProfileError {
     is_missing_name: bool,
 }
 
+impl ProfileError {
+    pub(crate) fn is_in(&self, path: Option<&Path>) -> bool {
+        path.is_some_and(|path| *self.file == *path.display().to_string())
+    }
+}
+
 /// Everything that is known about a game's engine. Every ROM has one, if only a built-in.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Profile {
@@ -63,6 +69,15 @@ pub(crate) struct Profile {
     scene: Option<Expression>,
     gauges: Vec<Gauge>,
     hides_automatic_tables: bool,
+}
+
+impl Profile {
+    /// Whether a phase can have this name without a function's having it.
+    pub(crate) fn may_call_a_phase(&self, name: &str) -> bool {
+        self.phases.variable.is_some()
+            || self.phases.names.values().any(|given| **given == *name)
+            || self.probes.iter().any(|probe| probe.phase.is_some())
+    }
 }
 
 /// Which calls are phases, and what they are called.

@@ -8,7 +8,7 @@ mod tests;
 use crate::symbols::expression::rows::{self, Shape, Walk};
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{Expression, Scope, Setting, Wanted};
-use crate::symbols::machine::{Location, Machine};
+use crate::symbols::machine::{Location, Machine, Rationed};
 use crate::symbols::types::{Field, Types};
 use crate::symbols::value::{Cell, Fault, Place, Reader};
 use std::collections::HashSet;
@@ -101,6 +101,7 @@ impl TableDefinition {
 
     /// `scope` is the profile's.
     pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Table {
+        let machine = &Rationed::new(machine);
         let (mut rows, mut reader) = (Vec::new(), Reader::new(&scope.types, machine));
         let outcome = self.shape.rows.walk(machine, &mut |row| {
             if reader.is_spent() {
@@ -135,7 +136,7 @@ impl TableDefinition {
         let setting = Setting { row: Some(&self.shape.row), wanted: Wanted::Number, call: None };
         let condition =
             scope.compile_in(text, setting).ok().filter(|it| it.constant().is_none())?;
-        let mut indices = HashSet::new();
+        let (mut indices, machine) = (HashSet::new(), &Rationed::new(machine));
         // The rows up to a fault still count, and reading the table reports it.
         let _ = self.shape.rows.walk(machine, &mut |row| {
             let is_met = condition.scalar_for(machine, Some(row)).is_ok_and(|it| it.is_true());

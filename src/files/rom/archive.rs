@@ -5,8 +5,8 @@ use super::error::Refusal;
 use super::identify::{HEAD_LENGTH, identify};
 use super::{LoadedRom, RomFormat, decode, read_up_to};
 use std::io::{Read, Seek, SeekFrom};
-use zip::ZipArchive;
 use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
 
 const MOST_ENTRIES: usize = 2000;
 const MOST_NAMES_LISTED: usize = 20;
@@ -65,6 +65,10 @@ fn identify_entry(
     archive: &mut ZipArchive<impl Read + Seek>,
     index: usize,
 ) -> Result<RomFormat, Refusal> {
+    let method = archive.by_index_raw(index)?.compression();
+    if ![CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&method) {
+        return Err(Refusal::UnsupportedZip("its kind of compression is not deflate".into()));
+    }
     let entry = archive.by_index(index)?;
     let length = entry.size();
     identify(&read_up_to(entry, HEAD_LENGTH.min(length)).map_err(damaged)?, length)

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::HashMap;
+use std::fs;
 
 const MOST_INSTRUCTIONS: usize = 10_000;
 
@@ -27,14 +28,23 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    /// A file in which the editor sets breakpoints is shown under the editor's own path.
-    pub fn note_editors_path(&mut self, path: &str, inspector: &Inspector) {
-        let files = inspector.symbols().lines.files();
-        let tails: Vec<_> = files.map(|(id, file)| (id, shared_tail(&file.path, path))).collect();
+    /// A file in which the editor sets breakpoints is shown under the editor's own path. Returns
+    /// false for a mere namesake: the game's file lies elsewhere, and holds other text.
+    pub fn note_editors_path(&mut self, path: &str, inspector: &Inspector) -> bool {
+        let lines = &inspector.symbols().lines;
+        let tails: Vec<_> =
+            lines.files().map(|(id, file)| (id, shared_tail(&file.path, path))).collect();
         let longest = tails.iter().map(|&(_, tail)| tail).max().filter(|&tail| tail > 0);
-        for (id, _) in tails.into_iter().filter(|&(_, tail)| Some(tail) == longest) {
+        for (id, tail) in tails.into_iter().filter(|&(_, tail)| Some(tail) == longest) {
+            if let Some(found) = inspector.game().find_source(id)
+                && shared_tail(&lines.file(id).path, &found.to_string_lossy()) > tail
+                && matches!((fs::read(found), fs::read(path)), (Ok(ours), Ok(its)) if ours != its)
+            {
+                return false;
+            }
             self.paths.insert(id, Some(path.into()));
         }
+        true
     }
 
     /// Adds the file, under `key`, and the line.

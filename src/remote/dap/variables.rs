@@ -101,6 +101,8 @@ impl Handle {
         let tables = &inspector.profile().tables;
         let item =
             |name: &dyn ToString, cell: &Cell| Item::of(name.to_string(), cell, None, inspector);
+        // The window may have reloaded the profile since the editor was given a handle.
+        let read_table = |at: usize| tables.get(at).map(|table| inspector.table(table));
         match self {
             Self::Locals(level) => (inspector.locals(level).iter())
                 .map(|local| Item::of(&local.name, &local.cell, Some(local.type_id), inspector))
@@ -121,7 +123,7 @@ impl Handle {
                 })
                 .collect(),
             Self::Table(table_at) => {
-                let table = inspector.table(&tables[table_at]);
+                let Some(table) = read_table(table_at) else { return Vec::new() };
                 let rows = table.rows.iter().enumerate().map(|(at, row)| {
                     let cells = table.columns.iter().zip(&row.cells);
                     let cells = cells.map(|(name, cell)| format!("{name} = {}", cell.value));
@@ -133,7 +135,7 @@ impl Handle {
                 rows.collect()
             }
             Self::Row(table, at) => {
-                let table = inspector.table(&tables[table]);
+                let Some(table) = read_table(table) else { return Vec::new() };
                 let cells = table.rows.get(at).into_iter().flat_map(|row| &row.cells);
                 table.columns.iter().zip(cells).map(|(name, cell)| item(name, cell)).collect()
             }

@@ -18,6 +18,8 @@ const GLANCE_PERIOD: Duration = Duration::from_millis(10);
 /// A client that has not read for this long is dropped.
 const PATIENCE: Duration = Duration::from_secs(10);
 const REFUSAL: &[u8] = b"+$E16#ac";
+/// GDB waits for this after `vKill`, and `gdbstub` sends it only in extended mode.
+const KILLED: &[u8] = b"$OK#9a";
 
 /// Replies are gathered here, so that half of one is never sent.
 #[derive(Default)]
@@ -124,14 +126,15 @@ impl Client {
     fn answer(&mut self, mut stub: Stub, received: Received) -> Option<Stub> {
         let reply = match received {
             Received::Garbled => b"-".into(),
-            Received::TooLarge => REFUSAL.into(),
+            Received::Refused => REFUSAL.into(),
             Received::Sound(packet) => match self.feed(stub, &packet) {
                 Some(next) => {
+                    let is_kill = packet.starts_with(b"$vKill");
                     if packet.starts_with(b"$qSupported") {
                         self.greeting = packet;
                     }
                     stub = next;
-                    take_replies(&mut stub)
+                    [&take_replies(&mut stub)[..], if is_kill { KILLED } else { b"" }].concat()
                 }
                 None => {
                     self.remote.ask(|debuggee, _| debuggee.progress.stop()).ok()?;

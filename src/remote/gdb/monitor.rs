@@ -10,6 +10,7 @@ use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, outputln};
 const MOST_TRACED: usize = 10_000;
 const HELP: &str = "\
 monitor time         the frame and the scanline
+monitor bt           the call stack, through interrupt handlers too
 monitor eval EXPR    one of Megascope's expressions, such as count(actors) or cram[1]
 monitor break WHEN   stop at vint, hint, dma, scanline N, write vram[32], write vdp[1], ...
 monitor delete       remove all that `monitor break` has set
@@ -22,6 +23,7 @@ fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Res
             let console = inspector.console();
             format!("frame {}, scanline {}", console.frame(), console.scanline())
         }
+        "bt" => inspector.call_stack().iter().map(|entry| format!("{entry}\n")).collect(),
         "eval" => inspector.evaluate_in(0, rest)?.value.to_string(),
         "break" => {
             let trigger = inspector.parse_trigger(rest)?;

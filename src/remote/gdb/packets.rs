@@ -11,7 +11,7 @@ pub(super) enum Received {
     Sound(Vec<u8>),
     /// The client should send it again.
     Garbled,
-    TooLarge,
+    Refused,
 }
 
 #[derive(Default)]
@@ -30,6 +30,16 @@ fn hexadecimal(digits: &[u8]) -> Option<u64> {
 fn asks_too_much(body: &[u8]) -> bool {
     let length = body.rsplit(|&byte| byte == b',').next().and_then(hexadecimal);
     body.starts_with(b"m") && length.is_none_or(|length| length > LONGEST_PACKET as u64 / 2)
+}
+
+/// Whether it writes memory with other data than it announces, which `gdbstub` would let through.
+fn is_bad_write(body: &[u8]) -> bool {
+    let fields: Vec<_> = body.splitn(3, |byte| b",:".contains(byte)).collect();
+    let is_sound = matches!(fields[..], [_, length, data]
+        if data.len().is_multiple_of(2)
+            && hexadecimal(length) == Some(data.len() as u64 / 2)
+            && data.iter().all(u8::is_ascii_hexdigit));
+    body.starts_with(b"M") && !is_sound
 }
 
 impl Framer {
@@ -54,9 +64,9 @@ impl Framer {
         let (body, digits) = (&self.packet[1..], self.checksum.unwrap_or_default());
         let sum = body.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte));
         match hexadecimal(&digits) == Some(sum.into()) {
-            _ if self.is_too_long => Received::TooLarge,
+            _ if self.is_too_long => Received::Refused,
             false => Received::Garbled,
-            true if asks_too_much(body) => Received::TooLarge,
+            true if asks_too_much(body) || is_bad_write(body) => Received::Refused,
             true => Received::Sound([&self.packet[..], b"#", &digits].concat()),
         }
     }

@@ -48,6 +48,15 @@ impl Compiler<'_> {
         {
             return Ok(found);
         }
+        if let [b'$', b'A' | b'D', b'0'..=b'7'] = name.as_bytes() {
+            let (digits, register) = (&name[1..], name.to_lowercase());
+            return Err(CompileError::new(
+                &syntax.span,
+                format!(
+                    "`{name}` may be a number or a register; write `0x{digits}` or `{register}`"
+                ),
+            ));
+        }
         if let Some(found) = self.symbol(name, syntax)?.or_else(|| self.machine_name(name)) {
             return Ok(found);
         }

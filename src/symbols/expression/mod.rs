@@ -138,10 +138,6 @@ impl Expression {
         self.type_id
     }
 
-    pub(crate) fn is_scalar(&self) -> bool {
-        self.storage != Storage::Aggregate
-    }
-
     /// The value, if it does not depend on the machine.
     pub(crate) fn constant(&self) -> Option<&Scalar> {
         if let (Node::Constant(value), Storage::Computed) = (&*self.node, self.storage) {

@@ -104,7 +104,9 @@ impl Context<'_> {
     }
 
     pub(super) fn count_visit(&self) -> Result<(), Fault> {
-        self.visits_left.set(self.visits_left.get().checked_sub(1).ok_or(Fault::TooMuch)?);
+        for left in [Some(self.visits_left), self.machine.visits_left()].into_iter().flatten() {
+            left.set(left.get().checked_sub(1).ok_or(Fault::TooMuch)?);
+        }
         Ok(())
     }
 

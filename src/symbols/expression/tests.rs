@@ -232,7 +232,7 @@ fn a_console_is_seen_as_it_is_at_the_frames_end() {
     let rom = crate::files::load_rom_from_bytes("game.bin", &game.rom).unwrap().rom;
     let mut console = Console::new(rom, Model::new(Region::Us));
     (0..3).for_each(|_| console.run_frame());
-    let (scope, view) = (Scope::default(), ConsoleView::at_frame_end(&console));
+    let (scope, view) = (Scope::default(), ConsoleView { frame: 2, ..ConsoleView::new(&console) });
     let values =
         ["d3", "*(u16*)0xFF8000", "vdp[7]", "pc", "sp", "sr >> 8", "frame", "lines_per_frame"]
             .map(|text| scope.compile(text).unwrap().scalar(&view).unwrap().integer());

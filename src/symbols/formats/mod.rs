@@ -14,7 +14,6 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(super) const ELF_MAGIC: [u8; 4] = *b"\x7FELF";
-pub(super) const OTHER_BUILD: &str = "these symbols seem to be from another build";
 
 /// Cartridge ROM ends here.
 const ROM_END: u32 = 0x40_0000;
@@ -92,8 +91,9 @@ pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, Stri
         _ => other_build::compare_bytes(&symbols, &segments, rom),
     };
     if let Some(difference) = difference {
+        symbols.is_of_other_build = true;
         symbols.warnings.push(format!(
-            "{OTHER_BUILD} ({difference}); build again, or name the right file with --symbols"
+            "these symbols seem to be from another build ({difference}); build again, or name the right file with --symbols"
         ));
     }
     Ok(symbols)

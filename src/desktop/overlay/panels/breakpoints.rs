@@ -22,7 +22,10 @@ impl Panel for Breakpoints {
         if entry_line(ui, &mut self.entry, "main.c:40, or write game.score", "Add") {
             let inspector = view.game.configure();
             let trigger = inspector.parse_trigger(self.entry.trim());
-            let added = trigger.and_then(|it| inspector.add_breakpoint(Breakpoint::new(it)));
+            let typed = Some(self.entry.trim().into());
+            let added = trigger.and_then(|it| {
+                inspector.add_breakpoint(Breakpoint { typed, ..Breakpoint::new(it) })
+            });
             self.error = added.map(|_| self.entry.clear()).err().map(|error| error.to_string());
         }
         if let Some(error) = &self.error {

@@ -3,11 +3,11 @@
 use super::*;
 use crate::console::address::Address;
 use crate::console::m68k::Vector;
-use crate::debug::recording::Recording;
+use crate::debug::recording::{Builds, Recording};
 use crate::debug::registers::CpuRegister;
 use crate::engine::code::{Breakpoint, CallNode, Grain, Motion};
-use crate::engine::inspector::Break;
 use crate::engine::inspector::Direction::{Back, Forward};
+use crate::engine::inspector::{Break, Direction};
 
 const FOR_EVER: u16 = 0x60FE;
 /// Sends 64 words from the ROM's start to VRAM 0x100, with A0 at the control port.
@@ -15,6 +15,13 @@ const DMA: &[u16] = &[
     0x30BC, 0x8F02, 0x20BC, 0x9340, 0x9400, 0x20BC, 0x9500, 0x9600, 0x30BC, 0x9700, 0x20BC, 0x4100,
     0x0080,
 ];
+
+impl Inspector {
+    fn go(&mut self, motion: Motion, direction: Direction) -> Break {
+        let mut journey = self.journey(motion, direction);
+        (0..600).find_map(|_| self.advance(&mut journey)).expect("there was nowhere to stop")
+    }
+}
 
 fn break_at(inspector: &mut Inspector, trigger: &str, condition: &str, from_hit: u64) {
     let breakpoint = Breakpoint::new(inspector.parse_trigger(trigger).unwrap());
@@ -57,7 +64,9 @@ fn steps_forward_and_as_many_back_restore_the_state() {
     for _ in 0..4 {
         let mut inspector = after(random.u64(2..5), inspect(game.clone(), start(&[])));
         let motion = || Motion::Into(Grain::Instruction);
-        inspector.go(motion(), Forward);
+        for _ in 0..6 {
+            inspector.go(motion(), Back);
+        }
         let handled = number(&inspector, "d1");
         let mut states = Vec::new();
         for _ in 0..random.usize(16..40) {
@@ -187,8 +196,15 @@ fn a_fault_or_a_crash_stops_before_its_instruction_with_the_stack() {
         assert!(matches!(play_to_break(&mut inspector), Break::Fault(_, found) if found == vector));
         assert_eq!((pc(&inspector), inspector.stack_frames().len()), (FUNCTION + 2, 2));
         let stopped = inspector.console().now();
+        inspector.go(Motion::Into(Grain::Instruction), Back);
+        assert!(matches!(play_to_break(&mut inspector), Break::Fault(..)));
+        assert_eq!(inspector.console().now(), stopped);
         inspector.run_frame();
         assert!(inspector.console().now() > stopped);
+        if vector.is_none() {
+            assert!(matches!(inspector.run_frame(), Some(Break::Fault(..))));
+            assert!(matches!(inspector.go(Motion::Out, Forward), Break::Fault(..)));
+        }
     }
 }
 
@@ -203,7 +219,8 @@ fn a_changed_register_is_replayed_and_traced() {
     let copy = inspector.trace(1)[0].to_string();
     assert!(copy.contains("000400  move.l d0,d1") && copy.contains("d1=ABC"), "{copy}");
     let inspector = after(2, inspector);
-    let recording = Recording::parse(&inspector.recording().to_string(), &game.rom).ok();
+    let recording =
+        Recording::parse(&inspector.recording().to_string(), &game.rom, Builds::ThisOne).ok();
     let replayed = after(3, inspect(game, Start { recording, ..start(&[]) }));
     assert!(replayed.console().state() == inspector.console().state());
 }

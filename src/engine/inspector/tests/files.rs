@@ -1,4 +1,5 @@
 use super::*;
+use crate::debug::recording::{Builds, Recording};
 use std::fs;
 
 /// Counts frames in its save RAM.
@@ -29,13 +30,47 @@ fn only_live_play_writes_the_battery_file() {
     assert_eq!(flushed(&mut inspector), saved);
     inspector.load_state(&state).unwrap();
     assert_eq!(flushed(&mut inspector), saved);
-    let recording = crate::debug::recording::Recording::read(&input, &inspector.game.rom).ok();
+    let recording = Recording::read(&input, &inspector.game.rom, Builds::ThisOne).ok();
     let mut replay = after(8, inspect(saving_game(), Start { recording, ..with_battery() }));
     assert_eq!(flushed(&mut replay), saved);
     assert!(!backup.exists());
 
     assert_ne!(flushed(&mut after(1, inspector)), saved);
     assert_eq!(fs::read(backup).unwrap(), saved);
+}
+
+#[test]
+fn playing_on_after_a_recording_keeps_the_save_that_it_displaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = folder.path().join("a.srm");
+    let play = |frames, recording| {
+        let start = Start { recording, battery: Some(save.clone()), ..start(&[]) };
+        let mut inspector = after(frames, inspect(saving_game(), start));
+        inspector.flush_battery().unwrap();
+        inspector
+    };
+    let recording = play(3, None).recording();
+    play(20, None);
+    let precious = fs::read(&save).unwrap();
+    assert!(play(6, Some(recording.clone())).take_messages()[0].contains("a.srm.original"));
+    play(6, Some(recording));
+    assert_eq!(fs::read(folder.path().join("a.srm.original")).unwrap(), precious);
+}
+
+#[test]
+fn a_frozen_bit_field_leaves_its_neighbours_free_in_a_recording_too() {
+    // Each frame adds one to the byte at 0xFF8000.
+    let game = || program(&[0x60FE], &[0x5238, 0x8000, RTE], &[]);
+    let mut inspector = after(1, inspect(game(), start(&[])));
+    let mut place = inspector.place_of("*(u8*)0xFF8000").unwrap();
+    place.bits = Some(crate::symbols::types::Bits { shift: 4, width: 4 });
+    inspector.freeze(&place, "9").unwrap();
+    inspector = after(20, inspector);
+    assert_eq!(number(&inspector, "*(u8*)0xFF8000"), f64::from(0x94));
+    let text = inspector.recording().to_string();
+    let recording = Recording::parse(&text, &game().rom, Builds::ThisOne).ok();
+    let replay = after(21, inspect(game(), Start { recording, ..start(&[]) }));
+    assert!(replay.console().state() == inspector.console().state());
 }
 
 #[test]

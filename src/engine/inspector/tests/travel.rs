@@ -1,5 +1,6 @@
 use super::*;
 use crate::debug::player::Snapshot;
+use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::engine::inspector::{Direction, FrameReport, Stride};
 
@@ -98,7 +99,7 @@ fn edits_freezes_and_resets_are_replayed_from_history_and_from_a_recording() {
         assert_eq!(&sight(&inspector), expected);
     }
     let text = inspector.session.recording().to_string();
-    let recording = crate::debug::recording::Recording::parse(&text, &inspector.game.rom).ok();
+    let recording = Recording::parse(&text, &inspector.game.rom, Builds::ThisOne).ok();
     assert_eq!(sight(&after(92, inspect(demo_game(), Start { recording, ..start(&[]) }))), end);
 }
 
