@@ -57,7 +57,7 @@ async function main() {
 
   assert.equal((await move('next', 'step')).line, placing + 1);
   assert.equal(await evaluate('actors[3].x'), '184');
-  assert.equal((await move('stepBack', 'step')).line, placing);
+  assert.equal((await move('stepBack', 'breakpoint')).line, placing);
   assert.equal(await evaluate('actors[3].x'), '0');
   await move('next', 'step');
   assert.equal((await move('stepIn', 'step')).name, 'next_random');

@@ -26,12 +26,14 @@ impl Server {
     }
 
     /// Each line of the script is a command, and then what it must print, behind each `=>`.
-    fn drive(&self, elf: Option<&Path>, script: &str) {
+    /// Returns standard error, where GDB prints the monitor's answers.
+    fn drive(&self, elf: Option<&Path>, script: &str) -> String {
         let steps: Vec<Vec<_>> =
             script.trim().lines().map(|line| line.split("=>").map(str::trim).collect()).collect();
         let mut gdb = assert_cmd::Command::new("gdb-multiarch");
         gdb.timeout(PATIENCE);
-        gdb.args(["-nx", "-batch", "-ex", "set endian big", "-ex"])
+        gdb.current_dir(game_file(""))
+            .args(["-nx", "-batch", "-ex", "set endian big", "-ex"])
             .arg(format!("target remote {}", self.address));
         gdb.args(steps.iter().flat_map(|step| ["-ex", "echo <next>", "-ex", step[0]]));
         let output = gdb.args(elf).output().expect("tools/test installs gdb-multiarch");
@@ -45,6 +47,7 @@ impl Server {
                 "{step:?} in\n{printed}{errors}"
             );
         }
+        errors
     }
 
     fn connect(&self) -> Client {
@@ -84,7 +87,7 @@ impl Client {
 #[test]
 fn gdb_breaks_prints_watches_and_goes_back() {
     let mut server = Server::start(&game_file("rom.bin"));
-    server.drive(
+    let monitored = server.drive(
         Some(&game_file("rom.elf")),
         "
         info symbol $pc => start in section
@@ -103,10 +106,12 @@ fn gdb_breaks_prints_watches_and_goes_back() {
         delete 3
         reverse-continue => Breakpoint 1, start_actors ()
         print actors[0].x => = 0
+        next => game.random = 0x5EED
         next => player->kind = SAUCER
         print/x game.random => 0x5eed
         reverse-step => game.random = 0x5EED
         print game.random => = 0
+        reverse-continue => Breakpoint 1
         reverse-continue => No more reverse-execution history
         delete
         tbreak collide
@@ -123,9 +128,13 @@ fn gdb_breaks_prints_watches_and_goes_back() {
         delete
         monitor break vint
         continue => SIGTRAP => vertical_interrupt ()
-        monitor bt => vertical_interrupt => main at
+        monitor bt
         kill => killed
         ",
+    );
+    assert!(
+        monitored.contains("vertical_interrupt at main.c:13\nwait_for_frame at"),
+        "{monitored}"
     );
     assert!(server.process.0.wait().unwrap().success());
 }

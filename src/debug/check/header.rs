@@ -1,4 +1,4 @@
-//! The cartridge's header.
+//! The cartridge's header and reset vector.
 
 use super::{Rule, Scene};
 
@@ -8,6 +8,10 @@ pub(super) fn check(scene: &mut Scene) {
     let name = bytes.get(0x100..).unwrap_or_default();
     if !name.starts_with(b"SEGA") && !name.starts_with(b" SEGA") {
         report(Rule::TMSS, "the header does not start with SEGA".into());
+    }
+    // This fault comes at power-on, before there is any step to watch.
+    if bytes.get(7).is_some_and(|low| low % 2 == 1) {
+        report(Rule::ADDRESS_ERROR, "the reset vector is odd".into());
     }
     if header.regions.is_empty() {
         report(Rule::HEADER_REGION, "the region field names no region".into());

@@ -204,8 +204,8 @@ fn checks_outlast_a_reload_and_can_be_silenced() {
     rom[start..start + 2].copy_from_slice(&[0x4A, 0xFC]);
     std::fs::write(bench.file("rom.bin"), rom).unwrap();
     bench.hold("Ctrl+Shift+R", 0.1);
-    // The fault has brought the code to the front.
-    bench.open_panel("Checks");
+    // The fault has brought the code to the front; the menu's item closes it again.
+    bench.open_panel("Code");
     assert!(bench.shows("error[illegal-instruction]"));
     bench.click("Silence");
     assert!(!bench.shows("error[illegal-instruction]"));
