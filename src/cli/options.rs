@@ -116,6 +116,7 @@ impl PlayOptions {
         let start = self.start(&game)?;
         let mut inspector = Inspector::new(game, start, history_bytes)?;
         inspector.set_outputs(false, false);
+        inspector.mixer().abandon();
         if let (Some(path), Some(first)) = (&self.load_state, inspector.shown_frame()) {
             ensure!(
                 frame >= first,

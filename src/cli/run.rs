@@ -148,6 +148,9 @@ impl Run {
         let wants_last_picture = outputs.screenshot.is_some() || outputs.save_state.is_some();
         let first_seen = first_captured.or(wants_last_picture.then(|| end.saturating_sub(1)));
         let mut wav = outputs.create_wav(inspector, frames)?;
+        if wav.is_none() && outputs.save_state.is_none() {
+            inspector.mixer().abandon();
+        }
         let mut narrator = Narrator::new(inspector, end.saturating_sub(1));
         let mut samples = Vec::new();
         for frame in first..end {

@@ -161,6 +161,9 @@ impl Case<'_> {
         }
         // Sound is mixed from the start, so that a span's samples do not depend on the other spans.
         let needs_sound = kinds().any(|kind| matches!(kind, Kind::Sound { .. }));
+        if !needs_sound {
+            inspector.mixer().abandon();
+        }
         let mut counter = settings.coverage.then(Counter::default);
         let (mut failures, mut samples) = (Vec::new(), Vec::new());
         for frame in frames.clone() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use megascope::internals::{Buttons, Console, Model, Region, Rom, Shortcuts, load_rom};
+use megascope::internals::{Buttons, Console, Model, Region, Rom, Shortcuts, Space, load_rom};
 
 use crate::program::*;
 
@@ -20,6 +20,12 @@ fn samples(console: &mut Console) -> Vec<[i16; 2]> {
     samples
 }
 
+/// Where anything that either CPU has read of the sound chips would show.
+fn all_that_a_game_reads(console: &Console) -> impl PartialEq {
+    let z80_ram: Vec<_> = (0..0x2000).map(|at| console.peek(Space::Z80Ram, at)).collect();
+    (console.now(), console.registers().clone(), console.work_ram().to_vec(), z80_ram)
+}
+
 fn assert_same(name: &str, rom: &Rom, model: Model, frames: u64, references: &[Shortcuts]) {
     let start = |shortcuts| {
         let mut console = Console::new(rom.clone(), model);
@@ -29,15 +35,21 @@ fn assert_same(name: &str, rom: &Rom, model: Model, frames: u64, references: &[S
     };
     let (mut fast, mut unseen) = (start(Shortcuts::ALL), start(Shortcuts::ALL));
     unseen.set_outputs(false, false);
+    let mut unheard = start(Shortcuts::ALL);
+    unheard.mixer().abandon();
     let mut slow: Vec<Console> = references.iter().copied().map(start).collect();
     for frame in 0..frames {
         let held: Buttons = if frame % 16 > 12 { "a+start" } else { "right" }.parse().unwrap();
-        for console in slow.iter_mut().chain([&mut fast, &mut unseen]) {
+        for console in slow.iter_mut().chain([&mut fast, &mut unseen, &mut unheard]) {
             console.set_buttons([held; 2]);
             console.run_frame();
         }
         let (state, sound) = (fast.state(), samples(&mut fast));
         assert_eq!(state, unseen.state(), "{name}, frame {frame}, without outputs");
+        assert!(
+            all_that_a_game_reads(&fast) == all_that_a_game_reads(&unheard),
+            "{name}, frame {frame}, unheard"
+        );
         for (console, shortcuts) in slow.iter_mut().zip(references) {
             let place = format!("{name}, frame {frame}, {shortcuts:?}");
             assert_eq!(state, console.state(), "{place}");

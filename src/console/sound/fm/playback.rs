@@ -23,6 +23,9 @@ impl Fm {
     }
 
     pub(super) fn play_channels(&mut self, until: u64, out: &mut FmTrack) {
+        if out.is_abandoned {
+            return (0..6).for_each(|channel| self.play_alone(channel, until, out));
+        }
         if self.special_mode == SpecialMode::Speech {
             self.play_alone(SPECIAL_CHANNEL, until, out);
         }
@@ -41,6 +44,9 @@ impl Fm {
     }
 
     fn play_alone(&mut self, channel: usize, until: u64, out: &mut FmTrack) {
+        if out.is_abandoned {
+            self.channels[channel].position = until.max(self.channels[channel].position);
+        }
         let heard = out.hears(channel) && !(self.dac.enabled && channel == DAC_CHANNEL);
         while self.channels[channel].position < until {
             let start = self.channels[channel].position;

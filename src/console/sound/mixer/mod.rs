@@ -77,6 +77,13 @@ impl Mixer {
         self.psg.muted = muted;
     }
 
+    /// For a run whose sound nobody will hear, not even from a saved state. Only the FM operators'
+    /// part of the state comes out differently.
+    pub fn abandon(&mut self) {
+        self.set_muted(true);
+        self.fm.is_abandoned = true;
+    }
+
     /// A bit for each channel that the listener has switched off: six of FM, then the PSG's four.
     pub(crate) fn silenced_channels(&self) -> u16 {
         u16::from(self.psg.silenced) << 6 | u16::from(self.fm.silenced)

@@ -43,6 +43,8 @@ pub(in crate::console::sound) struct FmTrack {
     pub pins: FmPins,
     pub workspace: Box<Workspace>,
     pub(super) muted: bool,
+    /// The operators stand still, which no game can notice.
+    pub is_abandoned: bool,
     /// A bit for each channel.
     pub(super) silenced: u8,
 }
