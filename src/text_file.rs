@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub(crate) const BACKSLASH_CURE: &str = "; write a path with /, or in 'single quotes'";
+
 /// The text of a file of at most `limit` bytes, with every line ending in `\n`.
 pub(crate) fn read(path: &Path, limit: u64) -> io::Result<String> {
     read_bytes(path, limit).map(|bytes| decode(&bytes))
@@ -40,6 +42,24 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     } else {
         text.to_owned()
     }
+}
+
+/// The line of a mistake in TOML, and its cause. It names what looks like TOML and is not: the
+/// characters that word processors put in, and the backslashes of a Windows path.
+pub(crate) fn explain_toml(text: &str, error: &toml::de::Error) -> (usize, String) {
+    let start = error.span().map_or(0, |span| span.start);
+    let before = text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+    let mut cause =
+        error.message().trim().replace('\n', "; ").replace("unknown field", "unknown key");
+    let mut line = text.lines().nth(before).unwrap_or_default().chars();
+    if let Some(odd) = line.find(|character| "\u{A0}\u{200B}\u{FEFF}“”‘’".contains(*character))
+    {
+        cause +=
+            &format!("; this line holds U+{:04X}, so retype its spaces and quotes", u32::from(odd));
+    } else if cause.contains("escape") {
+        cause += BACKSLASH_CURE;
+    }
+    (before + 1, cause)
 }
 
 /// The guess counts only where there is no byte-order mark.

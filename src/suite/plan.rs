@@ -7,11 +7,11 @@ use crate::console::region::Region;
 use crate::debug::actions::Press;
 use crate::engine::GameFiles;
 use crate::engine::inspector::Allowance;
+use crate::text_file::{self, BACKSLASH_CURE};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 const LARGEST_FILE: u64 = 1 << 20;
-const BACKSLASH_CURE: &str = "; write a path with /, or in 'single quotes'";
 const MOST_VARIANTS: usize = 1000;
 /// Of 32,767: room for a resampler's rounding, and none for a wrong note.
 const USUAL_SOUND_TOLERANCE: u16 = 64;
@@ -100,7 +100,7 @@ pub(super) enum Kind {
 
 impl Plan {
     pub fn read(path: &Path) -> Result<Self, String> {
-        let text = crate::text_file::read(path, LARGEST_FILE)
+        let text = text_file::read(path, LARGEST_FILE)
             .map_err(|cause| format!("{}: cannot read this test: {cause}", path.display()))?;
         let line_of = |span: Range<usize>| {
             text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
@@ -119,11 +119,7 @@ impl Plan {
         text: &str,
         line_of: &dyn Fn(Range<usize>) -> usize,
     ) -> Result<Self, (usize, String)> {
-        let from_toml = |error: toml::de::Error| {
-            let cause = error.message().replace('\n', "; ");
-            let cure = if cause.contains("escape") { BACKSLASH_CURE } else { "" };
-            (error.span().map_or(1, line_of), format!("{cause}{cure}"))
-        };
+        let from_toml = |error| text_file::explain_toml(text, &error);
         let version = text
             .parse::<toml::Table>()
             .map_err(from_toml)?

@@ -132,7 +132,8 @@ fn mistakes_make_a_test_invalid_and_name_its_line() {
     let shell = with_game();
     for (body, cause) in [
         ("", "expects nothing"),
-        ("fames = 3\n[[expect]]\nthat = '1'", "toml:3: unknown field `fames`"),
+        ("fames = 3\n[[expect]]\nthat = '1'", "toml:3: unknown key `fames`"),
+        ("name = “x”", "U+201C"),
         ("[[expect]]\nthat = 'gane.score'", "toml:3: `gane.score`"),
         ("[[expect]]\nthat = '1'\nframe = 90", "frame 90 never comes"),
         ("[[expect]]\nframe = 9", "exactly one of"),

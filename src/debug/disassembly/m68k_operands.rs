@@ -40,7 +40,7 @@ pub(super) struct Decoder<'a> {
 pub(super) fn signed(value: i32) -> String {
     match value {
         -9..=9 => value.to_string(),
-        ..0 => format!("-${:X}", value.unsigned_abs()),
+        ..-9 => format!("-${:X}", value.unsigned_abs()),
         _ => format!("${value:X}"),
     }
 }

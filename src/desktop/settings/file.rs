@@ -38,10 +38,8 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StoredFile<T
             text => text.map_err(|error| anyhow!("{}: {error}; {cure}", path.display()))?,
         };
         let located = |error: toml::de::Error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
+            let (line, cause) = text_file::explain_toml(&text, &error);
             // A list of all the names that were expected can run to pages.
-            let cause = error.message().trim().replace('\n', ", ");
             let cause = cause
                 .split(", expected one of")
                 .next()

@@ -38,7 +38,7 @@ fn a_broken_file_is_reported_with_its_line_and_never_overwritten() {
     let folder = tempfile::tempdir().unwrap();
     for (text, expected) in [
         ("version = 1\nvolume = 300\n", "settings.toml:2: the volume goes from 0 to 100"),
-        ("version = 1\n\nvolum = 3\n", "settings.toml:3: unknown field `volum`"),
+        ("version = 1\n\nvolum = 3\n", "settings.toml:3: unknown key `volum`"),
         ("borders = yes\n", "settings.toml:1: "),
         ("[controls.pad1]\na = \"Spcae\"\n", "settings.toml:2: \"Spcae\" is not a key"),
         ("version = 2\nshader = \"crt\"\n", "from a newer Megascope"),

@@ -10,6 +10,7 @@ use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wante
 use crate::symbols::machine::RomOnly;
 
 use crate::symbols::types::TypeId;
+use crate::text_file::explain_toml;
 use indexmap::IndexMap;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -108,7 +109,7 @@ impl<'a> Binder<'a> {
             ));
         }
         let malformed = |error: toml::de::Error| {
-            self.error(&error.span().unwrap_or(0..0), self.explained(&error))
+            self.error(&error.span().unwrap_or(0..0), explain_toml(&self.source.text, &error).1)
         };
         // A newer format is refused for its version, not for the first key that is new in it.
         match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
@@ -125,25 +126,6 @@ impl<'a> Binder<'a> {
                 &(0..0),
                 format!("a profile starts with `version = {VERSION}`; add that line"),
             )),
-        }
-    }
-
-    /// Names the characters that word processors put in and that look like TOML's own.
-    fn explained(&self, error: &toml::de::Error) -> String {
-        let message = error.message().replace('\n', "; ").replace("unknown field", "unknown key");
-        let line = self
-            .source
-            .text
-            .lines()
-            .nth(self.line_at(error.span().map_or(0, |span| span.start)) - 1);
-        match line.and_then(|line| {
-            line.chars().find(|character| "\u{A0}\u{200B}\u{FEFF}“”‘’".contains(*character))
-        }) {
-            Some(odd) => format!(
-                "{message}; this line holds U+{:04X}, so retype its spaces and quotes",
-                u32::from(odd)
-            ),
-            None => message,
         }
     }
 

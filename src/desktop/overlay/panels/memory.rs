@@ -133,7 +133,7 @@ impl Memory {
             ui.colored_label(theme::ACCENT, &name);
             let types = [("u8", 1, TypeId::U8), ("u16", 2, TypeId::U16), ("u32", 4, TypeId::U32)];
             for (type_name, size, type_id) in
-                types.into_iter().filter(|it| self.selected % it.1.min(2) == 0)
+                types.into_iter().filter(|it| self.selected.is_multiple_of(it.1.min(2)))
             {
                 let address = location.address;
                 let expression = match location.space {
