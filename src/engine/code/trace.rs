@@ -67,6 +67,9 @@ impl Watcher for Tracer<'_> {
             Step::Stalled(BusOwner::Dma) => {
                 (super::frames::pc_of(console), "(DMA has the bus)".into())
             }
+            Step::Polled { head, turns, .. } => {
+                (head, format!("({turns} more turns of this loop)"))
+            }
             _ => return Flow::Continue,
         };
         let changes = self.before.2.iter().filter(|new| !old.contains(new)).copied().collect();
@@ -75,6 +78,11 @@ impl Watcher for Tracer<'_> {
             self.entries.pop_front();
         }
         Flow::Continue
+    }
+
+    /// The wait at a frame's end would fill the whole trace.
+    fn may_skip_polling(&self) -> bool {
+        true
     }
 }
 

@@ -82,7 +82,7 @@ impl<'a> Binder<'a> {
         });
         let mut tables: Vec<_> =
             self.tables.into_values().chain(found.into_iter().map(|table| (table, None))).collect();
-        tables.sort_by_key(|(table, built_in)| (table.is_folded, *built_in));
+        tables.sort_by_key(|(table, built_in)| (table.is_folded, *built_in, !table.has_actors()));
         self.profile.tables = tables.into_iter().map(|(table, _)| table).collect();
         self.profile.recorded_tables = self.recorded.len();
         self.profile

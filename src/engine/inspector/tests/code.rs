@@ -259,3 +259,10 @@ fn a_functions_cycles_are_those_of_the_manual() {
     let function = profile.functions.iter().find(|it| &*it.name == "0x000400").unwrap();
     assert!(function.calls == 1 && (24..=27).contains(&function.own.running), "{function:?}");
 }
+
+#[test]
+fn the_trace_sums_up_a_wait() {
+    let trace = after(40, demo(&[])).trace(100);
+    assert!(trace.iter().any(|entry| entry.text.ends_with("more turns of this loop)")));
+    assert!(trace.iter().any(|entry| entry.text == "rts"));
+}
