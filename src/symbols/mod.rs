@@ -140,6 +140,7 @@ impl Symbols {
 
     /// The variable that holds an address, or a mirror of it, and the offset in that variable.
     pub(crate) fn variable_at(&self, address: Address) -> Option<(&Variable, u32)> {
+        const LONGEST_UNSIZED: u32 = 0x400;
         let address = address
             .in_work_ram()
             .map_or(address, |offset| Address::new(0xFF_0000 | u32::from(offset)));
@@ -148,8 +149,12 @@ impl Symbols {
         let mut nearest = self.variables[..before].iter().rev().take(8);
         let offset_in = |variable: &Variable| address.get() - variable.address.get();
         let sized = nearest.clone().find(|variable| offset_in(variable) < variable.size);
-        let is_unsized =
-            |variable: &&Variable| variable.size == 0 && variable.address.in_work_ram().is_some();
+        // Further on, the last label is only the linker's mark for the heap's start.
+        let is_unsized = |variable: &&Variable| {
+            variable.size == 0
+                && variable.address.in_work_ram().is_some()
+                && offset_in(variable) < LONGEST_UNSIZED
+        };
         sized.or(nearest.next().filter(is_unsized)).map(|variable| (variable, offset_in(variable)))
     }
 

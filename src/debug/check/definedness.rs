@@ -37,6 +37,8 @@ pub(super) struct Definedness {
     pub registers: [Unknown; 16],
     /// In the condition code register's order.
     pub flags: Unknown,
+    /// A bit for each pair of conditions whose outcome is known, though their flags are not.
+    pub settled_conditions: u8,
     any_register_is_unknown: bool,
     /// The registers before the step.
     pub values: [u32; 16],
@@ -55,6 +57,7 @@ impl Definedness {
             ram: ram.try_into().expect("there is one for each u16"),
             registers: Default::default(),
             flags: Unknown::default(),
+            settled_conditions: 0,
             any_register_is_unknown: false,
             values: console.registers().general,
         }

@@ -178,6 +178,14 @@ fn check_processor(event: &Event, opcode: Option<u16>, scene: &mut Scene) {
                 format!("0x{:04X} is no instruction", opcode.unwrap_or(0))
             });
         }
+        Event::Exception(Vector::PRIVILEGE_VIOLATION) => {
+            scene.report(Rule::ILLEGAL_INSTRUCTION, || {
+                format!(
+                    "0x{:04X} is for supervisor mode, and this is user mode",
+                    opcode.unwrap_or(0)
+                )
+            });
+        }
         Event::Exception(Vector::DIVISION_BY_ZERO) => {
             scene.report(Rule::DIVISION_BY_ZERO, || "the divisor is 0".into())
         }
@@ -195,7 +203,9 @@ fn check_cartridge_write(address: Address, scene: &mut Scene) {
     let rom = scene.console.rom();
     let (is_declared, is_save) = match rom.header().save {
         Save::None => (false, address.get() as usize >= rom.bytes().len()),
-        Save::Ram(layout) => (layout.declared, true),
+        Save::Ram(layout) => {
+            (layout.declared && (layout.start & !1..=layout.end | 1).contains(&address.get()), true)
+        }
         Save::Eeprom { .. } => (true, true),
     };
     if !is_save || !SAVE_AREA.contains(&address.get()) {

@@ -12,6 +12,8 @@ use crate::debug::tracker::Events;
 const MOST_CYCLES: usize = 33;
 const EXTEND: u32 = 0x10;
 const ZERO: u32 = 0x04;
+const OVERFLOW: u32 = 0x02;
+const CARRY: u32 = 0x01;
 /// The flags that each pair of conditions looks at.
 const FLAGS_OF_CONDITION: [u32; 8] = [0x0, 0x5, 0x1, 0x4, 0x2, 0x8, 0xA, 0xE];
 
@@ -64,6 +66,22 @@ fn all_if_any(unknown: Unknown) -> Unknown {
 fn sign_extended(unknown: Unknown, bytes: u32) -> Unknown {
     let spare = 32 - 8 * bytes;
     unknown.with(((unknown.bits << spare) as i32 >> spare) as u32)
+}
+
+/// A bit for each pair of conditions that a comparison decides, whatever the unknown bits hold.
+/// Compilers test a bit field so, without masking off its neighbours.
+fn settled_conditions(left: Operand, right: Operand, bytes: u32) -> u8 {
+    let settled = |sign: u32| {
+        let [(least, most), (other_least, other_most)] = [left, right].map(|operand| {
+            let (value, bits) = (operand.value ^ sign, operand.unknown.bits);
+            (value & !bits, value | bits)
+        });
+        let greater = least > other_most || most <= other_least;
+        let at_least = least >= other_most || most < other_least;
+        (u8::from(greater), u8::from(at_least))
+    };
+    let ((higher, carry_clear), (greater, at_least)) = (settled(0), settled(1 << (8 * bytes - 1)));
+    higher << 1 | carry_clear << 2 | at_least << 6 | greater << 7
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -198,6 +216,7 @@ impl Follower<'_, '_> {
     }
 
     fn set_flags(&mut self, affected: u32, unknown: Unknown) {
+        self.state.settled_conditions = 0;
         self.state.flags = unknown
             .with(unknown.bits & affected)
             .or(self.state.flags.with(self.state.flags.bits & !affected));
@@ -212,7 +231,8 @@ impl Follower<'_, '_> {
 
     fn put(&mut self, field: u16, bytes: u32, result: Operand) {
         self.write(field, bytes, result.unknown);
-        self.test(result, bytes);
+        let in_register = self.scene.console.registers().general.get(usize::from(field));
+        self.test(Operand { value: in_register.copied().unwrap_or(result.value), ..result }, bytes);
     }
 
     fn put_arithmetic(&mut self, field: u16, bytes: u32, unknown: Unknown) {
@@ -248,22 +268,36 @@ impl Follower<'_, '_> {
             Operation::Sum if (8..16).contains(&target) => {
                 return self.write(target, 4, with_carries(either));
             }
+            // A register added to itself is a shift.
+            Operation::Sum if source == target && source < 8 => {
+                self.put(
+                    target,
+                    bytes,
+                    Operand { value: 0, unknown: either.with(either.bits << 1) },
+                );
+                let carried = all_if_any(either.with(either.bits >> (8 * bytes - 1)));
+                self.set_flags(EXTEND | CARRY, carried);
+                return self.set_flags(OVERFLOW, all_if_any(either));
+            }
             Operation::Sum => return self.put_arithmetic(target, bytes, with_carries(either)),
             Operation::Compare => {
                 let surely_differ = (left.value ^ right.value) & !either.bits != 0;
-                return self.set_flags(
+                self.set_flags(
                     0xF,
                     either.with(all_if_any(either).bits & if surely_differ { !ZERO } else { !0 }),
                 );
+                self.state.settled_conditions = settled_conditions(left, right, bytes);
+                return;
             }
         };
         self.put(target, bytes, Operand { value, unknown: either.with(bits) });
     }
 
     fn condition(&self) -> Unknown {
-        self.state.flags.with(
-            self.state.flags.bits & FLAGS_OF_CONDITION[usize::from(self.cycles.opcode >> 9 & 7)],
-        )
+        let pair = usize::from(self.cycles.opcode >> 9 & 7);
+        let is_settled = self.state.settled_conditions >> pair & 1 != 0;
+        let looked_at = if is_settled { 0 } else { FLAGS_OF_CONDITION[pair] };
+        self.state.flags.with(self.state.flags.bits & looked_at)
     }
 
     fn follow(&mut self) {
@@ -331,7 +365,10 @@ impl Follower<'_, '_> {
                 );
             }
         } else if field == 0x3C {
-            self.state.flags.bits = 0;
+            // ORI, ANDI or EORI to the status.
+            let bits = self.extension_word();
+            let forced = [bits, !bits].get(usize::from(register)).copied().unwrap_or(0);
+            self.set_flags(forced & 0x1F, Unknown::default());
         } else {
             use Operation::*;
             let (bytes, operation) = (
@@ -365,10 +402,11 @@ impl Follower<'_, '_> {
             (_, 3, ..) => {
                 let bytes = if into_field { 4 } else { 2 };
                 let right = self.read(field, bytes);
+                let value = if into_field { right.value } else { right.value as i16 as u32 };
                 self.combine(
                     operation,
                     field,
-                    Operand { unknown: sign_extended(right.unknown, bytes), ..right },
+                    Operand { value, unknown: sign_extended(right.unknown, bytes) },
                     8 + register,
                     4,
                 );
@@ -441,7 +479,7 @@ impl Follower<'_, '_> {
             old.with(bits as u32).or(all_if_any(count.unknown.with(count.unknown.bits & 63)));
         self.put(target, bytes, Operand { value: 0, unknown: result });
         self.set_flags(
-            if kind == 3 { 1 } else { EXTEND | 1 },
+            if kind == 3 { CARRY } else { EXTEND | CARRY },
             all_if_any(old.with(carried as u32 & 1)),
         );
     }
@@ -495,6 +533,10 @@ impl Follower<'_, '_> {
                 let bytes = if size == 3 { 1 } else { bytes };
                 let operand = self.read(field, bytes);
                 self.test(operand, bytes);
+                // On this console, TAS's write to memory is lost.
+                if size == 3 && field < 8 {
+                    self.write(field, 1, operand.unknown.with(operand.unknown.bits & 0x7F));
+                }
             }
             (_, _, 2 | 3) => self.use_address(field),
             _ => self.stack_frames(field & 7),

@@ -27,6 +27,8 @@ pub(super) struct StackCheck {
     data_end: u32,
     /// The stack pointer's offset after the last step, and its mode.
     last: (u32, bool),
+    /// Otherwise it is a task's, within a variable.
+    lies_above_data: bool,
     owners: Box<[Owner; 0x8000]>,
 }
 
@@ -63,17 +65,24 @@ impl StackCheck {
         let owners = vec![Owner::Nobody; 0x8000]
             .try_into()
             .unwrap_or_else(|_| unreachable!("the length is the array's"));
-        Self { data_end: data_end.unwrap_or(0), last: stack_of(console), owners }
+        Self {
+            data_end: data_end.unwrap_or(0),
+            last: stack_of(console),
+            lies_above_data: true,
+            owners,
+        }
     }
 
     #[inline(always)]
     pub fn stepped(&mut self, opcode: Option<u16>, events: Events, scene: &mut Scene) {
         let (now, by_supervisor) = stack_of(scene.console);
         let (before, was_supervisor) = std::mem::replace(&mut self.last, (now, by_supervisor));
-        let has_grown = now < before
-            && by_supervisor == was_supervisor
-            && !opcode.is_some_and(loads_stack_pointer);
-        if has_grown && now < self.data_end && before >= self.data_end {
+        let is_another = by_supervisor != was_supervisor || opcode.is_some_and(loads_stack_pointer);
+        if is_another {
+            self.lies_above_data = now > self.data_end;
+        }
+        let has_grown = now < before && !is_another;
+        if has_grown && self.lies_above_data && now < self.data_end && before >= self.data_end {
             let name = scene.name(Address::new(0xFF_0000 + self.data_end - 1));
             scene.report(Rule::STACK_OVERFLOW, || format!("the stack has grown down into {name}"));
         }

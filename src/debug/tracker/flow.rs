@@ -22,7 +22,8 @@ pub(super) enum Class {
 /// By an opcode's upper byte.
 pub(super) static CLASSES: [Class; 256] = {
     let mut classes = [Class::Plain; 256];
-    let mut byte = 0x60;
+    // DBcc shares its bytes with instructions that only lead forwards. DBT and DBF poll nothing.
+    let mut byte = 0x52;
     while byte < 0x70 {
         classes[byte] = Class::Branch;
         byte += 1;
@@ -33,6 +34,11 @@ pub(super) static CLASSES: [Class; 256] = {
 
 fn is_call(opcode: u16) -> bool {
     opcode & 0xFFC0 == 0x4E80 || opcode >> 8 == 0x61
+}
+
+/// DBcc with a real condition.
+pub(super) fn is_conditional_count(opcode: u16) -> bool {
+    opcode & 0xF0F8 == 0x50C8 && opcode & 0x0E00 != 0
 }
 
 pub(super) fn is_jump(opcode: u16) -> bool {
@@ -83,7 +89,7 @@ impl<P: Probes> Tracker<P> {
             if opcode >> 8 == 0x4E || self.state.stack.mode_differs(registers) {
                 self.drop_ended_calls(&at, 0, opcode == RETURN_FROM_EXCEPTION);
             }
-            if is_jump(opcode) || opcode >> 12 == 6 {
+            if is_jump(opcode) || opcode >> 12 == 6 || is_conditional_count(opcode) {
                 self.follow_jump(opcode, &at);
             }
         }
@@ -227,7 +233,9 @@ impl<P: Probes> Tracker<P> {
     #[inline(always)]
     fn settle(&mut self, at: &Arrival) -> Flow {
         let is_polling = self.state.polling.wait().is_some();
-        if !is_polling && self.innermost_inlined() != at.region.inlined {
+        // After STOP the program counter has moved on, but the game has not.
+        let is_stopped = at.console.registers().activity() == Activity::Stopped;
+        if !is_polling && !is_stopped && self.innermost_inlined() != at.region.inlined {
             self.follow_inlining(at.region.inlined, at);
         }
         if at.entry.has_probe {
@@ -237,10 +245,9 @@ impl<P: Probes> Tracker<P> {
                 self.react(reaction, span, at.console);
             }
         }
-        let registers = at.console.registers();
         let is_idle = is_polling
             || at.region.is_wait
-            || registers.activity() == Activity::Stopped
+            || is_stopped
             || self.state.stack.calls.last().is_some_and(|call| call.is_wait);
         self.state.set_idle(is_idle, at.tick);
         self.state.notice_end_of_dma(at.tick, at.console);

@@ -138,7 +138,7 @@ impl<P: Probes> Tracker<P> {
         let state = &mut self.state;
         let is_ready = state.is_ready_for_frame(Address::new(console.registers().pc()));
         state.record.lag = state.has_waited && !is_ready;
-        if is_ready {
+        if is_ready && !state.is_in_same_wait() {
             state.stack.count_wait();
         }
         state.close_record(console.hardware().vdp.last_frame_end(), console);
@@ -162,6 +162,18 @@ impl Tracked {
             || self.polling.is_known_wait(pc)
             || self.stack.yielded_at() > handler
             || in_line_handler
+    }
+
+    /// Whether the frame was spent polling, with no call but interrupts. A function that waits for
+    /// many frames is not the main loop, unless it waits for ever.
+    fn is_in_same_wait(&self) -> bool {
+        let spans = &self.record.spans;
+        let is_old = |parent: u16| spans.get(usize::from(parent)).is_some_and(|it| it.continued);
+        self.polling.wait().is_some_and(|wait| wait.head != wait.tail)
+            && spans
+                .iter()
+                .filter(|span| span.parent.is_none_or(is_old))
+                .all(|span| span.continued || matches!(span.callee, Callee::Interrupt { .. }))
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 //! Recognises waiting for the frame by what a loop does.
 //!
 //! A short loop is watched for one turn. It waits if it writes nothing and either reads the beam's
-//! position, or depends on nothing that it changes, so that only an interrupt can end it. The
+//! position, or depends on nothing that it changes, so that only an interrupt or a time-out can
+//! end it. The
 //! status register also shows DMA and the FIFO: while either is at work, polling it is busy time.
 
 use super::calls::stack_level;
+use super::flow::is_conditional_count;
 use crate::console::address::Address;
 use crate::console::m68k::Registers;
 use crate::console::observer::{Access, Event};
@@ -13,6 +15,10 @@ use serde::{Deserialize, Serialize};
 /// In bytes, from a loop's first instruction to its branch.
 pub(super) const LONGEST_LOOP: u32 = 128;
 const MOST_STEPS_IN_A_TURN: u8 = 48;
+/// How far above the stack pointer a local variable may lie.
+const LARGEST_FRAME: u16 = 64;
+/// A loop that counts fewer turns is no wait with a time-out.
+const SHORTEST_TIME_OUT: u16 = 256;
 const MOST_KNOWN_WAITS: usize = 16;
 pub(super) const STATUS_DMA_BUSY: u16 = 1 << 1;
 const STATUS_FIFO_EMPTY: u16 = 1 << 9;
@@ -35,6 +41,7 @@ impl Loop {
 
 /// What one turn of a loop has done so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 struct Turn {
     since: u32,
     registers: [u32; 16],
@@ -46,6 +53,13 @@ struct Turn {
     deciding: u16,
     /// The register that the last instruction counted in, as such a bit.
     counter: u16,
+    /// All the registers that were counted in.
+    counted: u16,
+    /// The ways out of the loop.
+    conditions: u8,
+    polled_value: Option<u16>,
+    /// Where in RAM unoptimised code keeps that value.
+    polled_local: Option<u16>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,9 +130,13 @@ impl Polling {
         let mut works = false;
         for event in events {
             match *event {
-                Event::Write(access, _) if self.on_trial || !current.is_straight => {
-                    let is_push = |offset| offset > level && offset <= current.level;
-                    works |= !access.address.in_work_ram().is_some_and(is_push);
+                Event::Write(access, old) if self.on_trial || !current.is_straight => {
+                    let is_bit_clear = opcode & 0xF1C0 == 0x0180 || opcode & 0xFFC0 == 0x0880;
+                    works |= !access.address.in_work_ram().is_some_and(|offset| {
+                        offset > level && offset <= current.level
+                            || is_bit_clear && access.value == old
+                            || self.turn.keeps_polled_value(offset, access.value, opcode, level)
+                    });
                 }
                 Event::Read(access) if self.on_trial => works |= !self.turn.read(access),
                 _ => {}
@@ -169,7 +187,12 @@ impl Polling {
         let changed = (0..16).filter(differs).fold(0u16, |bits, number| bits | 1 << number);
         // Some games count their spare time while they wait.
         let only_counts = turn.reads_memory && changed & turn.deciding == 0 && changed >> 8 == 0;
-        if !(turn.reads_beam || changed == 0 || only_counts) {
+        let counts_to_its_end = changed & turn.counted & turn.deciding != 0;
+        let has_time_out = turn.conditions >= 2
+            && (turn.reads_beam || turn.reads_memory && changed == turn.counted)
+            && turn.counted.is_power_of_two()
+            && turn.registers[turn.counted.trailing_zeros() as usize] as u16 >= SHORTEST_TIME_OUT;
+        if !(turn.reads_beam && !counts_to_its_end || changed == 0 || only_counts || has_time_out) {
             self.reject();
             return None;
         }
@@ -191,8 +214,22 @@ impl Polling {
 }
 
 impl Turn {
+    /// Whether a write only moves what was just polled into a local variable.
+    fn keeps_polled_value(&mut self, offset: u16, value: u16, opcode: u16, level: u16) -> bool {
+        let is_move = matches!(opcode >> 12, 1 | 3);
+        let is_polled =
+            self.polled_value.is_some_and(|polled| value == polled || value == polled >> 8);
+        if is_move && is_polled && offset.wrapping_sub(level) <= LARGEST_FRAME {
+            self.polled_local.get_or_insert(offset);
+        }
+        is_move && self.polled_local == Some(offset)
+    }
+
     /// Returns whether a wait for the frame could make this read.
     fn read(&mut self, Access { address, bytes, value }: Access) -> bool {
+        if (0xC0_0000..Address::WORK_RAM_START).contains(&address.get()) {
+            self.polled_value = Some(value);
+        }
         match (address.get(), address.get() & 0x1F) {
             (..0x40_0000, _) => {}
             (Address::WORK_RAM_START.., _) => self.reads_memory = true,
@@ -219,9 +256,13 @@ impl Turn {
         let (low, mode, high) = (1 << (opcode & 7), opcode >> 3 & 7, 1 << (opcode >> 9 & 7));
         let is_quick_arithmetic = opcode & 0xF038 == 0x5000 && opcode & 0xC0 != 0xC0;
         match opcode >> 12 {
-            _ if is_quick_arithmetic => self.counter = low,
+            _ if is_quick_arithmetic => (self.counter, self.counted) = (low, self.counted | low),
+            _ if is_conditional_count(opcode) => {
+                (self.counted, self.deciding) = (self.counted | low, self.deciding | low);
+                self.conditions += 2;
+            }
             6 if opcode >> 8 == 0x60 => {}
-            6 => self.deciding |= counter,
+            6 => (self.deciding, self.conditions) = (self.deciding | counter, self.conditions + 1),
             // An index register is named in the extension word, and a shift has no mode field.
             group if group == 0xE || mode == 6 || opcode & 0x3F == 0x3B => self.deciding = !0,
             group => {

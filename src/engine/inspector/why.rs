@@ -5,7 +5,7 @@ use crate::console::Space;
 use crate::console::address::Address;
 use crate::debug::Moment;
 use crate::debug::pixel::Layer;
-use crate::debug::provenance::{Sought, Writer};
+use crate::debug::provenance::{FoundWrite, Sought, Writer};
 use crate::engine::stack::{self, StackEntry};
 use crate::symbols::machine::Location;
 use crate::symbols::value::{Place, Reader, Value};
@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 /// Copies within VRAM can lead on from one to the next without end.
 const MOST_COPIES_FOLLOWED: usize = 4;
+const MOST_NEIGHBOURS_WRITES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Write {
@@ -135,7 +136,23 @@ impl Inspector {
         before: Moment,
         copies: usize,
     ) -> Result<Option<Write>> {
-        let Some(found) = self.session.last_write(sought, before)? else { return Ok(None) };
+        let Some(mut found) = self.session.last_write(sought, before)? else { return Ok(None) };
+        // A write that changed only a bit field's neighbours was not meant for it.
+        let is_for_neighbour = |write: &FoundWrite| {
+            let value = |bytes: &[u8]| self.value_of_bytes(bytes, place);
+            place.is_some_and(|place| place.bits.is_some())
+                && write
+                    .new
+                    .as_ref()
+                    .is_some_and(|new| *new != write.old && value(new) == value(&write.old))
+        };
+        for _ in 0..MOST_NEIGHBOURS_WRITES {
+            if !is_for_neighbour(&found) || found.writer == Writer::Debugger {
+                break;
+            }
+            let Some(earlier) = self.session.last_write(sought, found.moment)? else { break };
+            found = earlier;
+        }
         let source = match found.writer {
             Writer::Dma(Some(from)) => {
                 Some(Box::new(self.dma_source(from, found.old.len() as u32, found.moment, copies)))

@@ -2,6 +2,7 @@
 
 mod code;
 mod files;
+mod findings;
 mod hardware;
 mod phases;
 mod travel;

@@ -8,7 +8,7 @@ fn settled(main: &[u16], handler: &[u16], function: &[u16]) -> FrameReport {
 
 #[test]
 fn waiting_is_told_from_work_by_what_the_loop_does() {
-    let cases: [(&str, bool, &[u16]); 12] = [
+    let cases: [(&str, bool, &[u16]); 17] = [
         ("branch to itself", true, &[0x60FE]),
         ("stop", true, &[0x4E72, 0x2000, 0x60FA]),
         ("variable", true, &[0x4A78, 0x8000, 0x67FA]),
@@ -16,6 +16,11 @@ fn waiting_is_told_from_work_by_what_the_loop_does() {
         ("variable, through a call", true, &[0x4EB8, FUNCTION as u16, 0x67FA]),
         ("blanking flag", true, &[0x3210, 0x0801, 3, 0x66F8, 0x3210, 0x0801, 3, 0x67F8, 0x60EE]),
         ("V counter", true, &[0x0C28, 0x00E1, 4, 0x66F8, 0x60F6]),
+        ("variable, with DBNE", true, &[0x70FF, 0x4A78, 0x8000, 0x56C8, 0xFFFA, 0x60F4]),
+        ("variable, with a time-out", true, &[0x70FF, 0x4A78, 0x8000, 0x66F8, 0x5380, 0x66F6]),
+        ("variable, with BCLR", true, &[0x08B8, 0, 0x8000, 0x67F8]),
+        ("status, kept in a local", true, &[0x3F50, 2, 0x082F, 0, 3, 0x67F4]),
+        ("summing the V counter", false, &[0xD268, 4, 0x5380, 0x66F8]),
         ("counting", false, &[0x5380, 0x66FC]),
         ("counting up to a variable", false, &[0x5280, 0xB0B8, 0x8000, 0x66F8]),
         ("writing", false, &[0x4278, 0x8002, 0x60FA]),
@@ -38,6 +43,13 @@ fn a_game_that_runs_in_its_interrupt_lags_when_the_handler_overruns() {
         assert_eq!(report.timing.lag, lags);
         assert_eq!(report.phases[0].kind, PhaseKind::Interrupt);
     }
+}
+
+#[test]
+fn a_wait_of_many_frames_stays_a_phase() {
+    let report =
+        settled(&[0x4EB8, FUNCTION as u16, 0x60FA], &[RTE], &[0x4A78, 0x8000, 0x67FA, RTS]);
+    assert!(report.phases.iter().any(|it| it.kind == PhaseKind::Call && it.cycles > 127_000));
 }
 
 #[test]

@@ -112,3 +112,14 @@ fn a_sprites_pixel_is_followed_through_dma_to_the_code_that_placed_it() {
     assert_eq!((dma.frame, dma.by, writer.frame, &writer.new), (69, "dma", 68, &dma.new));
     assert!(writer.stack.iter().any(|entry| &*entry.function == "draw_sprites"));
 }
+
+#[test]
+fn a_bit_fields_answer_passes_over_writes_to_its_neighbours() {
+    // The upper half of the byte is set once, and the lower half changes in each frame.
+    let game = program(&[0x0038, 0x50, 0x8000, 0x60FE], &[0x0A38, 1, 0x8000, RTE], &[]);
+    let inspector = after(9, inspect(game, start(&[])));
+    let mut place = inspector.place_of("*(u8*)0xFF8000").unwrap();
+    place.bits = Some(crate::symbols::types::Bits { shift: 4, width: 4 });
+    let write = inspector.why(&place).unwrap().unwrap();
+    assert_eq!((write.frame, write.pc.get() as usize), (0, ENTRY + 2 * SET_UP.len()));
+}
