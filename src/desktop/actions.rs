@@ -130,7 +130,9 @@ impl App {
         let reloaded = self.game.reload(&self.model, replay, &mut self.notices);
         if self.notices.report(reloaded).is_some() {
             self.slots.forget_undo();
-            self.notices.dismiss_errors_about(&self.game.inspector().game().name());
+            for file in self.game.inspector().game().files() {
+                self.notices.dismiss_errors_about(&file.display().to_string());
+            }
             self.notices.say("Reloaded");
         }
     }

@@ -152,6 +152,11 @@ impl App {
         if warnings > 0 && ui.add(badge).on_hover_text("Show the warnings").clicked() {
             self.overlay.open("Log");
         }
+        let frozen = self.game.inspector().frozen_count();
+        let badge = Button::new(RichText::new(format!("Thaw {frozen}")).color(theme::MARK));
+        if frozen > 0 && ui.add(badge).on_hover_text("Release every frozen value").clicked() {
+            self.game.change().thaw_all();
+        }
         let inspector = self.game.inspector();
         let (moment, report) = (inspector.moment(), self.overlay.report(&self.game));
         let stop = self.game.last_break.as_ref().filter(|stop| stop.0 == moment);

@@ -71,7 +71,7 @@ impl Notices {
             return;
         }
         let area = egui::Area::new("notices".into()).order(egui::Order::Foreground);
-        area.anchor(egui::Align2::RIGHT_TOP, [-6.0, 6.0]).show(ui.ctx(), |ui| {
+        area.anchor(egui::Align2::RIGHT_BOTTOM, [-6.0, -6.0]).show(ui.ctx(), |ui| {
             ui.set_max_width((ui.ctx().content_rect().width() - 40.0).clamp(100.0, 520.0));
             self.shown.retain(|notice| {
                 let shown = egui::Frame::popup(ui.style()).show(ui, |ui| {

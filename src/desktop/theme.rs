@@ -30,6 +30,8 @@ pub(super) fn apply(context: &egui::Context) {
         (visuals.warn_fg_color, visuals.error_fg_color) = (CHANGED, BAD);
         visuals.faint_bg_color = Color32::from_rgb(0x21, 0x26, 0x30);
         visuals.hyperlink_color = ACCENT;
+        // Blinking would keep a paused window drawing.
+        visuals.text_cursor.blink = false;
         visuals.weak_text_color = Some(FAINT);
         visuals.selection.bg_fill = Color32::from_rgb(0x24, 0x4A, 0x73);
         visuals.widgets.noninteractive.fg_stroke.color = TEXT;

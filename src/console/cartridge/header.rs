@@ -18,6 +18,8 @@ pub struct Header {
     pub serial: String,
     /// The image's real length, whatever the header claims.
     pub size: usize,
+    /// Of the ROM, as the header states it.
+    pub last_address: u32,
     pub checksum: u16,
     pub computed_checksum: u16,
     /// SGDK's own kind makes the exclusive or of all the ROM's words zero.
@@ -37,6 +39,8 @@ impl Header {
             overseas_title: text(image, 0x150..0x180),
             serial: text(image, 0x180..0x18E),
             size: image.len(),
+            last_address: u32::from(super::word_at(image, 0x1A4)) << 16
+                | u32::from(super::word_at(image, 0x1A6)),
             checksum: super::word_at(image, 0x18E),
             has_sgdk_checksum: (image.as_chunks().0.iter())
                 .fold(0, |parity, &word| parity ^ u16::from_be_bytes(word))

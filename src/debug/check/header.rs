@@ -23,9 +23,8 @@ pub(super) fn check(scene: &mut Scene) {
             format!("the checksum is 0x{stated:04X}, and the sum 0x{real:04X}"),
         );
     }
-    let last =
-        bytes.get(0x1A4..).and_then(<[u8]>::first_chunk).map(|&field| u32::from_be_bytes(field));
-    if let Some(last) = last.filter(|&last| (last as usize) < header.size - 1) {
+    let last = header.last_address;
+    if (last as usize) < header.size - 1 {
         report(
             Rule::HEADER_SIZE,
             format!("the header ends the ROM at 0x{last:X}, but it has 0x{:X} bytes", header.size),

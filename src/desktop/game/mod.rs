@@ -42,6 +42,10 @@ pub(super) struct RunningGame {
     profile_watch: FileWatch,
     /// The inputs that are being replayed, in case another build comes before they end.
     replayed: Option<Recording>,
+    /// The frame that was on show before the reload, to go back to once they have.
+    returns_to: Option<u64>,
+    dormant: opening::Dormant,
+    loads: u64,
     next_noted_frame: u64,
     has_rewound: bool,
     revision: u64,
@@ -50,9 +54,10 @@ pub(super) struct RunningGame {
 
 impl RunningGame {
     pub fn new(inspector: Inspector, source: Source) -> Self {
-        let rom = inspector.game().path.clone();
+        let mut built = inspector.game().files();
+        built.retain(|file| !file.to_string_lossy().ends_with(".toml"));
         Self {
-            build_watch: FileWatch::new(rom.into_iter().chain(inspector.symbols().path.clone())),
+            build_watch: FileWatch::new(built),
             profile_watch: FileWatch::new(inspector.profile_path()),
             inspector,
             source,
@@ -64,6 +69,9 @@ impl RunningGame {
             notes: VecDeque::new(),
             serving: None,
             replayed: None,
+            returns_to: None,
+            dormant: opening::Dormant::default(),
+            loads: 1,
             next_noted_frame: 0,
             has_rewound: false,
             revision: 1,
@@ -104,6 +112,11 @@ impl RunningGame {
     /// Counts up whenever what was learnt about some frame may no longer hold.
     pub fn history(&self) -> u64 {
         self.history
+    }
+
+    /// Counts up whenever a game or a build is opened.
+    pub fn loads(&self) -> u64 {
+        self.loads
     }
 
     pub fn console(&self) -> &Console {
@@ -159,14 +172,28 @@ impl RunningGame {
         has_ended
     }
 
-    /// Runs towards `hurries_to` until the deadline, past any break.
+    /// Runs towards `hurries_to` until the deadline, past any break but a new build's fault.
     pub fn hurry(&mut self, deadline: Instant, notices: &mut Notices) {
         while let Some(frame) = self.hurries_to.filter(|_| Instant::now() < deadline) {
             match self.inspector.moment() < Moment::end_of(frame) {
-                true => self.run(Default::default(), notices, |game| game.inspector.finish_frame()),
-                false => self.hurries_to = None,
+                true => self.run(Default::default(), notices, Self::hurry_on),
+                false => {
+                    self.hurries_to = None;
+                    if let Some(shown) = self.returns_to.take().filter(|&shown| shown < frame) {
+                        self.inspector.seek_frame(shown);
+                    }
+                }
             }
             self.revision += 1;
+        }
+    }
+
+    fn hurry_on(&mut self) {
+        if self.replayed.is_none() {
+            self.inspector.finish_frame();
+        } else if let Some(fault @ Break::Fault(..)) = self.inspector.run_frame() {
+            (self.hurries_to, self.returns_to) = (None, None);
+            self.stop_for(fault);
         }
     }
 
@@ -195,6 +222,7 @@ impl RunningGame {
 
     fn travel(&mut self) -> &mut Inspector {
         (self.is_paused, self.has_rewound, self.hurries_to) = (true, false, None);
+        self.returns_to = None;
         self.revision += 1;
         &mut self.inspector
     }
@@ -210,17 +238,15 @@ impl RunningGame {
         }
         run(self);
         self.revision += 1;
-        if is_live && self.console().frame() > frame {
-            self.keep_notes();
-        }
+        self.keep_notes();
         self.inspector.take_messages().iter().for_each(|message| notices.error(message));
     }
 
     fn keep_notes(&mut self) {
-        self.next_noted_frame = self.console().frame();
-        for note in self.inspector.notes() {
+        self.next_noted_frame = self.inspector.frames().end;
+        for note in self.inspector.take_new_notes() {
             let _ = writeln!(std::io::stderr(), "{note}");
-            self.notes.push_back(note.clone());
+            self.notes.push_back(note);
         }
         self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
     }

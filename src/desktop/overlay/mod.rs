@@ -162,7 +162,11 @@ impl Overlay {
             .map(|(_, leaf)| leaf)
             .filter(|leaf| leaf.tabs.iter().all(|tab| tab != GAME));
         match others.min_by_key(|leaf| -(leaf.rect.area() as i32)) {
-            Some(leaf) => leaf.append_tab(title.into()),
+            Some(leaf) => {
+                leaf.append_tab(title.into());
+                // The tab bar limits this to its far end, where the new tab is.
+                leaf.scroll = -1e5;
+            }
             None => drop(self.dock.main_surface_mut().split_right(
                 egui_dock::NodeIndex::root(),
                 0.5,

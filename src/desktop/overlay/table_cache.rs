@@ -11,6 +11,7 @@ type Tables = HashMap<Arc<str>, Arc<Table>>;
 #[derive(Default)]
 pub(super) struct TableCache {
     revision: u64,
+    loads: u64,
     now: Tables,
     earlier: Tables,
     /// The frame at whose end `earlier` was read.
@@ -24,7 +25,8 @@ impl TableCache {
             self.now.clear();
         }
         let wanted = game.inspector().shown_frame().and_then(|frame| frame.checked_sub(1));
-        if std::mem::replace(&mut self.earlier_frame, wanted) != wanted {
+        let is_new_build = std::mem::replace(&mut self.loads, game.loads()) != game.loads();
+        if std::mem::replace(&mut self.earlier_frame, wanted) != wanted || is_new_build {
             (self.earlier, self.earlier_has_all) = Default::default();
         }
     }

@@ -140,3 +140,42 @@ fn the_picture_fits_its_space() {
     assert_eq!(size(Aspect::SquarePixels, true), vec2(1280.0, 896.0));
     assert_eq!(size(Aspect::Stretch, false), vec2(1920.0, 1080.0));
 }
+
+#[test]
+fn a_rebuild_in_the_past_keeps_the_later_play_and_a_lost_elf_loses_no_break() {
+    let mut bench = Bench::new(60, &["up@40+15"], None);
+    bench.open_panel("Breaks");
+    bench.enter("game.ticks == 1000");
+    let (y, elf) = (bench.value("actors[0].y"), fs::read(bench.file("rom.elf")).unwrap());
+    let app = bench.ui.state_mut();
+    (app.settings.watch, app.settings.replay_after_reload) = (true, true);
+    app.game.go_to_frame(10);
+    for (bytes, breaks) in [(&elf[..2000], 0), (&elf[..], 1)] {
+        fs::write(bench.file("rom.elf"), bytes).unwrap();
+        bench.wait(1.0);
+        assert_eq!(bench.ui.state().game.inspector().break_conditions().count(), breaks);
+        assert_eq!(bench.frame(), 10);
+    }
+    bench.ui.state_mut().game.go_to_frame(60);
+    assert_eq!((bench.frame(), bench.value("actors[0].y")), (60, y));
+
+    let rom = fs::read(bench.file("rom.bin")).unwrap();
+    fs::write(bench.file("rom.bin"), &rom[..6000]).unwrap();
+    bench.wait(1.0);
+    assert!(bench.shows("cut short") && bench.value("actors[0].y") == y);
+}
+
+#[test]
+fn stepping_by_phase_loses_no_warning_and_no_break() {
+    let profile = "version = 1\n[[probe]]\nenter = 'collide'\nwarn = 'tick {game.ticks}'";
+    let mut bench = Bench::new(40, &[], Some(profile));
+    let next_tick = bench.value("game.ticks") + 1.0;
+    bench.ui.state_mut().game.configure().add_break(&format!("game.ticks == {next_tick}")).unwrap();
+    while bench.value("game.ticks") < next_tick {
+        bench.press("Ctrl+Period");
+    }
+    bench.hold("P", 0.2);
+    let game = &bench.ui.state().game;
+    assert_eq!((game.is_paused, game.frame()), (true, 41));
+    assert_eq!(game.notes.iter().filter(|note| note.frame == 41).count(), 1);
+}

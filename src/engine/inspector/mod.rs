@@ -35,6 +35,7 @@ use crate::debug::check::Checker;
 use crate::debug::player::{Attention, Both, Outcome, Watcher};
 use crate::debug::recording::Recording;
 use crate::debug::save_state::SaveState;
+use crate::debug::tracker::record::Note;
 use crate::debug::{Moment, Session, Start};
 use crate::symbols::Symbols;
 use crate::symbols::value::Place;
@@ -51,6 +52,7 @@ pub(crate) struct Inspector {
     checker: Option<Checker>,
     /// One for each frame in history. Without history, only the last.
     summaries: Vec<FrameSummary>,
+    new_notes: Vec<Note>,
     phase_names: RefCell<PhaseNames>,
 }
 
@@ -74,6 +76,7 @@ impl Inspector {
             breaks: Breaks::default(),
             checker: None,
             summaries: Vec::new(),
+            new_notes: Vec::new(),
             phase_names: RefCell::default(),
         };
         inspector.apply_profile();
@@ -174,7 +177,6 @@ impl Inspector {
 
     /// Runs to the frame's end, to a breakpoint, or to a stop that the game or its profile asks for.
     pub fn run_frame(&mut self) -> Option<Break> {
-        self.breaks.before_frame(&self.session.player().view());
         self.run_to_breakpoint().or_else(|| {
             self.breaks.after_frame(self.shown_summary().cloned(), &self.session.player().view())
         })
@@ -191,6 +193,9 @@ impl Inspector {
         target: Option<Moment>,
         watcher: Option<&mut (dyn Watcher + '_)>,
     ) -> Outcome {
+        if self.moment().is_between_frames() {
+            self.breaks.before_frame(&self.session.player().view());
+        }
         let outcome = match self.checker.as_mut().filter(|_| !self.session.is_in_past()) {
             None => self.session.run(target, watcher),
             Some(checker) => {
@@ -226,6 +231,16 @@ impl Inspector {
 
     pub fn thaw(&mut self, place: &Place) {
         self.act(Action::Thaw(patch_at(place, Vec::new())));
+    }
+
+    pub fn frozen_count(&self) -> usize {
+        self.session.player().frozen().len()
+    }
+
+    pub fn thaw_all(&mut self) {
+        for patch in self.session.player().frozen().to_vec() {
+            self.act(Action::Thaw(Patch { bytes: Vec::new(), ..patch }));
+        }
     }
 
     pub fn is_frozen(&self, place: &Place) -> bool {

@@ -18,6 +18,8 @@ use serde::Serialize;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+const MOST_NEW_NOTES: usize = 5000;
+
 /// What graphs and the strip of past frames need.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct FrameSummary {
@@ -74,6 +76,12 @@ impl Inspector {
         &self.session.player().raw_record().notes
     }
 
+    /// Those of the frames that have ended for the first time since the last call, wherever the
+    /// present has moved to.
+    pub fn take_new_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.new_notes)
+    }
+
     /// All of them. A view that folds some away reads the rest with [`Self::table`].
     pub fn tables(&self) -> Vec<Table> {
         self.profile().read_tables(&self.session.player().view())
@@ -84,8 +92,12 @@ impl Inspector {
         definition.read(&self.profile().scope, &self.session.player().view())
     }
 
-    /// The indices of the rows that meet a condition on their fields. `None` if it is not one.
-    pub fn rows_meeting(&self, table: &TableDefinition, condition: &str) -> Option<HashSet<i64>> {
+    /// The indices of the rows that meet a condition on their fields. `None` if it is a constant.
+    pub fn rows_meeting(
+        &self,
+        table: &TableDefinition,
+        condition: &str,
+    ) -> Result<Option<HashSet<i64>>, CompileError> {
         table.rows_meeting(&self.profile().scope, &self.session.player().view(), condition)
     }
 
@@ -161,5 +173,7 @@ impl Inspector {
             self.summaries.clear();
         }
         self.summaries.push(summary);
+        let room = MOST_NEW_NOTES.saturating_sub(self.new_notes.len());
+        self.new_notes.extend(record.notes.iter().take(room).cloned());
     }
 }

@@ -7,7 +7,7 @@ mod tests;
 
 use crate::symbols::expression::rows::{self, Shape, Walk};
 use crate::symbols::expression::template::Template;
-use crate::symbols::expression::{Expression, Scope, Setting, Wanted};
+use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
 use crate::symbols::machine::{Location, Machine, Rationed};
 use crate::symbols::types::{Field, Types};
 use crate::symbols::value::{Cell, Fault, Place, Reader};
@@ -126,16 +126,18 @@ impl TableDefinition {
         self.actor.position.is_some() || self.actor.bounds.is_some()
     }
 
-    /// `None` if the text is not a condition, or one that no row has a say in.
+    /// `None` for a condition that no row has a say in.
     pub(crate) fn rows_meeting(
         &self,
         scope: &Scope,
         machine: &dyn Machine,
         text: &str,
-    ) -> Option<HashSet<i64>> {
+    ) -> Result<Option<HashSet<i64>>, CompileError> {
         let setting = Setting { row: Some(&self.shape.row), wanted: Wanted::Number, call: None };
-        let condition =
-            scope.compile_in(text, setting).ok().filter(|it| it.constant().is_none())?;
+        let condition = scope.compile_in(text, setting)?;
+        if condition.constant().is_some() {
+            return Ok(None);
+        }
         let (mut indices, machine) = (HashSet::new(), &Rationed::new(machine));
         // The rows up to a fault still count, and reading the table reports it.
         let _ = self.shape.rows.walk(machine, &mut |row| {
@@ -143,7 +145,7 @@ impl TableDefinition {
             indices.extend(is_met.then_some(row.index));
             Ok(Continue(()))
         });
-        Some(indices)
+        Ok(Some(indices))
     }
 
     fn read_row(&self, scope: &Scope, reader: &mut Reader, found: &rows::Row) -> Row {

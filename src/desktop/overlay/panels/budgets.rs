@@ -38,7 +38,7 @@ impl Panel for Budgets {
                     let [value, limit, peak] =
                         [gauge.value, gauge.limit, *peak].map(|number| grouped(number as u64));
                     ui.label(format!("{value} of {limit} {}", gauge.unit));
-                    ui.weak(format!("most seen {peak}"));
+                    ui.weak(format!("most while on show: {peak}"));
                     ui.end_row();
                 }
             });

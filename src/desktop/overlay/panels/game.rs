@@ -94,7 +94,8 @@ impl Panel for GamePanel {
             .filter(|at| at.to_vec2().min_elem() >= 0.0)
             .map(|Pos2 { x, y }| [x as usize, y as usize]);
         let place = pixel.map_or("a pixel".into(), |[x, y]| format!("{x}, {y}"));
-        readout.weak(format!("Right-click {place} to ask who drew it"));
+        let hint = egui::RichText::new(format!("Right-click {place} to ask who drew it")).weak();
+        readout.add(egui::Label::new(hint).truncate());
         if picture.clicked() {
             view.shared.selection = pointed.cloned();
             view.shared.requests.extend(pointed.map(|_| Request::ShowSelection));
@@ -110,6 +111,9 @@ fn actors(view: &mut View) -> Vec<Actor> {
     let placed = || inspector.profile().tables.iter().filter(|table| table.has_actors());
     let has_own = placed().any(|table| !table.is_folded);
     let selected = view.shared.selection.as_ref().map(|selection| &selection.0);
+    // Interlace doubles the picture's rows, and not the lines in which positions count.
+    let is_doubled = inspector.console().hardware().vdp.registers.double_resolution();
+    let stretched = |at: Pos2| pos2(at.x, if is_doubled { 2.0 * at.y } else { at.y });
     let mut actors = Vec::new();
     for definition in
         placed().filter(|table| !(table.is_folded && has_own) || selected == Some(&table.name))
@@ -117,7 +121,9 @@ fn actors(view: &mut View) -> Vec<Actor> {
         let table = view.shared.tables.read(inspector, definition);
         actors.extend(table.rows.iter().filter_map(|row| {
             let name = row.name.clone().unwrap_or_else(|| format!("{}[{}]", table.name, row.index));
-            Some(Actor { key: (table.name.clone(), row.index), name, bounds: bounds_of(row)? })
+            let Rect { min, max } = bounds_of(row)?;
+            let bounds = Rect::from_min_max(stretched(min), stretched(max));
+            Some(Actor { key: (table.name.clone(), row.index), name, bounds })
         }));
     }
     actors

@@ -19,7 +19,7 @@ pub(super) struct Why {
     answer: Option<anyhow::Result<Answer>>,
     sources: SourceFiles,
     /// The CRC of the build that the answer is about.
-    build: u32,
+    build: u64,
 }
 
 enum Answer {
@@ -49,7 +49,7 @@ fn place_of(text: &str, inspector: &Inspector) -> anyhow::Result<Place> {
 
 impl Panel for Why {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let build = view.game.console().rom().crc();
+        let build = view.game.loads();
         if std::mem::replace(&mut self.build, build) != build {
             self.answer = None;
         }

@@ -58,7 +58,11 @@ impl TableView {
             let filter = egui::TextEdit::singleline(&mut self.filter).hint_text("filter");
             ui.add(filter.desired_width(130.0))
                 .on_hover_text("Some text, or a condition such as x > 100");
-            ui.weak(format!("{} rows", table.rows.len()));
+            ui.weak(format!(
+                "{} row{}",
+                table.rows.len(),
+                if table.rows.len() == 1 { "" } else { "s" }
+            ));
         }
     }
 
@@ -67,7 +71,9 @@ impl TableView {
         let earlier = view.shared.tables.read_earlier(view.game, &table.name);
         let mut rows = rows::rows(&table, earlier.as_deref());
         self.most_rows = self.most_rows.max(table.rows.len());
-        self.filter(&mut rows, definition, view);
+        if let Some(mistake) = self.filter(&mut rows, definition, view) {
+            ui.colored_label(theme::BAD, mistake);
+        }
         egui::ScrollArea::horizontal().id_salt(&table.name).show(ui, |ui| match rows[..] {
             [] if self.most_rows <= 1 => drop(ui.weak("empty")),
             [only] if self.most_rows <= 1 && only.row.fault.is_none() => {
@@ -81,15 +87,22 @@ impl TableView {
         }
     }
 
-    fn filter(&self, rows: &mut Vec<ShownRow>, definition: &TableDefinition, view: &View) {
-        let text = self.filter.trim();
-        if text.is_empty() {
-            return;
+    /// Returns the mistake in what is neither a condition nor any row's text.
+    fn filter(
+        &self,
+        rows: &mut Vec<ShownRow>,
+        definition: &TableDefinition,
+        view: &View,
+    ) -> Option<String> {
+        let text = Some(self.filter.trim()).filter(|text| !text.is_empty())?;
+        let met = view.game.inspector().rows_meeting(definition, text);
+        match &met {
+            Ok(Some(indices)) => rows.retain(|shown| indices.contains(&shown.row.index)),
+            _ => rows.retain(|shown| rows::mentions(shown.row, &text.to_lowercase())),
         }
-        match view.game.inspector().rows_meeting(definition, text) {
-            Some(indices) => rows.retain(|shown| indices.contains(&shown.row.index)),
-            None => rows.retain(|shown| rows::mentions(shown.row, &text.to_lowercase())),
-        }
+        met.err()
+            .filter(|_| rows.is_empty() && text.contains(['=', '<', '>']))
+            .map(|error| error.message)
     }
 
     fn width(&mut self, ui: &Ui, name: &str, letters: usize) -> egui_extras::Column {

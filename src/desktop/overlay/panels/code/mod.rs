@@ -48,6 +48,7 @@ enum Wish {
 
 impl Panel for Code {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        self.source.loads = view.game.loads();
         self.journey.take_if(|it| it.0 != view.game.revision() || !view.game.is_paused);
         if let Some((_, mut journey)) = self.journey.take()
             && !view.game.travel_on(&mut journey, view.notices)

@@ -17,14 +17,15 @@ pub(super) struct SourceView {
     must_scroll: bool,
     /// A file that was chosen, but is not on this machine.
     missing: Option<String>,
-    /// By the build's CRC and the file.
-    lines: Cached<(u32, FileId), Option<Vec<String>>>,
+    /// The game's count of loads: a build may change a source file and no byte of the ROM.
+    pub loads: u64,
+    lines: Cached<(u64, FileId), Option<Vec<String>>>,
 }
 
 impl SourceView {
     fn lines(&mut self, inspector: &Inspector, file: FileId) -> Option<&[String]> {
         let split = |text: String| text.lines().map(|line| line.replace('\t', "    ")).collect();
-        let key = (inspector.console().rom().crc(), file);
+        let key = (self.loads, file);
         self.lines.get(key, || read_file(inspector, file).map(split)).as_deref()
     }
 

@@ -22,7 +22,7 @@ pub(super) struct Profiler {
     frames: u64,
     mode: Mode,
     /// With the CRC of the build that it is about.
-    profile: Option<(u32, CycleProfile)>,
+    profile: Option<(u64, CycleProfile)>,
     flames: flame::FlameGraph,
 }
 
@@ -34,7 +34,7 @@ impl Default for Profiler {
 
 impl Panel for Profiler {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let build = view.game.console().rom().crc();
+        let build = view.game.loads();
         self.profile.take_if(|profile| profile.0 != build);
         ui.horizontal_wrapped(|ui| {
             if ui.button("Measure").clicked() {
