@@ -1,0 +1,89 @@
+//! The answers in words.
+
+use super::{DmaSource, PixelPart, PixelReport, Write};
+use crate::debug::pixel::Layer;
+use crate::symbols::value::Value;
+use std::fmt;
+
+fn indented(write: &Write) -> String {
+    format!("  {}", write.to_string().replace('\n', "\n  "))
+}
+
+impl Write {
+    /// What changed and when, in one line.
+    pub fn summary(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().into()
+    }
+}
+
+impl PixelReport {
+    /// The pixel's layer, tile and colour, in one line.
+    pub fn summary(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().into()
+    }
+}
+
+impl fmt::Display for Write {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = |value: &Value| match value {
+            Value::Integer(raw) if self.is_raw => format!("0x{raw:04X}"),
+            value => value.to_string(),
+        };
+        let new = self.new.as_ref().map_or("a fill".into(), shown);
+        write!(
+            out,
+            "{} -> {new} in frame {}, scanline {}",
+            shown(&self.old),
+            self.frame,
+            self.scanline
+        )?;
+        out.write_str(match self.by {
+            "interrupt" => ", as an interrupt pushed its frame",
+            "z80" => ", by the Z80",
+            "dma" => ", by DMA",
+            "debugger" => ", set in the debugger",
+            _ => "",
+        })?;
+        for (depth, entry) in self.stack.iter().enumerate() {
+            write!(out, "\n  {} {entry}", if depth == 0 { "in" } else { "from" })?;
+        }
+        match self.source.as_deref() {
+            Some(DmaSource { name, in_rom: true, .. }) => {
+                write!(out, "\n  copied from {name} in the ROM")
+            }
+            Some(DmaSource { name, write: None, .. }) => {
+                write!(out, "\n  copied from {name}, to which no write was found")
+            }
+            Some(DmaSource { name, write: Some(write), .. }) => {
+                write!(
+                    out,
+                    "\n  copied from {name}, which went\n  {}",
+                    indented(write).replace('\n', "\n  ")
+                )
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for PixelReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "pixel {},{} of frame {}: ", self.x, self.y, self.frame)?;
+        match self.layer {
+            Layer::Backdrop => write!(out, "the backdrop"),
+            Layer::PlaneA => write!(out, "plane A"),
+            Layer::PlaneB => write!(out, "plane B"),
+            Layer::Window => write!(out, "the window"),
+            Layer::Sprite => write!(out, "sprite {}", self.sprite.unwrap_or(0)),
+        }?;
+        if let Some(tile) = self.tile {
+            write!(out, ", tile {tile}")?;
+        }
+        write!(out, ", palette {}, colour {}", self.palette_entry / 16, self.palette_entry % 16)?;
+        for PixelPart { what, location, write } in &self.parts {
+            let write = write.as_ref().map_or("  no write was found".into(), indented);
+            write!(out, "\n\n{what} ({location})\n{write}")?;
+        }
+        Ok(())
+    }
+}
