@@ -6,7 +6,6 @@ use super::progress::Progress;
 use super::terminal::tell;
 use crate::suite::{self, CaseResult, Settings, Status};
 use anyhow::{Result, ensure};
-
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -117,6 +117,10 @@ impl Recording {
         Ok(recording)
     }
 
+    pub fn has_edits(&self) -> bool {
+        self.entries.iter().any(|entry| entry.action.is_edit())
+    }
+
     fn check_rom(&self, rom: &Rom, builds: Builds) -> Result<(), String> {
         let ours = RomIdentity::from(rom);
         let Some(recorded) = self.rom.as_ref().filter(|it| it.crc != ours.crc) else {
@@ -124,7 +128,7 @@ impl Recording {
         };
         let is_same_game =
             ours.title.replace('#', "").split_whitespace().eq(recorded.title.split_whitespace());
-        let has_edits = self.entries.iter().any(|entry| entry.action.is_edit());
+        let has_edits = self.has_edits();
         if builds == Builds::Any && is_same_game && !has_edits {
             return Ok(());
         }

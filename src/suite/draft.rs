@@ -39,7 +39,9 @@ pub(crate) fn save_as_test(
         "this play began at a save state; reload the game and play from power-on"
     );
     // Without the ROM's checksum the test outlives this build, which edits by address cannot.
-    recording.rom.take_if(|_| !recording.entries.iter().any(|entry| entry.action.is_edit()));
+    if !recording.has_edits() {
+        recording.rom = None;
+    }
 
     let name = chosen.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.trim_end_matches(".toml").trim_end_matches(".test");

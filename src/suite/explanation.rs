@@ -21,9 +21,7 @@ pub(super) fn explain(
 ) -> Result<Vec<String>> {
     let mut start = case.start.clone();
     start.presses.extend(pressed.iter().filter_map(|press| press.parse::<Press>().ok()));
-    let mut inspector =
-        Inspector::new(case.game.clone(), start.clone(), Some(DEFAULT_HISTORY_BYTES))?;
-    inspector.set_outputs(false, false);
+    let mut inspector = run_again(case, &start)?;
     failures.sort_by_key(|failure| failure.frame);
     let mut texts = Vec::new();
     for Failure { line, frame, message, expression, is_crash } in failures {
@@ -51,11 +49,16 @@ pub(super) fn explain(
     Ok(texts)
 }
 
-/// Where the game last faulted, outside any fault's handler, by the end of a frame.
-fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
+fn run_again(case: &Case, start: &Start) -> Result<Inspector> {
     let mut inspector =
         Inspector::new(case.game.clone(), start.clone(), Some(DEFAULT_HISTORY_BYTES))?;
     inspector.set_outputs(false, false);
+    Ok(inspector)
+}
+
+/// Where the game last faulted, outside any fault's handler, by the end of a frame.
+fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
+    let mut inspector = run_again(case, start)?;
     inspector.breaks.on_fault = true;
     let (mut text, mut stops_left) = (String::new(), MOST_FAULTS_FOLLOWED);
     while inspector.moment().frame <= frame

@@ -162,7 +162,6 @@ impl References<'_> {
             },
         )?;
         let difference = self.beside(&path, "difference");
-
         if let (Some(failure), Some(marked)) = (&mut failure, marked) {
             write(&difference, &marked.encode()?)?;
             *failure += &format!(

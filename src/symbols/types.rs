@@ -94,6 +94,11 @@ impl Bits {
     pub(crate) fn bytes(self) -> u32 {
         u32::from(self.shift + self.width).div_ceil(8)
     }
+
+    /// Where they lie in their bytes, read as one big-endian number.
+    pub(crate) fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width) << self.shift
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,8 @@
 //!
 //! A short loop is watched for one turn. It waits if it writes nothing and either reads the beam's
 //! position, or depends on nothing that it changes, so that only an interrupt or a time-out can
-//! end it. The
-//! status register also shows DMA and the FIFO: while either is at work, polling it is busy time.
+//! end it. The status register also shows DMA and the FIFO: while either is at work, polling it is
+//! busy time.
 
 use super::calls::stack_level;
 use super::flow::is_conditional_count;

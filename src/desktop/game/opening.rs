@@ -111,7 +111,7 @@ impl RunningGame {
             // An address means something else in another build.
             let has_address =
                 matches!(asked.trigger, Trigger::Watch(_) | Trigger::Address(_) | Trigger::Trap(_));
-            let name = asked.typed.clone().unwrap_or_else(|| asked.trigger.to_string());
+            let name = asked.name();
             let trigger = match &asked.typed {
                 _ if is_same_build || !has_address => Ok(asked.trigger.clone()),
                 Some(text) => self.inspector.parse_trigger(text),

@@ -33,6 +33,10 @@ impl Breakpoint {
     pub fn new(trigger: Trigger) -> Self {
         Self { trigger, typed: None, condition: String::new(), from_hit: 0, is_enabled: true }
     }
+
+    pub fn name(&self) -> String {
+        self.typed.clone().unwrap_or_else(|| self.trigger.to_string())
+    }
 }
 
 #[derive(Clone, Debug)]

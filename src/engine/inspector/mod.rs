@@ -306,10 +306,8 @@ impl Inspector {
 }
 
 fn patch_at(place: &Place, bytes: Vec<u8>) -> Patch {
-    let mask = place.bits.map(|bits| {
-        let ones = u64::MAX >> (64 - bits.width) << bits.shift;
-        ones.to_be_bytes()[8 - bits.bytes() as usize..].to_vec()
-    });
+    let mask =
+        place.bits.map(|bits| bits.mask().to_be_bytes()[8 - bits.bytes() as usize..].to_vec());
     let whole = Patch::new(place.location.space, place.location.address.get(), bytes);
     Patch { mask: mask.unwrap_or_default(), ..whole }
 }

@@ -71,15 +71,6 @@ pub(crate) struct Profile {
     hides_automatic_tables: bool,
 }
 
-impl Profile {
-    /// Whether a phase can have this name without a function's having it.
-    pub(crate) fn may_call_a_phase(&self, name: &str) -> bool {
-        self.phases.variable.is_some()
-            || self.phases.names.values().any(|given| **given == *name)
-            || self.probes.iter().any(|probe| probe.phase.is_some())
-    }
-}
-
 /// Which calls are phases, and what they are called.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PhaseRules {
@@ -125,6 +116,13 @@ pub(crate) struct GaugeReading {
 }
 
 impl Profile {
+    /// Whether a phase can have this name without a function's having it.
+    pub(crate) fn may_call_a_phase(&self, name: &str) -> bool {
+        self.phases.variable.is_some()
+            || self.phases.names.values().any(|given| **given == *name)
+            || self.probes.iter().any(|probe| probe.phase.is_some())
+    }
+
     /// The `chosen` file, else `NAME.profile.toml` beside the ROM, else a built-in profile.
     pub(crate) fn for_rom(
         rom_path: &Path,

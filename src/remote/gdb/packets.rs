@@ -34,12 +34,14 @@ fn asks_too_much(body: &[u8]) -> bool {
 
 /// Whether it writes memory with other data than it announces, which `gdbstub` would let through.
 fn is_bad_write(body: &[u8]) -> bool {
+    if !body.starts_with(b"M") {
+        return false;
+    }
     let fields: Vec<_> = body.splitn(3, |byte| b",:".contains(byte)).collect();
-    let is_sound = matches!(fields[..], [_, length, data]
+    !matches!(fields[..], [_, length, data]
         if data.len().is_multiple_of(2)
             && hexadecimal(length) == Some(data.len() as u64 / 2)
-            && data.iter().all(u8::is_ascii_hexdigit));
-    body.starts_with(b"M") && !is_sound
+            && data.iter().all(u8::is_ascii_hexdigit))
 }
 
 impl Framer {

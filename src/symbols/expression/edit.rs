@@ -62,7 +62,7 @@ impl Scope {
         {
             return Err(format!("{} does not fit in {width} bits of {type_name}", text.trim()));
         }
-        let mask = u64::MAX >> (64 - width) << encoding.bits.shift;
+        let mask = encoding.bits.mask();
         let old = encoding.container(machine, place.location).map_err(|fault| fault.to_string())?;
         let new = old & !mask | (raw as u64) << encoding.bits.shift & mask;
         Ok(new.to_be_bytes()[8 - encoding.bits.bytes() as usize..].to_vec())

@@ -46,8 +46,7 @@ impl Breakpoints {
         let mut asked = set.asked.clone();
         let is_removed = ui.small_button("🗙").on_hover_text("Remove").clicked();
         ui.checkbox(&mut asked.is_enabled, "on");
-        let name = asked.typed.clone().unwrap_or_else(|| asked.trigger.to_string());
-        let name = RichText::new(name).monospace().color(theme::ACCENT);
+        let name = RichText::new(asked.name()).monospace().color(theme::ACCENT);
         if clickable(ui, name).clicked() {
             view.shared
                 .requests

@@ -18,7 +18,7 @@ pub(super) struct Why {
     /// It stays as the user moves in time, so that each of its writes can be visited.
     answer: Option<anyhow::Result<Answer>>,
     sources: SourceFiles,
-    /// The CRC of the build that the answer is about.
+    /// The count of loads when the answer was found, since another build voids it.
     build: u64,
 }
 

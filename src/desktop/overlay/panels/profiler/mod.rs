@@ -21,7 +21,7 @@ enum Mode {
 pub(super) struct Profiler {
     frames: u64,
     mode: Mode,
-    /// With the CRC of the build that it is about.
+    /// With the count of loads when it was taken, since another build voids it.
     profile: Option<(u64, CycleProfile)>,
     flames: flame::FlameGraph,
 }
