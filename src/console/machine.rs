@@ -192,6 +192,15 @@ impl Console {
         self.mixer().set_muted(!sound);
     }
 
+    pub(crate) fn mark_ram_writes(&mut self, is_on: bool) {
+        self.cpu.bus.mark_ram_writes(is_on);
+    }
+
+    /// A bit for each byte of work RAM that was marked. Whoever reads them clears them.
+    pub(crate) fn written_ram(&mut self) -> &mut [u64; 0x400] {
+        self.cpu.bus.written_ram()
+    }
+
     pub fn set_shortcuts(&mut self, shortcuts: Shortcuts) {
         self.cpu.bus.shortcuts = shortcuts;
     }

@@ -110,8 +110,14 @@ pub(crate) trait Observer {
         Watch::default()
     }
 
-    /// Called after each step, with the events that it caused and when they happened. The steps
-    /// of a run cover all of its time.
+    /// Whether an instruction that caused no event need not be reported.
+    #[inline(always)]
+    fn ignores(&self, _step: Step, _console: &Console) -> bool {
+        false
+    }
+
+    /// Called after each step, with the events that it caused and when they happened. With those
+    /// that it ignores, the steps of a run cover all of its time.
     fn stepped(&mut self, step: Step, events: &[(MasterClock, Event)], console: &Console) -> Flow;
 
     /// Whether turns of this polling loop may be skipped, and reported as [`Step::Polled`].

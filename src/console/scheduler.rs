@@ -17,9 +17,10 @@ static DECODER: LazyLock<Decoder<Board>> = LazyLock::new(Decoder::default);
 /// switching them off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shortcuts {
-    /// Without it, every chip catches up after each of the 68000's instructions.
+    /// Without it, every chip catches up after each of the 68000's instructions, and the Z80 takes
+    /// its own one at a time.
     pub catch_up_late: bool,
-    /// Without it, the VDP serves and draws each access slot by itself.
+    /// Without it, the VDP serves and draws each access slot by itself, and passes over no line.
     pub batch_slots: bool,
     /// Without it, both CPUs run every turn of their polling loops.
     pub skip_polling: bool,
@@ -49,8 +50,10 @@ impl Console {
         let decoder = &*DECODER;
         self.cpu.bus.set_journalling(O::IS_PRESENT);
         loop {
-            self.cpu.bus.catch_up_vdp();
             let board = &mut self.cpu.bus;
+            if O::IS_PRESENT || !board.vdp_may_lag() {
+                board.catch_up_vdp();
+            }
             let flow = if board.is_time_to_settle() {
                 let was_stalled =
                     board.settle_with_z80(self.cpu.registers.activity() == Activity::Running);
@@ -59,6 +62,7 @@ impl Console {
                 }
                 self.report(observer, Step::Stalled(BusOwner::Z80))
             } else if board.hardware.vdp.frames_ended() > board.hardware.frame {
+                board.catch_up_vdp();
                 board.finish_frame();
                 return Stop::FrameEnded;
             } else {
@@ -127,6 +131,12 @@ impl Console {
     ) -> ControlFlow<Flow> {
         let step = self.next_instruction();
         self.cpu.execute(decoder);
+        if O::IS_PRESENT && self.cpu.bus.journal.is_empty() && observer.ignores(step, self) {
+            return match self.cpu.bus.slice_is_over() {
+                true => ControlFlow::Break(Flow::Continue),
+                false => ControlFlow::Continue(()),
+            };
+        }
         let flow = self.report(observer, step);
         if flow == Flow::Stop || self.cpu.bus.slice_is_over() {
             return ControlFlow::Break(flow);

@@ -213,9 +213,13 @@ impl<P: Probes> Player<P> {
             if !std::mem::replace(&mut self.is_within_frame, true) {
                 self.tracker.probes.start_frame();
             }
+            self.console.mark_ram_writes(self.tracker.marks_writes);
             let pauses = [target, log.get(self.done).map(|entry| entry.moment)];
             let pause = pauses.into_iter().flatten().filter(|at| at.frame == self.console.frame());
             let (stop, watcher_stopped) = self.run_console(pause.min(), watcher.as_deref_mut());
+            if self.tracker.marks_writes {
+                self.tracker.written.take_ram(self.console.written_ram());
+            }
             let is_due = |patch: &&Patch| stop == Stop::FrameEnded || patch.is_in_work_ram();
             self.frozen.iter().filter(is_due).for_each(|patch| patch.store(&mut self.console));
             let halt = self.tracker.halt.take();

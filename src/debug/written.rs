@@ -88,10 +88,9 @@ impl Default for Written {
 }
 
 impl Written {
-    /// For a byte or an aligned word.
-    #[inline(always)]
-    pub fn mark_ram(&mut self, offset: u16, bytes: u8) {
-        self.0[usize::from(offset / 64)] |= u64::from(bytes | 1) << (offset % 64);
+    /// Work RAM has the first keys.
+    pub fn take_ram(&mut self, marks: &mut [u64; VRAM as usize / 64]) {
+        self.0.iter_mut().zip(marks).for_each(|(word, marks)| *word |= std::mem::take(marks));
     }
 
     #[inline(always)]

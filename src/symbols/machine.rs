@@ -84,9 +84,7 @@ pub(crate) trait Machine {
 
     /// Up to eight bytes as a number, for the price of one dynamic call.
     fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
-        (0..bytes).try_fold(0, |value, offset| {
-            Some(value << 8 | u64::from(self.byte(at.space, at.address.offset(offset).get())?))
-        })
+        byte_by_byte(self, at, bytes)
     }
 
     fn register(&self, register: Register) -> u64;
@@ -100,6 +98,12 @@ pub(crate) trait Machine {
     fn visits_left(&self) -> Option<&Cell<u32>> {
         None
     }
+}
+
+fn byte_by_byte(machine: &(impl Machine + ?Sized), at: Location, bytes: u32) -> Option<u64> {
+    (0..bytes).try_fold(0, |value, offset| {
+        Some(value << 8 | u64::from(machine.byte(at.space, at.address.offset(offset).get())?))
+    })
 }
 
 /// A machine for reading a whole table, whose every cell may walk other tables.
@@ -160,6 +164,20 @@ impl Machine for ConsoleView<'_> {
     #[inline(always)]
     fn byte(&self, space: Space, address: u32) -> Option<u8> {
         self.console.peek(space, address)
+    }
+
+    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
+        let memory = match (at.space, at.address.in_work_ram()) {
+            (Space::Bus, Some(offset)) => self.console.work_ram().get(offset.into()..),
+            (Space::Vram, _) => self.console.hardware().vdp.vram.get(at.address.get() as usize..),
+            _ => None,
+        };
+        match memory.and_then(<[u8]>::first_chunk) {
+            Some(&eight) if (1..=8).contains(&bytes) => {
+                Some(u64::from_be_bytes(eight) >> (64 - 8 * bytes))
+            }
+            _ => byte_by_byte(self, at, bytes),
+        }
     }
 
     fn register(&self, register: Register) -> u64 {

@@ -181,6 +181,69 @@ fn random_writes_to_every_port_run_the_same() {
     }
 }
 
+/// Sprites of every size, crowded enough to collide and overflow on some lines, whose flags are
+/// logged after waits of many lines.
+fn random_sprites(random: &mut Rng) -> Program {
+    const TABLE: u16 = 0xF000;
+    let mut program = Program::with_display();
+    program.register(12, *random.choice(&[0x00, 0x81, 0x87]).unwrap());
+    program.register(5, (TABLE >> 9) as u8).register(10, random.u8(..)).command(1, 0);
+    for _ in 0..0x200 {
+        program.write_word(VDP_DATA, if random.u8(..8) == 0 { random.u16(..) } else { 0 });
+    }
+    let (count, spread, sizes) = (random.u16(2..=64), random.u16(8..300), random.u16(1..=16));
+    program.command(1, TABLE);
+    for number in 1..=count {
+        let x = if random.u8(..12) == 0 { 0 } else { random.u16(100..460) };
+        let size_and_link = random.u16(..sizes) << 8 | (number % count);
+        for word in [random.u16(250..250 + spread) % 400, size_and_link, random.u16(..) & 0x180F, x]
+        {
+            program.write_word(VDP_DATA, word);
+        }
+    }
+    let again = program.here();
+    for entry in 0..40 {
+        // MOVE.W #turns,D0, and DBF to itself.
+        program.words(&[0x303C, random.u16(..1500), 0x51C8, 0xFFFE]);
+        program.copy_word(VDP_CONTROL, RAM + 2 * entry);
+        if random.u8(..4) == 0 {
+            let word = TABLE + 8 * random.u16(..count) + if random.bool() { 0 } else { 6 };
+            program.command(1, word).write_word(VDP_DATA, random.u16(120..400));
+        }
+    }
+    program.jump(again);
+    program
+}
+
+#[test]
+fn random_sprites_raise_the_same_flags_unseen() {
+    let mut seen = std::collections::BTreeSet::new();
+    for seed in 0..60 {
+        let program = random_sprites(&mut Rng::with_seed(seed));
+        assert_same(&format!("seed {seed}"), &program.rom(), Model::new(Region::Us), 5, &[]);
+        let console = program.run(4);
+        seen.extend((0..40).map(|entry| ram_word(&console, RAM + 2 * entry) & 0x60));
+    }
+    assert_eq!(seen.len(), 4, "each pair of the collision and overflow flags occurs");
+}
+
+/// Instructions of every length lie across the end of the RAM's mirror, where the YM2612 begins.
+#[test]
+fn z80_code_that_runs_out_of_ram_runs_the_same() {
+    for start in 0x3FF8..0x4000_u16 {
+        let mut program = Program::with_display();
+        program.write_word(0xA1_1100, 0x100).write_word(0xA1_1200, 0x100);
+        // JP to the start, where a prefix leads LD BC,(nn).
+        let jump = [0xC3, start as u8, (start >> 8) as u8];
+        let load = [0x00, 0xDD, 0xED, 0x4B, 0x01, 0x00];
+        for (address, byte) in (0..).zip(jump).chain((start..0x4000).zip(load)) {
+            program.write_byte(0xA0_0000 + u32::from(address), byte);
+        }
+        let rom = program.write_word(0xA1_1100, 0).hang().rom();
+        assert_same(&format!("{start:04X}"), &rom, Model::new(Region::Us), 1, &[Shortcuts::NONE]);
+    }
+}
+
 #[test]
 fn random_bytes_behind_a_valid_header_run_the_same() {
     for seed in 0..60 {

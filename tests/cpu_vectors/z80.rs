@@ -49,7 +49,7 @@ impl RecordingBus {
     }
 }
 
-impl Z80Bus for RecordingBus {
+impl Z80Bus for &mut RecordingBus {
     fn fetch_opcode(&mut self, address: u16) -> u8 {
         let opcode = self.read(address);
         self.idle(1);

@@ -24,6 +24,10 @@ pub(super) struct FastPaths {
     read_ram_from: u32,
     write_ram_from: u32,
     pub watch: Watch,
+    /// Marking what is written costs far less here than by an event for each write.
+    pub marks_ram: bool,
+    /// A bit for each byte of work RAM.
+    pub written_ram: Box<[u64; 0x400]>,
 }
 
 impl FastPaths {
@@ -39,6 +43,8 @@ impl FastPaths {
             read_ram_from: CLOSED,
             write_ram_from: CLOSED,
             watch: Watch::default(),
+            marks_ram: false,
+            written_ram: Box::new([0; _]),
         }
     }
 
@@ -56,7 +62,8 @@ impl FastPaths {
         let Watch { reads, writes } = self.watch;
         self.read_rom_below = if reads { 0 } else { self.fetch_rom_below };
         self.read_ram_from = if reads { CLOSED } else { Address::WORK_RAM_START };
-        self.write_ram_from = if writes { CLOSED } else { Address::WORK_RAM_START };
+        self.write_ram_from =
+            if writes || self.marks_ram { CLOSED } else { Address::WORK_RAM_START };
     }
 }
 
@@ -73,6 +80,17 @@ impl Board {
             self.fast.watch = watch;
             self.fast.apply_watch();
         }
+    }
+
+    /// While this is on, the 68000's writes to work RAM are marked, and those to the cartridge are
+    /// events.
+    pub fn mark_ram_writes(&mut self, is_on: bool) {
+        self.fast.marks_ram = is_on;
+        self.fast.apply_watch();
+    }
+
+    pub fn written_ram(&mut self) -> &mut [u64; 0x400] {
+        &mut self.fast.written_ram
     }
 
     #[inline(always)]

@@ -89,15 +89,42 @@ impl Board {
     #[inline(never)]
     pub(super) fn write_slowly(&mut self, address: Address, width: Width, value: u16) {
         let address = aligned(address, width);
-        if self.fast.watch.writes {
-            let access = Access { address, bytes: width as u8, value };
-            self.note(Event::Write(access, self.ram_before_write(address, width)));
+        let Some(offset) = address.in_work_ram() else {
+            return self.write_beyond_ram(address, width, value);
+        };
+        if self.fast.marks_ram {
+            self.fast.written_ram[usize::from(offset / 64)] |= (width as u64 | 1) << (offset % 64);
         }
-        // Watched RAM and the data port are common enough to spare them the full decoding.
-        match (Device::at(address), width) {
-            (Device::WorkRam, Width::Word) => self.set_ram_word(address.get(), value),
-            (Device::Vdp, Width::Word) if self.post_vdp_data(address, value) => {}
-            _ => self.write_device(address, width, value),
+        if self.fast.watch.writes {
+            return self.write_watched_ram(address, width, value);
+        }
+        self.set_ram(address, width, value);
+    }
+
+    #[inline(never)]
+    fn write_watched_ram(&mut self, address: Address, width: Width, value: u16) {
+        let access = Access { address, bytes: width as u8, value };
+        self.note(Event::Write(access, self.ram_before_write(address, width)));
+        self.set_ram(address, width, value);
+    }
+
+    #[inline(never)]
+    fn write_beyond_ram(&mut self, address: Address, width: Width, value: u16) {
+        let device = Device::at(address);
+        if self.fast.watch.writes || self.fast.marks_ram && device == Device::Cartridge {
+            self.note(Event::Write(Access { address, bytes: width as u8, value }, 0));
+        }
+        // The data port is common enough to spare it the full decoding.
+        if !(device == Device::Vdp && width == Width::Word && self.post_vdp_data(address, value)) {
+            self.write_device(address, width, value);
+        }
+    }
+
+    #[inline(always)]
+    fn set_ram(&mut self, address: Address, width: Width, value: u16) {
+        match width {
+            Width::Word => self.set_ram_word(address.get(), value),
+            Width::Byte => self.hardware.work_ram[usize::from(address.get() as u16)] = value as u8,
         }
     }
 
@@ -142,8 +169,7 @@ impl Board {
         let drives_high = address.get() & 1 == 0;
         let drives_low = width == Width::Word || !drives_high;
         match Device::at(address) {
-            Device::WorkRam if width == Width::Word => self.set_ram_word(address.get(), word),
-            Device::WorkRam => self.hardware.work_ram[usize::from(address.get() as u16)] = low,
+            Device::WorkRam => self.set_ram(address, width, value),
             Device::Vdp => self.write_vdp(address, word, drives_low),
             Device::Z80Side => self.write_z80_side(address, high),
             Device::Ports if drives_low => {

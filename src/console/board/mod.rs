@@ -58,6 +58,7 @@ pub(crate) struct Board {
     pub faults_seen: u64,
     is_journalling: bool,
     fast: fast_paths::FastPaths,
+    z80_run: z80_bus::Z80Run,
     z80_waiting: z80_run::Waiting,
     /// The running slice ends at the first instruction boundary from here on.
     deadline: CpuClock,
@@ -101,6 +102,7 @@ impl Board {
             journal: Vec::new(),
             faults_seen: 0,
             is_journalling: false,
+            z80_run: z80_bus::Z80Run::default(),
             z80_waiting: z80_run::Waiting::default(),
             deadline: CpuClock::default(),
         };

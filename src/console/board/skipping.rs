@@ -46,7 +46,7 @@ impl Board {
         let room_needed = (REAL_TURNS + 3) * period;
         while self.hardware.z80.next_settlement < wake {
             let settlement = self.hardware.z80.next_settlement;
-            self.run_z80_to_settlement();
+            self.run_z80_unless_waiting(settlement);
             let room = CpuClock::reaching(wake.min(settlement + TICKS_PER_LINE))
                 .since(CpuClock::reaching(settlement));
             let z80 = &self.hardware.z80;

@@ -52,6 +52,13 @@ impl Board {
         }
     }
 
+    /// Whether the VDP has nothing to tell the CPUs yet, so that it can take many lines at once.
+    #[inline(always)]
+    pub fn vdp_may_lag(&self) -> bool {
+        let vdp = &self.hardware.vdp;
+        self.shortcuts.catch_up_late && !vdp.is_busy() && self.now() < vdp.next_event(0)
+    }
+
     /// Holds the 68000 until DMA gives the bus back, or until something else needs attention.
     pub fn wait_for_dma(&mut self) {
         self.wait_for_dma_until(self.next_event(7));
@@ -145,10 +152,14 @@ impl Board {
 
     /// The Z80 reads the counters and waits for DMA, so it catches up before either can change.
     fn write_vdp_control(&mut self, value: u16) {
-        self.run_z80_to(self.now());
+        self.run_z80_unless_waiting(self.now());
         match self.hardware.vdp.write_control(value, &mut self.screen) {
             ControlEffect::Register { number, value } => {
                 self.note(Event::VdpRegister { number, value });
+                // The picture's height moves the Z80's interrupt.
+                if number == 1 {
+                    self.run_z80_to(self.now());
+                }
                 // The first two registers enable the interrupts and set the picture's height.
                 if number <= 1 || self.hardware.vdp.holds_bus() {
                     self.end_slice();

@@ -5,12 +5,14 @@
 //! status changes.
 
 use super::Board;
-use super::z80_bus::Z80Wires;
-use crate::console::clock::MasterClock;
+use super::z80_bus::{PROGRAM_IN_RAM_END, Z80Run, Z80Wires};
+use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 use crate::console::observer::Event;
 use crate::console::z80::{Aftermath, Z80};
 
 const MOST_STEPS_IN_A_TURN: usize = 64;
+/// About 120 instructions at most, which any stack has room for.
+const LONGEST_STEP: u64 = 2 * TICKS_PER_LINE;
 /// A driver that is always busy is tried only this seldom.
 const RUNS_BETWEEN_TRIES: u8 = 31;
 
@@ -39,11 +41,11 @@ impl Board {
         }
     }
 
-    /// The same when only its effects on the 68000's bus matter.
+    /// The same when only its use of the 68000's bus matters.
     #[inline(always)]
-    pub(super) fn run_z80_to_settlement(&mut self) {
-        if self.hardware.z80.next_settlement > self.z80_waiting.until {
-            self.advance_z80(self.hardware.z80.next_settlement);
+    pub(super) fn run_z80_unless_waiting(&mut self, moment: MasterClock) {
+        if moment > self.z80_waiting.until {
+            self.advance_z80(moment);
         }
     }
 
@@ -57,20 +59,38 @@ impl Board {
             let pulse = self.hardware.vdp.z80_interrupt_pulse();
             let next_edge = [pulse.start, pulse.end].into_iter().find(|&edge| edge > clock);
             let next_edge = next_edge.unwrap_or(MasterClock::NEVER);
+            let (deadline, interrupt_pin) = (moment.min(next_edge), pulse.contains(&clock));
             let tries_skipping =
                 self.shortcuts.skip_polling && self.z80_waiting.runs_before_next_try == 0;
             self.z80_waiting.runs_before_next_try =
                 self.z80_waiting.runs_before_next_try.saturating_sub(1);
             self.z80_waiting.until = MasterClock(0);
-            let mut wires =
-                Z80Wires::new(self, clock, moment.min(next_edge), pulse.contains(&clock));
+            self.z80_run =
+                Z80Run { step_end: MasterClock(0), interrupt_pin, inputs_steady_until: None };
             if tries_skipping {
-                skip_waiting(&mut cpu, &mut wires, next_edge);
+                self.skip_z80_waiting(&mut cpu, deadline, next_edge);
+                self.z80_run.inputs_steady_until = None;
             }
-            run_to_deadline(&mut cpu, &mut wires);
-            let clock = wires.clock;
-            (self.hardware.z80.cpu, self.hardware.z80.clock) = (cpu, clock);
+            while self.hardware.z80.clock < deadline && self.hardware.z80.queued_since.is_none() {
+                if !interrupt_pin {
+                    self.z80_run.step_end = deadline.min(self.hardware.z80.clock + LONGEST_STEP);
+                }
+                self.step_z80(&mut cpu);
+            }
+            self.hardware.z80.cpu = cpu;
         }
+    }
+
+    /// The registers are a copy, so that the compiler knows that no bus access changes them.
+    #[inline(always)]
+    fn step_z80(&mut self, cpu: &mut Z80) {
+        let clock = self.hardware.z80.clock;
+        self.hardware.z80.clock = match cpu.pc {
+            ..PROGRAM_IN_RAM_END if self.shortcuts.catch_up_late => {
+                cpu.step(Z80Wires::<true> { board: self, clock }).clock
+            }
+            _ => cpu.step(Z80Wires::<false> { board: self, clock }).clock,
+        };
     }
 
     /// An instruction that found the bus taken by DMA is run at once, and delayed afterwards.
@@ -89,44 +109,39 @@ impl Board {
         }
         self.hardware.z80.queued_since.is_none()
     }
-}
 
-#[inline(never)]
-fn run_to_deadline(cpu: &mut Z80, wires: &mut Z80Wires) {
-    while wires.clock < wires.deadline {
-        cpu.step(wires);
+    /// Runs up to one turn of what may be a waiting loop. If it is one, skips on toward the deadline.
+    #[inline(never)]
+    fn skip_z80_waiting(
+        &mut self,
+        cpu: &mut Z80,
+        deadline: MasterClock,
+        next_interrupt_edge: MasterClock,
+    ) {
+        let (start, started_at) = (cpu.clone(), self.hardware.z80.clock);
+        self.z80_run.inputs_steady_until = Some(next_interrupt_edge);
+        for _ in 0..MOST_STEPS_IN_A_TURN {
+            self.step_z80(cpu);
+            let Some(steady_until) = self.z80_run.inputs_steady_until else { break };
+            // R is the one register that may differ, so a loop must not look at it.
+            if cpu.aftermath == Aftermath::CopiedInterruptEnable {
+                break;
+            }
+            let clock = &mut self.hardware.z80.clock;
+            if let Some(fetches) = cpu.fetches_since(&start) {
+                let period = *clock - started_at;
+                let turns = (steady_until.min(deadline) - *clock) / period;
+                *clock += turns * period;
+                cpu.advance_refresh(turns * u64::from(fetches));
+                // The next interrupt is not scheduled yet if it lies past the VDP's next event.
+                let horizon = steady_until.min(self.hardware.vdp.next_event(7));
+                self.z80_waiting.until = MasterClock(horizon - MasterClock(period));
+                return;
+            }
+            if *clock >= deadline {
+                return;
+            }
+        }
+        self.z80_waiting.runs_before_next_try = RUNS_BETWEEN_TRIES;
     }
-}
-
-/// Runs up to one turn of what may be a waiting loop. If it is one, skips on toward the deadline.
-#[inline(never)]
-fn skip_waiting(cpu: &mut Z80, wires: &mut Z80Wires, next_interrupt_edge: MasterClock) {
-    let (start, started_at, deadline) = (cpu.clone(), wires.clock, wires.deadline);
-    for _ in 0..MOST_STEPS_IN_A_TURN {
-        // A deadline just ahead gives one step, without a second copy of the instruction set.
-        wires.deadline = wires.clock + 1;
-        run_to_deadline(cpu, wires);
-        if wires.deadline > MasterClock(0) {
-            wires.deadline = deadline;
-        }
-        // R is the one register that may differ, so a loop must not look at it.
-        if wires.has_acted || cpu.aftermath == Aftermath::CopiedInterruptEnable {
-            break;
-        }
-        if let Some(fetches) = cpu.fetches_since(&start) {
-            let period = wires.clock - started_at;
-            let steady_until = wires.inputs_steady_until.min(next_interrupt_edge);
-            let turns = (steady_until.min(wires.deadline) - wires.clock) / period;
-            wires.clock += turns * period;
-            cpu.advance_refresh(turns * u64::from(fetches));
-            // The next interrupt is not scheduled yet if it lies past the VDP's next event.
-            let horizon = steady_until.min(wires.board.hardware.vdp.next_event(7));
-            wires.board.z80_waiting.until = MasterClock(horizon - MasterClock(period));
-            return;
-        }
-        if wires.clock >= wires.deadline {
-            return;
-        }
-    }
-    wires.board.z80_waiting.runs_before_next_try = RUNS_BETWEEN_TRIES;
 }

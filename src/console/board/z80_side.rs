@@ -168,7 +168,7 @@ impl Board {
     /// Returns whether the 68000 was delayed or written to. A stopped one loses no time.
     #[inline]
     pub fn settle_with_z80(&mut self, cpu_is_running: bool) -> bool {
-        self.run_z80_to_settlement();
+        self.run_z80_unless_waiting(self.hardware.z80.next_settlement);
         let z80 = &mut self.hardware.z80;
         z80.next_settlement += TICKS_PER_LINE;
         let cycles = if cpu_is_running { z80.cycles_owed() } else { 0 };

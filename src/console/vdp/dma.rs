@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-use super::fifo::Entry;
+use super::fifo::DEPTH;
+use super::ports::ADDRESS_BITS;
 use super::{Screen, Vdp, VideoMemory, Wiring};
 use crate::console::address::Address;
 use crate::console::cartridge::{Cartridge, Rom};
@@ -136,11 +137,12 @@ impl Vdp {
     #[inline(always)]
     pub(super) fn stream_into_vram(&mut self, slots: Range<usize>, wiring: &mut Wiring) -> usize {
         const WORDS_LEFT: usize = 6;
-        let (code, mut slot) = (self.command.code, slots.start);
+        let (code, slot) = (self.command.code, slots.start);
         let (last_slot, length) =
             (slots.end.saturating_sub(2 * WORDS_LEFT + 4), self.registers.dma_length() as usize);
         let is_steady = slot < last_slot
             && self.holds_bus()
+            && self.fifo.is_full()
             && self.fifo.half_written
             && !self.is_drawing()
             && !self.registers.wide_vram()
@@ -150,26 +152,38 @@ impl Vdp {
         if !is_steady {
             return slot;
         }
-        let next_free = &self.timing().next_free[0];
+        let timing = self.timing();
+        let [first, last] =
+            [slot, last_slot].map(|slot| usize::from(timing.free_before[slot & 0xFF]));
+        let words = ((last - first) / 2).min(length.saturating_sub(WORDS_LEFT)) / DEPTH * DEPTH;
+        if words == 0 {
+            return slot;
+        }
+        self.pass_words_through_fifo(words, wiring);
+        usize::from(timing.free_in_order[(first + 2 * words - 1) & 0xFF]) + 1
+    }
+
+    /// A multiple of the FIFO's depth, so that its ring comes round to the same place.
+    #[inline(never)]
+    fn pass_words_through_fifo(&mut self, words: usize, wiring: &mut Wiring) {
         let (bank, counter) =
             (self.registers.dma_bus_address() & !0x1_FFFF, self.registers.dma_counter());
-        let mut words = 0;
-        while slot < last_slot
-            && usize::from(words) + WORDS_LEFT < length
-            && let Some(entry) = self.fifo.oldest()
-        {
-            self.fifo.remove_oldest();
+        let (start, increment) = (self.command.address, self.registers.auto_increment());
+        let address = |index: usize| start.wrapping_add(index as u32 * increment) & ADDRESS_BITS;
+        let source = &wiring.source;
+        let word = |index: usize| {
+            (address(index), source.word(bank | u32::from(counter.wrapping_add(index as u16)) << 1))
+        };
+        for entry in self.fifo.oldest_first() {
             self.store_vram_word(entry.address, entry.value, wiring.screen);
-            let value = wiring.source.word(bank | u32::from(counter.wrapping_add(words)) << 1);
-            self.fifo.push(Entry { address: self.command.address, value, ..entry });
-            self.step_address();
-            slot = usize::from(next_free[(usize::from(next_free[slot & 0xFF]) + 1) & 0xFF]) + 1;
-            words += 1;
         }
-        self.fifo.half_written = true;
-        self.registers.advance_dma(words);
-        self.dma_bytes += 2 * u64::from(words);
-        slot
+        for (address, value) in (0..words - DEPTH).map(word) {
+            self.store_vram_word(address, value, wiring.screen);
+        }
+        self.fifo.refill(|age| word(words - DEPTH + age));
+        self.command.address = address(words);
+        self.registers.advance_dma(words as u16);
+        self.dma_bytes += 2 * words as u64;
     }
 
     #[inline(always)]

@@ -20,7 +20,8 @@ pub(super) struct Entry {
 pub(super) struct Fifo {
     /// A ring. Words that have left stay in it, and some reads and fills expose them.
     entries: [Entry; DEPTH],
-    next_in: u8,
+    /// Wider than it need be: the compiler reads a byte with a wide load, which stalls the host.
+    next_in: u32,
     length: u8,
     /// The oldest word has had the first of the two slots that byte-wide VRAM needs.
     pub half_written: bool,
@@ -39,13 +40,13 @@ impl Fifo {
 
     #[inline(always)]
     fn behind_input(&self, places: u8) -> &Entry {
-        &self.entries[usize::from(self.next_in.wrapping_sub(places)) % DEPTH]
+        &self.entries[self.next_in.wrapping_sub(places.into()) as usize % DEPTH]
     }
 
     #[inline(always)]
     pub fn push(&mut self, entry: Entry) {
-        self.entries[usize::from(self.next_in) % DEPTH] = entry;
-        self.next_in = self.next_in.wrapping_add(1) % DEPTH as u8;
+        self.entries[self.next_in as usize % DEPTH] = entry;
+        self.next_in = self.next_in.wrapping_add(1) % DEPTH as u32;
         self.length += 1;
     }
 
@@ -58,6 +59,21 @@ impl Fifo {
     pub fn remove_oldest(&mut self) {
         self.length -= 1;
         self.half_written = false;
+    }
+
+    /// The words of a full FIFO.
+    #[inline(always)]
+    pub fn oldest_first(&self) -> [Entry; DEPTH] {
+        [4, 3, 2, 1].map(|places| *self.behind_input(places))
+    }
+
+    /// Takes the words that a multiple of four more writes would leave, oldest first.
+    #[inline(always)]
+    pub fn refill(&mut self, mut word: impl FnMut(usize) -> (u32, u16)) {
+        for age in 0..DEPTH {
+            let entry = &mut self.entries[(self.next_in as usize).wrapping_add(age) % DEPTH];
+            (entry.address, entry.value) = word(age);
+        }
     }
 
     pub fn holds_only(&self, code: u8) -> bool {

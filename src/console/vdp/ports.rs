@@ -22,7 +22,7 @@ pub(crate) mod status {
     pub const DRIVEN: u16 = 0x3FF;
 }
 
-const ADDRESS_BITS: u32 = 0x1_FFFF;
+pub(super) const ADDRESS_BITS: u32 = 0x1_FFFF;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Command {

@@ -123,6 +123,9 @@ impl Vdp {
                 return;
             }
             self.run_stage(wiring.screen);
+            if !wiring.screen.enabled && !wiring.single_slots {
+                self.pass_unseen_lines(limit, wiring.screen);
+            }
         }
     }
 
@@ -257,9 +260,49 @@ impl Vdp {
             }
             Stage::NextLine => {
                 self.start_next_line(screen);
-                (Stage::Fetch, self.beam.line_start + self.timing().horizontal_scroll_tick().into())
+                (Stage::Fetch, self.fetch_time())
             }
         };
+    }
+
+    fn fetch_time(&self) -> MasterClock {
+        self.beam.line_start + self.timing().horizontal_scroll_tick().into()
+    }
+
+    /// Just after a line's fetch, steps over the lines that follow for as long as they leave nothing
+    /// that the next does not replace. The last of them is fetched, as if it had no sprites.
+    #[inline(always)]
+    fn pass_unseen_lines(&mut self, limit: MasterClock, screen: &mut Screen) {
+        let has_time = |vdp: &Self, end| vdp.beam.line_start + 2 * TICKS_PER_LINE <= end;
+        // The line after the first sets the picture's width.
+        let is_plain = self.next_stage.stage == Stage::NextLine
+            && has_time(self, limit)
+            && self.beam.line > 0
+            && !self.is_busy()
+            && (self.registers.display_enabled() || self.beam.in_vertical_blank);
+        if !is_plain {
+            return;
+        }
+        let (active_lines, is_drawn) = (self.registers.active_lines(), self.is_drawing());
+        let end = limit.min(self.beam.next_landmark(active_lines));
+        let (first, mut harmless) = (self.beam.line, 0);
+        while has_time(self, end) {
+            let index = &mut screen.sprite_index;
+            let positions = if is_drawn { self.sprites_on_next_line(index) } else { 0 };
+            if positions & !harmless != 0 {
+                if !self.sprites_leave_no_trace(positions, index) {
+                    break;
+                }
+                harmless = positions;
+            }
+            self.beam.step(active_lines);
+            self.now = self.beam.line_start;
+            self.count_line(is_drawn);
+        }
+        if self.beam.line != first {
+            self.sprites.keep_rows(0);
+            self.next_stage = NextStage { at: self.fetch_time(), ..NextStage::default() };
+        }
     }
 
     fn start_next_line(&mut self, screen: &mut Screen) {

@@ -30,6 +30,9 @@ pub(super) struct LineTiming {
     /// From each slot, the first that is free, or else `slot_count`: in blanking, and while drawing.
     pub next_free: [[u8; 256]; 2],
     pub is_refresh: [bool; 256],
+    /// In blanking: how many slots before each are free, and the free slots in order.
+    pub free_before: [u8; 256],
+    pub free_in_order: [u8; 256],
     /// A bit for each slot that fetches a sprite's cell, from the last column's fetches on.
     pub cell_slots: u64,
     /// The slot in which the H counter reads 0.
@@ -59,6 +62,8 @@ impl LineTiming {
             first_slot_from: [0; TICKS_PER_LINE as usize + 1],
             next_free: [[slot_count as u8; 256]; 2],
             is_refresh: [false; 256],
+            free_before: [0; 256],
+            free_in_order: [0; 256],
             cell_slots: slots_marked_s(if h40 {
                 b"~~sssssssssssssssssssssss~sssssssssssHssssAsaaBs"
             } else {
@@ -87,6 +92,12 @@ impl LineTiming {
             let [blanked, drawing] = &mut timing.next_free;
             blanked[slot] = if is_refresh { blanked[slot + 1] } else { slot as u8 };
             drawing[slot] = if is_free { slot as u8 } else { drawing[slot + 1] };
+        }
+        while slot < slot_count {
+            let count = timing.free_before[slot];
+            timing.free_in_order[count as usize] = slot as u8;
+            timing.free_before[slot + 1] = count + !timing.is_refresh[slot] as u8;
+            slot += 1;
         }
         let blanking_pixels = if h40 { 11 } else { 10 };
         timing.blanking = timing.slot_start[14]

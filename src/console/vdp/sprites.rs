@@ -48,6 +48,17 @@ pub(super) struct Sprites {
     pub overflowed: bool,
 }
 
+impl Sprites {
+    /// Rows past the count are blank, so that the state does not show which lines were passed over.
+    #[inline(always)]
+    pub fn keep_rows(&mut self, count: u8) {
+        let old_count = std::mem::replace(&mut self.row_count, count);
+        if let Some(dropped) = self.rows.get_mut(count.into()..old_count.into()) {
+            dropped.fill(SpriteRow::default());
+        }
+    }
+}
+
 /// Which sprites touch each line, worked out once for each change of the cache.
 pub(super) struct SpriteIndex {
     /// The display mode that the rest was built for, or `None` if it is out of date.
@@ -93,14 +104,11 @@ impl SpriteIndex {
     }
 }
 
-/// Whether two rows share one of the 64 strips of eight pixels that X coordinates fall into.
+/// Whether two rows cover the same X coordinate.
 fn may_overlap(rows: &[SpriteRow]) -> bool {
-    let mut taken = 0_u128;
-    rows.iter().any(|row| {
-        let strips = ((2 << (row.cells & 7)) - 1) << (row.x / 8 % 64);
-        let is_shared = taken & strips != 0;
-        taken |= strips;
-        is_shared
+    let right = |row: &SpriteRow| row.x + 8 * u16::from(row.cells);
+    rows.iter().enumerate().any(|(place, row)| {
+        rows[..place].iter().any(|other| (other.x < right(row)) & (row.x < right(other)))
     })
 }
 
@@ -189,20 +197,44 @@ impl Vdp {
         }
     }
 
-    pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
-        let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
-        self.sprites.lost_slots = 0;
-        self.sprites.found_count = 0;
-        if scanned == 0 || self.beam.in_vertical_blank {
-            return;
-        }
-        let index = &mut screen.sprite_index;
+    /// A bit for each position in the list.
+    #[inline(always)]
+    pub(super) fn sprites_on_next_line(&self, index: &mut SpriteIndex) -> u128 {
         let mode = Some((self.registers.h40(), self.registers.double_resolution()));
         if std::mem::replace(&mut index.built_for, mode) != mode {
             index.rebuild(self);
         }
-        let next_line = (self.drawn_line() + 1) & LINE_BEFORE_PICTURE;
-        let mut positions = index.on_line[self.sprite_y(next_line)] & ((1 << scanned) - 1);
+        index.on_line[self.sprite_y((self.drawn_line() + 1) & LINE_BEFORE_PICTURE)]
+    }
+
+    /// Whether a line with these sprites is sure to raise no flag, and to leave masking unarmed.
+    pub(super) fn sprites_leave_no_trace(&self, mut positions: u128, index: &SpriteIndex) -> bool {
+        let (mut rows, mut count) = ([SpriteRow::default(); MOST_PER_LINE], 0);
+        let (mut cells_left, table) =
+            (self.sprite_capacity() / 2, self.registers.sprite_table() as usize);
+        while positions != 0 {
+            let number = usize::from(index.list[positions.trailing_zeros() as usize]);
+            let cells = (self.cached_sprite(number).1 >> 10 & 3) + 1;
+            if count == self.sprite_capacity() / 4 || cells >= cells_left {
+                return false;
+            }
+            (rows[count].x, rows[count].cells) =
+                (self.vram_word(table + 8 * number + 6) & 0x1FF, cells as u8);
+            (count, cells_left, positions) =
+                (count + 1, cells_left - cells, positions & (positions - 1));
+        }
+        self.sprites.collided || !may_overlap(&rows[..count])
+    }
+
+    pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
+        let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
+        self.sprites.lost_slots = 0;
+        (self.sprites.found, self.sprites.found_count) = ([0; MOST_PER_LINE], 0);
+        if scanned == 0 || self.beam.in_vertical_blank {
+            return;
+        }
+        let index = &mut screen.sprite_index;
+        let mut positions = self.sprites_on_next_line(index) & ((1 << scanned) - 1);
         for place in 0..self.sprite_capacity() / 4 {
             if positions == 0 {
                 return;
@@ -216,7 +248,7 @@ impl Vdp {
 
     pub(super) fn fetch_sprite_attributes(&mut self) {
         let count = if self.beam.in_vertical_blank { 0 } else { self.sprites.found_count };
-        self.sprites.row_count = count;
+        self.sprites.keep_rows(count);
         if count == 0 {
             return;
         }

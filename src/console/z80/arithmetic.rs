@@ -120,6 +120,7 @@ impl Z80 {
     }
 
     /// ADC HL or SBC HL. The chip too works a byte at a time.
+    #[inline(always)]
     pub(super) fn accumulate_words(&mut self, adding: bool, value: u16) {
         let operation = if adding { Self::add } else { Self::subtract };
         let low = operation(self, self.hl as u8, value as u8, self.f & CARRY);

@@ -6,15 +6,19 @@ use super::{Z80, Z80Bus};
 
 impl Z80 {
     #[inline(always)]
-    pub(super) fn execute_bit_instruction<const POINTER: u8, B: Z80Bus>(&mut self, bus: &mut B) {
-        if POINTER != HL {
-            // The displacement comes first, and the opcode is read like an operand: R stands still.
-            let address = self.memory_operand::<POINTER, B>(bus, 0);
-            let opcode = self.immediate(bus);
-            bus.idle(2);
-            return self.change_bits_in_memory(bus, opcode, address);
-        }
-        let opcode = self.fetch_opcode(bus);
+    pub(super) fn execute_indexed_bit_instruction<const POINTER: u8, B: Z80Bus>(
+        &mut self,
+        bus: &mut B,
+    ) {
+        // The displacement comes first, and the opcode is read like an operand: R stands still.
+        let address = self.memory_operand::<POINTER, B>(bus, 0);
+        let opcode = self.immediate(bus);
+        bus.idle(2);
+        self.change_bits_in_memory(bus, opcode, address);
+    }
+
+    #[inline(always)]
+    pub(super) fn execute_bit_instruction<B: Z80Bus>(&mut self, bus: &mut B, opcode: u8) {
         if opcode & 7 == MEMORY {
             return self.change_bits_in_memory(bus, opcode, self.hl);
         }

@@ -13,9 +13,8 @@ fn leaked_block_flags(sum: u8) -> u8 {
 }
 
 impl Z80 {
-    #[inline(never)]
-    pub(super) fn execute_extended<B: Z80Bus>(&mut self, bus: &mut B) {
-        let opcode = self.fetch_opcode(bus);
+    #[inline(always)]
+    pub(super) fn execute_extended<B: Z80Bus>(&mut self, bus: &mut B, opcode: u8) {
         match opcode {
             0x40..=0x7F => self.execute_extended_group(bus, opcode & 7, opcode >> 3 & 7),
             0xA0..=0xBF if opcode & 4 == 0 => self.execute_block(bus, opcode),
@@ -23,6 +22,7 @@ impl Z80 {
         }
     }
 
+    #[inline(always)]
     fn execute_extended_group<B: Z80Bus>(&mut self, bus: &mut B, group: u8, member: u8) {
         match (group, member) {
             (0, _) => {
@@ -65,12 +65,14 @@ impl Z80 {
         }
     }
 
+    #[inline(always)]
     fn load_special_register(&mut self, value: u8) {
         self.a = value;
         self.f = self.f & CARRY | result_flags(value) | flag_if(self.iff2, PARITY);
         self.aftermath = Aftermath::CopiedInterruptEnable;
     }
 
+    #[inline(always)]
     fn rotate_digits<B: Z80Bus>(&mut self, bus: &mut B, left: bool) {
         let value = bus.read(self.hl);
         bus.idle(4);
@@ -86,6 +88,7 @@ impl Z80 {
     }
 
     /// One round. A repeating instruction steps back to run again, so interrupts get their turn.
+    #[inline(always)]
     fn execute_block<B: Z80Bus>(&mut self, bus: &mut B, opcode: u8) {
         let step = if opcode & 0x08 == 0 { 1 } else { u16::MAX };
         let address = self.hl;
@@ -107,6 +110,7 @@ impl Z80 {
         }
     }
 
+    #[inline(always)]
     fn copy_byte<B: Z80Bus>(&mut self, bus: &mut B, address: u16, step: u16) -> bool {
         let value = bus.read(address);
         bus.write(self.de, value);
@@ -118,6 +122,7 @@ impl Z80 {
         self.bc != 0
     }
 
+    #[inline(always)]
     fn compare_byte<B: Z80Bus>(&mut self, bus: &mut B, address: u16, step: u16) -> bool {
         let value = bus.read(address);
         bus.idle(5);
@@ -131,6 +136,7 @@ impl Z80 {
         self.bc != 0 && difference != 0
     }
 
+    #[inline(always)]
     fn input_byte<B: Z80Bus>(&mut self, bus: &mut B, address: u16, step: u16) -> bool {
         bus.idle(1);
         let value = bus.input(self.bc);
@@ -140,6 +146,7 @@ impl Z80 {
         self.finish_transfer(value, self.wz as u8)
     }
 
+    #[inline(always)]
     fn output_byte<B: Z80Bus>(&mut self, bus: &mut B, address: u16, step: u16) -> bool {
         bus.idle(1);
         let value = bus.read(address);
@@ -149,6 +156,7 @@ impl Z80 {
         self.finish_transfer(value, self.hl as u8)
     }
 
+    #[inline(always)]
     fn finish_transfer(&mut self, value: u8, addend: u8) -> bool {
         let remaining = (self.bc >> 8) as u8;
         let (sum, carry) = value.overflowing_add(addend);
@@ -159,6 +167,7 @@ impl Z80 {
     }
 
     /// While it steps back, the chip passes B through the adder once more.
+    #[inline(always)]
     fn disturb_flags_of_repeated_transfer(&mut self) {
         let remaining = (self.bc >> 8) as u8;
         let passed = match (self.f & CARRY, self.f & SUBTRACT) {

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod bits;
+mod dispatch;
 mod extended;
 mod instructions;
 mod operands;
@@ -12,14 +13,19 @@ mod operands;
 mod tests;
 mod transfers;
 
-use operands::HL;
 use serde::{Deserialize, Serialize};
 
+/// Passed by value, so that a small one stays in the host's registers.
 pub trait Z80Bus {
     /// Takes 4 T-states.
     fn fetch_opcode(&mut self, address: u16) -> u8;
     /// Takes 3 T-states.
     fn read(&mut self, address: u16) -> u8;
+    /// A read of the bytes that follow an opcode.
+    #[inline(always)]
+    fn read_operand(&mut self, address: u16) -> u8 {
+        self.read(address)
+    }
     /// Takes 3 T-states.
     fn write(&mut self, address: u16, value: u8);
     /// Takes 4 T-states.
@@ -28,6 +34,12 @@ pub trait Z80Bus {
     fn output(&mut self, port: u16, value: u8);
     fn idle(&mut self, t_states: u32);
     fn interrupt_requested(&self) -> bool;
+
+    /// Whether the step also takes the instruction at an address, without a look at the interrupt
+    /// pin. An unoptimised build uses stack for each, so the bus must soon say no.
+    fn lets_step_go_on(&self, _pc: u16) -> bool {
+        false
+    }
 }
 
 /// What the last step left behind that the next one can notice. These exclude each other, so one
@@ -144,59 +156,5 @@ impl Z80 {
     pub fn fetches_since(&self, earlier: &Self) -> Option<u8> {
         let same = Self { refresh_count: earlier.refresh_count, ..*self } == *earlier;
         same.then(|| self.refresh_count.wrapping_sub(earlier.refresh_count))
-    }
-
-    /// Runs one instruction, or takes an interrupt.
-    #[inline(always)]
-    pub fn step<B: Z80Bus>(&mut self, bus: &mut B) {
-        let previous = std::mem::replace(&mut self.aftermath, Aftermath::Nothing);
-        let opcode = if previous as u8 >= Aftermath::Halted as u8 || bus.interrupt_requested() {
-            let begun = self.begin_unusual_step(bus, previous);
-            let Some(opcode) = begun else { return };
-            opcode
-        } else {
-            self.fetch_opcode(bus)
-        };
-        self.execute::<HL, B>(bus, opcode, previous);
-    }
-
-    /// Returns the opcode to run, unless the step is already over.
-    #[cold]
-    #[inline(never)]
-    fn begin_unusual_step<B: Z80Bus>(&mut self, bus: &mut B, previous: Aftermath) -> Option<u8> {
-        match previous {
-            Aftermath::PrefixIx => Some(0xDD),
-            Aftermath::PrefixIy => Some(0xFD),
-            Aftermath::EnabledInterrupts => Some(self.fetch_opcode(bus)),
-            _ if self.iff1 && bus.interrupt_requested() => {
-                self.take_interrupt(bus, previous);
-                None
-            }
-            Aftermath::Halted => {
-                self.aftermath = Aftermath::Halted;
-                self.advance_refresh(1);
-                bus.fetch_opcode(self.pc);
-                None
-            }
-            _ => Some(self.fetch_opcode(bus)),
-        }
-    }
-
-    /// Nothing answers the acknowledge cycle, so the data bus reads 0xFF. In mode 0 that is RST 38h,
-    /// the same as mode 1.
-    fn take_interrupt<B: Z80Bus>(&mut self, bus: &mut B, previous: Aftermath) {
-        if previous == Aftermath::CopiedInterruptEnable {
-            self.f &= !arithmetic::PARITY;
-        }
-        self.iff1 = false;
-        self.iff2 = false;
-        self.advance_refresh(1);
-        bus.idle(7);
-        self.push(bus, self.pc);
-        let target = match self.interrupt_mode {
-            2 => self.read_word(bus, u16::from_be_bytes([self.i, 0xFF])),
-            _ => 0x38,
-        };
-        self.jump(target);
     }
 }

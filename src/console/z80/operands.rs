@@ -78,14 +78,8 @@ impl Z80 {
     }
 
     #[inline(always)]
-    pub(super) fn fetch_opcode<B: Z80Bus>(&mut self, bus: &mut B) -> u8 {
-        self.advance_refresh(1);
-        bus.fetch_opcode(self.advance_pc())
-    }
-
-    #[inline(always)]
     pub(super) fn immediate<B: Z80Bus>(&mut self, bus: &mut B) -> u8 {
-        bus.read(self.advance_pc())
+        bus.read_operand(self.advance_pc())
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ struct Board {
     interrupt: bool,
 }
 
-impl Z80Bus for Board {
+impl Z80Bus for &mut Board {
     fn fetch_opcode(&mut self, address: u16) -> u8 {
         self.idle(1);
         self.read(address)
@@ -57,7 +57,9 @@ impl Board {
     /// The T-states that the steps took.
     fn run(&mut self, cpu: &mut Z80, steps: u32) -> u32 {
         self.t_states = 0;
-        (0..steps).for_each(|_| cpu.step(self));
+        for _ in 0..steps {
+            cpu.step(&mut *self);
+        }
         self.t_states
     }
 }
@@ -71,7 +73,7 @@ fn an_interrupt_waits_for_the_instruction_after_ei() {
         assert_eq!(board.run(&mut cpu, 3), 12);
         assert_eq!(board.run(&mut cpu, 1), t_states);
         assert_eq!((cpu.pc, cpu.r(), cpu.iff1, cpu.iff2), (handler, 4, false, false));
-        assert_eq!(cpu.pop(&mut board), 3);
+        assert_eq!(cpu.pop(&mut &mut board), 3);
     }
 }
 
@@ -95,7 +97,7 @@ fn halt_counts_refreshes_until_an_interrupt_and_resumes_after_itself() {
     board.interrupt = true;
     board.run(&mut cpu, 1);
     assert_eq!(cpu.fetches_since(&skipped), None);
-    assert_eq!((cpu.is_halted(), cpu.pop(&mut board)), (false, 2));
+    assert_eq!((cpu.is_halted(), cpu.pop(&mut &mut board)), (false, 2));
 }
 
 #[test]

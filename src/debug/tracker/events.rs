@@ -15,20 +15,14 @@ use crate::debug::written::{CARTRIDGE_END, keys_of_event};
 const VDP_REGISTER_COUNT: u8 = 24;
 
 impl<P: Probes> Tracker<P> {
-    /// Writes are too common for a call each.
+    /// Writes are too common for a call each. The console marks those to work RAM.
     #[inline(always)]
     pub(super) fn note_events(&mut self, events: Events, console: &Console) {
         for (time, event) in events {
             match *event {
                 Event::Write(access, _) if self.plan.phase_variable.is_none() => {
-                    match access.address.in_work_ram() {
-                        Some(offset) if self.marks_writes => {
-                            self.written.mark_ram(offset, access.bytes)
-                        }
-                        None if access.address.get() < CARTRIDGE_END => {
-                            self.note_rare_event(*time, event, console)
-                        }
-                        _ => {}
+                    if access.address.get() < CARTRIDGE_END {
+                        self.note_rare_event(*time, event, console);
                     }
                 }
                 Event::VdpData { target: Some((VideoMemory::Vram, address)), .. } => {

@@ -259,7 +259,7 @@ impl<P: Probes> Tracker<P> {
     pub(super) fn choose_quiet_stretch(&mut self, region: Region, console: &Console) {
         let polling = &self.state.polling;
         let is_watching = polling.is_watching();
-        let writes = is_watching || self.marks_writes || self.plan.phase_variable.is_some();
+        let writes = is_watching || self.plan.phase_variable.is_some();
         self.watch = Watch { reads: is_watching && polling.wait().is_none(), writes };
         self.quiet_branch = polling.wait().map_or(Address::default(), |wait| wait.tail);
         let (start, end) = match polling.wait() {

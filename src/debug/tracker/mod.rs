@@ -219,13 +219,8 @@ impl<P: Probes> Observer for Tracker<P> {
     }
 
     #[inline(always)]
-    fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
-        if !events.is_empty() {
-            self.note_events(events, console);
-        }
-        let Step::Instruction { pc, opcode } = step else {
-            return self.follow_other_step(step, events, console);
-        };
+    fn ignores(&self, step: Step, console: &Console) -> bool {
+        let Step::Instruction { pc, opcode } = step else { return false };
         let next = Address::new(console.registers().pc()).get();
         let is_quiet = match flow::CLASSES[usize::from(opcode >> 8)] {
             flow::Class::Plain => true,
@@ -236,10 +231,21 @@ impl<P: Probes> Observer for Tracker<P> {
             }
             flow::Class::Control => false,
         };
-        if is_quiet && next.wrapping_sub(self.quiet_start) < self.quiet_length {
-            return Flow::Continue;
+        is_quiet && next.wrapping_sub(self.quiet_start) < self.quiet_length
+    }
+
+    #[inline(always)]
+    fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
+        if !events.is_empty() {
+            self.note_events(events, console);
         }
-        self.follow_instruction(pc, opcode, events, console)
+        match step {
+            _ if self.ignores(step, console) => Flow::Continue,
+            Step::Instruction { pc, opcode } => {
+                self.follow_instruction(pc, opcode, events, console)
+            }
+            _ => self.follow_other_step(step, events, console),
+        }
     }
 
     /// Only once the loop is judged, so that skipping never changes what is recorded.
@@ -255,6 +261,11 @@ impl<P: Probes> Observer for Tracker<P> {
 pub(super) struct LogOnly<'a, P>(pub &'a mut Tracker<P>);
 
 impl<P: Probes> Observer for LogOnly<'_, P> {
+    #[inline(always)]
+    fn ignores(&self, _: Step, _: &Console) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
         for &(time, event) in events {

@@ -58,9 +58,16 @@ impl<'a> Pattern<'a> {
     /// The captures of the first match.
     pub(super) fn find(&self, rom: &[u8]) -> Option<Captures<'a>> {
         let mut captures = Vec::new();
-        let found = (0..rom.len()).step_by(2).any(|start| {
-            captures.clear();
-            matches(&self.0, &rom[start..], &mut captures).is_some()
+        let (value, mask) = match self.0.first() {
+            Some(&Item::Word { value, mask }) => (value, mask),
+            _ => (0, 0),
+        };
+        // Nearly every place fails on the first word, which is quick to see.
+        let found = rom.as_chunks().0.iter().enumerate().any(|(index, &word)| {
+            u16::from_be_bytes(word) & mask == value && {
+                captures.clear();
+                matches(&self.0, &rom[2 * index..], &mut captures).is_some()
+            }
         });
         found.then_some(captures)
     }

@@ -160,20 +160,27 @@ impl Node {
         }
     }
 
+    /// A field's address takes no call of its own.
+    #[inline(always)]
+    fn integer_location(&self, context: &Context) -> Option<Location> {
+        let Self::Offset { base, index, stride } = self else {
+            return self.integer(context).map(Location::from_pointer);
+        };
+        let base = Location::from_pointer(base.integer(context)?);
+        Some(base.offset(index.integer(context)?.wrapping_mul(*stride) as u32))
+    }
+
     fn compound_integer(&self, context: &Context) -> Option<i64> {
         let result =
             match self {
-                Self::Load(address, encoding) => encoding
-                    .load(context.machine, Location::from_pointer(address.integer(context)?)),
+                Self::Load(address, encoding) => {
+                    encoding.load(context.machine, address.integer_location(context)?)
+                }
                 Self::Binary(operator, left, right) => operator.apply(
                     &Scalar::Integer(left.integer(context)?),
                     &Scalar::Integer(right.integer(context)?),
                 ),
-                Self::Offset { base, index, stride } => {
-                    let (base, index) =
-                        (Location::from_pointer(base.integer(context)?), index.integer(context)?);
-                    return Some(base.offset(index.wrapping_mul(*stride) as u32).pointer());
-                }
+                Self::Offset { .. } => return Some(self.integer_location(context)?.pointer()),
                 Self::Choose([condition, then, otherwise]) => {
                     return (if condition.integer(context)? != 0 { then } else { otherwise })
                         .integer(context);

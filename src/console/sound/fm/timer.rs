@@ -45,7 +45,13 @@ impl<const LIMIT: u64, const PRESCALE: u64> Timer<LIMIT, PRESCALE> {
     }
 
     fn next_overflow(&self, run: Run, sample: u64) -> u64 {
-        run.overflow + sample.saturating_sub(run.overflow).next_multiple_of(self.period())
+        // Drivers look more often than once in a period, which spares the division.
+        run.overflow
+            + match sample.saturating_sub(run.overflow) {
+                0 => 0,
+                late if late <= self.period() => self.period(),
+                late => late.next_multiple_of(self.period()),
+            }
     }
 
     fn catch_up(&mut self, sample: u64) {
