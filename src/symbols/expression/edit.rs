@@ -33,7 +33,7 @@ impl Scope {
             let text =
                 text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text);
             let bytes: Option<Vec<u8>> =
-                text.chars().map(|character| character.try_into().ok()).collect();
+                text.chars().map(|character| u8::try_from(character).ok()).collect();
             let mut bytes = bytes
                 .filter(|bytes| bytes.len() < place.size as usize)
                 .ok_or(format!("{text:?} does not fit in {type_name}"))?;
