@@ -308,7 +308,8 @@ impl<'a> Inspection<'a> {
                     differences,
                     growth,
                 },
-            )?;
+            )
+            .map_err(io::Error::from)?;
             return Ok(writeln!(out)?);
         }
         if !is_first {

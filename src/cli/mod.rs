@@ -24,7 +24,6 @@ mod window;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
-use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -106,7 +105,9 @@ pub fn run_command_line() -> ExitCode {
     match outcome {
         Ok(Verdict::Success) => ExitCode::SUCCESS,
         Ok(Verdict::Failure) => ExitCode::FAILURE,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(terminal::is_closed_pipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             terminal::tell(format_args!("error: {error:#}"));
             BAD_INPUT.into()
@@ -147,10 +148,4 @@ fn usage_error(error: &clap::Error) -> String {
         None if error.kind() == ErrorKind::ValueValidation => cause,
         None => format!("{cause}\n--help shows the options, with examples."),
     }
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let kind = error.downcast_ref().map(io::Error::kind);
-    kind.or(error.downcast_ref().and_then(serde_json::Error::io_error_kind))
-        == Some(io::ErrorKind::BrokenPipe)
 }

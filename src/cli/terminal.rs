@@ -17,9 +17,14 @@ pub(super) fn tell(message: impl Display) {
 
 /// For output whose reader may leave early, where the verdict must outlive that.
 pub(super) fn unless_pipe_closed(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+    written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
+    /// Windows has a third code for it, which the standard library leaves unnamed.
+    const PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || cfg!(windows) && error.raw_os_error() == Some(PIPE_NOT_CONNECTED)
 }
 
 /// Runs frames, and passes on the game's log, each warning once, stops and a crash.

@@ -14,7 +14,7 @@ mod other_build;
 #[cfg(test)]
 pub(crate) mod test_game;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod types;
 pub(crate) mod value;
 

@@ -3,7 +3,7 @@ use super::names::{Rewrite, plain};
 use super::test_game::{TestGame, WITH_DWARF, fixture};
 use super::{Format, Symbols};
 use crate::console::address::Address;
-use crate::engine::profile::Profile;
+
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -227,15 +227,15 @@ fn the_newest_build_and_its_richest_symbols_are_found() {
     assert!(Symbols::for_rom(&path, &rom, Some(&elf)).is_err());
 }
 
-#[test]
-fn damaged_files_never_panic() {
+/// Reads damaged files of every format, and passes on those that are accepted.
+pub(crate) fn read_damaged_files(rom: &[u8], mut accepted: impl FnMut(Symbols)) {
     let mut random = fastrand::Rng::with_seed(1);
     let elves = ["dwarf2.elf", "dwarf5.elf", "optimised.elf", "classes.elf"]
         .map(|name| fs::read(fixture(name)).unwrap());
     let texts = [NM, ASM68K_LISTING, AS_BODY, AS_TABLE, AS_MAP, ASMX_LISTING]
         .map(|text| text.as_bytes().to_vec());
     let table = DEB2.iter().chain(&[0, 0xC000]).flat_map(|word| word.to_be_bytes()).collect();
-    let (game, mut loaded) = (TestGame::load("dwarf5.elf"), 0);
+
     for original in elves.iter().chain(&texts).chain(&[ASM68K_SYMBOLS.to_vec(), table]) {
         for _ in 0..if original.len() > 1000 { 300 } else { 60 } {
             let mut bytes = original.clone();
@@ -246,11 +246,9 @@ fn damaged_files_never_panic() {
             if random.u8(..10) == 0 {
                 bytes.truncate(random.usize(..original.len()));
             }
-            if let Ok(symbols) = Symbols::parse(Path::new("damaged"), &bytes, &game.rom) {
-                Profile::built_in(&[], Arc::new(symbols)).unwrap().read_tables(&game);
-                loaded += 1;
+            if let Ok(symbols) = Symbols::parse(Path::new("damaged"), &bytes, rom) {
+                accepted(symbols);
             }
         }
     }
-    assert!(loaded > 1000, "only {loaded} got past the first checks");
 }

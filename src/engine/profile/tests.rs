@@ -264,3 +264,13 @@ fn built_in_names_win_over_the_games() {
     assert_eq!(json(&profile, &game, "game.c::sprites")[0]["fields"]["left"], 77);
     game.expect(&profile.scope, "sprites[1].x + game.c::sprites[0].left => 87");
 }
+
+#[test]
+fn damaged_symbol_files_never_panic() {
+    let (game, mut loaded) = (TestGame::load("dwarf5.elf"), 0);
+    crate::symbols::tests::read_damaged_files(&game.rom, |symbols| {
+        Profile::built_in(&[], Arc::new(symbols)).unwrap().read_tables(&game);
+        loaded += 1;
+    });
+    assert!(loaded > 1000, "only {loaded} got past the first checks");
+}

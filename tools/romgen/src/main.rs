@@ -115,9 +115,8 @@ fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
         Command::New { dir } => {
             romgen::new_project(&dir)?;
             say(&format!(
-                "Started {}. Play it with: romgen run {}\n",
-                dir.join("main.game").display(),
-                dir.display()
+                "Started {}. Play it with `romgen run`, in that folder\n",
+                dir.join("main.game").display()
             ));
         }
         Command::Build(build) => drop(build.run()?),
