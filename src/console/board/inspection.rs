@@ -12,10 +12,9 @@ impl Board {
         let memory: &[u8] = match space {
             Space::Bus => {
                 let address = Address::new(address);
-                return address.in_work_ram().map_or_else(
-                    || self.peek_bus(address),
-                    |offset| Some(self.hardware.work_ram[usize::from(offset)]),
-                );
+                return self
+                    .plain_word(address)
+                    .map_or_else(|| self.peek_bus(address), |word| Some(byte_of(word, address)));
             }
             Space::Vram => &self.hardware.vdp.vram[..],
             Space::Cram => &self.hardware.vdp.cram[..],

@@ -65,6 +65,16 @@ pub(super) enum RowProperty {
     Depth,
 }
 
+impl RowProperty {
+    fn of(self, row: &Row) -> i64 {
+        match self {
+            Self::Location => row.location.pointer(),
+            Self::Index => row.index,
+            Self::Depth => row.depth.into(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum RowChoice {
     Enclosing(usize),
@@ -189,6 +199,17 @@ impl Node {
                     return pointer.integer(context).filter(|&pointer| pointer != 0);
                 }
                 Self::Register(register) => return Some(context.machine.register(*register) as i64),
+                Self::RowProperty(property, level) => {
+                    return Some(property.of(context.row(*level).ok()?));
+                }
+                Self::InRow(RowChoice::Enclosing(level), body) => {
+                    return body.integer(&context.within(context.row(*level).ok()?));
+                }
+                Self::Recorded { table, column } => {
+                    let row = context.machine.recorded(*table).get(context.row?.index as usize)?;
+                    let &Scalar::Integer(value) = row.get(*column)? else { return None };
+                    return Some(value);
+                }
                 Self::Convert(value, encoding) => Ok(encoding
                     .decode(encoding.encode(&Scalar::Integer(value.integer(context)?)) as u64)),
                 _ => return None,
@@ -262,12 +283,7 @@ impl Node {
                 Scalar::Text(name.unwrap_or_else(|| address.to_string()).into())
             }
             Self::RowProperty(property, level) => {
-                let row = context.row(*level)?;
-                Scalar::Integer(match property {
-                    RowProperty::Location => row.location.pointer(),
-                    RowProperty::Index => row.index,
-                    RowProperty::Depth => row.depth.into(),
-                })
+                Scalar::Integer(property.of(context.row(*level)?))
             }
             Self::Recorded { table, column } => {
                 let index = context.row(0)?.index;
