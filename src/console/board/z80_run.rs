@@ -11,8 +11,8 @@ use crate::console::observer::Event;
 use crate::console::z80::{Aftermath, Z80};
 
 const MOST_STEPS_IN_A_TURN: usize = 64;
-/// About 120 instructions at most, which any stack has room for.
-const LONGEST_STEP: u64 = 2 * TICKS_PER_LINE;
+/// 57 instructions at most, which any stack has room for.
+const LONGEST_STEP: u64 = TICKS_PER_LINE;
 /// A driver that is always busy is tried only this seldom.
 const RUNS_BETWEEN_TRIES: u8 = 31;
 

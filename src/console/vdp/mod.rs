@@ -15,6 +15,7 @@ mod schedule;
 mod screen;
 mod slots;
 mod sprites;
+mod stages;
 
 pub(crate) use dma::{DmaKind, DmaSource, Transfer};
 pub(crate) use memory::VideoMemory;
@@ -45,13 +46,13 @@ pub(crate) struct Vdp {
     /// Every access slot before this moment has been served.
     now: MasterClock,
     beam: beam::Beam,
-    next_stage: schedule::NextStage,
+    next_stage: stages::NextStage,
     command: ports::Command,
     fifo: fifo::Fifo,
     dma: dma::Dma,
     interrupts: interrupts::Interrupts,
     sprites: sprites::Sprites,
-    scroll: schedule::ScrollLatches,
+    scroll: stages::ScrollLatches,
 }
 
 /// What the VDP reaches beyond its own state.
@@ -72,13 +73,13 @@ impl Vdp {
             dma_bytes: 0,
             now: MasterClock(0),
             beam: beam::Beam::new(region),
-            next_stage: schedule::NextStage::default(),
+            next_stage: stages::NextStage::default(),
             command: ports::Command::default(),
             fifo: fifo::Fifo::default(),
             dma: dma::Dma::default(),
             interrupts: interrupts::Interrupts::default(),
             sprites: sprites::Sprites::default(),
-            scroll: schedule::ScrollLatches::default(),
+            scroll: stages::ScrollLatches::default(),
         }
     }
 }
