@@ -3,7 +3,6 @@ use super::names::{Rewrite, plain};
 use super::test_game::{TestGame, WITH_DWARF, fixture};
 use super::{Format, Symbols};
 use crate::console::address::Address;
-
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -235,7 +234,6 @@ pub(crate) fn read_damaged_files(rom: &[u8], mut accepted: impl FnMut(Symbols)) 
     let texts = [NM, ASM68K_LISTING, AS_BODY, AS_TABLE, AS_MAP, ASMX_LISTING]
         .map(|text| text.as_bytes().to_vec());
     let table = DEB2.iter().chain(&[0, 0xC000]).flat_map(|word| word.to_be_bytes()).collect();
-
     for original in elves.iter().chain(&texts).chain(&[ASM68K_SYMBOLS.to_vec(), table]) {
         for _ in 0..if original.len() > 1000 { 300 } else { 60 } {
             let mut bytes = original.clone();

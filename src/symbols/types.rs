@@ -99,6 +99,11 @@ impl Bits {
     pub(crate) fn mask(self) -> u64 {
         u64::MAX >> (64 - self.width) << self.shift
     }
+
+    /// Such a number as those bytes.
+    pub(crate) fn bytes_of(self, number: u64) -> Vec<u8> {
+        number.to_be_bytes()[8 - self.bytes() as usize..].to_vec()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

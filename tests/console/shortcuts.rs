@@ -227,7 +227,7 @@ fn random_sprites_raise_the_same_flags_unseen() {
     assert_eq!(seen.len(), 4, "each pair of the collision and overflow flags occurs");
 }
 
-/// Instructions of every length lie across the end of the RAM's mirror, where the YM2612 begins.
+/// A longest instruction lies at each place across the end of RAM's mirror, where the YM2612 begins.
 #[test]
 fn z80_code_that_runs_out_of_ram_runs_the_same() {
     for start in 0x3FF8..0x4000_u16 {

@@ -89,34 +89,31 @@ impl Board {
     #[inline(never)]
     pub(super) fn write_slowly(&mut self, address: Address, width: Width, value: u16) {
         let address = aligned(address, width);
-        let Some(offset) = address.in_work_ram() else {
-            return self.write_beyond_ram(address, width, value);
-        };
-        if self.fast.marks_ram {
-            self.fast.written_ram[usize::from(offset / 64)] |= (width as u64 | 1) << (offset % 64);
+        if let Some(offset) = address.in_work_ram() {
+            if self.fast.marks_ram {
+                self.fast.written_ram[usize::from(offset / 64)] |=
+                    (width as u64 | 1) << (offset % 64);
+            }
+            if !self.fast.watch.writes {
+                return self.set_ram(address, width, value);
+            }
         }
-        if self.fast.watch.writes {
-            return self.write_watched_ram(address, width, value);
-        }
-        self.set_ram(address, width, value);
+        self.note_and_write(address, width, value);
     }
 
+    /// Kept apart, so that a write that is only marked saves none of the host's registers.
     #[inline(never)]
-    fn write_watched_ram(&mut self, address: Address, width: Width, value: u16) {
-        let access = Access { address, bytes: width as u8, value };
-        self.note(Event::Write(access, self.ram_before_write(address, width)));
-        self.set_ram(address, width, value);
-    }
-
-    #[inline(never)]
-    fn write_beyond_ram(&mut self, address: Address, width: Width, value: u16) {
+    fn note_and_write(&mut self, address: Address, width: Width, value: u16) {
         let device = Device::at(address);
         if self.fast.watch.writes || self.fast.marks_ram && device == Device::Cartridge {
-            self.note(Event::Write(Access { address, bytes: width as u8, value }, 0));
+            let access = Access { address, bytes: width as u8, value };
+            self.note(Event::Write(access, self.ram_before_write(address, width)));
         }
-        // The data port is common enough to spare it the full decoding.
-        if !(device == Device::Vdp && width == Width::Word && self.post_vdp_data(address, value)) {
-            self.write_device(address, width, value);
+        // Watched RAM and the data port are common enough to spare them the full decoding.
+        match (device, width) {
+            (Device::WorkRam, _) => self.set_ram(address, width, value),
+            (Device::Vdp, Width::Word) if self.post_vdp_data(address, value) => {}
+            _ => self.write_device(address, width, value),
         }
     }
 

@@ -106,9 +106,13 @@ impl SpriteIndex {
 
 /// Whether two rows cover the same X coordinate.
 fn may_overlap(rows: &[SpriteRow]) -> bool {
-    let right = |row: &SpriteRow| row.x + 8 * u16::from(row.cells);
+    let starts_before_end_of = |row: &SpriteRow, other: &SpriteRow| {
+        u32::from(row.x) < u32::from(other.x) + 8 * u32::from(other.cells)
+    };
     rows.iter().enumerate().any(|(place, row)| {
-        rows[..place].iter().any(|other| (other.x < right(row)) & (row.x < right(other)))
+        rows[..place]
+            .iter()
+            .any(|other| starts_before_end_of(other, row) & starts_before_end_of(row, other))
     })
 }
 
@@ -144,6 +148,14 @@ impl Vdp {
             usize::from(word_at(&self.sprites.cache[..], 2 * (number % MOST_SPRITES) + index))
         };
         (word(0) & self.sprite_y_mask(), word(1))
+    }
+
+    /// The part of a sprite's row that is the same on each of its lines: where it lies across them.
+    #[inline(always)]
+    fn sprite_extent(&self, number: u8) -> SpriteRow {
+        let entry = self.registers.sprite_table() as usize + 8 * usize::from(number);
+        let cells = (self.cached_sprite(number.into()).1 >> 10 & 3) as u8 + 1;
+        SpriteRow { number, x: self.vram_word(entry + 6) & 0x1FF, cells, ..SpriteRow::default() }
     }
 
     /// A line as a sprite's Y coordinate.
@@ -210,18 +222,16 @@ impl Vdp {
     /// Whether a line with these sprites is sure to raise no flag, and to leave masking unarmed.
     pub(super) fn sprites_leave_no_trace(&self, mut positions: u128, index: &SpriteIndex) -> bool {
         let (mut rows, mut count) = ([SpriteRow::default(); MOST_PER_LINE], 0);
-        let (mut cells_left, table) =
-            (self.sprite_capacity() / 2, self.registers.sprite_table() as usize);
+        let mut cells_left = self.sprite_capacity() / 2;
         while positions != 0 {
-            let number = usize::from(index.list[positions.trailing_zeros() as usize]);
-            let cells = (self.cached_sprite(number).1 >> 10 & 3) + 1;
-            if count == self.sprite_capacity() / 4 || cells >= cells_left {
+            let row = self.sprite_extent(index.list[positions.trailing_zeros() as usize]);
+            if count == self.sprite_capacity() / 4 || usize::from(row.cells) >= cells_left {
                 return false;
             }
-            (rows[count].x, rows[count].cells) =
-                (self.vram_word(table + 8 * number + 6) & 0x1FF, cells as u8);
-            (count, cells_left, positions) =
-                (count + 1, cells_left - cells, positions & (positions - 1));
+            rows[count] = row;
+            count += 1;
+            cells_left -= usize::from(row.cells);
+            positions &= positions - 1;
         }
         self.sprites.collided || !may_overlap(&rows[..count])
     }
@@ -263,12 +273,10 @@ impl Vdp {
             let row = y.wrapping_sub(top) as u16;
             let row = if name & 0x1000 != 0 { (height - 1).wrapping_sub(row) } else { row };
             self.sprites.rows[place] = SpriteRow {
-                number,
-                x: self.vram_word(table + 8 * usize::from(number) + 6) & 0x1FF,
                 name,
-                cells: (size >> 10 & 3) as u8 + 1,
                 pattern_row: (name & 0x7FF) * cell_height + (row & (4 * cell_height - 1)),
                 stride: height,
+                ..self.sprite_extent(number)
             };
         }
     }

@@ -306,8 +306,7 @@ impl Inspector {
 }
 
 fn patch_at(place: &Place, bytes: Vec<u8>) -> Patch {
-    let mask =
-        place.bits.map(|bits| bits.mask().to_be_bytes()[8 - bits.bytes() as usize..].to_vec());
+    let mask = place.bits.map(|bits| bits.bytes_of(bits.mask()));
     let whole = Patch::new(place.location.space, place.location.address.get(), bytes);
     Patch { mask: mask.unwrap_or_default(), ..whole }
 }

@@ -65,6 +65,6 @@ impl Scope {
         let mask = encoding.bits.mask();
         let old = encoding.container(machine, place.location).map_err(|fault| fault.to_string())?;
         let new = old & !mask | (raw as u64) << encoding.bits.shift & mask;
-        Ok(new.to_be_bytes()[8 - encoding.bits.bytes() as usize..].to_vec())
+        Ok(encoding.bits.bytes_of(new))
     }
 }
