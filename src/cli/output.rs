@@ -1,22 +1,17 @@
 //! The files that commands write.
 
-use crate::files::replace_file;
+use crate::files::{Replacement, check_replaceable, folder_of, replace_file};
 use anyhow::{Result, anyhow, bail, ensure};
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 pub(super) fn cannot_write(path: &Path, cause: impl Display) -> anyhow::Error {
     anyhow!(
         "{}: cannot write this file: {cause}; check the folder, its permissions and the free space",
         path.display()
     )
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Refuses before a long run what would fail after it, or would destroy one of its inputs.
@@ -36,40 +31,38 @@ pub(super) fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
             "{name}: this is one of the game's own files, or another input; name another for the output"
         );
     }
-    Ok(())
+    check_replaceable(path).map(drop).map_err(|cause| cannot_write(path, cause))
 }
 
 pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_file(path, bytes).map_err(|cause| cannot_write(path, cause))
 }
 
+/// Syncing thousands of pictures to the disk would take longer than making them.
+pub(super) fn write_captured_frame(path: &Path, png: &[u8]) -> Result<()> {
+    let written = Replacement::begin(path).and_then(|(replacement, mut file)| {
+        file.write_all(png)?;
+        replacement.finish_unsynced()
+    });
+    written.map_err(|cause| cannot_write(path, cause))
+}
+
 /// A file that is written bit by bit, and replaces an old one only once it is whole.
 pub(super) struct Streamed {
     pub path: PathBuf,
-    /// `None` for a device or a pipe, which is written in place.
-    temporary: Option<NamedTempFile>,
+    replacement: Replacement,
 }
 
 impl Streamed {
     pub fn create(path: &Path) -> Result<(Self, BufWriter<File>)> {
-        let open = || -> std::io::Result<_> {
-            if path.exists() && !path.is_file() {
-                return Ok((None, File::create(path)?));
-            }
-            let new = tempfile::Builder::new()
-                .prefix(".megascope-")
-                .make_in(folder_of(path), |at| File::create_new(at))?;
-            let file = new.as_file().try_clone()?;
-            Ok((Some(new), file))
-        };
-        let (temporary, file) = open().map_err(|cause| cannot_write(path, cause))?;
-        Ok((Self { path: path.into(), temporary }, BufWriter::new(file)))
+        let (replacement, file) =
+            Replacement::begin(path).map_err(|cause| cannot_write(path, cause))?;
+        Ok((Self { path: path.into(), replacement }, BufWriter::new(file)))
     }
 
     /// The writer must have been flushed.
     pub fn finish(self) -> Result<()> {
-        let persisted = self.temporary.map(|new| new.persist(&self.path)).transpose();
-        persisted.map(drop).map_err(|cause| cannot_write(&self.path, cause))
+        self.replacement.finish().map_err(|cause| cannot_write(&self.path, cause))
     }
 }
 

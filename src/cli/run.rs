@@ -165,10 +165,8 @@ impl Run {
             if let Some(folder) =
                 outputs.capture_dir.as_ref().filter(|_| Some(frame) >= first_captured)
             {
-                // Syncing thousands of pictures to the disk would take longer than making them.
                 let path = folder.join(format!("{frame:06}.png"));
-                let png = png_of(inspector.console().picture())?;
-                fs::write(&path, png).map_err(|cause| output::cannot_write(&path, cause))?;
+                output::write_captured_frame(&path, &png_of(inspector.console().picture())?)?;
             }
         }
         wav.map_or(Ok(()), WavFile::finish)

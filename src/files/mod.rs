@@ -11,4 +11,5 @@ pub(crate) use battery::load_save;
 pub use battery::{BatteryError, BatteryFile};
 pub(crate) use picture::{Image, png_of};
 pub use replace::replace_file;
+pub(crate) use replace::{Replacement, check_replaceable, folder_of};
 pub use rom::{LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes};

@@ -25,6 +25,42 @@ fn a_headless_run_writes_what_is_asked_for() {
     assert_eq!(game["fields"]["ticks"], u32::from_be_bytes(*ticks));
 }
 
+#[cfg(unix)]
+#[test]
+fn every_output_follows_a_link_and_spares_a_read_only_file() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    const OUTPUT: &str = "000000.png";
+    let run = "run stars.elf --headless --frames 1";
+    let mut lines = vec![
+        format!("{run} --capture-dir ."),
+        format!("trace stars.elf --frame 0 --to 0 -o {OUTPUT}"),
+    ];
+    let of_a_run = ["screenshot", "wav", "dump-ram", "save-state", "record"];
+    lines.extend(of_a_run.map(|option| format!("{run} --{option} {OUTPUT}")));
+    lines.extend(["junit", "report", "coverage"].map(|it| format!("test . --{it} {OUTPUT}")));
+    for line in lines {
+        let shell = Shell::new();
+        shell.write(
+            "a.test.toml",
+            "rom = 'stars.elf'\nframes = 1\n[[expect]]\nframe = 0\nthat = 'pc != 0'",
+        );
+        shell.write("target", "old");
+        symlink("target", shell.path(OUTPUT)).unwrap();
+        let set_mode =
+            |mode| fs::set_permissions(shell.path("target"), PermissionsExt::from_mode(mode));
+
+        set_mode(0o440).unwrap();
+        shell.refuses(&line, "read-only");
+        assert_eq!(shell.read(OUTPUT), b"old", "{line}");
+
+        set_mode(0o640).unwrap();
+        shell.run(&line);
+        assert!(shell.path(OUTPUT).is_symlink() && shell.read("target") != b"old", "{line}");
+        let mode = shell.path("target").metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o640, "{line}");
+    }
+}
+
 #[test]
 fn a_folder_opens_its_build_and_a_draft_profile_loads() {
     let shell = Shell::new();
