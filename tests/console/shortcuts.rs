@@ -244,6 +244,25 @@ fn z80_code_that_runs_out_of_ram_runs_the_same() {
     }
 }
 
+/// The Z80 sleeps toward line 240, and the 68000 then moves its interrupt to line 224. The handler
+/// uses the 68000's bus, so its lateness would show in the counter that the 68000 reads between them.
+#[test]
+fn a_shorter_picture_wakes_the_z80_sooner() {
+    let mut program = Program::with_display();
+    program.write_word(0xA1_1100, 0x100).write_word(0xA1_1200, 0x100);
+    // LD SP,0x1F00; IM 1; then EI and HALT for ever.
+    let sleep = [0x31, 0x00, 0x1F, 0xED, 0x56, 0xFB, 0x76, 0x18, 0xFC];
+    // LD A,(0x8000), forty times, and RET.
+    let handler = [0x06, 40, 0x3A, 0x00, 0x80, 0x10, 0xFB, 0xC9];
+    for (address, byte) in (0..).zip(sleep).chain((0x38..).zip(handler)) {
+        program.write_byte(0xA0_0000 + address, byte);
+    }
+    let again = program.write_word(0xA1_1100, 0).here();
+    program.register(1, 0x5C).wait_for_line(100).register(1, 0x54).wait_for_line(220);
+    program.nops(1500).copy_word(0xC0_0008, RAM).wait_for_line(250).jump(again);
+    assert_same("V30 to V28", &program.rom(), Model::new(Region::Eu), 6, &[Shortcuts::NONE]);
+}
+
 #[test]
 fn random_bytes_behind_a_valid_header_run_the_same() {
     for seed in 0..60 {
