@@ -55,6 +55,15 @@ impl Program {
         self.command(3, 2 * index).write_word(VDP_DATA, value)
     }
 
+    /// Takes the Z80's bus, ends its reset, and writes each byte at its address. The bus stays held.
+    pub fn load_z80(&mut self, bytes: impl IntoIterator<Item = (u16, u8)>) -> &mut Self {
+        self.write_word(0xA1_1100, 0x100).write_word(0xA1_1200, 0x100);
+        for (address, byte) in bytes {
+            self.write_byte(0xA0_0000 + u32::from(address), byte);
+        }
+        self
+    }
+
     pub fn wait_for_line(&mut self, line: u8) -> &mut Self {
         self.words(&[0x0C39, line.into()]).long(0xC0_0008).words(&[0x66F6])
     }

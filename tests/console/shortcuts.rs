@@ -112,10 +112,7 @@ fn load_random_z80(program: &mut Program, random: &mut Rng) {
         });
     }
     code.extend([0xC3, 0x00, 0x00]);
-    program.write_word(0xA1_1100, 0x100).write_word(0xA1_1200, 0x100);
-    for (address, byte) in (0xA0_0000..).zip(code) {
-        program.write_byte(address, byte);
-    }
+    program.load_z80((0..).zip(code));
     let bank = *random.choice(&[0, 0x1FF, 0x180, 0x142]).unwrap();
     for bit in 0..9 {
         program.write_byte(0xA0_6000, (bank >> bit) as u8);
@@ -232,13 +229,10 @@ fn random_sprites_raise_the_same_flags_unseen() {
 fn z80_code_that_runs_out_of_ram_runs_the_same() {
     for start in 0x3FF8..0x4000_u16 {
         let mut program = Program::with_display();
-        program.write_word(0xA1_1100, 0x100).write_word(0xA1_1200, 0x100);
         // JP to the start, where a prefix leads LD BC,(nn).
         let jump = [0xC3, start as u8, (start >> 8) as u8];
         let load = [0x00, 0xDD, 0xED, 0x4B, 0x01, 0x00];
-        for (address, byte) in (0..).zip(jump).chain((start..0x4000).zip(load)) {
-            program.write_byte(0xA0_0000 + u32::from(address), byte);
-        }
+        program.load_z80((0..).zip(jump).chain((start..0x4000).zip(load)));
         let rom = program.write_word(0xA1_1100, 0).hang().rom();
         assert_same(&format!("{start:04X}"), &rom, Model::new(Region::Us), 1, &[Shortcuts::NONE]);
     }
@@ -249,14 +243,11 @@ fn z80_code_that_runs_out_of_ram_runs_the_same() {
 #[test]
 fn a_shorter_picture_wakes_the_z80_sooner() {
     let mut program = Program::with_display();
-    program.write_word(0xA1_1100, 0x100).write_word(0xA1_1200, 0x100);
     // LD SP,0x1F00; IM 1; then EI and HALT for ever.
     let sleep = [0x31, 0x00, 0x1F, 0xED, 0x56, 0xFB, 0x76, 0x18, 0xFC];
     // LD A,(0x8000), forty times, and RET.
     let handler = [0x06, 40, 0x3A, 0x00, 0x80, 0x10, 0xFB, 0xC9];
-    for (address, byte) in (0..).zip(sleep).chain((0x38..).zip(handler)) {
-        program.write_byte(0xA0_0000 + address, byte);
-    }
+    program.load_z80((0..).zip(sleep).chain((0x38..).zip(handler)));
     let again = program.write_word(0xA1_1100, 0).here();
     program.register(1, 0x5C).wait_for_line(100).register(1, 0x54).wait_for_line(220);
     program.nops(1500).copy_word(0xC0_0008, RAM).wait_for_line(250).jump(again);
