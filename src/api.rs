@@ -100,7 +100,7 @@ impl Emulator {
     /// Opens a ROM, an ELF, a zip or an SGDK project's folder, with the symbols and the profile
     /// that lie beside it. No battery save is read or written.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let files = GameFiles { rom: Some(path.as_ref().into()), symbols: None, profile: None };
+        let files = GameFiles { rom: Some(path.as_ref().into()), ..GameFiles::default() };
         let game = Game::open(&files).map_err(Error::of)?;
         let start = Start::new(Model::new(game.rom.header().preferred_region()));
         let inspector = Inspector::new(game, start, None).map_err(Error::of)?;

@@ -4,6 +4,7 @@ use super::options::{PlayOptions, last_frame};
 use super::terminal::{Narrator, tell};
 use super::{Verdict, text_report};
 use crate::engine::Inspector;
+use crate::engine::actors::Actor;
 use crate::engine::compare::{Difference, differences};
 use crate::engine::inspector::{FrameReport, Growth};
 use crate::engine::tables::export::ByName;
@@ -118,6 +119,7 @@ impl FromStr for Edit {
 struct JsonFrame<'a> {
     #[serde(flatten)]
     report: &'a FrameReport,
+    actors: &'a [Actor],
     tables: ByName<'a>,
     /// At the frame's end, innermost first.
     stack: Vec<Arc<str>>,
@@ -149,6 +151,11 @@ impl Inspect {
             earliest,
             needs_history.then_some(RECENT_HISTORY_BYTES),
         )?;
+        ensure!(
+            !*until_scene || inspector.profile().has_scene(),
+            "{}: no scene is known in this game, so --until-scene would never stop; name it with `scene` in a profile, or use --until EXPR",
+            inspector.game().name()
+        );
         let first = self.frame.or(self.compare).unwrap_or(inspector.moment().frame);
         let last = last_frame(
             first,
@@ -303,6 +310,7 @@ impl<'a> Inspection<'a> {
                 &mut *out,
                 &JsonFrame {
                     report: &report,
+                    actors: &inspector.actors(),
                     tables: ByName(&tables),
                     stack: inspector.call_stack().into_iter().map(|entry| entry.function).collect(),
                     differences,

@@ -9,6 +9,7 @@ use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::{Game, GameFiles, Inspector};
+use crate::symbols::expression::Scalars;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -37,11 +38,17 @@ pub(super) struct SymbolOptions {
     /// Where the engine keeps things [default: NAME.profile.toml beside the ROM, else built in]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+    /// The game's C source, for types and actors [default: the project folder that holds the ROM]
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+    /// A window and an editor have no scripts to keep working, so they read every value by its type.
+    #[arg(skip)]
+    pub is_interactive: bool,
 }
 
 impl SymbolOptions {
     pub fn are_given(&self) -> bool {
-        self.symbols.is_some() || self.profile.is_some()
+        self.symbols.is_some() || self.profile.is_some() || self.source.is_some()
     }
 
     pub fn files(&self, rom: Option<&Path>) -> GameFiles {
@@ -49,6 +56,12 @@ impl SymbolOptions {
             rom: rom.map(Into::into),
             symbols: self.symbols.clone(),
             profile: self.profile.clone(),
+            source: self.source.clone(),
+            scalars: if self.is_interactive || self.source.is_some() {
+                Scalars::Typed
+            } else {
+                Scalars::Raw
+            },
         }
     }
 

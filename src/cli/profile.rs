@@ -1,5 +1,6 @@
-//! `profile`: drafts a profile from what a ROM's symbols show.
+//! `profile`: drafts a profile from all that is guessed of a game.
 
+use super::terminal::tell;
 use super::{Verdict, output};
 use crate::engine::profile::draft::draft;
 use crate::engine::{Game, GameFiles};
@@ -16,6 +17,9 @@ pub(super) struct DraftProfile {
     /// An ELF, symbol.txt or assembler's file [default: found beside the ROM]
     #[arg(long, value_name = "FILE")]
     symbols: Option<PathBuf>,
+    /// The game's C source [default: the project folder that holds the ROM]
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
     /// Write a new file, instead of printing
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -26,8 +30,10 @@ impl DraftProfile {
         let game = Game::open_with_symbols(&GameFiles {
             rom: self.rom,
             symbols: self.symbols,
-            profile: None,
+            source: self.source,
+            ..GameFiles::default()
         })?;
+        game.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
         let text = draft(game.rom.bytes(), game.symbols.clone())?;
         match self.output {
             Some(path) => {

@@ -72,7 +72,8 @@ struct Outputs {
 }
 
 impl Run {
-    pub fn run(self) -> Result<Verdict> {
+    pub fn run(mut self) -> Result<Verdict> {
+        self.options.symbols.is_interactive = !self.headless;
         let mut inspector = self.inspector()?;
         let Outputs { screenshot, wav, dump_ram, save_state, record, .. } = &self.outputs;
         // A state or a recording may be carried on in its own file.

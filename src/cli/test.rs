@@ -136,6 +136,9 @@ fn print(result: &CaseResult) -> io::Result<()> {
     for (how, path) in &result.blessed {
         writeln!(out, "{how:<7} {}", path.display())?;
     }
+    for warning in &result.warnings {
+        tell(format_args!("warning: {}: {warning}", result.file.display()));
+    }
     match &result.status {
         Status::Passed => writeln!(out, "ok      {}", result.name),
         Status::Failed(failures) => {

@@ -4,8 +4,10 @@ use super::profile::Profile;
 use crate::console::cartridge::Rom;
 use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes};
 use crate::symbols::Symbols;
+use crate::symbols::expression::Scalars;
 use crate::symbols::files::{candidates, newest_build};
-use anyhow::Result;
+use crate::symbols::source::project_folder;
+use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,6 +22,10 @@ pub(crate) struct GameFiles {
     pub rom: Option<PathBuf>,
     pub symbols: Option<PathBuf>,
     pub profile: Option<PathBuf>,
+    /// The folder of the game's C source.
+    pub source: Option<PathBuf>,
+    /// How the user's expressions read a scalar that only the source gives a type.
+    pub scalars: Scalars,
 }
 
 #[derive(Clone, Debug)]
@@ -36,20 +42,26 @@ impl Game {
     pub fn open(files: &GameFiles) -> Result<Self> {
         let mut game = Self::open_with_symbols(files)?;
         let (rom, symbols) = (game.rom.bytes(), game.symbols.clone());
-        game.profile = Arc::new(match (&game.path, &files.profile) {
+        let profile = match (&game.path, &files.profile) {
             (Some(path), chosen) => Profile::for_rom(path, rom, symbols, chosen.as_deref())?,
             (None, Some(chosen)) => Profile::load(chosen, rom, symbols)?,
             (None, None) if files.symbols.is_some() => Profile::built_in(rom, symbols)?,
             (None, None) => Profile::parse(DEMO_NAME, DEMO_PROFILE, rom, symbols)?,
-        });
+        };
+        game.set_profile(profile, files.scalars);
         Ok(game)
+    }
+
+    pub(super) fn set_profile(&mut self, mut profile: Profile, scalars: Scalars) {
+        profile.scope.scalars = scalars;
+        self.profile = Arc::new(profile);
     }
 
     /// With an empty profile.
     pub fn open_with_symbols(files: &GameFiles) -> Result<Self> {
         let (mut game, elf) = Self::load(files)?;
         let rom = game.rom.bytes();
-        game.symbols = Arc::new(match (&game.path, &files.symbols, elf) {
+        let mut symbols = match (&game.path, &files.symbols, elf) {
             (_, Some(chosen), _) => Symbols::load(chosen, rom)?,
             (path, None, Some(elf)) => {
                 let parsed =
@@ -61,8 +73,31 @@ impl Game {
             }
             (Some(path), None, None) => Symbols::for_rom(path, rom, None)?,
             (None, None, None) => Symbols::default(),
-        });
+        };
+        if let Some(folder) = Self::source_folder(files, &game)? {
+            let library = std::env::var_os("GDK").map(PathBuf::from);
+            symbols.read_source(&folder, library.as_deref());
+            if files.source.is_some() && symbols.source.is_none() && symbols.warnings.is_empty() {
+                symbols.warnings.push(format!(
+                    "{}: no types come from this folder; it needs .c files, and the ROM needs the ELF or symbol.txt of its build",
+                    folder.display()
+                ));
+            }
+        }
+        game.symbols = Arc::new(symbols);
         Ok(game)
+    }
+
+    fn source_folder(files: &GameFiles, game: &Self) -> Result<Option<PathBuf>> {
+        let Some(folder) = &files.source else {
+            return Ok(game.path.as_deref().and_then(project_folder));
+        };
+        ensure!(
+            folder.is_dir(),
+            "{}: there is no such folder; give --source the folder of the game's C files",
+            folder.display()
+        );
+        Ok(Some(folder.clone()))
     }
 
     /// With no symbols and an empty profile, for a run that nobody looks into.

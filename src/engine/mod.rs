@@ -1,10 +1,13 @@
 //! A game as its engine sees it: profiles, tables, phases and frame timing.
 
+pub(crate) mod actors;
 pub(crate) mod code;
 pub(crate) mod compare;
 mod game;
+pub(crate) mod guess;
 pub(crate) mod hardware;
 pub(crate) mod inspector;
+mod loops;
 pub(crate) mod phases;
 mod probes;
 pub(crate) mod profile;

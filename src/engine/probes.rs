@@ -5,9 +5,10 @@ use super::profile::probe::{MOST_RECORDED_ROWS, Moment};
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::debug::player::Player;
+use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::code_plan::{CodePlan, Marks};
 use crate::debug::tracker::{Probes, Reaction};
-use crate::symbols::machine::{ConsoleView, RomOnly};
+use crate::symbols::machine::{CallSites, ConsoleView, RomOnly};
 use crate::symbols::value::Scalar;
 use std::sync::Arc;
 
@@ -90,6 +91,16 @@ impl Probes for ProfileProbes {
     }
 }
 
+impl CallSites for Player<ProfileProbes> {
+    fn call_sites(&self) -> Vec<Address> {
+        let calls = self.tracker.calls().iter().rev();
+        calls
+            .filter(|call| !matches!(call.callee, Callee::Inlined(_)))
+            .map(|call| call.from)
+            .collect()
+    }
+}
+
 impl Player<ProfileProbes> {
     /// The machine as expressions and tables see it.
     pub(super) fn view(&self) -> ConsoleView<'_> {
@@ -97,6 +108,7 @@ impl Player<ProfileProbes> {
             frame: self.moment().shown_frame().unwrap_or(0),
             lowest_stack: self.raw_record().lowest_stack,
             recorded: &self.tracker.probes.recorded,
+            calls: self,
             ..ConsoleView::new(&self.console)
         }
     }

@@ -41,7 +41,7 @@ pub(super) fn run_all(
             blessed: Vec::new(),
             pictures: Vec::new(),
         };
-        let (failures, presses, counter) = case
+        let Findings { failures, presses, counter, mut warnings } = case
             .run(&mut references, settings)
             .map_err(|(line, cause)| format!("{}:{line}: {cause}", plan.path.display()))?;
         if let (Some(counter), Ok(mut coverage)) = (counter, coverage.lock()) {
@@ -54,7 +54,11 @@ pub(super) fn run_all(
         let name =
             if label.is_empty() { plan.name.clone() } else { format!("{} [{label}]", plan.name) };
         let References { blessed, pictures, .. } = references;
+        if results.is_empty() {
+            warnings.splice(..0, game.warnings().iter().cloned());
+        }
         results.push(CaseResult {
+            warnings,
             duration: started.elapsed(),
             blessed,
             pictures,
@@ -106,8 +110,14 @@ pub(super) struct Case<'a> {
     pub start: Start,
 }
 
-/// The failures, what the steps pressed, and the instructions that ran.
-type Findings = (Vec<Failure>, Vec<String>, Option<Counter>);
+struct Findings {
+    failures: Vec<Failure>,
+    /// What the steps pressed.
+    presses: Vec<String>,
+    /// The instructions that ran.
+    counter: Option<Counter>,
+    warnings: Vec<String>,
+}
 
 impl Case<'_> {
     /// The game is followed no more closely than its expectations need.
@@ -126,8 +136,10 @@ impl Case<'_> {
             .into_iter()
             .find(|level| needed.contains(level))
             .unwrap_or(Attention::Nothing);
+        // A warning is given once, so it must outlast a run that starts again.
+        let mut warnings = Vec::new();
         loop {
-            match self.run_with(attention, references, settings) {
+            match self.run_with(attention, references, settings, &mut warnings) {
                 Ok(findings) => return Ok(findings),
                 Err(Interruption::Invalid(line, cause)) => return Err((line, cause)),
                 Err(Interruption::NeedsAttention) => attention = Attention::Everything,
@@ -141,6 +153,7 @@ impl Case<'_> {
         attention: Attention,
         references: &mut References,
         settings: Settings,
+        warnings: &mut Vec<String>,
     ) -> Result<Findings, Interruption> {
         let plan = self.plan;
         let mut inspector =
@@ -179,6 +192,7 @@ impl Case<'_> {
             while inspector.run(None, counter.as_mut().map(|counter| counter as _))
                 != Outcome::FrameEnded
             {}
+            warnings.extend(inspector.take_messages());
             samples.clear();
             inspector.mixer().take_samples(&mut samples);
             // Only the call stack tells whether a fault's handler has returned.
@@ -207,6 +221,11 @@ impl Case<'_> {
                 break;
             }
         }
-        Ok((failures, script.presses, counter))
+        Ok(Findings {
+            failures,
+            presses: script.presses,
+            counter,
+            warnings: std::mem::take(warnings),
+        })
     }
 }

@@ -13,6 +13,7 @@ fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let path =
         if shared == 0 { file.clone() } else { up.chain(file.components().skip(shared)).collect() };
+    let path = if path.as_os_str().is_empty() { ".".into() } else { path };
     Ok(path.to_string_lossy().replace('\\', "/").into())
 }
 
@@ -49,7 +50,10 @@ pub(crate) fn save_as_test(
     let [test, input, picture] =
         [SUFFIX, ".input.txt", ".expected.png"].map(|suffix| format!("{stem}{suffix}"));
     let mut text = format!("version = {}\nrom = {}\n", format::VERSION, relative(folder, rom)?);
-    for (key, path) in [("symbols", &game.symbols.path), ("profile", &game.profile.path)] {
+    let source = game.symbols.source.as_ref().map(|source| source.folder.clone());
+    for (key, path) in
+        [("symbols", &game.symbols.path), ("profile", &game.profile.path), ("source", &source)]
+    {
         if let Some(path) = path {
             text += &format!("{key} = {}\n", relative(folder, path)?);
         }

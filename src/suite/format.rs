@@ -4,7 +4,8 @@ use crate::console::region::Region;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(super) const VERSION: u32 = 1;
+/// In version 1, a scalar that only the source gives a type is read raw.
+pub(super) const VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 #[serde(
@@ -36,6 +37,7 @@ pub(super) struct TestFile {
     pub rom: String,
     pub symbols: Option<String>,
     pub profile: Option<String>,
+    pub source: Option<String>,
     pub frames: Spanned<u64>,
     #[serde(default)]
     pub press: Vec<Spanned<String>>,

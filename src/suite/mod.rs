@@ -47,6 +47,8 @@ pub(crate) struct CaseResult {
     pub name: String,
     pub status: Status,
     pub duration: Duration,
+    /// What may make the verdict mislead, one line each.
+    pub warnings: Vec<String>,
     /// The references that `--bless` wrote, each with "new" or "changed".
     pub blessed: Vec<(&'static str, PathBuf)>,
     /// What the report shows, each with a caption.
@@ -60,6 +62,7 @@ impl CaseResult {
             name,
             status,
             duration: Duration::ZERO,
+            warnings: Vec::new(),
             blessed: Vec::new(),
             pictures: Vec::new(),
         }

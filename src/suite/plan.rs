@@ -7,6 +7,7 @@ use crate::console::region::Region;
 use crate::debug::actions::Press;
 use crate::engine::GameFiles;
 use crate::engine::inspector::Allowance;
+use crate::symbols::expression::Scalars;
 use crate::text_file::{self, BACKSLASH_CURE};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -141,7 +142,8 @@ impl Plan {
         if file.expect.is_empty() {
             return Err((1, "this test expects nothing; add an [[expect]] with `that`, `picture` or another kind".into()));
         }
-        let paths = [&file.symbols, &file.profile, &file.input, &file.load_state, &file.sram];
+        let paths =
+            [&file.symbols, &file.profile, &file.source, &file.input, &file.load_state, &file.sram];
         if let Some(name) = paths
             .into_iter()
             .flatten()
@@ -168,6 +170,8 @@ impl Plan {
                 rom: beside(Some(file.rom)),
                 symbols: beside(file.symbols),
                 profile: beside(file.profile),
+                source: beside(file.source),
+                scalars: if version == Some(2) { Scalars::Typed } else { Scalars::Raw },
             },
             frames: file.frames.into_inner(),
             presses: presses.collect::<Result<_, _>>()?,

@@ -94,6 +94,11 @@ pub(crate) trait Machine {
         &[]
     }
 
+    /// Where the 68000 stands, and then where each call that it is in was made.
+    fn callers(&self) -> Vec<Address> {
+        Vec::new()
+    }
+
     /// The rows that walks may still visit, where many evaluations share one allowance.
     fn visits_left(&self) -> Option<&Cell<u32>> {
         None
@@ -137,8 +142,24 @@ impl Machine for Rationed<'_> {
         self.machine.recorded(table)
     }
 
+    fn callers(&self) -> Vec<Address> {
+        self.machine.callers()
+    }
+
     fn visits_left(&self) -> Option<&Cell<u32>> {
         Some(&self.visits_left)
+    }
+}
+
+/// A call stack, as whatever keeps one tells it.
+pub(crate) trait CallSites {
+    /// The instructions that made the calls, innermost first.
+    fn call_sites(&self) -> Vec<Address>;
+}
+
+impl CallSites for () {
+    fn call_sites(&self) -> Vec<Address> {
+        Vec::new()
     }
 }
 
@@ -151,12 +172,20 @@ pub(crate) struct ConsoleView<'a> {
     pub(crate) call_cycles: u64,
     /// This frame's rows, for each per-frame table.
     pub(crate) recorded: &'a [Vec<Vec<Scalar>>],
+    pub(crate) calls: &'a dyn CallSites,
 }
 
 impl<'a> ConsoleView<'a> {
     /// A console that is stopped within a frame.
     pub(crate) fn new(console: &'a Console) -> Self {
-        Self { console, frame: console.frame(), lowest_stack: None, call_cycles: 0, recorded: &[] }
+        Self {
+            console,
+            frame: console.frame(),
+            lowest_stack: None,
+            call_cycles: 0,
+            recorded: &[],
+            calls: &(),
+        }
     }
 }
 
@@ -208,6 +237,10 @@ impl Machine for ConsoleView<'_> {
 
     fn recorded(&self, table: usize) -> &[Vec<Scalar>] {
         self.recorded.get(table).map_or(&[], Vec::as_slice)
+    }
+
+    fn callers(&self) -> Vec<Address> {
+        [vec![Address::new(self.console.registers().pc())], self.calls.call_sites()].concat()
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) mod locals;
 pub(crate) mod machine;
 pub(crate) mod names;
 mod other_build;
+pub(crate) mod source;
 #[cfg(test)]
 pub(crate) mod test_game;
 #[cfg(test)]
@@ -53,6 +54,8 @@ pub(crate) struct Variable {
     /// Zero where the file does not say.
     pub(crate) size: u32,
     pub(crate) type_id: Option<TypeId>,
+    /// Where the type was read from the source, the size that the symbol file itself gives.
+    pub(crate) size_without_source: Option<u32>,
     /// The source file that defines it.
     pub(crate) file: Option<Arc<str>>,
     /// The function of which it is a static.
@@ -94,6 +97,9 @@ pub(crate) struct Symbols {
     /// For the user, one line each.
     pub(crate) warnings: Vec<String>,
     is_of_other_build: bool,
+    /// Built with `m68k-linux-gnu-gcc`, which lays out bit fields in its own way.
+    is_of_linux_compiler: bool,
+    pub(crate) source: Option<Arc<source::Source>>,
     pub(crate) types: Types,
     pub(crate) lines: Lines,
     /// Where the game's own source lies, in lower case.
@@ -159,7 +165,8 @@ impl Symbols {
     }
 
     /// The variables that `name`, `file.c::name` or `function::name` may mean. A global hides
-    /// statics, a file's static hides a function's, and the game's hides its library's.
+    /// statics, a file's static hides a function's, and the game's hides its library's. `name::2`
+    /// is the second of that name in order of address.
     pub(crate) fn variables_named(&self, name: &str) -> Vec<&Variable> {
         let all = |name| {
             self.variables_by_name
@@ -169,7 +176,11 @@ impl Symbols {
                 .map(|&index| &self.variables[index])
         };
         let mut found: Vec<_> = all(name).collect();
-        if found.is_empty() {
+        if let Some((stem, Ok(ordinal @ 1..))) =
+            name.rsplit_once("::").map(|(stem, ordinal)| (stem, ordinal.parse::<usize>()))
+        {
+            found.extend(all(stem).nth(ordinal - 1));
+        } else if found.is_empty() {
             for (at, _) in name.match_indices("::") {
                 found.extend(
                     all(&name[at + 2..]).filter(|variable| variable.belongs_to(&name[..at])),
@@ -177,11 +188,29 @@ impl Symbols {
             }
         }
         let rank = |variable: &Variable| {
-            (!variable.is_global, variable.function.is_some(), variable.in_library)
+            let is_in_source = variable.size_without_source.is_some();
+            (!variable.is_global, !is_in_source, variable.function.is_some(), variable.in_library)
         };
         let best = found.iter().map(|variable| rank(variable)).min();
         found.retain(|variable| Some(rank(variable)) == best);
         found
+    }
+
+    /// The plainest name that means this variable alone, and is not `taken` by something else.
+    pub(crate) fn unique_name(&self, variable: &Variable, taken: &dyn Fn(&str) -> bool) -> String {
+        let means_it = |name: &String| {
+            let is_typable = name.chars().all(|it| it.is_alphanumeric() || "_.:".contains(it));
+            let is_only =
+                matches!(self.variables_named(name)[..], [it] if it.address == variable.address);
+            is_typable && is_only && !taken(name)
+        };
+        let namesakes = self.variables_by_name.get(&variable.name).into_iter().flatten();
+        let before = namesakes.take_while(|&&it| self.variables[it].address < variable.address);
+        let numbered = format!("{}::{}", variable.name, before.count() + 1);
+        [variable.name.to_string(), variable.qualified_name()]
+            .into_iter()
+            .find(means_it)
+            .unwrap_or(numbered)
     }
 
     /// Assemblers may change the case of names, so theirs match in any case.
@@ -216,7 +245,8 @@ impl Symbols {
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         let named = self.variables_by_name.keys().chain(self.functions_by_name.keys());
-        named.chain(self.constants.keys()).map(|name| &**name)
+        let in_source = self.source.iter().flat_map(|source| source.constants.keys());
+        named.chain(self.constants.keys()).chain(in_source).map(|name| &**name)
     }
 
     /// Sorts and indexes what a reader has gathered.

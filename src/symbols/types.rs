@@ -1,11 +1,11 @@
-//! The types of a ROM's data, in one arena. They come from DWARF or from a profile.
+//! The types of a ROM's data, in one arena. They come from DWARF, the source or a profile.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// A type in the arena, behind any number of pointers. Pointer types thus need no entry, and an
 /// expression can take an address without changing the arena.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TypeId {
     index: u32,
     pointers: u8,
@@ -132,12 +132,22 @@ const MOST_DIMENSIONS: usize = 8;
 pub(crate) struct Types {
     all: Vec<Type>,
     by_name: HashMap<String, TypeId>,
+    /// The names that only the source gives.
+    source_names: HashSet<String>,
+    /// Structs that the source takes from its library. The headers at hand may be of another
+    /// version than the build's, so a profile's declaration replaces them.
+    library_structs: HashSet<TypeId>,
 }
 
 impl Default for Types {
     /// The types that an expression may name without any symbols.
     fn default() -> Self {
-        let mut types = Self { all: Vec::new(), by_name: HashMap::new() };
+        let mut types = Self {
+            all: Vec::new(),
+            by_name: HashMap::new(),
+            source_names: HashSet::new(),
+            library_structs: HashSet::new(),
+        };
         let (signed, unsigned) = (Kind::Integer { signed: true }, Kind::Integer { signed: false });
         // The first eight are `TypeId`'s constants, in order.
         for (names, size, kind) in [
@@ -162,6 +172,7 @@ impl Default for Types {
         for (name, size, fraction_bits) in FIXED_POINT {
             let id = types.add(name, size, Kind::Fixed { signed: true, fraction_bits });
             types.set_name(name, id);
+            types.set_name(&format!("v{name}"), id);
         }
         types
     }
@@ -171,6 +182,35 @@ impl Types {
     pub(crate) fn add(&mut self, name: &str, size: u32, kind: Kind) -> TypeId {
         self.all.push(Type { name: name.to_owned(), size, kind });
         TypeId::at(self.all.len() as u32 - 1)
+    }
+
+    pub(super) fn add_from_library(&mut self, name: &str) -> TypeId {
+        let id = self.add(name, 0, Kind::Void);
+        self.library_structs.insert(id);
+        id
+    }
+
+    /// An empty struct for a profile to fill in. Pointers to the library's of that name lead to it.
+    pub(crate) fn declare_struct(&mut self, name: &str) -> TypeId {
+        // What has a size may be a member of other structs, which would be left with a wrong one.
+        let is_replaceable =
+            |id: &TypeId| self.library_structs.contains(id) && !self.is_embedded(*id);
+        let id = self
+            .named(name)
+            .filter(is_replaceable)
+            .unwrap_or_else(|| self.add(name, 0, Kind::Void));
+        self.library_structs.remove(&id);
+        *self.get_mut(id) = Type { name: name.to_owned(), size: 0, kind: Kind::Void };
+        self.set_name(name, id);
+        id
+    }
+
+    fn is_embedded(&self, id: TypeId) -> bool {
+        self.all.iter().any(|other| match &other.kind {
+            Kind::Array { element, .. } => *element == id,
+            Kind::Struct(fields) => fields.iter().any(|field| field.type_id == id),
+            _ => false,
+        })
     }
 
     pub(crate) fn add_array(&mut self, element: TypeId, length: u32) -> TypeId {
@@ -187,7 +227,8 @@ impl Types {
             Kind::Integer { signed } => signed,
             // `typedef char s8` makes a number.
             Kind::Character => true,
-            Kind::Struct(_) | Kind::Enum { .. }
+            // From source, a struct is named before it is laid out.
+            Kind::Struct(_) | Kind::Enum { .. } | Kind::Void
                 if self.all[target.index as usize].name.is_empty() =>
             {
                 name.clone_into(&mut self.get_mut(target).name);
@@ -195,7 +236,9 @@ impl Types {
             }
             _ => return target,
         };
-        let kind = match FIXED_POINT.iter().find(|fixed| (fixed.0, fixed.1) == (name, size)) {
+        // SGDK spells the volatile ones with a `v` in front.
+        let plain = name.strip_prefix('v').unwrap_or(name);
+        let kind = match FIXED_POINT.iter().find(|fixed| (fixed.0, fixed.1) == (plain, size)) {
             Some(&(_, _, fraction_bits)) => Kind::Fixed { signed, fraction_bits },
             None => Kind::Integer { signed },
         };
@@ -204,7 +247,11 @@ impl Types {
 
     /// Gives a new meaning to every scalar type of this name and size, in every struct that uses it.
     pub(crate) fn reinterpret(&mut self, name: &str, size: u32, kind: &Kind) {
-        for known in self.all.iter_mut().filter(|known| known.name == name && known.size == size) {
+        let is_fixed_point = FIXED_POINT.iter().any(|fixed| fixed.0 == name);
+        let is_meant =
+            |known: &str| known == name || is_fixed_point && known.strip_prefix('v') == Some(name);
+        for known in self.all.iter_mut().filter(|known| is_meant(&known.name) && known.size == size)
+        {
             if matches!(known.kind, Kind::Integer { .. } | Kind::Fixed { .. } | Kind::Enum { .. }) {
                 known.kind = kind.clone();
             }
@@ -216,7 +263,21 @@ impl Types {
     }
 
     pub(crate) fn set_name(&mut self, name: &str, id: TypeId) {
+        self.source_names.remove(name);
         self.by_name.insert(name.to_owned(), id);
+    }
+
+    /// A name that has a meaning keeps it.
+    pub(super) fn name_from_source(&mut self, name: &str, id: TypeId) {
+        if self.named(name).is_none() {
+            self.set_name(name, id);
+            self.source_names.insert(name.to_owned());
+        }
+    }
+
+    /// Whether DWARF or a profile has a type of this name.
+    pub(crate) fn is_certain(&self, name: &str) -> bool {
+        self.named(name).is_some() && !self.source_names.contains(name)
     }
 
     /// Looks up a typedef, a tag, or a tag with its keyword (`struct Actor`).

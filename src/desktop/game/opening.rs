@@ -9,6 +9,7 @@ use crate::desktop::file_watch::FileWatch;
 use crate::desktop::notices::Notices;
 use crate::engine::code::{Breakpoint, Trigger};
 use crate::engine::{Game, GameFiles, Inspector};
+use crate::symbols::expression::Scalars;
 use std::path::{Path, PathBuf};
 
 /// Where a game comes from, for opening it again.
@@ -47,7 +48,8 @@ impl RunningGame {
         model: &ChooseModel,
         notices: &mut Notices,
     ) -> anyhow::Result<()> {
-        let files = GameFiles { rom: Some(rom.into()), ..GameFiles::default() };
+        let files =
+            GameFiles { rom: Some(rom.into()), scalars: Scalars::Typed, ..GameFiles::default() };
         let source = Source { files, battery: None, battery_copy: None, ..self.source };
         let game = Game::open(&source.files)?;
         self.replace(game, source, model, None, notices).map(drop)

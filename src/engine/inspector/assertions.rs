@@ -2,6 +2,7 @@
 
 use super::Inspector;
 use crate::console::Space;
+use crate::console::address::Address;
 use crate::debug::player::Attention;
 use crate::symbols::expression::Expression;
 use crate::symbols::machine::{Machine, Register};
@@ -26,6 +27,11 @@ impl Machine for Listener<'_> {
     fn recorded(&self, table: usize) -> &[Vec<Scalar>] {
         self.wanted_tracker.set(true);
         self.machine.recorded(table)
+    }
+
+    fn callers(&self) -> Vec<Address> {
+        self.wanted_tracker.set(true);
+        self.machine.callers()
     }
 }
 

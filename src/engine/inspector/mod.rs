@@ -42,7 +42,6 @@ use crate::symbols::value::Place;
 use anyhow::{Result, anyhow, ensure};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub(crate) struct Inspector {
     game: Game,
@@ -115,8 +114,8 @@ impl Inspector {
     pub fn reload_profile(&mut self) -> Result<(), ProfileError> {
         let is_expected = |path: &PathBuf| self.profile().path.is_some() || path.is_file();
         let Some(path) = self.profile_path().filter(is_expected) else { return Ok(()) };
-        self.game.profile =
-            Arc::new(Profile::load(&path, self.game.rom.bytes(), self.game.symbols.clone())?);
+        let profile = Profile::load(&path, self.game.rom.bytes(), self.game.symbols.clone())?;
+        self.game.set_profile(profile, self.profile().scope.scalars);
         self.apply_profile();
         self.breaks.compile_again(&self.game.profile.scope);
         // Replaying lets the new probes fill the frame that is shown.
@@ -291,7 +290,8 @@ impl Inspector {
 
     /// What the user should be told, such as that a battery save could not be written.
     pub fn take_messages(&mut self) -> Vec<String> {
-        self.session.take_messages()
+        let raw = self.profile().scope.take_raw_warnings(&self.session.player().view());
+        [self.session.take_messages(), raw].concat()
     }
 
     /// Writes the game's save once it is due. Running does this; a paused window should too.

@@ -6,6 +6,7 @@ use crate::console::clock::MasterClock;
 use crate::console::m68k::Vector;
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{FrameRecord, Note, Timing};
+use crate::engine::actors::Actor;
 use crate::engine::phases::{self, Phase};
 use crate::engine::profile::GaugeReading;
 use crate::engine::stack::{self, StackEntry};
@@ -85,6 +86,10 @@ impl Inspector {
     /// All of them. A view that folds some away reads the rest with [`Self::table`].
     pub fn tables(&self) -> Vec<Table> {
         self.profile().read_tables(&self.session.player().view())
+    }
+
+    pub fn actors(&self) -> Vec<Actor> {
+        self.profile().read_actors(&self.session.player().view())
     }
 
     /// One of the profile's.

@@ -6,7 +6,7 @@ use super::{BUILT_IN, LARGEST_FILE, Profile, ProfileError};
 use crate::console::address::Address;
 use crate::engine::tables::{TableDefinition, automatic};
 use crate::symbols::Symbols;
-use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
+use crate::symbols::expression::{CompileError, Expression, Scalars, Scope, Setting, Wanted};
 use crate::symbols::machine::RomOnly;
 
 use crate::symbols::types::TypeId;
@@ -27,6 +27,7 @@ struct Source {
     text: String,
     /// Its place among the built-in profiles.
     built_in: Option<usize>,
+    scalars: Scalars,
 }
 
 #[derive(Default)]
@@ -34,7 +35,10 @@ pub(super) struct Binder<'a> {
     pub(super) rom: &'a [u8],
     pub(super) profile: Profile,
     /// Each with its source's `built_in`.
-    tables: IndexMap<Arc<str>, (TableDefinition, Option<usize>)>,
+    pub(super) tables: IndexMap<Arc<str>, (TableDefinition, Option<usize>)>,
+    pub(super) actors: IndexMap<Arc<str>, TableDefinition>,
+    /// The names and the arrays that the user's profile speaks of, about which nothing is guessed.
+    pub(super) described: HashSet<String>,
     /// The per-frame tables, and the types of their columns.
     pub(super) recorded: IndexMap<String, IndexMap<Arc<str>, TypeId>>,
     /// Whether what names something that the ROM lacks is left out, rather than an error.
@@ -54,7 +58,8 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn bind_users(&mut self, file: &str, text: &str) -> Bound {
-        let section = self.open(Source { file: file.into(), text: text.into(), built_in: None })?;
+        let section =
+            self.open(Source { file: file.into(), text: text.into(), ..Source::default() })?;
         if let (false, Some(when)) = (self.applies(&section)?, &section.when) {
             return Err(self
                 .error(&when.span(), "this profile is for another ROM: its `when` does not hold"));
@@ -73,7 +78,13 @@ impl<'a> Binder<'a> {
         Ok("")
     }
 
+    pub(super) fn is_in_built_in(&self) -> bool {
+        self.source.built_in.is_some()
+    }
+
     pub(super) fn finish(mut self) -> Profile {
+        self.add_guesses();
+        self.profile.actors = self.actor_rules();
         let scope = &self.profile.scope;
         let is_built_in = |name: &str| self.tables.get(name).is_some_and(|table| table.1.is_some());
         let mut found = automatic::tables(&scope.symbols, &scope.types, &is_built_in);
@@ -93,6 +104,7 @@ impl<'a> Binder<'a> {
             file: format!("built-in profile {name}"),
             text: text.into(),
             built_in: BUILT_IN.iter().position(|known| known.0 == name),
+            ..Source::default()
         })
     }
 
@@ -113,13 +125,16 @@ impl<'a> Binder<'a> {
         };
         // A newer format is refused for its version, not for the first key that is new in it.
         match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
-            Some(version) if *version.get_ref() == VERSION => {
-                toml::from_str(&self.source.text).map_err(malformed)
+            Some(version) if (1..=VERSION).contains(version.get_ref()) => {
+                let section = toml::from_str(&self.source.text).map_err(malformed)?;
+                self.source.scalars = if *version.get_ref() == 1 { Scalars::Raw } else { Scalars::Typed };
+                self.profile.scope.scalars = self.source.scalars;
+                Ok(section)
             }
             Some(version) => Err(self.error(
                 &version.span(),
                 format!(
-                    "this Megascope reads profiles of version {VERSION}, not {version}; update it"
+                    "this Megascope reads profiles up to version {VERSION}, not {version}; update it"
                 ),
             )),
             None => Err(self.error(
@@ -235,7 +250,7 @@ impl<'a> Binder<'a> {
                 .or_else(function)
                 .or_else(|| Some(Address::new(symbols.constant(name)?.value as u32)))
         };
-        let has_type = |name: &Text| self.profile.scope.types.named(&name.text).is_some();
+        let has_type = |name: &Text| self.profile.scope.types.is_certain(&name.text);
         if !condition.symbols.0.iter().all(|name| address_of(&name.text).is_some())
             || !condition.types.0.iter().all(has_type)
         {
@@ -280,6 +295,7 @@ impl<'a> Binder<'a> {
             self.applies(&section)?;
             self.bind(&section, false)?;
             self.source = outer;
+            self.profile.scope.scalars = self.source.scalars;
         }
         Ok(())
     }
@@ -304,6 +320,7 @@ impl<'a> Binder<'a> {
             self.attempt(table.optional, |binder| binder.bind_table(name, table))?;
         }
         probes.try_for_each(|probe| self.bind_probe(probe))?;
+        self.bind_actors(section)?;
         self.bind_frame(section)?;
 
         let mut chosen = HashSet::new();

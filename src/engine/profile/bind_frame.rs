@@ -3,7 +3,8 @@
 use super::bind::{Binder, Bound};
 use super::format::{self, Section, Text};
 use super::{FunctionKey, Gauge};
-use crate::symbols::expression::{Setting, Wanted};
+use crate::engine::loops;
+use crate::symbols::expression::{Expression, Setting, Wanted};
 use crate::symbols::names::suggestion;
 use std::sync::Arc;
 
@@ -17,7 +18,9 @@ impl Binder<'_> {
         if let Some(shown) = section.automatic_tables {
             self.profile.hides_automatic_tables = !shown;
         }
-        if let Some(scene) = scalar(self, &section.scene)? {
+        if let Some(scene) =
+            scalar(self, &section.scene)?.or(self.running_loop(&section.scene_loops.0)?)
+        {
             self.profile.scope.define("$scene", scene.clone());
             self.profile.scene = Some(scene);
         }
@@ -47,6 +50,19 @@ impl Binder<'_> {
             self.profile.phases.only.get_or_insert_default().extend(only);
         }
         Ok(())
+    }
+
+    fn running_loop(&mut self, functions: &[Text]) -> Bound<Option<Expression>> {
+        let symbols = self.profile.scope.symbols.clone();
+        let is_in_source = |name: &str| {
+            symbols.source.as_ref().is_some_and(|it| it.usage.functions.contains_key(name))
+        };
+        for function in functions.iter().filter(|function| !is_in_source(&function.text)) {
+            self.attempt(None, |binder| binder.function_key(function))?;
+        }
+        let names: Vec<_> = functions.iter().map(|function| &*function.text).collect();
+        Ok((!names.is_empty())
+            .then(|| Expression::running(loops::stretches(&names, &symbols, self.rom))))
     }
 
     fn bind_wait(&mut self, text: &Text) -> Bound {

@@ -2,7 +2,7 @@
 
 use super::bind::{Binder, Bound};
 use super::format::{Table, Text};
-use crate::engine::tables::{ActorDefinition, TableDefinition, automatic};
+use crate::engine::tables::{TableDefinition, automatic};
 use crate::symbols::expression::rows::{Extent, RowType, Rows, Shape, Walk};
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{Expression, Setting, Wanted};
@@ -19,7 +19,20 @@ struct Layout {
 
 impl Binder<'_> {
     pub(super) fn bind_table(&mut self, name: &Text, table: &Table) -> Bound {
-        let Layout { walk, row_type, dimensions } = self.layout(name, table)?;
+        self.table_definition(name, table, false).map(|definition| self.add_table(definition))
+    }
+
+    /// Actors `may_be_loose`: plain variables or parallel arrays, with no rows in memory.
+    pub(super) fn table_definition(
+        &mut self,
+        name: &Text,
+        table: &Table,
+        may_be_loose: bool,
+    ) -> Bound<TableDefinition> {
+        let is_loose = may_be_loose
+            && [&table.array, &table.from, &table.list, &table.tree].iter().all(|it| it.is_none());
+        let Layout { walk, row_type, dimensions } =
+            if is_loose { self.loose_layout(table)? } else { self.layout(name, table)? };
         let mut row = RowType { type_id: row_type, columns: Vec::new() };
         for (name, text) in &table.columns.0 {
             let column = self.attempt(None, |binder| binder.about(&row, text, Wanted::Anything))?;
@@ -40,6 +53,9 @@ impl Binder<'_> {
                 Ok((binder.about(&row, &warning.when, Wanted::Number)?, message))
             })?);
         }
+        let coordinates = ["x", "y"].into_iter().zip(&actor.coordinates).filter(|_| is_loose);
+        row.columns
+            .splice(..0, coordinates.filter_map(|(name, it)| Some((name.into(), it.clone()?))));
         let mut definition = TableDefinition::new(
             &name.text,
             &self.profile.scope.types,
@@ -48,14 +64,13 @@ impl Binder<'_> {
         if let Some(chosen) = &table.fields {
             definition.fields = self.chosen_fields(&definition.fields, &chosen.0)?;
         }
-        self.add_table(TableDefinition {
-            is_folded: table.folded,
-            dimensions,
-            actor,
-            warnings,
-            ..definition
-        });
-        Ok(())
+        Ok(TableDefinition { is_folded: table.folded, dimensions, actor, warnings, ..definition })
+    }
+
+    fn loose_layout(&self, table: &Table) -> Bound<Layout> {
+        let one = Expression::number(1, TypeId::INTEGER);
+        let count = table.count.as_ref().map_or(Ok(one), |count| self.number(count))?;
+        Ok(Layout { walk: Walk::Counted(count), row_type: TypeId::VOID, dimensions: Vec::new() })
     }
 
     pub(super) fn template(
@@ -68,7 +83,7 @@ impl Binder<'_> {
             .map_err(|error| self.compile_error(text, error))
     }
 
-    fn about(&self, row: &RowType, text: &Text, wanted: Wanted) -> Bound<Expression> {
+    pub(super) fn about(&self, row: &RowType, text: &Text, wanted: Wanted) -> Bound<Expression> {
         self.compile(text, Setting { row: Some(row), ..Setting::default() }, wanted)
     }
 
@@ -76,7 +91,7 @@ impl Binder<'_> {
         text.as_ref().map(|text| self.about(row, text, Wanted::Number)).transpose()
     }
 
-    fn numbers_about<const N: usize>(
+    pub(super) fn numbers_about<const N: usize>(
         &mut self,
         row: &RowType,
         texts: &Option<[Text; N]>,
@@ -91,28 +106,26 @@ impl Binder<'_> {
         Ok(self.attempt(None, all)?.and_then(|all| all.try_into().ok()))
     }
 
-    fn actor(&mut self, row: &RowType, table: &Table) -> Bound<ActorDefinition> {
-        let name = |binder: &mut Self| {
-            table.name.as_ref().map(|name| binder.about(row, name, Wanted::Scalar)).transpose()
-        };
-        Ok(ActorDefinition {
-            name: self.attempt(None, name)?.flatten(),
-            position: self.numbers_about(row, &table.position)?,
-            bounds: self.numbers_about(row, &table.bounds)?,
-        })
-    }
-
+    /// A name may lead into a struct within the row: `pos.x`.
     fn chosen_fields(&mut self, fields: &[Field], names: &[Text]) -> Bound<Vec<Field>> {
         let find = |binder: &mut Self, name: &Text| {
-            fields.iter().find(|field| *field.name == name.text).cloned().ok_or_else(|| {
-                let near = suggestion(&name.text, fields.iter().map(|field| &*field.name));
-                binder.missing(name, format!("the rows have no field `{}`{near}", name.text))
-            })
+            let (mut within, mut found) = (fields, None::<Field>);
+            for part in name.text.split('.') {
+                let field = within.iter().find(|field| *field.name == *part).ok_or_else(|| {
+                    let near = suggestion(part, within.iter().map(|field| &*field.name));
+                    binder.missing(name, format!("the rows have no field `{}`{near}", name.text))
+                })?;
+                let offset = found.map_or(0, |outer| outer.offset).wrapping_add(field.offset);
+                found = Some(Field { name: name.text.as_str().into(), offset, ..*field });
+                within = binder.profile.scope.types.fields(field.type_id).unwrap_or_default();
+            }
+            Ok(found)
         };
-        names
-            .iter()
-            .filter_map(|name| self.attempt(None, |binder| find(binder, name)).transpose())
-            .collect()
+        let mut chosen = Vec::new();
+        for name in names {
+            chosen.extend(self.attempt(None, |binder| find(binder, name))?.flatten());
+        }
+        Ok(chosen)
     }
 
     fn layout(&mut self, name: &Text, table: &Table) -> Bound<Layout> {

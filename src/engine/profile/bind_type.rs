@@ -14,10 +14,7 @@ impl Binder<'_> {
         // Structs get their names first, so that they can point to one another.
         let types = &mut self.profile.scope.types;
         let reserve = |(name, declaration): &(Text, Type)| {
-            declaration.fields.as_ref()?;
-            let id = types.add(&name.text, 0, Kind::Void);
-            types.set_name(&name.text, id);
-            Some(id)
+            declaration.fields.as_ref().map(|_| types.declare_struct(&name.text))
         };
         let reserved: Vec<_> = declarations.0.iter().map(reserve).collect();
         for ((name, declaration), id) in declarations.0.iter().zip(reserved) {

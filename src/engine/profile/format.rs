@@ -8,9 +8,10 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use toml::Spanned;
 
-pub(super) const VERSION: i64 = 1;
+/// In version 1, a scalar that only the source gives a type is read raw.
+pub(super) const VERSION: i64 = 2;
 
-/// An expression, a name or a message. A number may go without quotes.
+/// An expression, a name or a message. A number, `true` or `false` may go without quotes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Text {
     pub(super) text: String,
@@ -32,12 +33,14 @@ impl<'de> Deserialize<'de> for Text {
             Text(String),
             Integer(i64),
             Real(f64),
+            Truth(bool),
         }
         let written = Spanned::<Written>::deserialize(input)?;
         let text = match written.get_ref() {
             Written::Text(text) => text.trim().to_owned(),
             Written::Integer(number) => number.to_string(),
             Written::Real(number) => number.to_string(),
+            Written::Truth(truth) => u8::from(*truth).to_string(),
         };
         Ok(Self { text, span: written.span() })
     }
@@ -117,9 +120,12 @@ pub(super) struct Section {
     pub(super) types: Named<Type>,
     pub(super) variables: Named<Text>,
     pub(super) scene: Option<Text>,
+    pub(super) scene_loops: Texts,
     pub(super) wait: Texts,
     pub(super) phases: Phases,
     pub(super) tables: Named<Table>,
+    pub(super) actors: Named<Table>,
+    pub(super) not_actors: Texts,
     pub(super) automatic_tables: Option<bool>,
     pub(super) gauges: Named<Gauge>,
     pub(super) probe: Vec<Spanned<Probe>>,
@@ -177,6 +183,12 @@ pub(super) struct Table {
     pub(super) fields: Option<Texts>,
     pub(super) columns: Named<Text>,
     pub(super) name: Option<Text>,
+    pub(super) x: Option<Text>,
+    pub(super) y: Option<Text>,
+    pub(super) sprite: Option<Text>,
+    pub(super) player: Option<Text>,
+    pub(super) shown: Option<Text>,
+    pub(super) tiles: Option<[Text; 2]>,
     pub(super) position: Option<[Text; 2]>,
     #[serde(rename = "box")]
     pub(super) bounds: Option<[Text; 4]>,

@@ -1,6 +1,7 @@
 //! Profiles: TOML that says where an engine keeps things, bound to one ROM and its symbols.
 
 mod bind;
+mod bind_actors;
 mod bind_frame;
 mod bind_probe;
 mod bind_table;
@@ -12,6 +13,8 @@ pub(crate) mod probe;
 #[cfg(test)]
 mod tests;
 
+use super::actors::{Actor, ActorRules};
+use super::guess::SceneGuess;
 use super::tables::{Table, TableDefinition};
 use crate::console::address::Address;
 use crate::symbols::Symbols;
@@ -54,8 +57,11 @@ pub(crate) struct Profile {
     pub(crate) path: Option<PathBuf>,
     /// Compiles users' expressions, with the profile's types, variables and tables.
     pub(crate) scope: Scope,
-    /// The profile's and those found from DWARF, the game's own first and the folded ones last.
+    /// The profile's and those that types give, the game's own first and the folded ones last.
     pub(crate) tables: Vec<TableDefinition>,
+    pub(crate) actors: ActorRules,
+    /// How the scene was guessed, unless the profile names it or there is none.
+    pub(crate) scene_guess: Option<SceneGuess>,
     pub(crate) phases: PhaseRules,
     /// The starts of functions in which all time is waiting, besides what behaves like waiting.
     pub(crate) wait_functions: Vec<Address>,
@@ -187,6 +193,14 @@ impl Profile {
 
     pub(crate) fn read_tables(&self, machine: &dyn Machine) -> Vec<Table> {
         self.tables.iter().map(|table| table.read(&self.scope, machine)).collect()
+    }
+
+    pub(crate) fn read_actors(&self, machine: &dyn Machine) -> Vec<Actor> {
+        self.actors.read(&self.scope, machine)
+    }
+
+    pub(crate) fn has_scene(&self) -> bool {
+        self.scene.is_some()
     }
 
     pub(crate) fn scene(&self, machine: &dyn Machine) -> Option<String> {

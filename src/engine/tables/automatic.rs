@@ -1,4 +1,4 @@
-//! The tables that DWARF gives without a profile: each variable in RAM that is a struct, an array
+//! The tables that types give without a profile: each variable in RAM that is a struct, an array
 //! of structs, or a pointer or array of pointers to structs, and each such array inside a struct.
 
 use super::TableDefinition;

@@ -5,6 +5,7 @@ pub(crate) mod export;
 #[cfg(test)]
 mod tests;
 
+use super::guess::ActorGuess;
 use crate::symbols::expression::rows::{self, Shape, Walk};
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
@@ -34,8 +35,34 @@ pub(crate) struct TableDefinition {
 #[derive(Clone, Debug, Default)]
 pub(super) struct ActorDefinition {
     pub(super) name: Option<Expression>,
+    /// In the game's own units, and the places in memory that they come from.
+    pub(super) coordinates: [Option<Expression>; 2],
+    pub(super) places: [Option<Expression>; 2],
+    /// On the screen.
     pub(super) position: Option<[Expression; 2]>,
     pub(super) bounds: Option<[Expression; 4]>,
+    /// A pointer to a row of the engine's sprites.
+    pub(super) sprite: Option<Expression>,
+    pub(super) player: Option<Expression>,
+    /// For a table of sprites: whether a row is on show, and its first tile and number of tiles.
+    pub(super) shown: Option<Expression>,
+    pub(super) tiles: Option<[Expression; 2]>,
+    /// `None` if a profile says all this.
+    pub(super) guess: Option<Arc<ActorGuess>>,
+}
+
+impl ActorDefinition {
+    /// A row's position and its box.
+    pub(super) fn on_screen(
+        &self,
+        machine: &dyn Machine,
+        row: &rows::Row,
+    ) -> (Option<[f64; 2]>, Option<[f64; 4]>) {
+        let position = self.position.as_ref().and_then(|position| numbers(position, machine, row));
+        let [x, y] = position.unwrap_or_default();
+        let bounds = self.bounds.as_ref().and_then(|bounds| numbers(bounds, machine, row));
+        (position, bounds.map(|[left, top, width, height]| [x + left, y + top, width, height]))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,9 +148,36 @@ impl TableDefinition {
         }
     }
 
-    /// Whether its rows have a place on the screen.
+    /// Whether its rows have a place in the game or on the screen.
     pub(crate) fn has_actors(&self) -> bool {
-        self.actor.position.is_some() || self.actor.bounds.is_some()
+        let ActorDefinition { coordinates: [x, y], position, bounds, sprite, .. } = &self.actor;
+        position.is_some() || bounds.is_some() || [x, y, sprite].into_iter().any(Option::is_some)
+    }
+
+    /// How it was guessed, unless a profile describes it.
+    pub(crate) fn guess(&self) -> Option<&ActorGuess> {
+        self.actor.guess.as_deref()
+    }
+
+    /// The same table with its dead rows too.
+    pub(crate) fn with_all_rows(&self) -> Self {
+        let mut rows = rows::Rows::clone(&self.shape.rows);
+        rows.live = None;
+        Self {
+            shape: Arc::new(Shape { rows: Arc::new(rows), row: self.shape.row.clone() }),
+            ..self.clone()
+        }
+    }
+
+    /// `enemies[2]`, or for a table that can have one row only, its own name.
+    pub(super) fn name_of_row(&self, index: i64) -> String {
+        let (Walk::Array { extent: rows::Extent::Count(count), .. } | Walk::Counted(count)) =
+            &self.shape.rows.walk
+        else {
+            return format!("{}[{index}]", self.name);
+        };
+        let is_single = count.constant().is_some_and(|count| count.integer() == 1);
+        if is_single { self.name.to_string() } else { format!("{}[{index}]", self.name) }
     }
 
     /// `None` for a condition that no row has a say in.
@@ -173,11 +227,7 @@ impl TableDefinition {
             .name
             .as_ref()
             .map(|name| name.cell_for(reader, Some(found)).value.to_string());
-        row.position =
-            self.actor.position.as_ref().and_then(|position| numbers(position, machine, found));
-        let [x, y] = row.position.unwrap_or_default();
-        let bounds = self.actor.bounds.as_ref().and_then(|bounds| numbers(bounds, machine, found));
-        row.bounds = bounds.map(|[left, top, width, height]| [x + left, y + top, width, height]);
+        (row.position, row.bounds) = self.actor.on_screen(machine, found);
         for (condition, message) in &self.warnings {
             if condition.scalar_for(machine, Some(found)).is_ok_and(|value| value.is_true()) {
                 row.warnings.push(message.render(scope, machine, Some(found)));

@@ -56,6 +56,7 @@ fn add_variables(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Sym
             address: Address::new(address),
             size: builder.types.size(type_id),
             type_id: Some(type_id),
+            size_without_source: None,
             file: Some(symbols.lines.file(entries.units[unit].file).path.as_str().into()),
             function: function.and_then(|function| entries.qualified_name(function)).map(Arc::from),
             is_global: entries.origins(index).any(|origin| entries.all[origin].is_external),

@@ -4,7 +4,10 @@ use super::node::Node;
 use super::operators::Operator;
 use super::parser::{Form, Syntax, TypeName};
 use super::rows::RowType;
-use super::{Call, CompileError, Expression, MOST_OPERATIONS, Scope, Setting, Storage, Wanted};
+use super::{
+    Call, CompileError, Expression, MOST_OPERATIONS, Scalars, Scope, Setting, Storage, Wanted,
+};
+use crate::symbols::Variable;
 use crate::symbols::encoding::Encoding;
 use crate::symbols::locals::Local;
 use crate::symbols::names::suggestion;
@@ -14,6 +17,7 @@ use std::sync::Arc;
 
 pub(super) type Compiled = Result<Expression, CompileError>;
 
+#[derive(Clone)]
 pub(super) struct Compiler<'a> {
     pub(super) scope: &'a Scope,
     text: &'a str,
@@ -22,6 +26,8 @@ pub(super) struct Compiler<'a> {
     pub(super) call: Option<Call<'a>>,
     pub(super) locals: &'a [Local],
     pub(super) operations: usize,
+    pub(super) scalars: Scalars,
+    pub(super) read_raw: Vec<&'a Variable>,
 }
 
 impl<'a> Compiler<'a> {
@@ -33,10 +39,21 @@ impl<'a> Compiler<'a> {
             call: setting.call,
             locals: &[],
             operations: 0,
+            scalars: scope.scalars,
+            read_raw: Vec::new(),
         }
     }
 
+    /// What makes no sense with raw numbers, such as `state == "PLAY"`, never worked with them.
     pub(super) fn finish(mut self, syntax: &Syntax, wanted: Wanted) -> Compiled {
+        let mut typed = Self { scalars: Scalars::Typed, ..self.clone() };
+        match self.whole(syntax, wanted) {
+            Err(_) if !self.read_raw.is_empty() => typed.whole(syntax, wanted),
+            outcome => outcome.inspect(|_| self.scope.raw_readings.add(&self.read_raw)),
+        }
+    }
+
+    fn whole(&mut self, syntax: &Syntax, wanted: Wanted) -> Compiled {
         let expression = self.expression(syntax)?;
         let expression = match wanted {
             Wanted::Anything if expression.type_id != TypeId::VOID => expression,
@@ -107,6 +124,26 @@ impl<'a> Compiler<'a> {
                 Ok(Expression::number(size.into(), TypeId::INTEGER))
             }
         }
+    }
+
+    /// What is looked into. A raw number has no members or elements, so a name has its type here.
+    fn container(&mut self, syntax: &Syntax) -> Compiled {
+        let outer = self.scalars;
+        if matches!(syntax.form, Form::Name(_)) {
+            self.scalars = Scalars::Typed;
+        }
+        let container = self.expression(syntax);
+        self.scalars = outer;
+        container
+    }
+
+    /// An operand whose place matters, and not what its type makes of it.
+    fn placed(&mut self, syntax: &Syntax) -> Compiled {
+        let (before, operand) = (self.read_raw.len(), self.expression(syntax));
+        if matches!(syntax.form, Form::Name(_)) {
+            self.read_raw.truncate(before);
+        }
+        operand
     }
 
     /// A number or a pointer.
@@ -199,7 +236,8 @@ impl<'a> Compiler<'a> {
             "!" => Ok(Operator::EQUAL.of(&self.number(syntax)?, &integer(0), TypeId::INTEGER)),
             "~" => Ok(Operator::Xor.of(&self.bits(syntax)?, &integer(-1), TypeId::INTEGER)),
             "*" => {
-                let pointer = self.number(syntax)?;
+                let pointer = self.container(syntax)?;
+                let pointer = self.number_of(pointer, syntax)?;
                 let wanted = "a pointer; cast it, as in `*(u16*)0xFF0000`";
                 let pointee = pointer
                     .type_id
@@ -210,7 +248,7 @@ impl<'a> Compiler<'a> {
             "&" => {
                 let operand = match &syntax.form {
                     Form::Index(array, index) => self.index(array, index, true)?,
-                    _ => self.expression(syntax)?,
+                    _ => self.placed(syntax)?,
                 };
                 match operand.storage {
                     Storage::Scalar(_, None) | Storage::Aggregate => Ok(Expression {
@@ -257,9 +295,16 @@ impl<'a> Compiler<'a> {
                 "nothing can be cast to an array; cast to a pointer and index that",
             ));
         }
-        let operand = self.expression(syntax)?;
-        let is_untyped =
-            operand.type_id == TypeId::VOID || self.is_untyped_variable(syntax, &operand);
+        let operand = self.placed(syntax)?;
+        let variable = self.untyped_variable(syntax, &operand);
+        let is_array = |variable: &Variable| match variable.type_id {
+            Some(declared) => matches!(types.kind(declared), Kind::Array { .. }),
+            None => variable.size > types.size(type_id),
+        };
+        if type_id.pointee().is_some() && variable.is_some_and(is_array) {
+            return Ok(Expression { type_id, storage: Storage::Computed, ..operand });
+        }
+        let is_untyped = operand.type_id == TypeId::VOID || variable.is_some();
         let is_scalar = Encoding::of(types, type_id, None).is_some();
         if operand.storage != Storage::Computed && (is_untyped || !is_scalar) {
             return Ok(Expression::stored(types, operand.node, type_id, None));
@@ -282,7 +327,7 @@ impl<'a> Compiler<'a> {
         }
         let object = match &row {
             Some((choice, row)) => self.whole_row(choice, row),
-            None => self.expression(syntax)?,
+            None => self.container(syntax)?,
         };
         let fields = types.fields(object.type_id.pointee().unwrap_or(object.type_id));
         if fields.is_none() && row.is_none() {
@@ -309,7 +354,7 @@ impl<'a> Compiler<'a> {
         if let Some((choice, row)) = self.table_row(syntax, index)? {
             return Ok(self.whole_row(&choice, &row));
         }
-        let (array, position) = (self.expression(syntax)?, self.bits(index)?);
+        let (array, position) = (self.container(syntax)?, self.bits(index)?);
         let (element, length) = match *types.kind(array.type_id) {
             // A length of 0 or 1 is the custom for an array that runs on.
             Kind::Array { element, length } => (element, Some(length).filter(|&length| length > 1)),

@@ -5,14 +5,14 @@ use super::compile::{Compiled, Compiler};
 use super::node::{Node, RowChoice, RowProperty};
 use super::parser::{Form, Syntax};
 use super::rows::{RowType, Shape};
-use super::{CompileError, Expression};
+use super::{CompileError, Expression, Scalars};
 use crate::console::Space;
 use crate::console::address::Address;
-use crate::symbols::Format;
 use crate::symbols::encoding::Encoding;
 use crate::symbols::machine::{Location, Register};
 use crate::symbols::names::{Rewrite, suggestion};
 use crate::symbols::types::TypeId;
+use crate::symbols::{Format, Variable};
 use std::sync::Arc;
 
 const REGISTERS: [(&str, Register); 11] = [
@@ -41,7 +41,7 @@ const STACK_SLOT: u32 = 4;
 
 type ChosenRow = Result<Option<(RowChoice, RowType)>, CompileError>;
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
     pub(super) fn name(&mut self, name: &str, syntax: &Syntax) -> Compiled {
         if let Some(found) =
             self.row_name(name).or_else(|| self.call_name(name)).or_else(|| self.definition(name))
@@ -66,7 +66,10 @@ impl Compiler<'_> {
                 format!("`{name}` is a table; write `{name}[0]` or `count({name})`"),
             ));
         }
-        Err(CompileError::missing(&syntax.span, self.unknown(name)))
+        let in_source = self.scope.symbols.source.as_ref().and_then(|it| it.constants.get(name));
+        in_source
+            .map(|constant| Expression::of_constant(&self.scope.types, *constant))
+            .ok_or_else(|| CompileError::missing(&syntax.span, self.unknown(name)))
     }
 
     fn unknown(&self, name: &str) -> String {
@@ -105,22 +108,23 @@ impl Compiler<'_> {
             .inspect(|found| self.operations += found.operations)
     }
 
-    fn symbol(&self, name: &str, syntax: &Syntax) -> Result<Option<Expression>, CompileError> {
+    fn symbol(&mut self, name: &str, syntax: &Syntax) -> Result<Option<Expression>, CompileError> {
         let symbols = &self.scope.symbols;
-        let constant = || {
-            symbols
-                .constant(name)
-                .map(|constant| Expression::number(constant.value, constant.type_id))
-        };
+        let types = &self.scope.types;
+        let constant = || symbols.constant(name).map(|it| Expression::of_constant(types, it));
         if symbols.format.is_some_and(Format::is_assembly) {
             return Ok(constant());
         }
         match symbols.variables_named(name)[..] {
             [] => {}
-            [variable] => return Ok(Some(Expression::of_variable(&self.scope.types, variable))),
+            [variable] => return Ok(Some(self.variable(variable))),
             ref several => {
-                let spell = |variable: &&crate::symbols::Variable| {
-                    format!("`{}` at {}", variable.qualified_name(), variable.address)
+                let spell = |variable: &&Variable| {
+                    format!(
+                        "`{}` at {}",
+                        symbols.unique_name(variable, &|_| false),
+                        variable.address
+                    )
                 };
                 let choices: Vec<_> = several.iter().take(4).map(spell).collect();
                 return Err(CompileError::missing(
@@ -137,16 +141,31 @@ impl Compiler<'_> {
             .or_else(constant))
     }
 
-    /// Whether an operand is a variable whose type was only guessed from its size.
-    pub(super) fn is_untyped_variable(&self, syntax: &Syntax, operand: &Expression) -> bool {
+    fn variable(&mut self, variable: &'a Variable) -> Expression {
+        let types = &self.scope.types;
+        let raw =
+            Expression::of_raw_variable(types, variable).filter(|_| self.scalars == Scalars::Raw);
+        self.read_raw.extend(raw.is_some().then_some(variable));
+        raw.unwrap_or_else(|| Expression::of_variable(types, variable))
+    }
+
+    /// The variable that an operand is, if its type was only guessed from its size, or is to be
+    /// passed over.
+    pub(super) fn untyped_variable(
+        &self,
+        syntax: &Syntax,
+        operand: &Expression,
+    ) -> Option<&'a Variable> {
         let (Form::Name(name), Node::Constant(address)) = (&syntax.form, &*operand.node) else {
-            return false;
+            return None;
         };
-        let is_it = |variable: &&crate::symbols::Variable| {
-            variable.type_id.is_none() && i64::from(variable.address.get()) == address.integer()
+        let is_it = |variable: &&Variable| {
+            let is_raw = self.scalars == Scalars::Raw && variable.size_without_source.is_some();
+            (variable.type_id.is_none() || is_raw)
+                && i64::from(variable.address.get()) == address.integer()
         };
-        !self.scope.definitions.contains_key(name)
-            && self.scope.symbols.variables_named(name).iter().any(is_it)
+        let variables = self.scope.symbols.variables_named(name);
+        variables.into_iter().find(is_it).filter(|_| !self.scope.definitions.contains_key(name))
     }
 
     fn machine_name(&self, spelt: &str) -> Option<Expression> {

@@ -2,6 +2,7 @@
 //! evaluate against any `Machine`.
 
 mod compile;
+pub(super) mod constant;
 mod edit;
 mod functions;
 mod lexer;
@@ -10,18 +11,21 @@ mod lookup;
 mod node;
 mod operators;
 mod parser;
+mod raw_scalars;
 pub(crate) mod rows;
 mod scope;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 
-use super::Variable;
 use super::encoding::Encoding;
 use super::machine::{Location, Machine};
 use super::types::{Bits, Field, TypeId, Types};
 use super::value::{Cell, Fault, Place, Reader, Scalar, Value};
+use super::{Constant, Variable};
+use crate::console::address::Address;
 use node::{Context, Node};
+pub(crate) use raw_scalars::Scalars;
 use rows::Row;
 pub(crate) use scope::{Call, Scope, Setting, Wanted};
 use std::ops::Range;
@@ -86,23 +90,40 @@ impl Expression {
         Self::computed(Node::Constant(Scalar::Integer(value)), type_id)
     }
 
+    /// A constant's value is its stored bits, which for fixed point are not what it stands for.
+    fn of_constant(types: &Types, Constant { value, type_id }: Constant) -> Self {
+        let is_plain = type_id == TypeId::INTEGER;
+        match Encoding::of(types, type_id, None).filter(|_| !is_plain) {
+            Some(encoding) => {
+                Self::computed(Node::Constant(encoding.decode(value as u64)), type_id)
+            }
+            None => Self::number(value, type_id),
+        }
+    }
+
     pub(crate) fn at(types: &Types, location: Location, type_id: TypeId) -> Self {
         Self::stored(types, Self::number(location.pointer(), type_id).node, type_id, None)
     }
 
     pub(crate) fn of_variable(types: &Types, variable: &Variable) -> Self {
-        let by_size = match variable.size {
-            1 => TypeId::U8,
-            2 => TypeId::U16,
-            4 => TypeId::U32,
-            _ => TypeId::VOID,
-        };
+        let by_size = raw_scalars::type_of_size(variable.size).unwrap_or(TypeId::VOID);
         Self::at(types, Location::main(variable.address), variable.type_id.unwrap_or(by_size))
     }
 
     /// A column of the rows that probes add to a per-frame table.
     pub(crate) fn recorded(table: usize, column: usize, type_id: TypeId) -> Self {
         Self::computed(Node::Recorded { table, column }, type_id)
+    }
+
+    /// A column of the rows that a [`rows::RowSource`] works out.
+    pub(crate) fn supplied(column: usize, type_id: TypeId) -> Self {
+        Self::computed(Node::Supplied(column), type_id)
+    }
+
+    /// The name of the innermost of these stretches of code that is running, or an empty text.
+    /// They are in order of address.
+    pub(crate) fn running(stretches: Vec<(Range<Address>, Arc<str>)>) -> Self {
+        Self::computed(Node::Running(stretches), TypeId::TEXT)
     }
 
     /// A field of this struct, or of the struct that this points to.
@@ -162,6 +183,17 @@ impl Expression {
             Cell { value: Value::Unreadable(fault), .. } => Err(fault),
             cell => Ok(cell),
         }
+    }
+
+    /// As [`Self::place`], for a table's row.
+    pub(crate) fn place_for(
+        &self,
+        scope: &Scope,
+        machine: &dyn Machine,
+        row: &Row,
+    ) -> Option<Place> {
+        let location = Context::run(machine, Some(row), |context| self.node.evaluate(context));
+        self.place_at(&scope.types, &location.ok()?)
     }
 
     /// Where the value is now stored, or `None` if it is computed.

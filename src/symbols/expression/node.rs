@@ -2,6 +2,7 @@
 
 use super::operators::Operator;
 use super::rows::{Row, Rows};
+use crate::console::address::Address;
 use crate::symbols::Symbols;
 use crate::symbols::encoding::Encoding;
 use crate::symbols::machine::{Location, Machine, Register, RomOnly};
@@ -9,6 +10,7 @@ use crate::symbols::types::Enumerators;
 use crate::symbols::value::{Fault, Scalar, Value, enumerator, read_text};
 use std::cell::Cell;
 use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The rows that one evaluation may visit, over all its walks.
@@ -48,6 +50,9 @@ pub(super) enum Node {
         table: usize,
         column: usize,
     },
+    /// A cell that the current row brings with it.
+    Supplied(usize),
+    Running(Vec<(Range<Address>, Arc<str>)>),
     /// Evaluates a node that was compiled for a table's rows.
     InRow(RowChoice, Child),
     Summary {
@@ -290,6 +295,18 @@ impl Node {
                 let row = context.machine.recorded(*table).get(index as usize);
                 let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
                 cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
+            }
+            Self::Supplied(column) => {
+                let cell = context.row(0)?.cells.as_ref().and_then(|cells| cells.get(*column));
+                cell.cloned().unwrap_or(Scalar::Real(f64::NAN))
+            }
+            Self::Running(stretches) => {
+                let name_at = |at: Address| {
+                    let before = stretches.partition_point(|(code, _)| code.start <= at);
+                    stretches[..before].last().filter(|(code, _)| code.contains(&at))
+                };
+                let innermost = context.machine.callers().into_iter().find_map(name_at);
+                Scalar::Text(innermost.map_or("".into(), |(_, name)| name.clone()))
             }
             Self::InRow(RowChoice::Enclosing(level), body) => {
                 body.evaluate(&context.within(context.row(*level)?))?

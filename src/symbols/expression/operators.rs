@@ -29,7 +29,7 @@ impl Operator {
     pub(super) const EQUAL: Self = Self::Compare([false, true, false]);
     pub(super) const UNEQUAL: Self = Self::Compare([true, false, true]);
 
-    fn from_mark(mark: &str) -> Self {
+    pub(super) fn from_mark(mark: &str) -> Self {
         match mark {
             "+" => Self::Add,
             "-" => Self::Subtract,

@@ -6,7 +6,7 @@ use crate::console::address::Address;
 use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::{TypeId, Types};
-use crate::symbols::value::{Fault, is_wild};
+use crate::symbols::value::{Fault, Scalar, is_wild};
 use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
@@ -22,6 +22,20 @@ pub(crate) struct Row {
     pub(crate) depth: u32,
     /// Set when a wild pointer led here.
     pub(crate) fault: Option<Fault>,
+    /// The values of a row that a [`RowSource`] worked out.
+    pub(super) cells: Option<Arc<[Scalar]>>,
+}
+
+impl Row {
+    /// One that lies nowhere in memory.
+    fn numbered(index: i64) -> Self {
+        Self { index, location: Location::from_pointer(0), depth: 0, fault: None, cells: None }
+    }
+}
+
+/// Works out a table's rows, where no walk over memory can.
+pub(crate) trait RowSource: std::fmt::Debug + Send + Sync {
+    fn rows(&self, machine: &dyn Machine) -> Vec<Arc<[Scalar]>>;
 }
 
 /// What an expression about one row can name: the fields of a type, and computed columns.
@@ -73,7 +87,12 @@ pub(crate) enum Extent {
 #[derive(Clone, Debug)]
 pub(crate) enum Walk {
     /// An array of pointers has a row for each that is not null.
-    Array { first: Expression, extent: Extent, stride: u32, holds_pointers: bool },
+    Array {
+        first: Expression,
+        extent: Extent,
+        stride: u32,
+        holds_pointers: bool,
+    },
     /// A list, or with `child` a tree, walked depth first. It ends before a row that meets `until`.
     Links {
         first: Expression,
@@ -84,6 +103,9 @@ pub(crate) enum Walk {
     },
     /// The rows that probes have added in this frame.
     Recorded(usize),
+    /// This many rows, which are nothing but their index, as for parallel arrays.
+    Counted(Expression),
+    Supplied(Arc<dyn RowSource>),
 }
 
 #[derive(Clone, Debug)]
@@ -140,7 +162,8 @@ impl Rows {
             Walk::Links { first, next, child, until, .. } => {
                 [Some(first), Some(next), child.as_ref(), until.as_ref()]
             }
-            Walk::Recorded(_) => [None; 4],
+            Walk::Counted(count) => [Some(count), None, None, None],
+            Walk::Recorded(_) | Walk::Supplied(_) => [None; 4],
         };
         parts
             .into_iter()
@@ -164,7 +187,7 @@ impl Rows {
                 Some(live) => match live.integer_in(&context.within(row)) {
                     Ok(0) => Ok(Continue(())),
                     Ok(_) => visit(row),
-                    Err(fault) => visit(&Row { fault: Some(fault), ..*row }),
+                    Err(fault) => visit(&Row { fault: Some(fault), ..row.clone() }),
                 },
             },
         )
@@ -245,23 +268,32 @@ impl Rows {
                     }
                 }
             }
-            Walk::Recorded(table) => {
-                for index in 0..context.machine.recorded(*table).len() as i64 {
+            Walk::Recorded(_) | Walk::Counted(_) => {
+                for index in 0..self.count(context)? {
                     context.count_visit()?;
-                    if visit(Row {
-                        index,
-                        location: Location::from_pointer(0),
-                        depth: 0,
-                        fault: None,
-                    })?
-                    .is_break()
-                    {
+                    if visit(Row::numbered(index))?.is_break() {
+                        break;
+                    }
+                }
+            }
+            Walk::Supplied(source) => {
+                for (index, cells) in (0..).zip(source.rows(context.machine)) {
+                    context.count_visit()?;
+                    if visit(Row { cells: Some(cells), ..Row::numbered(index) })?.is_break() {
                         break;
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    fn count(&self, context: &Context) -> Result<i64, Fault> {
+        match &self.walk {
+            Walk::Recorded(table) => Ok(context.machine.recorded(*table).len() as i64),
+            Walk::Counted(count) => count.integer_in(context),
+            _ => Ok(0),
+        }
     }
 
     fn element(
@@ -284,7 +316,8 @@ impl Rows {
 
     fn row_at(&self, context: &Context, index: i64, location: Location, depth: u32) -> Row {
         let is_wild = is_wild(context.machine, location, self.size, self.needs_even_address);
-        Row { index, location, depth, fault: is_wild.then_some(Fault::WildPointer(location)) }
+        let fault = is_wild.then_some(Fault::WildPointer(location));
+        Row { index, location, depth, fault, cells: None }
     }
 }
 

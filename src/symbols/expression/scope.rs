@@ -3,6 +3,7 @@
 use super::compile::Compiler;
 use super::node::Context;
 use super::parser::{self, Form, Syntax};
+use super::raw_scalars::{RawReadings, Scalars};
 use super::rows::{RowType, Shape};
 use super::{CompileError, Expression};
 use crate::symbols::machine::{Location, Machine, RomOnly};
@@ -46,6 +47,9 @@ pub(crate) enum Wanted {
 pub(crate) struct Scope {
     pub(crate) symbols: Arc<Symbols>,
     pub(crate) types: Types,
+    /// How variables that have their type from the source are read.
+    pub(crate) scalars: Scalars,
+    pub(super) raw_readings: RawReadings,
     pub(super) definitions: HashMap<String, Expression>,
     pub(super) tables: HashMap<String, Arc<Shape>>,
 }
@@ -63,6 +67,11 @@ impl Scope {
         self.tables.insert(name.to_owned(), shape);
     }
 
+    /// Whether a profile has given this name a meaning, which hides the game's.
+    pub(crate) fn defines(&self, name: &str) -> bool {
+        self.definitions.contains_key(name) || self.tables.contains_key(name)
+    }
+
     pub(crate) fn compile(&self, text: &str) -> Result<Expression, CompileError> {
         self.compile_in(text, Setting::default())
     }
@@ -78,6 +87,15 @@ impl Scope {
         setting: Setting,
     ) -> Result<Expression, CompileError> {
         Compiler::new(self, text, setting).finish(&self.parse(text)?, setting.wanted)
+    }
+
+    /// The first operand of an expression, which in `x - camera.x` is `x`.
+    pub(crate) fn compile_first_operand(&self, text: &str, setting: Setting) -> Option<Expression> {
+        let mut syntax = &self.parse(text).ok()?;
+        while let Form::Binary(_, inner, _) | Form::Cast(_, inner) = &syntax.form {
+            syntax = inner;
+        }
+        Compiler::new(self, text, setting).finish(syntax, Wanted::Number).ok()
     }
 
     /// A type as C spells it in a cast, such as `struct Actor *` or `u8[4][2]`.
@@ -143,7 +161,10 @@ impl Scope {
 
     pub(super) fn parse(&self, text: &str) -> Result<Syntax, CompileError> {
         parser::parse(text, &|name| {
-            self.types.named(name).is_some() && self.symbols.variables_named(name).is_empty()
+            let is_hidden = !self.types.is_certain(name) && self.defines(name);
+            self.types.named(name).is_some()
+                && !is_hidden
+                && self.symbols.variables_named(name).is_empty()
         })
     }
 }

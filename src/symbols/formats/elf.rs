@@ -39,6 +39,10 @@ pub(super) fn read<'a>(
         let data = file.section_by_name(name)?.compressed_data().ok()?;
         (data.uncompressed_size <= LARGEST_SECTION).then(|| data.decompress().ok())?
     };
+    // Distributions name themselves in their compilers' version, and none ships `m68k-elf`.
+    let compilers = section(".comment").unwrap_or_default();
+    let is_named = |maker: &str| memchr::memmem::find(&compilers, maker.as_bytes()).is_some();
+    symbols.is_of_linux_compiler = ["Debian", "Ubuntu", "Red Hat"].into_iter().any(is_named);
     if let Err(error) = dwarf::read(section, symbols) {
         symbols
             .warnings
