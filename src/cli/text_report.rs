@@ -77,17 +77,17 @@ pub(super) fn frame(
 
 /// Calls of one name share a row.
 fn add_phases(phases: Vec<&Phase>, level: usize, depth: usize, rows: &mut Vec<Vec<String>>) {
-    let mut by_name: IndexMap<&str, Vec<&Phase>> = IndexMap::new();
+    let mut by_name: IndexMap<_, Vec<&Phase>> = IndexMap::new();
     phases
         .into_iter()
         .filter(|_| level < depth)
-        .for_each(|phase| by_name.entry(&phase.name).or_default().push(phase));
+        .for_each(|phase| by_name.entry(phase.label()).or_default().push(phase));
     for (name, calls) in by_name {
         let (first, last) = (calls[0], calls[calls.len() - 1]);
         let cut = |is_cut| if is_cut { "~" } else { "" };
         rows.push(vec![
             format!("{}{name}", "  ".repeat(level)),
-            calls.len().to_string(),
+            if first.kind.lies_between_calls() { String::new() } else { calls.len().to_string() },
             format!(
                 "{}{}-{}{}",
                 cut(first.continued),

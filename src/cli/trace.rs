@@ -170,18 +170,26 @@ impl<W: Write> TraceWriter<W> {
         })
     }
 
-    /// Inlined phases can overlap a little, which a track does not allow.
+    /// Inlined phases can overlap a little, which a track does not allow. The main loop's own time
+    /// is a slice between each two calls.
     fn phases(
         &mut self,
         track: Track,
         phases: &mut dyn Iterator<Item = &Phase>,
         mut room: Range<u32>,
     ) -> io::Result<()> {
+        let mut slices = Vec::new();
         for phase in phases {
+            match phase.kind.lies_between_calls() {
+                true => slices.extend(phase.pieces().map(|piece| (phase, piece))),
+                false => slices.push((phase, phase.whole())),
+            }
+        }
+        slices.sort_by_key(|(_, stretch)| stretch.ticks.start);
+        for (phase, stretch) in slices {
             let fit = |tick: u32| tick.clamp(room.start, room.end);
-            let ticks = fit(phase.ticks.start)..fit(phase.ticks.end);
-            let details = json!({"cycles": phase.cycles, "start_line": phase.start_line, "end_line": phase.end_line});
-            self.slice(track, &phase.name, &ticks, details)?;
+            let ticks = fit(stretch.ticks.start)..fit(stretch.ticks.end);
+            self.slice(track, &phase.label(), &ticks, json!(stretch))?;
             room.start = ticks.end;
             self.phases(track, &mut phase.children.iter(), ticks)?;
         }

@@ -5,6 +5,7 @@ pub(crate) mod compare;
 mod game;
 pub(crate) mod hardware;
 pub(crate) mod inspector;
+mod own_code;
 pub(crate) mod phases;
 mod probes;
 pub(crate) mod profile;

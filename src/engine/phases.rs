@@ -1,10 +1,12 @@
-//! A frame's calls as a tree of named phases.
+//! A frame's calls as a tree of named phases. Those at the top add up to the frame.
 
 use super::profile::Profile;
-use super::stack;
+use super::timeline::Stretch;
+use super::{own_code, stack};
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{FrameRecord, Span};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,12 +24,21 @@ pub(crate) enum PhaseKind {
     Task,
     /// The time in which the profile's phase variable had one value.
     State,
+    /// The work of the function that holds the main loop, outside every other phase.
+    OwnCode,
+    /// The time in which that function itself waits for the frame.
+    Wait,
 }
 
 impl PhaseKind {
     /// It takes the processor from whatever was running.
     pub fn preempts(self) -> bool {
         matches!(self, Self::Interrupt | Self::Task)
+    }
+
+    /// It is the main loop's time between its calls.
+    pub fn lies_between_calls(self) -> bool {
+        matches!(self, Self::OwnCode | Self::Wait)
     }
 }
 
@@ -44,7 +55,76 @@ pub(crate) struct Phase {
     /// Master ticks from the frame's start.
     #[serde(skip)]
     pub ticks: Range<u32>,
+    /// Empty unless other code ran in between.
+    #[serde(skip)]
+    pieces: Vec<Stretch>,
     pub children: Vec<Phase>,
+}
+
+/// A function's own code must not pass for a whole call of it.
+pub(crate) fn label_of(name: &str, is_own_code: bool) -> Cow<'_, str> {
+    if is_own_code { format!("{name} (own code)").into() } else { name.into() }
+}
+
+impl Phase {
+    pub(super) fn new(
+        record: &FrameRecord,
+        name: Arc<str>,
+        kind: PhaseKind,
+        ticks: Range<u32>,
+        cycles: u32,
+    ) -> Self {
+        let Stretch { start_line, end_line, ticks, .. } = stretch(record, ticks, cycles);
+        Self {
+            name,
+            kind,
+            start_line,
+            end_line,
+            cycles,
+            continued: false,
+            unfinished: false,
+            ticks,
+            pieces: Vec::new(),
+            children: Vec::new(),
+        }
+    }
+
+    /// What lists, bars, traces and tests call it.
+    pub fn label(&self) -> Cow<'_, str> {
+        label_of(&self.name, self.kind == PhaseKind::OwnCode)
+    }
+
+    /// From its start to its end, with whatever ran in between.
+    pub fn whole(&self) -> Stretch {
+        let Self { start_line, end_line, cycles, .. } = *self;
+        let (ticks, description) = (self.ticks.clone(), String::new());
+        Stretch { start_line, end_line, cycles, ticks, description }
+    }
+
+    /// An inlined call and the main loop's own time may have several, and all else has one.
+    pub fn pieces(&self) -> impl Iterator<Item = Stretch> {
+        self.pieces.iter().cloned().chain(self.pieces.is_empty().then(|| self.whole()))
+    }
+
+    pub(super) fn add_piece(&mut self, record: &FrameRecord, ticks: Range<u32>, cycles: u32) {
+        if self.pieces.is_empty() {
+            self.pieces.push(self.whole());
+        }
+        let piece = stretch(record, ticks, cycles);
+        (self.ticks.end, self.end_line) = (piece.ticks.end, piece.end_line);
+        self.cycles += cycles;
+        self.pieces.push(piece);
+    }
+}
+
+fn stretch(record: &FrameRecord, ticks: Range<u32>, cycles: u32) -> Stretch {
+    Stretch {
+        start_line: record.line_at(ticks.start),
+        end_line: record.line_at(ticks.end),
+        cycles,
+        ticks: ticks.start.min(record.length)..ticks.end.min(record.length),
+        description: String::new(),
+    }
 }
 
 /// What each callee is called as a phase, or `None` where the profile hides it.
@@ -81,26 +161,6 @@ fn kind_of(callee: Callee) -> PhaseKind {
     }
 }
 
-fn phase(
-    record: &FrameRecord,
-    name: Arc<str>,
-    kind: PhaseKind,
-    ticks: Range<u32>,
-    cycles: u32,
-) -> Phase {
-    Phase {
-        name,
-        kind,
-        start_line: record.line_at(ticks.start),
-        end_line: record.line_at(ticks.end),
-        cycles,
-        continued: false,
-        unfinished: false,
-        ticks: ticks.start.min(record.length)..ticks.end.min(record.length),
-        children: Vec::new(),
-    }
-}
-
 /// Each span's cycles, less those of the interrupts and tasks within it.
 fn own_cycles(record: &FrameRecord) -> Vec<u32> {
     // An entry holds what was taken from its span until that span's turn comes.
@@ -134,23 +194,22 @@ pub(super) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNa
             homes.push(parent);
             continue;
         };
-        let new = Phase { continued, unfinished, ..phase(record, name, kind, start..end, cycles) };
         if let Callee::Inlined(call) = callee {
             let last = last_inlined.entry(call).or_insert(flat.len());
             if let Some((old, old_parent)) = flat.get_mut(*last)
                 && *old_parent == parent
                 && start <= old.ticks.end + INLINED_GAP
             {
-                (old.ticks.end, old.end_line, old.unfinished) =
-                    (new.ticks.end, new.end_line, unfinished);
-                old.cycles += cycles;
+                old.add_piece(record, start..end, cycles);
+                old.unfinished = unfinished;
                 homes.push(Some(*last));
                 continue;
             }
             *last = flat.len();
         }
         homes.push(Some(flat.len()));
-        flat.push((new, parent));
+        let new = Phase::new(record, name, kind, start..end, cycles);
+        flat.push((Phase { continued, unfinished, ..new }, parent));
     }
     let mut top = Vec::new();
     while let Some((mut phase, parent)) = flat.pop() {
@@ -158,11 +217,15 @@ pub(super) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNa
         parent.map_or(&mut top, |parent| &mut flat[parent].0.children).push(phase);
     }
     top.reverse();
-    if record.states.is_empty() { top } else { by_state(record, top) }
+    if !record.states.is_empty() {
+        top = by_state(record, top);
+    }
+    own_code::add(&mut top, record, profile, |callee| names.of(callee, profile).is_some());
+    top
 }
 
 /// Puts the calls under the values of the phase variable. A call within which the value changed
-/// gives way to its children.
+/// gives way to its children. One from before the variable could be read stays at the top.
 fn by_state(record: &FrameRecord, top: Vec<Phase>) -> Vec<Phase> {
     let (mut phases, mut calls): (Vec<_>, Vec<_>) =
         top.into_iter().partition(|phase| phase.kind.preempts());
@@ -180,18 +243,19 @@ fn by_state(record: &FrameRecord, top: Vec<Phase>) -> Vec<Phase> {
         Phase {
             continued,
             unfinished,
-            ..phase(record, name.clone(), PhaseKind::State, *start..end, cycles)
+            ..Phase::new(record, name.clone(), PhaseKind::State, *start..end, cycles)
         }
     };
     let mut states: Vec<_> = record.states.iter().zip(ends).map(state).collect();
     calls.reverse();
     while let Some(call) = calls.pop() {
-        let home =
-            states.partition_point(|state| state.ticks.start <= call.ticks.start).saturating_sub(1);
-        if call.ticks.end <= states[home].ticks.end {
-            states[home].children.push(call);
-        } else {
-            calls.extend(call.children.into_iter().rev());
+        let started = states.partition_point(|state| state.ticks.start <= call.ticks.start);
+        match started.checked_sub(1) {
+            None if call.ticks.end <= states[0].ticks.start => phases.push(call),
+            Some(home) if call.ticks.end <= states[home].ticks.end => {
+                states[home].children.push(call);
+            }
+            _ => calls.extend(call.children.into_iter().rev()),
         }
     }
     phases.extend(states.into_iter().filter(|state| state.cycles > 0));

@@ -235,10 +235,9 @@ impl<'a> Judge<'a> {
             }
             Kind::Phases(expected) => {
                 let report = inspector.report();
-                let ran: Vec<&str> =
-                    flattened(&report.phases).iter().map(|phase| &*phase.name).collect();
+                let ran: Vec<_> = flattened(&report.phases).into_iter().map(Phase::label).collect();
                 let mut rest = ran.iter();
-                let missing = expected.iter().find(|name| !rest.any(|ran| ran == name));
+                let missing = expected.iter().find(|name| !rest.any(|ran| ran == *name));
                 unless(missing.map(|name| {
                     format!(
                         "the phase `{name}` did not run in its turn; the order was: {}",
@@ -283,7 +282,8 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// Code without a symbol has phases too, but their names are no identifiers.
+/// Code without a symbol has phases too, as has the main loop's own, but their names are no
+/// identifiers.
 fn check_phase(name: &str, inspector: &Inspector) -> Result<(), String> {
     let is_identifier = !name.starts_with(|first: char| first.is_ascii_digit())
         && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
@@ -301,7 +301,7 @@ fn check_phase(name: &str, inspector: &Inspector) -> Result<(), String> {
 /// Over all of a frame's calls of a phase, without counting a recursive one twice.
 fn cycles_of(phases: &[Phase], name: &str) -> Option<u32> {
     let each = phases.iter().filter_map(|phase| {
-        if &*phase.name == name { Some(phase.cycles) } else { cycles_of(&phase.children, name) }
+        if phase.label() == name { Some(phase.cycles) } else { cycles_of(&phase.children, name) }
     });
     each.reduce(|sum, cycles| sum + cycles)
 }

@@ -85,4 +85,12 @@ fn a_trace_holds_each_frames_phases_and_dma() {
     let count =
         |name| events.iter().filter(|event| event["name"] == name && event["ph"] == "X").count();
     assert_eq!(["frame 41", "collide", "vertical_interrupt", "DMA"].map(count), [1, 3, 3, 9]);
+    let cycles_of = |event: &serde_json::Value| event["args"]["cycles"].as_u64().unwrap();
+    let own = events.iter().filter(|event| event["name"] == "main (own code)");
+    let reported = ["40", "41", "42"].map(|frame| {
+        let phases = shell.json(&format!("inspect stars.elf --frame {frame}"))["phases"].take();
+        let own = phases.as_array().unwrap().iter().find(|phase| phase["kind"] == "own_code");
+        own.unwrap()["cycles"].as_u64().unwrap()
+    });
+    assert_eq!(own.map(cycles_of).sum::<u64>(), reported.iter().sum::<u64>());
 }

@@ -64,6 +64,12 @@ fn each_kind_of_expectation_can_pass_and_can_fail() {
             "its budget is 20",
         ),
         (
+            "phase = 'main (own code)'\nbudget = 500\nfrom = 40",
+            "phase = 'main'\nbudget = 500\nfrom = 40",
+            "no phase `main` ran",
+        ),
+        ("phases = ['main (own code)']", "phases = ['main']", "`main` did not run in its turn"),
+        (
             "findings = false",
             "phase = 'start_actors'\nbudget = 20\nfrom = 50",
             "no phase `start_actors` ran",

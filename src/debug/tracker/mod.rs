@@ -6,6 +6,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod code_plan;
+pub(crate) mod cut;
 mod events;
 mod flow;
 mod jumps;

@@ -1,6 +1,7 @@
 //! What happened in one frame, as the tracker noted it. Times are master ticks from its start.
 
 use super::calls::Callee;
+use super::cut::Cut;
 use crate::console::clock::{M68K_DIVIDER, MasterClock, TICKS_PER_LINE};
 use crate::console::vdp::Transfer;
 use serde::{Deserialize, Serialize};
@@ -92,6 +93,9 @@ pub(crate) struct FrameRecord {
     /// While the 68000 asked for the Z80's bus.
     pub z80_holds: Vec<Range<u32>>,
     pub notes: Vec<Note>,
+    /// How the frame before ended. A save state need not have it.
+    #[serde(default)]
+    pub previous_cut: Option<Cut>,
 }
 
 impl FrameRecord {
@@ -105,6 +109,17 @@ impl FrameRecord {
     pub fn cycles(&self, ticks: Range<u32>) -> u32 {
         let cycle = |tick: u32| (self.start.0 + u64::from(tick.min(self.length))) / M68K_DIVIDER;
         cycle(ticks.end).saturating_sub(cycle(ticks.start)) as u32
+    }
+
+    /// A time has the frame's last cycle if it holds this tick.
+    pub fn last_cycle_tick(&self) -> Option<u32> {
+        let beyond = (self.start.0 + u64::from(self.length)) % M68K_DIVIDER;
+        self.length.checked_sub(beyond as u32 + 1)
+    }
+
+    /// The main loop's function, or once that has returned, its caller.
+    pub fn loop_holder_at(&self, tick: u32) -> Option<&Span> {
+        self.spans.iter().take_while(|span| span.holds_main_loop).filter(|it| it.end > tick).last()
     }
 
     /// Counted from the top of the picture.
@@ -134,6 +149,7 @@ impl FrameRecord {
         (self.frame, self.start) = (last.frame + 1, last.start + last.length.into());
         (self.first_line, self.last_line) = (last.last_line, last.last_line);
         (self.length, self.lag, self.dma_bytes, self.lowest_stack) = (0, false, 0, None);
+        self.previous_cut = Cut::at_end_of(last);
         self.spans.clear();
         self.labels.clear();
         self.states.clear();

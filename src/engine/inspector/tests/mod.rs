@@ -4,6 +4,7 @@ mod code;
 mod files;
 mod findings;
 mod hardware;
+mod own_code;
 mod phases;
 mod travel;
 mod waiting;

@@ -21,16 +21,16 @@ fn exactly_the_frames_that_overrun_are_lag_frames() {
 #[test]
 fn phases_are_the_main_loops_calls_and_the_interrupt() {
     let report = after(40, demo(&[])).report();
-    let tick = "read_pad steer_player move_actors collide draw_sprites draw_scenery";
+    let tick = "main read_pad steer_player move_actors collide draw_sprites draw_scenery";
     let expected = format!("wait_for_frame vertical_interrupt {tick} wait_for_frame");
     assert_eq!(names(&report.phases).join(" "), expected);
     assert_eq!(names(&report.phases[1].children), ["upload_frame", "update_sound"]);
-    let (first, last) = (&report.phases[0], &report.phases[8]);
+    let (first, last) = (&report.phases[0], &report.phases[9]);
     assert!(first.continued && !first.unfinished && last.unfinished && !last.continued);
     assert_eq!((first.start_line, last.end_line, report.timing.dma_bytes), (224, 223, 162));
-    // Only the main loop's own few instructions belong to no phase.
+    assert!((1..400).contains(&report.phases[2].cycles));
     let in_phases: u32 = report.phases.iter().map(|phase| phase.cycles).sum();
-    assert!((1..400).contains(&(report.timing.cycles - in_phases)));
+    assert_eq!(in_phases, report.timing.cycles);
     assert!((128_005..=128_006).contains(&report.timing.cycles));
     assert_eq!(report.timeline.dma.len(), 3);
 }

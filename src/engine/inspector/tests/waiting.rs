@@ -41,7 +41,8 @@ fn a_game_that_runs_in_its_interrupt_lags_when_the_handler_overruns() {
     for (turns, lags) in [(10_000, false), (15_000, true)] {
         let report = settled(&[0x60FE], &[0x303C, turns, 0x51C8, 0xFFFE, RTE], &[]);
         assert_eq!(report.timing.lag, lags);
-        assert_eq!(report.phases[0].kind, PhaseKind::Interrupt);
+        let handlers = report.phases.iter().filter(|phase| phase.kind == PhaseKind::Interrupt);
+        assert!(handlers.map(|phase| phase.cycles).sum::<u32>() > 100_000);
     }
 }
 

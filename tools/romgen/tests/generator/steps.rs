@@ -26,12 +26,14 @@ fn expected(process: &str, has_modules: bool, debug: &str) -> String {
     kept.join(" ").replace('?', "").replace(" ]", "]")
 }
 
-/// Joins the parts of a phase that frames cut, and leaves out scripts and the interrupt.
+/// Joins the parts of a phase that frames cut, and leaves out scripts, the interrupt and the main
+/// loop's own time.
 fn join(into: &mut Vec<Value>, phases: &Value) {
     let is_step = |phase: &&Value| {
         phase["name"]
             .as_str()
             .is_some_and(|name| !name.contains(".game:") && name != "vertical_interrupt")
+            && !matches!(phase["kind"].as_str(), Some("own_code" | "wait"))
     };
     for phase in items(phases).iter().filter(is_step) {
         if phase["continued"] != true || into.is_empty() {

@@ -1,5 +1,6 @@
 //! The timeline: lanes of bars along one frame's scanlines.
 
+use super::color_of;
 use crate::console::clock::TICKS_PER_LINE;
 use crate::console::region::Region;
 use crate::debug::Moment;
@@ -62,8 +63,10 @@ impl Bars {
         let mut canvas = Canvas { painter, across: chart.x_range(), ticks, pointer, pointed: None };
         canvas.ruler(chart, report, region.lines_per_frame());
 
-        let (interrupts, calls): (Vec<_>, Vec<_>) =
+        let (interrupts, mut calls): (Vec<_>, Vec<_>) =
             report.phases.iter().partition(|phase| phase.kind.preempts());
+        // A bar is at least a point wide, and the loop's slivers must not cover its short calls.
+        calls.sort_by_key(|phase| !phase.kind.lies_between_calls());
         for (depth, phases) in self.depths.iter_mut().zip([&calls, &interrupts]) {
             *depth = phases.iter().map(|phase| depth_of(phase)).fold(*depth, usize::max);
         }
@@ -190,22 +193,30 @@ impl Canvas {
     }
 
     fn phase(&mut self, phase: &Phase, top: f32, row: f32, rows: usize) {
-        let Phase { name, start_line, end_line, .. } = phase;
-        let describe = || {
-            let before = if phase.continued { "\nIt began in an earlier frame" } else { "" };
-            let after = if phase.unfinished { "\nIt has not finished" } else { "" };
-            format!(
-                "{name}\nlines {start_line} to {end_line}, {} cycles{before}{after}",
-                grouped(phase.cycles)
-            )
+        let (label, color) = (phase.label(), color_of(phase));
+        let stretches = match phase.kind.lies_between_calls() {
+            true => phase.pieces().collect(),
+            false => vec![phase.whole()],
         };
-        self.bar(
-            &phase.ticks,
-            Rangef::new(top, top + row - 1.0),
-            name,
-            theme::color_of(name),
-            describe,
-        );
+        for Stretch { ticks, start_line, end_line, cycles, .. } in stretches {
+            let describe = || {
+                let mut text = format!(
+                    "{label}\nlines {start_line} to {end_line}, {} cycles",
+                    grouped(cycles)
+                );
+                if cycles != phase.cycles {
+                    text += &format!(" of its {}", grouped(phase.cycles));
+                }
+                if phase.continued && ticks.start == phase.ticks.start {
+                    text += "\nIt began in an earlier frame";
+                }
+                if phase.unfinished && ticks.end == phase.ticks.end {
+                    text += "\nIt has not finished";
+                }
+                text
+            };
+            self.bar(&ticks, Rangef::new(top, top + row - 1.0), &label, color, describe);
+        }
         for child in phase.children.iter().filter(|_| rows > 1) {
             self.phase(child, top + row, row, rows - 1);
         }

@@ -7,8 +7,8 @@ use crate::desktop::game::RunningGame;
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
 use crate::engine::inspector::Growth;
-use crate::engine::phases::Phase;
-use egui::{Align, Label, Layout, RichText, Sense, Ui};
+use crate::engine::phases::{Phase, PhaseKind};
+use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui};
 use indexmap::IndexMap;
 use std::collections::HashSet;
 
@@ -57,8 +57,7 @@ impl Phases {
         let (_, growth) = self.growth.get_or_insert_with(|| (key, game.inspector().growth(key.1)));
         // What grew far less than the worst is noise, and its callers only repeat it.
         let is_cause = |other: &&Growth| {
-            other.extra_cycles() > growth[0].extra_cycles() / 4
-                && !growth[0].path.starts_with(&other.path)
+            other.extra_cycles() > growth[0].extra_cycles() / 4 && !growth[0].lies_within(other)
         };
         let mut causes: Vec<_> = growth
             .first()
@@ -67,10 +66,7 @@ impl Phases {
             .take(MOST_CAUSES)
             .map(|cause| {
                 let [cycles, usual] = [cause.cycles, cause.usual_cycles].map(grouped);
-                format!(
-                    "{} took {cycles} cycles, against its usual {usual}.",
-                    cause.path.join(" > ")
-                )
+                format!("{} took {cycles} cycles, against its usual {usual}.", cause.label())
             })
             .collect();
         causes.insert(0, "This frame lagged.".into());
@@ -92,8 +88,8 @@ impl Phases {
         parent: &str,
         depth: u8,
     ) {
-        let mut by_name = IndexMap::<&str, Vec<&Phase>>::new();
-        phases.for_each(|phase| by_name.entry(&phase.name).or_default().push(phase));
+        let mut by_name = IndexMap::<_, Vec<&Phase>>::new();
+        phases.for_each(|phase| by_name.entry(phase.label()).or_default().push(phase));
         for (name, calls) in by_name {
             let path = format!("{parent}/{name}");
             let children: Vec<_> = calls.iter().flat_map(|call| &call.children).collect();
@@ -114,7 +110,7 @@ impl Phases {
                 ui.add_space(10.0 * f32::from(depth.min(10)));
                 let text = RichText::new(format!("{mark} {name}{times}"))
                     .monospace()
-                    .color(theme::color_of(name));
+                    .color(color_of(calls[0]));
                 if ui.add(Label::new(text).truncate().sense(Sense::CLICK)).clicked()
                     && !self.opened.remove(&path)
                 {
@@ -126,6 +122,11 @@ impl Phases {
             }
         }
     }
+}
+
+/// The main loop's waiting is grey, as in the lane of waits, so that it does not pass for work.
+fn color_of(phase: &Phase) -> Color32 {
+    if phase.kind == PhaseKind::Wait { theme::FAINT } else { theme::color_of(&phase.name) }
 }
 
 fn line(ui: &mut Ui, figures: String, name: impl FnOnce(&mut Ui)) {
