@@ -1,18 +1,19 @@
 //! One value as every panel shows it: it can be edited, frozen, watched and asked about.
 
 use super::View;
+use super::expression_field::{ExpressionField, Typing, select_all};
 use super::panels::Request;
 use crate::desktop::theme;
 use crate::symbols::value::{Cell, Place, Value};
-use egui::text::{CCursor, CCursorRange};
-use egui::{Id, Label, RichText, Sense, TextEdit, Ui};
+use egui::{Id, Label, RichText, Sense, Ui};
 
 /// Longer values are cut short, and shown whole on hovering.
 const MOST_LETTERS: usize = 28;
+pub(super) const EDIT_WIDTH: f32 = 140.0;
 
 /// The value that is being typed over.
 pub(super) struct Edit {
-    id: Id,
+    pub id: Id,
     /// Fixed at the start, so that a row that moves meanwhile does not take the edit.
     place: Place,
     text: String,
@@ -118,21 +119,16 @@ impl CellView<'_> {
 }
 
 fn show_edit(ui: &mut Ui, mut edit: Edit, view: &mut View) -> egui::Response {
-    let field = TextEdit::singleline(&mut edit.text)
-        .id(edit.id.with("edit"))
-        .font(egui::TextStyle::Monospace);
-    let mut field =
-        field.margin(egui::Margin::ZERO).desired_width(ui.available_width().min(140.0)).show(ui);
-    let response = (*field.response).clone();
+    let id = edit.id.with("edit");
+    let field = ExpressionField::new(&mut edit.text, id).bare();
+    let Typing { response, is_entered } =
+        field.width(ui.available_width().min(EDIT_WIDTH)).show(ui, view.game.inspector());
     if std::mem::take(&mut edit.is_new) {
-        let all = CCursorRange::two(CCursor::new(0), CCursor::new(edit.text.chars().count()));
-        field.state.cursor.set_char_range(Some(all));
-        field.state.store(ui.ctx(), response.id);
-        response.request_focus();
+        select_all(ui, id, &edit.text);
     }
     if response.has_focus() {
         view.shared.edit = Some(edit);
-    } else if ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+    } else if is_entered {
         let inspector = view.game.change();
         view.notices.report(match inspector.is_frozen(&edit.place) {
             true => inspector.freeze(&edit.place, &edit.text),

@@ -3,6 +3,7 @@
 mod cached;
 mod canvas;
 mod cell;
+mod expression_field;
 pub(super) mod layout;
 pub(super) mod panels;
 mod source;

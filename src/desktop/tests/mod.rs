@@ -1,6 +1,7 @@
 //! The application is driven as a user would drive it, but without a window or a sound device.
 
 mod code_panels;
+mod completion;
 mod hardware_panels;
 mod panels;
 mod playing;

@@ -2,6 +2,7 @@
 //! profiler. They are methods of the [`Inspector`](super::Inspector), so every view shares them.
 
 mod breakpoints;
+pub(crate) mod completion;
 mod cycles;
 mod frames;
 mod journey;

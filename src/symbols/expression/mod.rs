@@ -2,6 +2,7 @@
 //! evaluate against any `Machine`.
 
 mod compile;
+pub(crate) mod completion;
 mod edit;
 mod functions;
 mod lexer;

@@ -1,11 +1,14 @@
 //! Breakpoints, watchpoints, and breaks at a scanline, an interrupt or a DMA.
 
-use super::{Panel, Request, clickable, entry_line, hint};
+use super::{Panel, Request, clickable, expression_line, hint};
 use crate::desktop::overlay::View;
+use crate::desktop::overlay::expression_field::ExpressionField;
 use crate::desktop::theme;
+use crate::engine::code::completion::Subject;
 use crate::engine::code::{Breakpoint, BreakpointId, SetBreakpoint};
-use egui::{DragValue, RichText, TextEdit, Ui};
+use egui::{DragValue, RichText, Ui};
 
+const CONDITION_WIDTH: f32 = 150.0;
 const EXAMPLES: &str = "Name a line (main.c:40), a function or an address; a watchpoint (write game.score, \
     read vram[32], access lives, write vdp[1]); or scanline 100, vint, hint, interrupt or dma.";
 
@@ -19,7 +22,8 @@ pub(super) struct Breakpoints {
 
 impl Panel for Breakpoints {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        if entry_line(ui, &mut self.entry, "main.c:40, or write game.score", "Add") {
+        let (example, inspector) = ("main.c:40, or write game.score", view.game.inspector());
+        if expression_line(ui, &mut self.entry, example, "Add", inspector, Subject::Trigger) {
             let inspector = view.game.configure();
             let trigger = inspector.parse_trigger(self.entry.trim());
             let typed = Some(self.entry.trim().into());
@@ -54,9 +58,12 @@ impl Breakpoints {
         }
         let draft = self.draft.take_if(|draft| draft.0 == set.id);
         let mut condition = draft.map_or(asked.condition.clone(), |draft| draft.1);
-        let field = TextEdit::singleline(&mut condition).font(egui::TextStyle::Monospace);
-        let field = ui.add_sized([150.0, 18.0], field.id_salt(set.id).hint_text("only if"));
-        if field.has_focus() {
+        let field = ExpressionField::new(&mut condition, egui::Id::new(("only if", set.id)));
+        let field = field.subject(Subject::ConditionOf(set)).hint("only if").width(CONDITION_WIDTH);
+        let typing = ui.allocate_ui([CONDITION_WIDTH, 18.0].into(), |ui| {
+            field.show(ui, view.game.inspector())
+        });
+        if typing.inner.response.has_focus() {
             self.draft = Some((set.id, condition));
         } else {
             asked.condition = condition;

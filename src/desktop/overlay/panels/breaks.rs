@@ -1,8 +1,9 @@
 //! What pauses the game: lag, a change of scene, or a condition that becomes true.
 
-use super::{Panel, entry_line};
+use super::{Panel, expression_line};
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
+use crate::engine::code::completion::Subject;
 use egui::Ui;
 
 #[derive(Default)]
@@ -18,7 +19,8 @@ impl Panel for Breaks {
         ui.checkbox(&mut inspector.breaks.on_lag, "on a lag frame");
         ui.checkbox(&mut inspector.breaks.on_scene_change, "when the scene changes");
         ui.label("when one of these becomes true:");
-        if entry_line(ui, &mut self.entry, "a condition, such as game.score > 100", "Add") {
+        let example = "a condition, such as game.score > 100";
+        if expression_line(ui, &mut self.entry, example, "Add", inspector, Subject::Expression) {
             self.error =
                 inspector.add_break(self.entry.trim()).err().map(|error| error.to_string());
             if self.error.is_none() {

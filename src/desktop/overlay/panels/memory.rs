@@ -1,6 +1,6 @@
 //! A hex editor for each memory, with its symbols and its recent changes.
 
-use super::{Panel, Request, choice, entry_line, hex_address, long_list};
+use super::{Panel, Request, choice, entry_line, expression_line, hex_address, long_list};
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::desktop::overlay::View;
@@ -8,6 +8,7 @@ use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::cell::CellView;
 use crate::desktop::theme;
 use crate::engine::Inspector;
+use crate::engine::code::completion::Subject;
 use crate::engine::hardware::memory::{AREAS, Area, RecentChanges, parse_hex_bytes};
 use crate::symbols::machine::Location;
 use crate::symbols::types::TypeId;
@@ -42,7 +43,8 @@ impl Panel for Memory {
         if ui.horizontal_wrapped(|ui| choice(ui, &mut self.area, areas)).inner {
             (self.selected, self.scrolls_to_selection) = (0, true);
         }
-        if entry_line(ui, &mut self.entry, "a variable, or an address in hex", "Go to") {
+        let (example, inspector) = ("a variable, or an address in hex", view.game.inspector());
+        if expression_line(ui, &mut self.entry, example, "Go to", inspector, Subject::Expression) {
             let found = self.find(view.game.inspector()).and_then(|place| self.select(place));
             view.notices.report(found);
         }

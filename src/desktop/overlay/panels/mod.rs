@@ -21,9 +21,12 @@ mod watches;
 mod why;
 
 use super::View;
+use super::expression_field::ExpressionField;
 use crate::console::address::Address;
 use crate::debug::Moment;
 use crate::debug::provenance::Sought;
+use crate::engine::Inspector;
+use crate::engine::code::completion::Subject;
 use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 
@@ -161,7 +164,24 @@ fn hint(ui: &mut egui::Ui, text: &str) {
     ui.add(egui::Label::new(egui::RichText::new(text).weak()).wrap());
 }
 
-/// A line for an expression, and a button. Returns whether either was entered.
+/// A line that completes names, and a button. Returns whether either was entered.
+fn expression_line(
+    ui: &mut egui::Ui,
+    text: &mut String,
+    example: &str,
+    button: &str,
+    inspector: &Inspector,
+    subject: Subject,
+) -> bool {
+    let field = ExpressionField::new(text, ui.id().with(example)).hint(example).subject(subject);
+    let line = ui.horizontal(|ui| {
+        let typing = field.width((ui.available_width() - 80.0).max(60.0)).show(ui, inspector);
+        ui.button(button).clicked() || typing.is_entered
+    });
+    line.inner && !text.trim().is_empty()
+}
+
+/// The same for text that holds no names.
 fn entry_line(ui: &mut egui::Ui, text: &mut String, example: &str, button: &str) -> bool {
     ui.horizontal(|ui| {
         let field =

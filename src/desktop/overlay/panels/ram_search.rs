@@ -4,11 +4,12 @@ use super::{Panel, Request, choice, entry_line, grouped, long_list};
 use crate::console::address::Address;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
+use crate::desktop::overlay::expression_field::ExpressionField;
 use crate::desktop::theme;
 use crate::engine::hardware::ram_search::{Candidate, Comparison, NUMBER_TYPES, RamSearch};
 use crate::symbols::value::Value;
 use anyhow::{Context, Result};
-use egui::{Button, TextEdit, Ui};
+use egui::{Button, Ui};
 
 const COMPARISONS: [(Comparison, &str); 4] = [
     (Comparison::Equal, "Equal"),
@@ -55,11 +56,8 @@ impl Panel for Search {
                 }
             }
             ui.label("against");
-            ui.add(
-                TextEdit::singleline(&mut self.value)
-                    .hint_text("its last value")
-                    .desired_width(90.0),
-            );
+            let value = ExpressionField::new(&mut self.value, ui.id().with("against"));
+            value.hint("its last value").width(115.0).show(ui, view.game.inspector());
             if ui.add_enabled(search.can_undo(), Button::new("Undo")).clicked() {
                 search.undo();
             }

@@ -1,11 +1,12 @@
 //! Expressions that the user keeps an eye on, and their plots over time.
 
-use super::{Panel, Request, entry_line, hint};
+use super::{Panel, Request, expression_line, hint};
 use crate::desktop::file_dialog::Purpose;
 use crate::desktop::game::RunningGame;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
 use crate::desktop::theme;
+use crate::engine::code::completion::Subject;
 use crate::symbols::value::Value;
 use egui::{RichText, Ui};
 use egui_plot::{Line, Plot, VLine};
@@ -34,7 +35,8 @@ struct Watch {
 
 impl Panel for Watches {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        if entry_line(ui, &mut self.entry, "an expression, such as actors[0].x", "Watch") {
+        let (example, inspector) = ("an expression, such as actors[0].x", view.game.inspector());
+        if expression_line(ui, &mut self.entry, example, "Watch", inspector, Subject::Expression) {
             self.error =
                 view.game.inspector().compile(&self.entry).err().map(|error| error.to_string());
             if self.error.is_none() {

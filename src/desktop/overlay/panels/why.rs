@@ -1,11 +1,12 @@
 //! "Who did that?" for a value or a pixel: each write with its source line, and a way to go there.
 
-use super::{Panel, Request, entry_line, hint};
+use super::{Panel, Request, expression_line, hint};
 use crate::debug::Moment;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::source::SourceFiles;
 use crate::desktop::theme;
 use crate::engine::Inspector;
+use crate::engine::code::completion::Subject;
 use crate::engine::inspector::{PixelReport, Write};
 use crate::symbols::value::Place;
 use anyhow::Context;
@@ -53,7 +54,8 @@ impl Panel for Why {
         if std::mem::replace(&mut self.build, build) != build {
             self.answer = None;
         }
-        if entry_line(ui, &mut self.entry, "a variable, such as game.score", "Why?") {
+        let (example, inspector) = ("a variable, such as game.score", view.game.inspector());
+        if expression_line(ui, &mut self.entry, example, "Why?", inspector, Subject::Expression) {
             match place_of(&self.entry, view.game.inspector()) {
                 Ok(place) => self.question = Some(Request::WhyValue(self.entry.clone(), place)),
                 Err(error) => self.answer = Some(Err(error)),

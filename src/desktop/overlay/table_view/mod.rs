@@ -5,8 +5,10 @@ mod columns;
 mod rows;
 
 use super::View;
+use super::expression_field::ExpressionField;
 use crate::desktop::file_dialog::Purpose;
 use crate::desktop::theme;
+use crate::engine::code::completion::Subject;
 use crate::engine::tables::{Table, TableDefinition};
 use egui::{Align, Layout, Ui};
 use egui_extras::TableBuilder;
@@ -55,9 +57,10 @@ impl TableView {
             })
         });
         if self.most_rows > 1 {
-            let filter = egui::TextEdit::singleline(&mut self.filter).hint_text("filter");
-            ui.add(filter.desired_width(130.0))
-                .on_hover_text("Some text, or a condition such as x > 100");
+            let filter = ExpressionField::new(&mut self.filter, ui.id().with("filter"));
+            let filter = filter.subject(Subject::RowOf(&table.name)).hint("filter").width(130.0);
+            let typing = filter.show(ui, view.game.inspector());
+            typing.response.on_hover_text("Some text, or a condition such as x > 100");
             ui.weak(format!(
                 "{} row{}",
                 table.rows.len(),

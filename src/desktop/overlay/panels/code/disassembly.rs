@@ -5,8 +5,9 @@ use crate::console::address::Address;
 use crate::console::z80::Z80;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
-use crate::desktop::overlay::panels::{entry_line, hex_address, long_list};
+use crate::desktop::overlay::panels::{expression_line, hex_address, long_list};
 use crate::desktop::theme;
+use crate::engine::code::completion::Subject;
 use crate::engine::code::{CodeLine, Cpu, Trigger};
 use egui::Ui;
 
@@ -38,7 +39,8 @@ impl DisassemblyView {
         if has_moved {
             self.centre = focus;
         }
-        if entry_line(ui, &mut self.entry, "a function, or an address in hex", "Go to") {
+        let example = "a function, or an address in hex";
+        if expression_line(ui, &mut self.entry, example, "Go to", inspector, Subject::Function) {
             let text = self.entry.trim();
             let function =
                 inspector.symbols().functions_named(text).next().map(|it| it.start.get());

@@ -3,9 +3,10 @@
 use crate::debug::registers::CpuRegister;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
-use crate::desktop::overlay::panels::{clickable, entry_line};
+use crate::desktop::overlay::panels::{clickable, expression_line};
 use crate::desktop::theme;
 use crate::engine::code::StackFrame;
+use crate::engine::code::completion::Subject;
 use anyhow::Context;
 use egui::{CollapsingHeader, RichText, Ui};
 
@@ -25,7 +26,15 @@ impl StateView {
         stack: &[StackFrame],
         level: usize,
     ) -> Option<usize> {
-        if entry_line(ui, &mut self.assignment, "$d0 = 5", "Set") {
+        let (example, inspector) = ("$d0 = 5", view.game.inspector());
+        if expression_line(
+            ui,
+            &mut self.assignment,
+            example,
+            "Set",
+            inspector,
+            Subject::InCall(level),
+        ) {
             let parts = self.assignment.split_once('=').context("write it as `name = value`");
             let done =
                 parts.and_then(|(target, value)| view.game.change().set_in(level, target, value));
