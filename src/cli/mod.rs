@@ -17,6 +17,7 @@ mod terminal;
 mod test;
 mod text_report;
 mod trace;
+mod variables;
 mod why;
 #[cfg(feature = "desktop")]
 mod window;
@@ -51,6 +52,7 @@ enum Command {
     Run(run::Run),
     Info(info::Info),
     Inspect(inspect::Inspect),
+    Variables(variables::Variables),
     Why(why::Why),
     Trace(trace::Trace),
     Cycles(cycles::Cycles),
@@ -90,6 +92,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Run(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Inspect(command) => command.run(),
+        Command::Variables(command) => command.run(),
         Command::Why(command) => command.run(),
         Command::Trace(command) => command.run(),
         Command::Cycles(command) => command.run(),

@@ -3,6 +3,7 @@
 pub(crate) mod code;
 pub(crate) mod compare;
 mod game;
+pub(crate) mod globals;
 pub(crate) mod hardware;
 pub(crate) mod inspector;
 mod own_code;

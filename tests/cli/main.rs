@@ -6,6 +6,7 @@ mod formats;
 mod outputs;
 mod questions;
 mod suite;
+mod variables;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -3,6 +3,7 @@
 mod cached;
 mod canvas;
 mod cell;
+mod earlier_ram;
 mod expression_field;
 pub(super) mod layout;
 pub(super) mod panels;
@@ -37,6 +38,7 @@ pub(super) struct Surroundings<'a> {
 #[derive(Default)]
 pub(super) struct Shared {
     tables: TableCache,
+    earlier_ram: earlier_ram::EarlierRam,
     /// With the revision of the game that it is about.
     report: Option<(u64, Arc<FrameReport>)>,
     edit: Option<cell::Edit>,
@@ -112,6 +114,7 @@ impl Overlay {
     /// To be called before the last frame that runs before drawing, so that its changes show.
     pub fn note_values(&mut self, inspector: &Inspector) {
         self.shared.tables.note_values(inspector);
+        self.shared.earlier_ram.note(inspector);
     }
 
     #[cfg(test)]

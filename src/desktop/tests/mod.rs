@@ -7,6 +7,7 @@ mod panels;
 mod playing;
 mod rate_control;
 mod settings;
+mod variables;
 
 use super::app::App;
 use super::input::chord::Chord;

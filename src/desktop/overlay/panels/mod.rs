@@ -16,6 +16,7 @@ mod ram_search;
 mod sound;
 mod timing;
 mod trace;
+mod variables;
 mod video;
 mod watches;
 mod why;
@@ -38,6 +39,7 @@ type Make = fn() -> Box<dyn Panel>;
 pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     (GAME, make::<game::GamePanel>),
     ("Actors", make::<actors::Actors>),
+    ("Variables", make::<variables::Variables>),
     ("Phases", make::<phases::Phases>),
     ("Timing", make::<timing::Timing>),
     ("Why", make::<why::Why>),
