@@ -1,11 +1,13 @@
 //! The application is driven as a user would drive it, but without a window or a sound device.
 
 mod code_panels;
+mod completion;
 mod hardware_panels;
 mod panels;
 mod playing;
 mod rate_control;
 mod settings;
+mod variables;
 
 use super::app::App;
 use super::input::chord::Chord;

@@ -2,6 +2,7 @@
 //! evaluate against any `Machine`.
 
 mod compile;
+pub(crate) mod completion;
 pub(super) mod constant;
 mod edit;
 mod functions;
