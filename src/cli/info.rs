@@ -55,11 +55,26 @@ fn as_json(game: &Game) -> serde_json::Value {
             "functions": symbols.functions().len(),
             "variables": symbols.variables().len(),
         })),
+        "source": symbols.source.as_ref().map(|source| json!({
+            "folder": source.folder.display().to_string(),
+            "files": source.units,
+            "typed_variables": typed_from_source(game),
+        })),
         "engine": game.profile.engine,
         "profile": text(&game.profile.path),
         "tables": game.profile.tables.iter().map(|table| &table.name).collect::<Vec<_>>(),
+        "actors": actor_tables(game),
         "warnings": game.warnings(),
+        "advice": game.advice(),
     })
+}
+
+fn typed_from_source(game: &Game) -> usize {
+    game.symbols.variables().iter().filter(|it| it.size_without_source.is_some()).count()
+}
+
+fn actor_tables(game: &Game) -> Vec<&str> {
+    game.profile.actors.tables.iter().map(|table| &*table.name).collect()
 }
 
 fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
@@ -80,6 +95,17 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
     });
     let tables: Vec<_> =
         profile.tables.iter().filter(|table| !table.is_folded).map(|table| &*table.name).collect();
+    let source = symbols.source.as_ref().map(|source| {
+        let (folder, typed) = (source.folder.display(), typed_from_source(game));
+        format!("{folder}: {} C files, which give {typed} variables their types", source.units)
+    });
+    let is_guessed = profile.actors.tables.iter().any(|table| table.guess().is_some());
+    let actors = actor_tables(game).join(", ") + if is_guessed { " (guessed)" } else { "" };
+    let scene = match (&profile.scene_guess, profile.has_scene()) {
+        (Some(guess), _) => format!("{} (guessed)", guess.reason),
+        (None, true) => "as the profile says".into(),
+        (None, false) => "not found".into(),
+    };
     let lines = [
         ("File", format!("{} ({})", game.name(), game.format)),
         ("Title", header.title().into()),
@@ -92,12 +118,16 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
         ("Mapper", header.mapper.to_string()),
         ("Save", header.save.to_string()),
         ("Symbols", found),
+        ("Source", source.unwrap_or_default()),
         ("Engine", profile.engine.clone().unwrap_or("not recognised".into())),
         (
             "Profile",
             profile.path.as_ref().map_or("built in".into(), |path| path.display().to_string()),
         ),
+        ("Scene", scene),
+        ("Actors", actors),
         ("Tables", tables.join(", ")),
+        ("Note", game.advice().unwrap_or_default().into()),
     ];
     let own = profile.skipped.iter().filter(|error| error.is_in(profile.path.as_deref()));
     let skipped = own.map(|error| ("Skipped", error.to_string()));

@@ -2,7 +2,7 @@
 
 use super::options::{PlayOptions, last_frame};
 use super::terminal::{Narrator, tell};
-use super::{Verdict, text_report};
+use super::{Verdict, actors_report, text_report};
 use crate::engine::Inspector;
 use crate::engine::actors::Actor;
 use crate::engine::compare::{Difference, differences};
@@ -35,7 +35,7 @@ const USUAL_SEARCH_FRAMES: u64 = 36_000;
 /// Enough to replay the frames before a lag frame.
 const RECENT_HISTORY_BYTES: usize = 8 << 20;
 
-/// Show a frame's actor tables, phases and timing
+/// Show a frame's actors, tables, phases and timing
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Inspect {
@@ -324,9 +324,13 @@ impl<'a> Inspection<'a> {
             writeln!(out)?;
         }
         text_report::frame(out, &report, &growth, arguments.depth)?;
+        if let Some(advice) = inspector.game().advice().filter(|_| is_first) {
+            writeln!(out, "\n{advice}")?;
+        }
         match (differences, arguments.compare) {
             (Some(differences), Some(since)) => text_report::differences(out, &differences, since)?,
             _ if arguments.table.is_empty() => {
+                actors_report::actors(out, &inspector.actors(), inspector.profile())?;
                 text_report::overview(out, &tables, &inspector.profile().tables)?
             }
             _ => tables

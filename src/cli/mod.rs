@@ -1,5 +1,6 @@
 //! The command line, with one file for each subcommand.
 
+mod actors_report;
 mod bench;
 mod check;
 mod completions;

@@ -119,7 +119,8 @@ impl Run {
     #[cfg(feature = "desktop")]
     fn play(&self, inspector: Inspector) -> (Inspector, Result<()>) {
         let shown = crate::desktop::Options {
-            shows_overlay: self.debug,
+            // Whoever names a project's folder is working on the game.
+            shows_overlay: self.debug || self.rom.as_ref().is_some_and(|rom| rom.is_dir()),
             frames: self.frames,
             borders: self.borders.then_some(true),
             ..self.window.options()

@@ -12,7 +12,7 @@ const WIDEST_CELL: usize = 32;
 const MOST_GROWN_PHASES: usize = 3;
 
 /// The first column is set to the left, and the rest to the right.
-fn grid(out: &mut impl Write, rows: &[Vec<String>]) -> Result<()> {
+pub(super) fn grid(out: &mut impl Write, rows: &[Vec<String>]) -> Result<()> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column| {
         rows.iter()

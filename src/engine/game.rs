@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 const DEMO: &[u8] = include_bytes!("../../roms/demo/rom.elf");
 const DEMO_PROFILE: &str = include_str!("../../roms/demo/rom.profile.toml");
+const PROJECT_PROFILE: &str = "megascope.profile.toml";
 const DEMO_NAME: &str = "the built-in demo";
 
 /// What the user named. Whatever is left out is looked for beside the ROM.
@@ -43,7 +44,10 @@ impl Game {
         let mut game = Self::open_with_symbols(files)?;
         let (rom, symbols) = (game.rom.bytes(), game.symbols.clone());
         let profile = match (&game.path, &files.profile) {
-            (Some(path), chosen) => Profile::for_rom(path, rom, symbols, chosen.as_deref())?,
+            (Some(path), chosen) => {
+                let usual = game.usual_profile_path().filter(|path| path.is_file());
+                Profile::for_rom(path, rom, symbols, chosen.as_deref().or(usual.as_deref()))?
+            }
             (None, Some(chosen)) => Profile::load(chosen, rom, symbols)?,
             (None, None) if files.symbols.is_some() => Profile::built_in(rom, symbols)?,
             (None, None) => Profile::parse(DEMO_NAME, DEMO_PROFILE, rom, symbols)?,
@@ -121,6 +125,27 @@ impl Game {
         let in_use = [&self.path, &self.symbols.path, &self.profile.path].into_iter().flatten();
         let beside = |rom: &PathBuf| [candidates(rom), vec![Profile::path_beside(rom)]].concat();
         in_use.cloned().chain(self.path.iter().flat_map(beside)).collect()
+    }
+
+    /// Where a profile is looked for, and made. `make clean` empties a build's folder, so a project
+    /// that has none there keeps its own beside its source.
+    pub(super) fn usual_profile_path(&self) -> Option<PathBuf> {
+        let rom = self.path.as_deref()?;
+        let beside = Profile::path_beside(rom);
+        let project = self.symbols.source.as_ref().map(|source| &source.folder);
+        let holds_rom = |folder: &PathBuf| folder.join(rom.file_name().unwrap_or_default()).is_file();
+        let in_project = project.filter(|folder| !beside.is_file() && !holds_rom(folder));
+        Some(in_project.map_or(beside, |folder| folder.join(PROJECT_PROFILE)))
+    }
+
+    /// What a build with `-g` would add, if this one is of C and lacks that.
+    pub fn advice(&self) -> Option<&'static str> {
+        let is_of_c = self.symbols.functions_named("main").next().is_some() && self.symbols.format.is_some_and(|it| !it.is_assembly());
+        let advice = match self.profile.built_in_name() {
+            "sgdk" => "Inlined functions count as their callers' own code, and there are no source lines. For both, build with: make -f $GDK/makefile.gen clean release EXTRA_FLAGS=-g",
+            _ => "Inlined functions count as their callers' own code, and there are no source lines. For both, add -g to the compiler's flags; the ROM stays the same.",
+        };
+        (is_of_c && !self.symbols.game_has_dwarf()).then_some(advice)
     }
 
     pub fn is_demo(&self) -> bool {

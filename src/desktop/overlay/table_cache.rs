@@ -2,18 +2,26 @@
 
 use crate::desktop::game::RunningGame;
 use crate::engine::Inspector;
+use crate::engine::actors::Actor;
 use crate::engine::tables::{Table, TableDefinition};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-type Tables = HashMap<Arc<str>, Arc<Table>>;
+/// A table's name, and whether it is one of actors, which may share the name of its variable's.
+type Key = (Arc<str>, bool);
+
+fn key(table: &TableDefinition) -> Key {
+    (table.name.clone(), table.is_of_actors())
+}
 
 #[derive(Default)]
 pub(super) struct TableCache {
     revision: u64,
     loads: u64,
-    now: Tables,
-    earlier: Tables,
+    shows_dead_rows: bool,
+    actors: Option<Arc<[Actor]>>,
+    now: HashMap<Key, Arc<Table>>,
+    earlier: HashMap<Key, Arc<Table>>,
     /// The frame at whose end `earlier` was read.
     earlier_frame: Option<u64>,
     earlier_has_all: bool,
@@ -22,7 +30,7 @@ pub(super) struct TableCache {
 impl TableCache {
     pub fn follow(&mut self, game: &RunningGame) {
         if std::mem::replace(&mut self.revision, game.revision()) != game.revision() {
-            self.now.clear();
+            (self.now, self.actors) = Default::default();
         }
         let wanted = game.inspector().shown_frame().and_then(|frame| frame.checked_sub(1));
         let is_new_build = std::mem::replace(&mut self.loads, game.loads()) != game.loads();
@@ -31,30 +39,60 @@ impl TableCache {
         }
     }
 
+    pub fn shows_dead_rows(&self) -> bool {
+        self.shows_dead_rows
+    }
+
+    pub fn show_dead_rows(&mut self, shown: bool) {
+        (self.shows_dead_rows, self.earlier_has_all) = (shown, false);
+        (self.now, self.earlier) = Default::default();
+    }
+
     /// In play, this spares replaying a frame to learn what it changed.
     pub fn note_values(&mut self, inspector: &Inspector) {
-        let on_show =
-            inspector.profile().tables.iter().filter(|table| self.now.contains_key(&table.name));
-        self.earlier =
-            on_show.map(|table| (table.name.clone(), inspector.table(table).into())).collect();
+        let (profile, actors) = (inspector.profile(), inspector.actors());
+        let all = profile.actors.tables.iter().chain(&profile.tables);
+        let read = |table| inspector.table_on_show(table, self.live_among(&actors)).into();
+        let on_show = all.filter(|table| self.now.contains_key(&key(table)));
+        self.earlier = on_show.map(|table| (key(table), read(table))).collect();
         self.earlier_frame =
             inspector.shown_frame().filter(|_| inspector.moment().is_between_frames());
         self.earlier_has_all = false;
     }
 
-    pub fn read(&mut self, inspector: &Inspector, table: &TableDefinition) -> Arc<Table> {
-        self.now.entry(table.name.clone()).or_insert_with(|| inspector.table(table).into()).clone()
+    fn live_among<'a>(&self, actors: &'a [Actor]) -> Option<&'a [Actor]> {
+        (!self.shows_dead_rows).then_some(actors)
     }
 
-    pub fn read_earlier(&mut self, game: &RunningGame, name: &str) -> Option<Arc<Table>> {
+    pub fn actors(&mut self, inspector: &Inspector) -> Arc<[Actor]> {
+        self.actors.get_or_insert_with(|| inspector.actors().into()).clone()
+    }
+
+    pub fn read(&mut self, inspector: &Inspector, table: &TableDefinition) -> Arc<Table> {
+        let actors = self.actors(inspector);
+        let live = self.live_among(&actors);
+        self.now
+            .entry(key(table))
+            .or_insert_with(|| inspector.table_on_show(table, live).into())
+            .clone()
+    }
+
+    pub fn read_earlier(
+        &mut self,
+        game: &RunningGame,
+        table: &TableDefinition,
+    ) -> Option<Arc<Table>> {
         if game.is_at_rest()
-            && !self.earlier.contains_key(name)
+            && !self.earlier.contains_key(&key(table))
             && !std::mem::replace(&mut self.earlier_has_all, true)
         {
-            let tables = game.inspector().tables_at(self.earlier_frame?).ok()?;
+            let profile = game.inspector().profile();
+            let all: Vec<_> = profile.actors.tables.iter().chain(&profile.tables).collect();
+            let tables =
+                game.inspector().tables_on_show_at(self.earlier_frame?, &all, self.shows_dead_rows);
             self.earlier =
-                tables.into_iter().map(|table| (table.name.clone(), table.into())).collect();
+                all.into_iter().map(key).zip(tables.into_iter().map(Arc::from)).collect();
         }
-        self.earlier.get(name).cloned()
+        self.earlier.get(&key(table)).cloned()
     }
 }

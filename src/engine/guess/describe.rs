@@ -4,7 +4,7 @@
 use super::evidence::Evidence;
 use super::members::{Member, is_number};
 use super::words::{
-    CAMERA, DEAD, FILLER, HEALTH, KIND, LIKELY_PLAYER, LIVE, PADDING, PLAYER, SHOT, STATE, THING,
+    CAMERA, DEAD, FILLER, HEALTH, IN_SIGHT, KIND, LIKELY_PLAYER, LIVE, PADDING, PLAYER, SHOT, STATE, THING,
     Vocabulary, words,
 };
 use super::{ActorGuess, list, positions};
@@ -98,12 +98,16 @@ pub(super) fn all(evidence: &Evidence, found: Vec<Found>, loose: &[Member]) -> V
     let camera = camera.map(|it| [&it.x.text, &it.y.text]);
     let mut ranked: Vec<_> = found.iter().zip(players).collect();
     ranked.sort_by_key(|(found, player)| {
-        let may_repeat_another = matches!(found.rows, Rows::Pointer(_)) && player.is_none();
+        let is_through_pointer = found.coordinates.iter().flatten().any(|it| it.contains("->"));
+        let may_repeat_another = player.is_none() && (is_through_pointer || matches!(found.rows, Rows::Pointer(_)));
         (found.coordinates.contains(&None), may_repeat_another, player.is_none(), found.is_single())
     });
     let mut guesses: Vec<ActorGuess> = Vec::new();
     for (found, player) in ranked {
         let mut guess = guess(evidence, found, player, camera);
+        if found.words.is_empty() && player.is_some() {
+            guess.name = "player".into();
+        }
         if guesses.iter().any(|other| other.name == guess.name) {
             guess.name = found.path.clone();
         }
@@ -137,7 +141,7 @@ fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'static str>> {
         variable.is_some_and(|it| PLAYER.is_in(&evidence.types.name(it.type_id)))
             && !SHOT.any(&found.words)
     };
-    let tests: [(&dyn Fn(&Found) -> bool, _); 5] = [
+    let tests: [(&dyn Fn(&Found) -> bool, _); 6] = [
         (&|found| found.is_named_as(PLAYER), "it is named as the player"),
         (&has_player_type, "its type is named as the player"),
         (
@@ -149,12 +153,17 @@ fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'static str>> {
             &is_beside_steering,
             "the code that reads the pad changes the variables of its file, so it is taken for the player",
         ),
+        (&|one| found.len() == 1 && one.is_single() && !SHOT.any(&one.words), "it is the only actor, so it is taken for the player"),
     ];
-    let decisive = tests.iter().find(|(test, _)| found.iter().any(test));
-    found
-        .iter()
-        .map(|found| decisive.filter(|(test, _)| test(found)).map(|(_, reason)| *reason))
-        .collect()
+    let Some((test, reason)) = tests.iter().find(|(test, _)| found.iter().any(test)) else {
+        return vec![None; found.len()];
+    };
+    // A game of several stages may have a player in each stage's file.
+    let is_of_other_stage = |one: &Found| {
+        !THING.any(&one.words) && is_steered(one) && found.iter().all(|it| !test(it) || it.file != one.file)
+    };
+    let reason = |one| if test(one) { Some(*reason) } else { is_of_other_stage(one).then_some(tests[3].1) };
+    found.iter().map(reason).collect()
 }
 
 fn guess(
@@ -198,7 +207,7 @@ fn guess(
         reasons.push(reason.into());
     }
     if let [Some(x), Some(y)] = &found.coordinates {
-        let on_screen = match camera {
+        let on_screen = match camera.filter(|_| !x.ends_with("sprite_origin")) {
             Some([left, top]) => [format!("{x} - {left}"), format!("{y} - {top}")],
             None => [x.clone(), y.clone()],
         };
@@ -253,8 +262,9 @@ fn liveness(evidence: &Evidence, found: &Found, is_player: bool) -> Option<(Stri
     };
     let health =
         || found.members_named(HEALTH).find(is_in_use).map(|it| format!("{} > 0", it.text));
+    let in_sight = || found.members_named(IN_SIGHT).find(is_in_use).map(|it| it.text.clone());
     let own_rule = (!(is_player && found.is_single()))
-        .then(|| flag().or_else(dead_flag).or_else(dead_state).or_else(health))
+        .then(|| flag().or_else(dead_flag).or_else(dead_state).or_else(health).or_else(in_sight))
         .flatten();
     let (Rows::Array { used, .. } | Rows::Loose { used, .. }) = &found.rows else {
         return with_presence(found, own_rule.into_iter().collect());

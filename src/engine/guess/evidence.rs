@@ -44,7 +44,7 @@ impl<'a> Evidence<'a> {
 
     /// Of a variable, or of a member of one, by its whole path.
     pub(super) fn uses(&self, place: &Member) -> Option<&'a Uses> {
-        self.usage?.of_path(&place.path)
+        self.usage?.of_path_in(place.file.as_deref(), &place.path)
     }
 
     /// Of a member, through whatever pointer or index the source reaches it.

@@ -5,7 +5,7 @@ use super::describe::{Found, Rows};
 use super::evidence::Evidence;
 use super::members::{Member, is_number, is_sprite_pointer};
 use super::positions::{self, Position};
-use super::structs::{count_of, sprite_paths};
+use super::structs::{coordinates_in_sprite, count_of, sprite_paths};
 use super::words::{
     CAMERA, LIKELY_PLAYER, NO_THING, OUTLINE, PLAYER, POSITION, SPRITE, is_named_as_actor, words,
 };
@@ -221,13 +221,11 @@ fn by_sprite(evidence: &Evidence, sprite: &Member, loose: &[Member]) -> Option<F
                 || usage.of_path(&format!("{}.{axis}", sprite.path)).is_some()
         })
     };
-    let is_kept_in_sprite = coordinates == [None, None] && (is_read("x") || is_read("y"));
+    // What is drawn from two variables of a function has its position there, out of our sight.
+    let is_copy = calls.iter().any(|call| call.arguments[1..].iter().all(|paths| paths.iter().any(is_variable)));
+    let is_kept_in_sprite = coordinates == [None, None] && (is_read("x") || is_read("y") || !is_copy);
     if is_kept_in_sprite {
-        let in_sprite = |axis| format!("{pointer}->{axis} - sprite_origin");
-        coordinates = ["x", "y"].map(|axis| {
-            Some(in_sprite(axis))
-                .filter(|it| evidence.scope.compile(&it.replace("$index", "0")).is_ok())
-        });
+        coordinates = coordinates_in_sprite(evidence, &pointer);
     }
     Some(Found {
         name: sprite.text.clone(),
@@ -241,7 +239,7 @@ fn by_sprite(evidence: &Evidence, sprite: &Member, loose: &[Member]) -> Option<F
         sprite: Some(pointer),
         sprite_paths: Vec::new(),
         reason: match is_kept_in_sprite {
-            true => "it is a sprite, from which the source reads its position back",
+            true => "it is a sprite, and the game keeps no other position for it",
             false => "it is a sprite that the source moves",
         },
     })

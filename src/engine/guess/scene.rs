@@ -2,7 +2,7 @@
 //! loop, or else the function whose loop is running.
 
 use super::evidence::Evidence;
-use super::members::{Member, is_number};
+use super::members::{Member, is_number, is_sprite_pointer};
 use super::words::{
     NO_SCENE, NOT_PRESENT, SCENE, SCENE_STATE, SCREEN_NAMES, WAIT, WHOLE_GAME, is_named_as_actor,
     words,
@@ -62,8 +62,12 @@ struct Candidate {
 pub(super) fn by_variable(evidence: &Evidence) -> Option<SceneGuess> {
     let steering = evidence.usage.map(steering_paths).unwrap_or_default();
     let is_entered = |member: &Member| member.type_id.pointee().is_none();
+    // The state of a thing that has a sprite is that thing's own.
     let with_members = |variable: &Member| {
-        [vec![variable.clone()], variable.descendants(evidence.types, is_entered)].concat()
+        let has_sprite = variable.members(evidence.types).iter().any(|it| is_sprite_pointer(evidence.types, it.type_id));
+        let is_thing = has_sprite && !WHOLE_GAME.any(&variable.words()) && !SCENE.any(&variable.words());
+        let members = if is_thing { Vec::new() } else { variable.descendants(evidence.types, is_entered) };
+        [vec![variable.clone()], members].concat()
     };
     let places =
         evidence.variables.iter().flat_map(with_members).chain(untyped_variables(evidence));
@@ -188,7 +192,7 @@ pub(super) fn by_loops(evidence: &Evidence) -> Option<SceneGuess> {
         name == "main" || usage.functions.values().any(|it| it.mentions.contains(name))
     };
     let mut loops = frame_loops(usage);
-    loops.retain(|name| !WAIT.is_in(name) && is_called(name));
+    loops.retain(|name| (!WAIT.is_in(name) || SCREEN_NAMES.is_in(name)) && is_called(name));
     let reason =
         "each screen has a loop of its own, so the scene is the function whose loop is running";
     (loops.len() > 1).then(|| SceneGuess {

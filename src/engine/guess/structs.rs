@@ -132,13 +132,10 @@ fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option
     let is_first = |member: &Member| types.fields(row).is_some_and(|it| *it[0].name == member.path);
     let is_part = |member: &Member| {
         let words = member.words();
+        let is_named_as_other = SHOT.any(&words) || PLAYER.any(&words);
         let is_other = match member.type_id.pointee() {
-            Some(pointee) => pointee == row || !is_first(member) && !POSITION.any(&words),
-            None => {
-                SHOT.any(&words)
-                    || PLAYER.any(&words)
-                    || !is_first(member) && is_named_as_actor(&words)
-            }
+            Some(pointee) => pointee == row || is_named_as_other || !is_first(member) && !POSITION.any(&words),
+            None => is_named_as_other || !is_first(member) && is_named_as_actor(&words),
         };
         !is_other && !is_sprite_pointer(types, member.type_id) && !CAMERA.any(&words)
     };
@@ -186,6 +183,11 @@ fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option
         () if is_moving_crowd => "it is an array of positions that the source moves",
         () => return None,
     };
+    let sprite = sprite.map(|it| if it.length(types).is_some() { format!("{}[0]", it.text) } else { it.text.clone() });
+    let coordinates = match (position, &sprite) {
+        (Some(position), _) => [position.x, position.y].map(|it| Some(it.text.clone())),
+        (None, sprite) => coordinates_in_sprite(evidence, sprite.as_ref()?),
+    };
     Some(Found {
         name: place.text.clone(),
         path: place.path.clone(),
@@ -193,15 +195,18 @@ fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option
         file: place.file.clone(),
         length: place.length(types),
         rows,
-        coordinates: position
-            .map_or([None, None], |it| [it.x, it.y].map(|it| Some(it.text.clone()))),
-        sprite: sprite.map(|it| {
-            if it.length(types).is_some() { format!("{}[0]", it.text) } else { it.text.clone() }
-        }),
+        coordinates,
+        sprite,
         sprite_paths: calls.iter().flat_map(|call| sprite_paths(call)).collect(),
         members,
         reason,
     })
+}
+
+/// Unknown where the layout of a sprite is.
+pub(super) fn coordinates_in_sprite(evidence: &Evidence, pointer: &str) -> [Option<String>; 2] {
+    let is_known = evidence.scope.compile("((Sprite*)sprite_origin)->x").is_ok();
+    ["x", "y"].map(|axis| is_known.then(|| format!("{pointer}->{axis} - sprite_origin")))
 }
 
 /// What may be the sprite that a call places: its first argument, or where its result goes.

@@ -49,8 +49,9 @@ pub(super) const NO_POSITION: Vocabulary = Vocabulary(
 pub(super) const SPRITE: Vocabulary = Vocabulary("sprite spr sp gfx obj ptr list array pool");
 
 pub(super) const LIVE: Vocabulary = Vocabulary(
-    "alive live active used use exist enabled spawned activo ativo actif vivo occupied valid",
+    "alive live active used use exist enabled spawned activo ativo actif vivo occupied valid present",
 );
+pub(super) const IN_SIGHT: Vocabulary = Vocabulary("visible shown fired flying launched");
 pub(super) const DEAD: Vocabulary = Vocabulary(
     "dead destroyed killed collected taken inactive disabled removed deleted free unused none empty \
      muerto morto mort null",
@@ -77,7 +78,7 @@ pub(super) const NOT_PRESENT: Vocabulary = Vocabulary(
 /// What has a state or a screen of its own, or measures one.
 pub(super) const NO_SCENE: Vocabulary = Vocabulary(
     "joy joypad pad button input key anim animation sound music audio fade width height timer \
-     count counter x y w h jump attack door random rng seed dialog dialogue shake offset changed",
+     count counter x y w h jump attack door random rng seed dialog dialogue shake offset changed option selected selection cursor choice item",
 );
 pub(super) const SCREEN_NAMES: Vocabulary = Vocabulary(
     "title menu intro logo splash game play playing gameplay ingame over gameover pause paused \

@@ -4,9 +4,9 @@
 mod assertions;
 mod beam_events;
 mod breaks;
+mod corrections;
 mod findings;
 mod growth;
-mod naming;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -15,6 +15,7 @@ mod why;
 
 pub(crate) use beam_events::{BeamEvent, EventKind};
 pub(crate) use breaks::{Break, Breaks};
+pub(crate) use corrections::{ACTOR_KEYS, ActorTexts};
 pub(crate) use findings::{Allowance, Finding};
 pub(crate) use growth::Growth;
 pub(crate) use report::{FrameReport, FrameSummary};
@@ -106,7 +107,7 @@ impl Inspector {
 
     /// The file to watch: the profile in use, or where one would be found.
     pub fn profile_path(&self) -> Option<PathBuf> {
-        self.profile().path.clone().or(self.game.path.as_deref().map(Profile::path_beside))
+        self.profile().path.clone().or(self.game.usual_profile_path())
     }
 
     /// Reads the profile again. After an error the old one stays. Expressions that were compiled

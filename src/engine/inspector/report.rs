@@ -97,6 +97,30 @@ impl Inspector {
         definition.read(&self.profile().scope, &self.session.player().view())
     }
 
+    /// See [`crate::engine::profile::Profile::read_on_show`].
+    pub fn table_on_show(&self, definition: &TableDefinition, alive: Option<&[Actor]>) -> Table {
+        self.profile().read_on_show(definition, alive, &self.session.player().view())
+    }
+
+    /// As they were at the end of a frame in history. For any other frame there are none.
+    pub fn tables_on_show_at(
+        &self,
+        frame: u64,
+        definitions: &[&TableDefinition],
+        with_dead_rows: bool,
+    ) -> Vec<Table> {
+        let (profile, mut tables) = (self.profile(), Vec::new());
+        self.replay(frame..frame.saturating_add(1), |_, player| {
+            let alive = (!with_dead_rows).then(|| profile.read_actors(&player.view()));
+            tables.extend(
+                definitions
+                    .iter()
+                    .map(|it| profile.read_on_show(it, alive.as_deref(), &player.view())),
+            );
+        });
+        tables
+    }
+
     /// The indices of the rows that meet a condition on their fields. `None` if it is a constant.
     pub fn rows_meeting(
         &self,

@@ -33,6 +33,7 @@ impl Binder<'_> {
         let (sprite, player) =
             (optional(&table.sprite, Wanted::Number)?, optional(&table.player, Wanted::Number)?);
         let shown = optional(&table.shown, Wanted::Number)?;
+        self.profile.scope.scalars = scalars;
         let own = [optional(&table.x, Wanted::Number)?, optional(&table.y, Wanted::Number)?];
         let setting = Setting { row: Some(row), ..Setting::default() };
         let places = [(&table.x, 0), (&table.y, 1)].map(|(own, axis)| {
@@ -54,6 +55,8 @@ impl Binder<'_> {
     }
 
     pub(super) fn bind_actors(&mut self, section: &Section) -> Bound {
+        // No profile of version 1 had actors, so these read by type in any.
+        let scalars = std::mem::replace(&mut self.profile.scope.scalars, Scalars::Typed);
         for (name, table) in &section.actors.0 {
             let definition =
                 self.attempt(table.optional, |binder| binder.table_definition(name, table, true))?;

@@ -2,7 +2,7 @@
 
 use super::bind::{Binder, Bound};
 use super::format::{Table, Text};
-use crate::engine::tables::{TableDefinition, automatic};
+use crate::engine::tables::{ActorDefinition, TableDefinition, automatic};
 use crate::symbols::expression::rows::{Extent, RowType, Rows, Shape, Walk};
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{Expression, Setting, Wanted};
@@ -22,14 +22,14 @@ impl Binder<'_> {
         self.table_definition(name, table, false).map(|definition| self.add_table(definition))
     }
 
-    /// Actors `may_be_loose`: plain variables or parallel arrays, with no rows in memory.
+    /// What `is_only_actors` may be plain variables or parallel arrays, with no rows in memory.
     pub(super) fn table_definition(
         &mut self,
         name: &Text,
         table: &Table,
-        may_be_loose: bool,
+        is_only_actors: bool,
     ) -> Bound<TableDefinition> {
-        let is_loose = may_be_loose
+        let is_loose = is_only_actors
             && [&table.array, &table.from, &table.list, &table.tree].iter().all(|it| it.is_none());
         let Layout { walk, row_type, dimensions } =
             if is_loose { self.loose_layout(table)? } else { self.layout(name, table)? };
@@ -41,7 +41,7 @@ impl Binder<'_> {
         let mut rows = Rows::new(&self.profile.scope.types, walk, row_type);
         rows.live = self.number_about(&row, &table.live)?;
         rows.index = self.number_about(&row, &table.index)?;
-        let actor = self.actor(&row, table)?;
+        let actor = ActorDefinition { is_only_actors, ..self.actor(&row, table)? };
         let mut warnings = Vec::new();
         for warning in &table.warnings {
             warnings.extend(self.attempt(None, |binder| {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use toml::Spanned;
 
 /// In version 1, a scalar that only the source gives a type is read raw.
-pub(super) const VERSION: i64 = 2;
+pub(crate) const VERSION: i64 = 2;
 
 /// An expression, a name or a message. A number, `true` or `false` may go without quotes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

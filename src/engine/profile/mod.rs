@@ -22,6 +22,7 @@ use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::machine::Machine;
 use crate::text_file;
 use bind::Binder;
+pub(crate) use format::VERSION;
 use probe::Probe;
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
@@ -197,6 +198,27 @@ impl Profile {
 
     pub(crate) fn read_actors(&self, machine: &dyn Machine) -> Vec<Actor> {
         self.actors.read(&self.scope, machine)
+    }
+
+    /// A table as a view shows it: with the rows of these actors, or without them, its dead rows too.
+    pub(crate) fn read_on_show(
+        &self,
+        table: &TableDefinition,
+        alive: Option<&[Actor]>,
+        machine: &dyn Machine,
+    ) -> Table {
+        let Some(alive) = alive else {
+            let is_of_actors = self.actors.tables.iter().any(|it| it.name == table.name);
+            return if is_of_actors { table.with_all_rows() } else { table.clone() }
+                .read(&self.scope, machine);
+        };
+        let mut read = table.read(&self.scope, machine);
+        if table.is_of_actors() {
+            let own: HashSet<_> =
+                alive.iter().filter(|it| it.table == table.name).map(|it| it.index).collect();
+            read.rows.retain(|row| row.fault.is_some() || own.contains(&row.index));
+        }
+        read
     }
 
     pub(crate) fn has_scene(&self) -> bool {

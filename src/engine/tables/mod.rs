@@ -47,6 +47,8 @@ pub(super) struct ActorDefinition {
     /// For a table of sprites: whether a row is on show, and its first tile and number of tiles.
     pub(super) shown: Option<Expression>,
     pub(super) tiles: Option<[Expression; 2]>,
+    /// It comes from `[actors]`, so it is no table of its name in expressions or in JSON.
+    pub(super) is_only_actors: bool,
     /// `None` if a profile says all this.
     pub(super) guess: Option<Arc<ActorGuess>>,
 }
@@ -154,13 +156,17 @@ impl TableDefinition {
         position.is_some() || bounds.is_some() || [x, y, sprite].into_iter().any(Option::is_some)
     }
 
+    pub(crate) fn is_of_actors(&self) -> bool {
+        self.actor.is_only_actors
+    }
+
     /// How it was guessed, unless a profile describes it.
     pub(crate) fn guess(&self) -> Option<&ActorGuess> {
         self.actor.guess.as_deref()
     }
 
     /// The same table with its dead rows too.
-    pub(crate) fn with_all_rows(&self) -> Self {
+    pub(super) fn with_all_rows(&self) -> Self {
         let mut rows = rows::Rows::clone(&self.shape.rows);
         rows.live = None;
         Self {
@@ -170,7 +176,7 @@ impl TableDefinition {
     }
 
     /// `enemies[2]`, or for a table that can have one row only, its own name.
-    pub(super) fn name_of_row(&self, index: i64) -> String {
+    pub(crate) fn name_of_row(&self, index: i64) -> String {
         let (Walk::Array { extent: rows::Extent::Count(count), .. } | Walk::Counted(count)) =
             &self.shape.rows.walk
         else {

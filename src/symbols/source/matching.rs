@@ -8,6 +8,7 @@ use crate::symbols::names::shared_tail;
 use crate::symbols::types::{Kind, TypeId, Types};
 use crate::symbols::{Symbols, Variable};
 use indexmap::IndexMap;
+use std::collections::BTreeMap;
 
 /// A symbol with its declaration.
 pub(super) struct Match<'p> {
@@ -17,6 +18,9 @@ pub(super) struct Match<'p> {
     /// `None` where several files declare it alike.
     pub(super) origin: Option<(usize, &'p Defined)>,
 }
+
+/// A type, with the file and the declaration that give it.
+type Candidate<'p> = (TypeId, (usize, &'p Defined));
 
 /// A declaration that no symbol of its name agrees with.
 pub(super) struct Contradiction {
@@ -31,6 +35,8 @@ pub(super) struct Contradiction {
 #[derive(Default)]
 pub(super) struct Matches<'p> {
     pub(super) confirmed: Vec<Match<'p>>,
+    /// Symbols that several files' statics agree with, each with those statics.
+    undecided: Vec<(usize, Vec<Candidate<'p>>)>,
     pub(super) contradictions: Vec<Contradiction>,
     /// Variables in RAM whose declarations name something that is not known.
     pub(super) unresolved: Vec<&'p str>,
@@ -105,7 +111,26 @@ impl<'p> Matches<'p> {
                 matches.add(project, symbols, resolver, namesakes, &declarations);
             }
         }
+        matches.decide(&resolver.types);
         matches
+    }
+
+    /// Link-time optimisation leaves no word of a static's file, but keeps each file's variables
+    /// together. One neighbour may name a static's file, and it takes both to choose its type.
+    fn decide(&mut self, types: &Types) {
+        let files = self.confirmed.iter().filter_map(|found| Some((found.variable, found.origin?.0)));
+        let files: BTreeMap<_, _> = files.collect();
+        for (variable, candidates) in std::mem::take(&mut self.undecided) {
+            let neighbours = [files.range(..variable).next_back(), files.range(variable..).next()].map(|it| it.map(|(_, file)| *file));
+            let beside: Vec<_> = candidates.iter().filter(|(_, (file, _))| neighbours.contains(&Some(*file))).collect();
+            let are_all_alike = candidates.iter().all(|it| are_alike(types, it.0, candidates[0].0));
+            self.confirmed.extend(match beside[..] {
+                [&(type_id, origin)] if are_all_alike || neighbours[0] == neighbours[1] => {
+                    Some(Match { variable, type_id, origin: Some(origin) })
+                }
+                _ => are_all_alike.then_some(Match { variable, type_id: candidates[0].0, origin: None }),
+            });
+        }
     }
 
     /// Matches the symbols of one name with the declarations of it.
@@ -148,12 +173,7 @@ impl<'p> Matches<'p> {
                         Some(Contradiction { name, file, declared_size, built_size, element });
                 }
             }
-            if let Some(&(type_id, origin)) = agreeing.first() {
-                let are_all_alike =
-                    agreeing.iter().all(|it| are_alike(&resolver.types, it.0, type_id));
-                let origin = (agreeing.len() == 1).then_some(origin);
-                found.push(are_all_alike.then_some(Match { variable: position, type_id, origin }));
-            }
+            found.extend((!agreeing.is_empty()).then_some((position, agreeing)));
         }
         if is_unresolved {
             self.unresolved.push(&declarations[0].1.declared.declarator().name);
@@ -161,7 +181,12 @@ impl<'p> Matches<'p> {
             self.contradictions.extend(contradiction);
         } else if found.len() <= declarations.len() {
             // With more symbols than declarations, one is the library's, and nothing tells which.
-            self.confirmed.extend(found.into_iter().flatten());
+            for (variable, agreeing) in found {
+                match agreeing[..] {
+                    [(type_id, origin)] => self.confirmed.push(Match { variable, type_id, origin: Some(origin) }),
+                    _ => self.undecided.push((variable, agreeing)),
+                }
+            }
         }
     }
 

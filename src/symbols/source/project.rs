@@ -86,6 +86,7 @@ impl<'a> Project<'a> {
         let built_in = gatherer.unit(tree, &preprocessor.built_in()?);
         let mut units = Vec::new();
         for file in tree.units() {
+            gatherer.usage.enter_file(&tree.files[file].name);
             units.push(Unit { file, ..gatherer.unit(tree, &preprocessor.unit(file)?) });
         }
         Ok(Self {
@@ -176,6 +177,9 @@ impl<'a> Gatherer<'a> {
                     unit.typedefs.insert(name, declared);
                 }
             } else if is_stored && declarator.derivations.last() != Some(&Derivation::Function) {
+                if declaration.is_static {
+                    self.usage.note_static(name);
+                }
                 unit.variables.push(Defined { declared, function: function.map(Into::into) });
             }
         }

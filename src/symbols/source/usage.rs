@@ -5,6 +5,7 @@
 //! `game->enemies[i].x` is `game.enemies.x`.
 
 use super::tokens::{Token, is_name};
+use crate::symbols::names::file_name;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
@@ -68,6 +69,11 @@ pub(crate) struct Call {
 pub(crate) struct Usage {
     by_path: HashMap<String, Uses>,
     by_last_name: HashMap<String, Uses>,
+    /// Of statics, by the name of their file too, as several files may have one of a name.
+    by_file: HashMap<(String, String), Uses>,
+    /// The file whose functions are being read, and its statics so far.
+    file: String,
+    statics: HashSet<String>,
     pub(crate) functions: IndexMap<String, FunctionUses>,
     pub(crate) calls: IndexSet<Call>,
     /// For each array, the `n` of every `for (...; i < n; ...)` in which it is indexed by `i`.
@@ -79,6 +85,19 @@ impl Usage {
         self.by_path.get(path)
     }
 
+    pub(crate) fn of_path_in(&self, file: Option<&str>, path: &str) -> Option<&Uses> {
+        let key = file.map(|file| (file_name(file).to_owned(), path.to_owned()));
+        key.and_then(|key| self.by_file.get(&key)).or(self.of_path(path))
+    }
+
+    pub(super) fn enter_file(&mut self, path: &str) {
+        (self.file, self.statics) = (file_name(path).into(), HashSet::default());
+    }
+
+    pub(super) fn note_static(&mut self, name: &str) {
+        self.statics.insert(name.into());
+    }
+
     /// Of every member with this name, whatever it is a member of.
     pub(crate) fn of_member(&self, name: &str) -> Option<&Uses> {
         self.by_last_name.get(name)
@@ -86,6 +105,9 @@ impl Usage {
 
     fn note(&mut self, path: &str, uses: &Uses) {
         self.by_path.entry(path.into()).or_default().add(uses);
+        if self.statics.contains(path) {
+            self.by_file.entry((self.file.clone(), path.into())).or_default().add(uses);
+        }
         if let Some((_, member)) = path.rsplit_once('.') {
             self.by_last_name.entry(member.into()).or_default().add(uses);
         }
@@ -326,7 +348,7 @@ impl<'a> Body<'a> {
             }
         }
         let is_cast = [self.word_before(start, 2), self.word_before(start, 1)] == ["*", ")"];
-        let cast = is_cast.then(|| self.word_before(start, 3));
+        let cast = (3..5).map(|distance| self.word_before(start, distance)).find(|word| is_cast && *word != "*");
         let result_type = cast.or(assigned.as_ref().and_then(|(_, declared)| *declared));
         arguments.iter().any(|paths| !paths.is_empty()).then(|| Call {
             function: function.into(),

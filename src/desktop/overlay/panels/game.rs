@@ -4,7 +4,6 @@
 use super::{Panel, Request};
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
-use crate::engine::tables::Row;
 use egui::emath::RectTransform;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 use std::sync::Arc;
@@ -19,24 +18,26 @@ pub(super) struct GamePanel {
 
 impl Default for GamePanel {
     fn default() -> Self {
-        Self { shows_boxes: true, shows_names: false }
+        Self { shows_boxes: true, shows_names: true }
     }
 }
 
 struct Actor {
     key: (Arc<str>, i64),
     name: String,
+    /// Sprites that are not known to be the game's actors are named only when pointed at.
+    is_games_own: bool,
     /// In the game's pixels.
     bounds: Rect,
 }
 
-fn bounds_of(row: &Row) -> Option<Rect> {
-    let point = |[x, y]: [f64; 2]| pos2(x as f32, y as f32);
-    let boxed = row.bounds.map(|[x, y, width, height]| {
+/// Interlace doubles the picture's rows, and not the lines in which positions count.
+fn rect_of(bounds: Option<[f64; 4]>, position: Option<[f64; 2]>, is_doubled: bool) -> Option<Rect> {
+    let point = |[x, y]: [f64; 2]| pos2(x as f32, y as f32 * if is_doubled { 2.0 } else { 1.0 });
+    let boxed = bounds.map(|[x, y, width, height]| {
         Rect::from_two_pos(point([x, y]), point([x + width, y + height]))
     });
-    boxed
-        .or(row.position.map(|at| Rect::from_center_size(point(at), egui::Vec2::splat(POINT_SIDE))))
+    boxed.or(position.map(|at| Rect::from_center_size(point(at), egui::Vec2::splat(POINT_SIDE))))
 }
 
 impl Panel for GamePanel {
@@ -67,9 +68,12 @@ impl Panel for GamePanel {
         });
 
         let painter = ui.painter_at(picture.rect);
-        for actor in &actors {
-            let is_selected = view.shared.selection.as_ref() == Some(&actor.key);
-            let stands_out = is_selected || pointed == Some(&actor.key);
+        let is_selected = |actor: &Actor| view.shared.selection.as_ref() == Some(&actor.key);
+        let stands_out = |actor: &Actor| is_selected(actor) || pointed == Some(&actor.key);
+        let (foremost, rest): (Vec<_>, Vec<_>) = actors.iter().partition(|actor| stands_out(actor));
+        let mut tags = Vec::new();
+        for actor in foremost.into_iter().chain(rest) {
+            let (is_selected, stands_out) = (is_selected(actor), stands_out(actor));
             let color = if is_selected { Color32::WHITE } else { theme::color_of(&actor.key.0) };
             let rect = to_window.transform_rect(actor.bounds);
             if self.shows_boxes || stands_out {
@@ -80,8 +84,10 @@ impl Panel for GamePanel {
                     StrokeKind::Outside,
                 );
             }
-            if (self.shows_names || stands_out) && picture.rect.intersects(rect) {
-                tag(&painter, rect, &actor.name, color);
+            if (self.shows_names && actor.is_games_own || stands_out)
+                && picture.rect.intersects(rect)
+            {
+                tag(&painter, rect, &actor.name, color, &mut tags);
             }
         }
         if let Some((pass, pixel)) = view.shared.asked_pixel
@@ -105,35 +111,43 @@ impl Panel for GamePanel {
     }
 }
 
-/// Those of the game's own tables; of the folded ones too if these have none, or are selected.
+/// The game's actors, and the rows of the selected table. Without actors, the sprites.
 fn actors(view: &mut View) -> Vec<Actor> {
     let inspector = view.game.inspector();
-    let placed = || inspector.profile().tables.iter().filter(|table| table.has_actors());
-    let has_own = placed().any(|table| !table.is_folded);
-    let selected = view.shared.selection.as_ref().map(|selection| &selection.0);
-    // Interlace doubles the picture's rows, and not the lines in which positions count.
+    let (profile, own) = (inspector.profile(), view.shared.tables.actors(inspector));
     let is_doubled = inspector.console().hardware().vdp.registers.double_resolution();
-    let stretched = |at: Pos2| pos2(at.x, if is_doubled { 2.0 * at.y } else { at.y });
-    let mut actors = Vec::new();
-    for definition in
-        placed().filter(|table| !(table.is_folded && has_own) || selected == Some(&table.name))
-    {
+    let boxed = own.iter().filter_map(|actor| {
+        let bounds = rect_of(actor.bounds, actor.position, is_doubled)?;
+        let key = (actor.table.clone(), actor.index);
+        Some(Actor { key, name: actor.name.clone(), is_games_own: true, bounds })
+    });
+    let mut actors: Vec<_> = boxed.collect();
+    let selected = view.shared.selection.as_ref().map(|selection| &selection.0);
+    for definition in profile.tables.iter().filter(|table| table.has_actors()) {
+        let is_done = profile.actors.tables.iter().any(|it| it.name == definition.name);
+        if is_done || !profile.actors.tables.is_empty() && selected != Some(&definition.name) {
+            continue;
+        }
         let table = view.shared.tables.read(inspector, definition);
         actors.extend(table.rows.iter().filter_map(|row| {
             let name = row.name.clone().unwrap_or_else(|| format!("{}[{}]", table.name, row.index));
-            let Rect { min, max } = bounds_of(row)?;
-            let bounds = Rect::from_min_max(stretched(min), stretched(max));
-            Some(Actor { key: (table.name.clone(), row.index), name, bounds })
+            let bounds = rect_of(row.bounds, row.position, is_doubled)?;
+            Some(Actor { key: (table.name.clone(), row.index), name, is_games_own: false, bounds })
         }));
     }
     actors
 }
 
-fn tag(painter: &Painter, actor: Rect, name: &str, color: Color32) {
+/// In a crowd, a name that would cover one of those `placed` is left out.
+fn tag(painter: &Painter, actor: Rect, name: &str, color: Color32, placed: &mut Vec<Rect>) {
     let text = painter.layout_no_wrap(name.into(), FontId::proportional(11.0), color);
     let place = Align2::CENTER_BOTTOM.anchor_size(actor.center_top() - vec2(0.0, 3.0), text.size());
-    painter.rect_filled(place.expand2(vec2(2.0, 0.0)), 2.0, Color32::from_black_alpha(190));
-    painter.galley(place.min, text, color);
+    let ground = place.expand2(vec2(2.0, 0.0));
+    if placed.iter().all(|other| !other.intersects(ground)) {
+        painter.rect_filled(ground, 2.0, Color32::from_black_alpha(190));
+        painter.galley(place.min, text, color);
+        placed.push(ground.expand(4.0));
+    }
 }
 
 fn mark_pixel(painter: &Painter, to_window: RectTransform, [x, y]: [usize; 2]) {

@@ -71,7 +71,7 @@ impl TableView {
 
     pub fn show(&mut self, ui: &mut Ui, definition: &TableDefinition, view: &mut View) {
         let table = view.shared.tables.read(view.game.inspector(), definition);
-        let earlier = view.shared.tables.read_earlier(view.game, &table.name);
+        let earlier = view.shared.tables.read_earlier(view.game, definition);
         let mut rows = rows::rows(&table, earlier.as_deref());
         self.most_rows = self.most_rows.max(table.rows.len());
         if let Some(mistake) = self.filter(&mut rows, definition, view) {

@@ -31,6 +31,9 @@ impl Panel for Phases {
         if report.timing.lag && view.game.is_at_rest() {
             self.show_growth(ui, view.game);
         }
+        if let Some(advice) = view.game.inspector().game().advice() {
+            ui.add(egui::Label::new(egui::RichText::new(advice).weak().small()).wrap());
+        }
         let list = match ui.available_width() >= WIDTH_FOR_BOTH {
             true => egui::Panel::right("list beside").default_size(290.0),
             false => egui::Panel::bottom("list below").default_size(ui.available_height() * 0.4),

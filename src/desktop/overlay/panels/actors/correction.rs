@@ -1,0 +1,120 @@
+//! The form in which the user corrects a guess. Saving it writes the game's profile.
+
+use crate::desktop::overlay::View;
+use crate::desktop::overlay::expression_field::ExpressionField;
+use crate::desktop::theme;
+use crate::engine::Inspector;
+use crate::engine::code::completion::Subject;
+use crate::engine::inspector::{ACTOR_KEYS, ActorTexts};
+use crate::engine::tables::TableDefinition;
+use egui::{Label, RichText, Ui};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// What each of the keys is for.
+const HINTS: [&str; ACTOR_KEYS.len()] = [
+    "where the rows are; empty for plain variables",
+    "how many, if the type does not say",
+    "the first row of a list",
+    "the link to the next row",
+    "the position as the game keeps it",
+    "",
+    "true for a row that is alive",
+    "its Sprite pointer",
+    "an enum or a string",
+    "true for the player",
+];
+
+enum Corrected {
+    Scene(String),
+    Actors(Arc<str>, Box<ActorTexts>),
+}
+
+pub(super) struct Correction {
+    corrected: Corrected,
+    reasons: Vec<String>,
+    mistake: Option<String>,
+}
+
+impl Correction {
+    pub fn of_scene(inspector: &Inspector) -> Self {
+        let reasons = inspector.profile().scene_guess.iter().map(|guess| guess.reason.clone());
+        Self {
+            corrected: Corrected::Scene(String::new()),
+            reasons: reasons.collect(),
+            mistake: None,
+        }
+    }
+
+    pub fn of_actors(table: &TableDefinition, inspector: &Inspector) -> Self {
+        let texts = Box::new(inspector.actor_texts(&table.name));
+        let reasons = table.guess().map(|guess| guess.reasons.clone()).unwrap_or_default();
+        Self { corrected: Corrected::Actors(table.name.clone(), texts), reasons, mistake: None }
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View) -> bool {
+        let form = egui::Frame::group(ui.style()).show(ui, |ui| {
+            ui.strong(match &self.corrected {
+                Corrected::Scene(_) => "The scene".into(),
+                Corrected::Actors(name, _) => format!("The actors in {name}"),
+            });
+            if !self.reasons.is_empty() {
+                let reasons = format!("Guessed: {}.", self.reasons.join("; "));
+                ui.add(Label::new(RichText::new(reasons).weak()).wrap());
+            }
+            let is_entered = self.show_fields(ui, view.game.inspector());
+            if let Some(mistake) = &self.mistake {
+                ui.add(Label::new(RichText::new(mistake).color(theme::BAD)).wrap());
+            }
+            ui.horizontal(|ui| self.show_buttons(ui, is_entered, view)).inner
+        });
+        form.inner
+    }
+
+    /// Returns whether Enter was pressed in one.
+    fn show_fields(&mut self, ui: &mut Ui, inspector: &Inspector) -> bool {
+        let width = (ui.available_width() / 2.0 - 70.0).max(60.0);
+        let field = |ui: &mut Ui, key: &str, text: &mut String, hint, subject, width| {
+            ui.monospace(key);
+            let field = ExpressionField::new(text, egui::Id::new(("correction", key)));
+            field.subject(subject).hint(hint).width(width).show(ui, inspector).is_entered
+        };
+        let grid = egui::Grid::new("correction").show(ui, |ui| match &mut self.corrected {
+            Corrected::Scene(text) => {
+                let hint = "a variable, or symbol(pointer); empty for no scene";
+                field(ui, "scene", text, hint, Subject::Expression, 2.0 * width)
+            }
+            Corrected::Actors(_, texts) => {
+                let (rows, mut is_entered) = (texts[0].clone(), false);
+                for (position, text) in texts.iter_mut().enumerate() {
+                    let (key, hint) = (ACTOR_KEYS[position], HINTS[position]);
+                    is_entered |= field(ui, key, text, hint, Subject::RowOf(&rows), width);
+                    if position % 2 == 1 {
+                        ui.end_row();
+                    }
+                }
+                is_entered
+            }
+        });
+        grid.inner
+    }
+
+    fn show_buttons(&mut self, ui: &mut Ui, is_entered: bool, view: &mut View) -> bool {
+        let is_saved = ui.button("Save to the profile").clicked() || is_entered;
+        let is_dismissed = matches!(self.corrected, Corrected::Actors(..))
+            && ui.button("These are no actors").clicked();
+        let is_cancelled = ui.button("Cancel").clicked();
+        if !is_saved && !is_dismissed {
+            return !is_cancelled;
+        }
+        let inspector = view.game.change();
+        let written: anyhow::Result<PathBuf> = match &self.corrected {
+            Corrected::Scene(text) => inspector.correct_scene(text),
+            Corrected::Actors(name, _) if is_dismissed => inspector.dismiss_actors(name),
+            Corrected::Actors(name, texts) => inspector.correct_actors(name, texts),
+        };
+        self.mistake = written.as_ref().err().map(|error| format!("{error:#}"));
+        written.map(|path| view.notices.say(format!("Saved in {}", path.display()))).is_err()
+    }
+}
