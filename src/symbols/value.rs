@@ -165,6 +165,21 @@ pub(crate) fn read_text(
     Ok(text.unwrap_or_else(|error| as_latin_1(error.into_bytes())).into())
 }
 
+/// Games keep small numbers in `char` arrays too. A buffer may hold anything after its text, but
+/// the shorter the text is, the less it may hide.
+fn is_text(text: &str, mut rest: impl Iterator<Item = u8>) -> bool {
+    const SHORTEST_CERTAIN_TEXT: usize = 3;
+    // Small negative numbers read as Latin-1's upper half, and 10 as a line's end.
+    let may_be_number = |character| matches!(character, '\n' | '\u{80}'..='\u{FF}');
+    let is_unprintable = |character: char| character.is_control() && character != '\n';
+    match text.chars().count() {
+        0 => rest.all(|byte| byte == 0),
+        _ if text.contains(is_unprintable) || text.chars().all(may_be_number) => false,
+        SHORTEST_CERTAIN_TEXT.. => true,
+        _ => rest.all(|byte| matches!(byte, 0 | b'\n' | b' '..=b'~')),
+    }
+}
+
 /// Whether an object of `size` bytes cannot be at a location.
 pub(crate) fn is_wild(
     machine: &dyn Machine,
@@ -226,6 +241,13 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// What a `char` array holds from its first zero on.
+    fn bytes_after_text(&self, at: Location, length: u32) -> impl Iterator<Item = u8> {
+        (0..length)
+            .map_while(move |offset| self.machine.byte(at.space, at.address.offset(offset).get()))
+            .skip_while(|&byte| byte != 0)
+    }
+
     fn value(&mut self, place: Place, depth: usize) -> Result<Value, Fault> {
         let types = self.types;
         self.cells_left = self
@@ -253,8 +275,7 @@ impl<'a> Reader<'a> {
             &Kind::Array { element, length } => {
                 if *types.kind(element) == Kind::Character {
                     let text = read_text(self.machine, place.location, Some(length))?;
-                    if !text.contains(|character: char| character.is_control() && character != '\n')
-                    {
+                    if is_text(&text, self.bytes_after_text(place.location, length)) {
                         self.cells_left -= text.len().min(self.cells_left);
                         return Ok(Value::Text(text));
                     }
