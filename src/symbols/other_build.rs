@@ -1,6 +1,7 @@
 //! Tells whether symbols belong to the ROM beside them.
 
-use super::Symbols;
+use super::formats::ROM_END;
+use super::{Format, Symbols};
 use crate::console::address::Address;
 
 /// Tools that run after the linker write the checksum and the size here.
@@ -31,11 +32,18 @@ pub(super) fn compare_bytes(
 
 /// With names alone to go by: the vectors, and nearly all calls, should lead to a name.
 pub(super) fn compare_targets(symbols: &Symbols, rom: &[u8]) -> Option<String> {
-    let last = symbols.functions.last()?.start;
+    let mut starts = symbols.functions.iter().map(|function| function.start);
+    let last = starts.rfind(|start| start.get() < ROM_END)?;
+    // GNU ld's map omits static functions, so only the inside of a whole function is a wrong place.
+    let can_be_judged = |address: &Address| {
+        symbols.format != Some(Format::LdMap)
+            || symbols.function_at(*address).is_some_and(|function| !function.is_label)
+    };
     let target = |at: usize| {
         let address = Address::new(u32::from_be_bytes(*rom.get(at..)?.first_chunk()?));
         (address <= last && address.get() as usize >= HEADER.end && address.get().is_multiple_of(2))
             .then_some(address)
+            .filter(can_be_judged)
     };
     let is_named = |address: &Address| {
         symbols.functions.binary_search_by_key(address, |function| function.start).is_ok()

@@ -79,13 +79,19 @@ fn is_name_part(character: char) -> bool {
 }
 
 /// A label starts in the first column, or ends with a colon.
-fn label(source: &str) -> Option<(&str, &str)> {
+pub(super) fn label(source: &str) -> Option<(&str, &str)> {
     let text = source.trim_start();
     let (name, rest) =
         text.split_at(text.find(|character| !is_name_part(character)).unwrap_or(text.len()));
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit());
     (is_name && (text.len() == source.len() || rest.starts_with(':')))
         .then(|| (name, rest.trim_start_matches(':').trim()))
+}
+
+/// A line's instruction or directive, in lower case and without its size, given what follows its
+/// label.
+pub(super) fn operation(rest: &str) -> String {
+    rest.split([' ', '\t', '.', ';']).find(|word| !word.is_empty()).unwrap_or("").to_lowercase()
 }
 
 fn read_body(name: &str, text: &str, parser: Parser, with_symbols: bool, symbols: &mut Symbols) {
@@ -101,11 +107,7 @@ fn read_body(name: &str, text: &str, parser: Parser, with_symbols: bool, symbols
             end = end.max(address + digits as u32 / 2);
         }
         let (name, rest) = label(source).unwrap_or(("", source));
-        let operation = rest
-            .split([' ', '\t', '.', ';'])
-            .find(|word| !word.is_empty())
-            .unwrap_or("")
-            .to_lowercase();
+        let operation = operation(rest);
         in_macro = (in_macro || operation == "macro") && operation != "endm" && digits == 0;
         if in_macro || !with_symbols {
             continue;
@@ -187,7 +189,7 @@ fn read_equates(text: &str, symbols: &mut Symbols) -> Option<Format> {
         let digits =
             value.strip_prefix('$').or(value.strip_prefix("0x")).or(value.strip_suffix('h'));
         if let Some(value) = digits.map_or_else(|| value.parse().ok(), hex) {
-            symbols.add_assembled(name, value, value >= 0x200 && value % 2 == 0);
+            symbols.add_assembled(name, value, (0x200..ROM_END).contains(&value) && value % 2 == 0);
         }
     }
     (!symbols.constants.is_empty()).then_some(Format::Equates)

@@ -3,8 +3,16 @@
 mod asm68k;
 mod deb2;
 mod elf;
+mod gas_listing;
+mod ld_map;
 mod listing;
 mod nm;
+mod sections;
+#[cfg(test)]
+pub(super) mod tests;
+mod vasm_listing;
+mod vlink_map;
+mod wla;
 
 use super::types::TypeId;
 use super::{Constant, Function, Symbols, Variable, names, other_build};
@@ -16,7 +24,9 @@ use std::sync::Arc;
 pub(super) const ELF_MAGIC: [u8; 4] = *b"\x7FELF";
 
 /// Cartridge ROM ends here.
-const ROM_END: u32 = 0x40_0000;
+pub(super) const ROM_END: u32 = 0x40_0000;
+/// A linker puts the banks of a larger ROM after that, and the Z80 and the ports begin here.
+const BANKED_ROM_END: u32 = 0xA0_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -30,13 +40,18 @@ pub(crate) enum Format {
     AsListing,
     AsMap,
     AsmxListing,
+    GasListing,
+    LdMap,
+    VasmListing,
+    VlinkMap,
+    WlaSymbols,
     Equates,
 }
 
 impl Format {
     /// In assembly a name stands for an address. In C it stands for what is stored there.
     pub(crate) fn is_assembly(self) -> bool {
-        !matches!(self, Self::ElfWithDwarf | Self::Elf | Self::Nm | Self::Embedded)
+        !matches!(self, Self::ElfWithDwarf | Self::Elf | Self::Nm | Self::Embedded | Self::LdMap)
     }
 }
 
@@ -52,6 +67,11 @@ impl fmt::Display for Format {
             Self::AsListing => "AS listing",
             Self::AsMap => "AS map",
             Self::AsmxListing => "asmx listing",
+            Self::GasListing => "GNU as listing",
+            Self::LdMap => "GNU ld map",
+            Self::VasmListing => "vasm listing",
+            Self::VlinkMap => "vlink map",
+            Self::WlaSymbols => "WLA DX symbols",
             Self::Equates => "list of equates",
         })
     }
@@ -70,18 +90,14 @@ pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, Stri
     } else if deb2::read(bytes, &mut symbols) {
         Some(Format::Embedded)
     } else {
-        let text = text_file::decode(bytes);
-        if nm::read(&text, &mut symbols) {
-            Some(Format::Nm)
-        } else {
-            listing::read(name, &text, &mut symbols)
-        }
+        // Text that was copied from a web page has spaces that do not break.
+        read_text(name, &text_file::decode(bytes).replace('\u{A0}', " "), rom, &mut symbols)?
     };
     let is_empty = symbols.functions.is_empty()
         && symbols.variables.is_empty()
         && symbols.constants.is_empty();
     if format.is_none() || (is_empty && segments.is_empty()) {
-        return Err("no symbols found; give an ELF, a symbol.txt, or a symbol or listing file of asm68k, AS or asmx".into());
+        return Err("no symbols found; give an ELF, a symbol.txt, a map of GNU ld or vlink, or the symbols or listing of asm68k, AS, asmx, GNU as, vasm or WLA DX".into());
     }
     symbols.format = format.filter(|_| !is_empty);
     symbols.finish();
@@ -99,6 +115,32 @@ pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, Stri
     Ok(symbols)
 }
 
+/// The formats that have headings of their own go before those that are told by their columns.
+fn read_text(
+    name: &str,
+    text: &str,
+    rom: &[u8],
+    symbols: &mut Symbols,
+) -> Result<Option<Format>, String> {
+    Ok(Some(if nm::read(text, symbols) {
+        Format::Nm
+    } else if ld_map::read(text, symbols) {
+        Format::LdMap
+    } else if vlink_map::read(text, symbols) {
+        Format::VlinkMap
+    } else if wla::read(text, symbols) {
+        Format::WlaSymbols
+    } else if let Some(sections) = vasm_listing::read(text) {
+        sections.add_to(symbols, name, rom)?;
+        Format::VasmListing
+    } else if let Some(sections) = gas_listing::read(text) {
+        sections.add_to(symbols, name, rom)?;
+        Format::GasListing
+    } else {
+        return Ok(listing::read(name, text, symbols));
+    }))
+}
+
 /// The table that a debug ROM carries for its crash screen.
 pub(super) fn embedded(rom: &[u8]) -> Option<Symbols> {
     let mut symbols = Symbols { format: Some(Format::Embedded), ..Symbols::default() };
@@ -112,6 +154,11 @@ fn hex(text: &str) -> Option<u32> {
     // 64-bit tools extend the sign of RAM's addresses.
     let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
     u64::from_str_radix(text, 16).ok().filter(|_| is_hex).map(|value| value as u32)
+}
+
+/// A number as C writes it in hexadecimal, where zero may lack its `0x`.
+fn prefixed_hex(text: &str) -> Option<u32> {
+    if text == "0" { Some(0) } else { hex(text.strip_prefix("0x")?) }
 }
 
 impl Symbols {
@@ -151,7 +198,7 @@ impl Symbols {
     fn add_assembled(&mut self, name: &str, value: u32, is_label: bool) {
         if name.is_empty()
             || is_local_label(name)
-            || name.contains('.') && is_label && value < ROM_END
+            || name.contains('.') && is_label && value < BANKED_ROM_END
         {
             return;
         }
@@ -165,7 +212,7 @@ impl Symbols {
                 is_global: true,
                 ..Variable::default()
             });
-        } else if is_label && value < ROM_END {
+        } else if is_label && value < BANKED_ROM_END {
             self.functions.push(Function {
                 name: name.into(),
                 start: address,
