@@ -67,6 +67,10 @@ impl Coverage {
     /// A line counts as often as its busiest statement started.
     pub(super) fn add(&mut self, counter: &Counter, game: &Game) {
         let symbols = &game.symbols;
+        // A listing's lines include its data, which never runs.
+        if !symbols.game_has_dwarf() {
+            return;
+        }
         // Coverage tools look for the files here, and not where the ROM was built.
         let own = symbols.lines.files().filter(|(_, file)| !symbols.is_library_file(file));
         let paths: HashMap<_, _> = own

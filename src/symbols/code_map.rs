@@ -17,10 +17,12 @@ pub(crate) struct SourceLine {
 
 #[derive(Clone, Debug)]
 pub(crate) struct SourceFile {
-    /// As the compiler was given it, with forward slashes: `src/npc.c`.
+    /// As the compiler was given it, with forward slashes: `src/npc.c`. A library's file goes by
+    /// its whole path, since the game may have a `src/joy.c` too.
     pub(crate) name: String,
-    /// The same, under the folder in which it was compiled.
+    /// Under the folder in which it was compiled, with each `..` resolved.
     pub(crate) path: String,
+    pub(crate) in_library: bool,
 }
 
 /// A row holds from its address to the next row's.
@@ -38,23 +40,47 @@ pub(crate) struct Lines {
     files: Vec<SourceFile>,
     by_path: HashMap<String, FileId>,
     rows: Vec<LineRow>,
+    main_file: Option<FileId>,
 }
 
 impl Lines {
     pub(super) fn add_file(&mut self, folder: &str, name: &str) -> FileId {
         let folder = folder.replace('\\', "/");
-        let path = joined(&folder, name);
+        let spelt = joined(&folder, name);
         let files = &mut self.files;
-        *self.by_path.entry(path).or_insert_with_key(|path| {
-            let inside = path.strip_prefix(&folder).filter(|_| !folder.is_empty());
-            let name = inside.and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
-            files.push(SourceFile { name: name.to_owned(), path: path.clone() });
+        *self.by_path.entry(without_dots(&spelt)).or_insert_with_key(|path| {
+            let inside = spelt.strip_prefix(&folder).filter(|_| !folder.is_empty());
+            let name = inside.and_then(|rest| rest.strip_prefix('/')).unwrap_or(&spelt);
+            files.push(SourceFile { name: name.to_owned(), path: path.clone(), in_library: false });
             FileId(files.len() as u32 - 1)
         })
     }
 
     pub(super) fn add(&mut self, address: u32, source: Option<SourceLine>, is_statement: bool) {
         self.rows.push(LineRow { address: Address::new(address), source, is_statement });
+    }
+
+    /// Tells the game's files from its libraries'. A game without a `main_file` has none here.
+    pub(super) fn set_owners(
+        &mut self,
+        main_file: Option<FileId>,
+        is_games: impl Fn(&str) -> bool,
+    ) {
+        self.main_file = main_file;
+        for file in self.files.iter_mut().filter(|file| !is_games(&file.path)) {
+            (file.in_library, file.name) = (true, file.path.clone());
+        }
+        // Parts of one project may have been compiled in different folders.
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        self.files.iter().for_each(|file| *counts.entry(file.name.clone()).or_default() += 1);
+        for file in self.files.iter_mut().filter(|file| counts[&file.name] > 1) {
+            file.name = file.path.clone();
+        }
+    }
+
+    /// The file in which the game's own code starts, if that code has DWARF.
+    pub(crate) fn main_file(&self) -> Option<FileId> {
+        self.main_file
     }
 
     pub(super) fn finish(&mut self) {
@@ -84,15 +110,33 @@ impl Lines {
         self.rows[..self.rows.partition_point(|row| row.address <= address)].last()?.source
     }
 
-    /// The first line from `line` on that has code, and each address at which that code is entered.
-    /// The file is the one that shares the longest tail with `path`.
+    /// Of the files that are allowed, those that share the longest tail with `path`. Where that
+    /// leaves both the game's and a library's, the game's are meant.
+    pub(crate) fn files_like(
+        &self,
+        path: &str,
+        is_allowed: impl Fn(FileId) -> bool,
+    ) -> Vec<FileId> {
+        let path = without_dots(&path.replace('\\', "/"));
+        let mut ranked: Vec<_> = self
+            .files()
+            .map(|(id, file)| (id, (shared_tail(&file.path, &path), !file.in_library)))
+            .filter(|&(id, (tail, _))| tail > 0 && is_allowed(id))
+            .collect();
+        let best = ranked.iter().map(|&(_, rank)| rank).max();
+        ranked.retain(|&(_, rank)| Some(rank) == best);
+        ranked.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// As `addresses_in`, for the files that are most like `path`.
     pub(crate) fn addresses_of(&self, path: &str, line: u32) -> Option<(u32, Vec<Address>)> {
-        let tails: Vec<_> = self.files.iter().map(|file| shared_tail(&file.path, path)).collect();
-        let longest = *tails.iter().max().filter(|&&tail| tail > 0)?;
+        self.addresses_in(&self.files_like(path, |_| true), line)
+    }
+
+    /// The first line from `line` on that has code, and each address at which that code is entered.
+    pub(crate) fn addresses_in(&self, files: &[FileId], line: u32) -> Option<(u32, Vec<Address>)> {
         let line_of = |row: &LineRow| {
-            row.source
-                .filter(|source| tails[source.file.0 as usize] == longest)
-                .map(|source| source.line)
+            row.source.filter(|source| files.contains(&source.file)).map(|source| source.line)
         };
         let statements = || self.rows.iter().filter(|row| row.is_statement || row.source.is_none());
         let found = statements().filter_map(line_of).filter(|&other| other >= line).min()?;
@@ -117,6 +161,20 @@ pub(super) fn joined(folder: &str, name: &str) -> String {
     }
     let folder = folder.replace('\\', "/");
     format!("{}/{}", folder.trim_end_matches('/'), name.trim_start_matches("./"))
+}
+
+/// Resolves `.` and `..` in a path with forward slashes, which may be another machine's.
+pub(super) fn without_dots(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match (part, parts.last()) {
+            (".", _) | ("..", Some(&"")) => {}
+            ("", Some(last)) if !last.is_empty() => {}
+            ("..", Some(&last)) if last != ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 /// One call that the compiler replaced with the function's body.

@@ -58,7 +58,7 @@ pub(crate) struct Variable {
     /// The function of which it is a static.
     pub(crate) function: Option<Arc<str>>,
     pub(crate) is_global: bool,
-    /// Its source lies outside the folder in which `main` was compiled.
+    /// Its source lies outside the folder in which `main` was compiled, or only libraries have DWARF.
     pub(crate) in_library: bool,
 }
 
@@ -78,7 +78,7 @@ impl Variable {
     }
 }
 
-/// An enumerator, or an assembler's symbol.
+/// An enumerator, an assembler's symbol, or a `const` to which the compiler gave no storage.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Constant {
     pub(crate) value: i64,
@@ -96,8 +96,6 @@ pub(crate) struct Symbols {
     is_of_other_build: bool,
     pub(crate) types: Types,
     pub(crate) lines: Lines,
-    /// Where the game's own source lies, in lower case.
-    home_folders: Vec<String>,
     pub(crate) inlines: Inlines,
     pub(crate) locals: locals::Locals,
     /// The upper byte of pointers into RAM as this build links them, which the bus ignores.
@@ -206,12 +204,12 @@ impl Symbols {
     }
 
     pub(crate) fn is_library_file(&self, file: &code_map::SourceFile) -> bool {
-        let path = file.path.to_lowercase();
-        !self.home_folders.iter().any(|folder| {
-            path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| {
-                folder.is_empty() || rest.starts_with('/') && !rest.starts_with("/../")
-            })
-        })
+        file.in_library
+    }
+
+    /// Whether the game's own code has debug information, and not only SGDK's or libgcc's.
+    pub(crate) fn game_has_dwarf(&self) -> bool {
+        self.lines.main_file().is_some()
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {

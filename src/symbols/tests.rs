@@ -1,7 +1,7 @@
 use super::files::newest_build;
 use super::names::{Rewrite, plain};
 use super::test_game::{TestGame, WITH_DWARF, fixture};
-use super::{Format, Symbols};
+use super::{Format, Symbols, formats};
 use crate::console::address::Address;
 use std::fs;
 use std::path::Path;
@@ -226,6 +226,138 @@ fn the_newest_build_and_its_richest_symbols_are_found() {
     assert!(Symbols::for_rom(&path, &rom, Some(&elf)).is_err());
 }
 
+/// Writes each file of a project, and returns its folder.
+pub(crate) fn project_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let project = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = project.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    project
+}
+
+/// One of the builds of a game that has a `src/joy.c`, as its library has: its ELF and its ROM.
+pub(crate) fn namesakes_build(name: &str) -> (Vec<u8>, Vec<u8>) {
+    let path = fixture("../namesakes").join(name);
+    let loaded = crate::files::load_rom(&path).unwrap();
+    (loaded.elf.unwrap(), loaded.rom.bytes().to_vec())
+}
+
+#[test]
+fn a_copied_rom_gets_the_symbols_of_its_own_build_only() {
+    let (elf, rom) = namesakes_build("debug.elf");
+    let (other_elf, other_rom) =
+        (fs::read(fixture("dwarf4.elf")).unwrap(), [&rom[..], &[1]].concat());
+    let names = b"00000200 T start\n";
+    let found = |copy: &str, files: &[(&str, &[u8])]| {
+        let project = project_with(&[files, &[(copy, &rom)]].concat());
+        let symbols = Symbols::for_rom(&project.path().join(copy), &rom, None).unwrap();
+        assert!(symbols.warnings.is_empty(), "{:?}", symbols.warnings);
+        Some(symbols.path?.strip_prefix(project.path()).unwrap().to_owned())
+    };
+    let both: [(&str, &[u8]); 5] = [
+        ("out/rom.out", &other_elf),
+        ("out/debug/rom.bin", &other_rom),
+        ("out/debug/rom.out", &other_elf),
+        ("out/release/rom.bin", &rom),
+        ("out/release/rom.out", &elf),
+    ];
+    for copy in ["out/rom.bin", "out/game.gen", "game.md"] {
+        assert_eq!(found(copy, &both), Some("out/release/rom.out".into()));
+        assert_eq!(found(copy, &both[4..]), Some("out/release/rom.out".into()));
+        assert_eq!(found(copy, &both[1..3]), None);
+    }
+    let listed = ("out/release/symbol.txt", &names[..]);
+    assert_eq!(found("out/rom.bin", &[both[3], listed]), Some(listed.0.into()));
+    assert_eq!(found("out/rom.bin", &[("out/release/rom.bin", &other_rom), listed]), None);
+}
+
+#[test]
+fn a_projects_rom_may_have_any_name() {
+    let (elf, rom) = namesakes_build("debug.elf");
+    let other = [&rom[..], &[1, 2]].concat();
+    let opened = |files: &[(&str, &[u8])]| {
+        let clutter: [(&str, &[u8]); 2] =
+            [("README.md", b"A game"), ("out/rom_head.bin", &rom[0x100..0x200])];
+        let project = project_with(&[files, &clutter].concat());
+        let path = newest_build(project.path()).map_err(|error| error.to_string())?;
+        Ok::<_, String>(path.strip_prefix(project.path()).unwrap().to_owned())
+    };
+    for name in ["game.gen", "out/My Game.MD", "out/release/game", "build/game.bin"] {
+        assert_eq!(opened(&[(name, &rom), ("out/rom.out", &elf)]), Ok(name.into()));
+    }
+    assert_eq!(opened(&[("game.elf", &elf)]), Ok("game.elf".into()));
+    assert_eq!(opened(&[("old.gen", &other), ("out/rom.bin", &rom)]), Ok("out/rom.bin".into()));
+    let copied: [(&str, &[u8]); 3] = [("out/a.gen", &rom), ("out/a.elf", &elf), ("b.gen", &rom)];
+    assert_eq!(opened(&copied), Ok("out/a.gen".into()));
+    let refusal = opened(&[("a.gen", &rom), ("b.md", &other)]).unwrap_err();
+    assert!(refusal.ends_with("several ROMs (a.gen, b.md); name one"), "{refusal}");
+}
+
+#[test]
+fn a_librarys_variables_are_not_the_games_where_only_it_has_dwarf() {
+    for (build, game_has_dwarf) in
+        [("debug.elf", true), ("flat.elf", true), ("release.elf", false), ("inlined.elf", false)]
+    {
+        let symbols = parsed(namesakes_build(build).0);
+        let in_library =
+            ["player", "ports"].map(|name| symbols.variables_named(name)[0].in_library);
+        assert_eq!(
+            (symbols.game_has_dwarf(), in_library),
+            (game_has_dwarf, [false, true]),
+            "{build}"
+        );
+    }
+    assert!(!TestGame::load("names.elf").symbols.game_has_dwarf() && !parsed(NM).game_has_dwarf());
+}
+
+#[test]
+fn constants_without_storage_have_their_values() {
+    let symbols = Arc::new(parsed(namesakes_build("debug.elf").0));
+    let game = TestGame { symbols, ..TestGame::blank() };
+    game.expect(
+        &game.scope(),
+        "GRAVITY => -3
+        FULL => 200
+        LEVEL => HARD
+        PADS => 1
+        main::BONUS => 50
+        main.c::LIMIT * 100 + joy.c::LIMIT => 1020",
+    );
+    assert!(game.symbols.constant("LIMIT").is_none());
+}
+
+#[test]
+fn a_char_array_is_text_only_if_that_hides_no_numbers() {
+    let mut game = TestGame::load("dwarf4.elf");
+    let name = game.scope().compile("&actors[0].name[0]").unwrap().scalar(&game).unwrap();
+    for (bytes, shown) in [
+        (b"\0\x01\x02\x03\0\0\0\0", "{0, 1, 2, 3, 0, 0, 0, 0}"),
+        (b"\x40\0\x02\0\0\0\0\0", "{64, 0, 2, 0, 0, 0, 0, 0}"),
+        (b"\x0A\x0A\0\0\0\0\0\0", "{10, 10, 0, 0, 0, 0, 0, 0}"),
+        (b"\xFF\xFF\0\0\0\0\0\0", "{-1, -1, 0, 0, 0, 0, 0, 0}"),
+        (b"\0\0\0\0\0\0\0\0", ""),
+        (b"7\0 lives", "7"),
+        (b"Zo\xEB\0\x01\xFF\x02\0", "Zoë"),
+    ] {
+        game.write(name.integer() as u32, bytes);
+        game.expect(&game.scope(), &format!("actors[0].name => {shown}"));
+    }
+}
+
+#[test]
+fn recorded_paths_lose_their_dots() {
+    for (recorded, plain) in [
+        ("/game/build/../src/./main.c", "/game/src/main.c"),
+        ("C:/game//src/../inc/a.h", "C:/game/inc/a.h"),
+        ("//server/game/main.c", "//server/game/main.c"),
+        ("./../../lib/a.c", "../../lib/a.c"),
+    ] {
+        assert_eq!(super::code_map::without_dots(recorded), plain);
+    }
+}
+
 /// Reads damaged files of every format, and passes on those that are accepted.
 pub(crate) fn read_damaged_files(rom: &[u8], mut accepted: impl FnMut(Symbols)) {
     let mut random = fastrand::Rng::with_seed(1);
@@ -233,9 +365,12 @@ pub(crate) fn read_damaged_files(rom: &[u8], mut accepted: impl FnMut(Symbols)) 
         .map(|name| fs::read(fixture(name)).unwrap());
     let texts = [NM, ASM68K_LISTING, AS_BODY, AS_TABLE, AS_MAP, ASMX_LISTING]
         .map(|text| text.as_bytes().to_vec());
+    let tools_files = formats::tests::FILES.iter().map(|file| file.0).chain(["ld.map"]);
+    let listings = tools_files.map(|name| formats::tests::text_of(name).into_bytes());
+    let texts: Vec<_> = texts.into_iter().chain(listings).collect();
     let table = DEB2.iter().chain(&[0, 0xC000]).flat_map(|word| word.to_be_bytes()).collect();
     for original in elves.iter().chain(&texts).chain(&[ASM68K_SYMBOLS.to_vec(), table]) {
-        for _ in 0..if original.len() > 1000 { 300 } else { 60 } {
+        for _ in 0..if original.starts_with(b"\x7FELF") { 300 } else { 60 } {
             let mut bytes = original.clone();
             for _ in 0..random.usize(1..12) {
                 bytes[random.usize(..original.len())] =

@@ -132,12 +132,19 @@ impl Inspector {
                     !symbols.lines.rows().is_empty(),
                     "this ROM has no line numbers; build it with -g"
                 );
+                let files = self.game().sources_meant_by(path);
+                ensure!(
+                    !files.is_empty() || symbols.lines.files_like(path, |_| true).is_empty(),
+                    "this ROM has lines only for another file called {}; build this one with -g, or give more of the other's path",
+                    file_name(path)
+                );
                 let (found, addresses) =
-                    symbols.lines.addresses_of(path, wanted).ok_or_else(|| {
+                    symbols.lines.addresses_in(&files, wanted).ok_or_else(|| {
                         anyhow!("this ROM has no code from line {wanted} of {} on", file_name(path))
                     })?;
-                let mut rows = symbols.lines.rows_at(addresses[0]).iter();
-                line = rows.find_map(|row| row.source.filter(|source| source.line == found));
+                let mut sources =
+                    symbols.lines.rows_at(addresses[0]).iter().flat_map(|row| row.source);
+                line = sources.find(|source| source.line == found && files.contains(&source.file));
                 addresses
             }
             Trigger::Scanline(wanted) if wanted >= lines_per_frame => {

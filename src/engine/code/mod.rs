@@ -7,6 +7,8 @@ mod frames;
 mod journey;
 mod listing;
 mod lookout;
+#[cfg(test)]
+mod namesake_tests;
 mod sources;
 mod stepping;
 mod trace;

@@ -18,7 +18,7 @@ pub(crate) enum Trigger {
     Address(Address),
     /// As `Address`, but also when an interrupt returns there, as a trap in the code would.
     Trap(Address),
-    /// The first line from this one on that has code, in the file that shares most of the path.
+    /// The first line from this one on that has code, in the file that the path stands for.
     Line {
         path: String,
         line: u32,

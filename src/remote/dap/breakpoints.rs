@@ -116,11 +116,8 @@ impl Groups {
             breakpoints: Vec<Asked>,
         }
         let Arguments { source: Source { path }, breakpoints } = request.arguments()?;
-        let is_games = sources.note_editors_path(&path, inspector);
-        let convert = |asked: Asked| {
-            anyhow::ensure!(is_games, "this ROM was built from another file of this name");
-            asked.breakpoint(&path, sources.line_shift, inspector)
-        };
+        sources.note_editors_path(&path, inspector);
+        let convert = |asked: Asked| asked.breakpoint(&path, sources.line_shift, inspector);
         let wanted = breakpoints.into_iter().map(convert).collect();
         Ok(self.replace((request.command.clone(), path), wanted, sources.line_shift, inspector))
     }

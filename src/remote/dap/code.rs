@@ -4,12 +4,11 @@ use super::wire::Request;
 use crate::engine::Inspector;
 use crate::engine::code::Cpu;
 use crate::symbols::code_map::{FileId, SourceLine};
-use crate::symbols::names::{file_name, shared_tail};
+use crate::symbols::names::file_name;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::HashMap;
-use std::fs;
 
 const MOST_INSTRUCTIONS: usize = 10_000;
 
@@ -28,23 +27,11 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    /// A file in which the editor sets breakpoints is shown under the editor's own path. Returns
-    /// false for a mere namesake: the game's file lies elsewhere, and holds other text.
-    pub fn note_editors_path(&mut self, path: &str, inspector: &Inspector) -> bool {
-        let lines = &inspector.symbols().lines;
-        let tails: Vec<_> =
-            lines.files().map(|(id, file)| (id, shared_tail(&file.path, path))).collect();
-        let longest = tails.iter().map(|&(_, tail)| tail).max().filter(|&tail| tail > 0);
-        for (id, tail) in tails.into_iter().filter(|&(_, tail)| Some(tail) == longest) {
-            if let Some(found) = inspector.game().find_source(id)
-                && shared_tail(&lines.file(id).path, &found.to_string_lossy()) > tail
-                && matches!((fs::read(found), fs::read(path)), (Ok(ours), Ok(its)) if ours != its)
-            {
-                return false;
-            }
+    /// A file in which the editor sets breakpoints is shown under the editor's own path.
+    pub fn note_editors_path(&mut self, path: &str, inspector: &Inspector) {
+        for id in inspector.game().sources_meant_by(path) {
             self.paths.insert(id, Some(path.into()));
         }
-        true
     }
 
     /// Adds the file, under `key`, and the line.

@@ -30,7 +30,7 @@ pub(super) struct Entry<'a> {
     pub(super) name: Option<&'a str>,
     pub(super) byte_size: Option<u32>,
     pub(super) encoding: Option<gimli::DwAte>,
-    /// An enumerator's value, or an array's length.
+    /// An enumerator's or a constant's value, or an array's length.
     pub(super) number: Option<i64>,
     pub(super) member_offset: Option<u32>,
     pub(super) bit_offset: i64,

@@ -3,6 +3,8 @@
 
 mod bodies;
 mod entries;
+mod folded_constants;
+mod owners;
 mod type_builder;
 
 use super::code_map::{InlinedCall, Inlines};
@@ -14,9 +16,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use type_builder::TypeBuilder;
 
-/// Adds what can be read to `symbols`, even when it returns an error.
+/// Adds what can be read to `symbols`, even when it returns an error. `reset` is where the ROM's
+/// code starts, if that is known.
 pub(super) fn read<'a>(
     section: impl Fn(&str) -> Option<Cow<'a, [u8]>>,
+    reset: Option<Address>,
     symbols: &mut Symbols,
 ) -> gimli::Result<()> {
     let sections =
@@ -24,6 +28,7 @@ pub(super) fn read<'a>(
     let dwarf = sections.borrow(|bytes| gimli::EndianSlice::new(bytes, gimli::BigEndian));
     let mut entries = Entries::default();
     let outcome = entries.read(&dwarf, &mut symbols.lines);
+    owners::mark_libraries(&entries, reset, symbols);
     let mut builder = TypeBuilder::new(&entries, std::mem::take(&mut symbols.types));
     add_variables(&entries, &mut builder, symbols);
     add_functions(&entries, &mut builder, symbols);
@@ -31,23 +36,19 @@ pub(super) fn read<'a>(
     (symbols.inlines, numbers) = inlines(&entries);
     symbols.locals.bodies = bodies::read(&entries, &mut builder, &numbers);
     symbols.locals.call_frames = section(".debug_frame").unwrap_or_default().into_owned();
+    let folded = folded_constants::read(&entries, &mut builder, &symbols.lines);
     symbols.types = builder.finish(&mut symbols.constants);
+    folded_constants::add(folded, symbols);
     outcome
 }
 
 fn add_variables(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Symbols) {
-    symbols.home_folders = home_folders(entries, symbols);
-    let in_library: Vec<bool> = entries
-        .units
-        .iter()
-        .map(|unit| symbols.is_library_file(symbols.lines.file(unit.file)))
-        .collect();
     for (index, entry) in entries.tagged(gimli::DW_TAG_variable) {
         let (Some(address), Some(name)) = (entry.address, entries.qualified_name(index)) else {
             continue;
         };
         let declaration = entries.declaration(index);
-        let unit = entries.all[declaration].unit;
+        let file = symbols.lines.file(entries.units[entries.all[declaration].unit].file);
         let is_function = |&parent: &usize| entries.all[parent].tag() == gimli::DW_TAG_subprogram;
         let function = entries.ancestors(declaration).find(is_function);
         let type_id = builder.type_of(index);
@@ -56,26 +57,12 @@ fn add_variables(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Sym
             address: Address::new(address),
             size: builder.types.size(type_id),
             type_id: Some(type_id),
-            file: Some(symbols.lines.file(entries.units[unit].file).path.as_str().into()),
+            file: Some(file.path.as_str().into()),
             function: function.and_then(|function| entries.qualified_name(function)).map(Arc::from),
             is_global: entries.origins(index).any(|origin| entries.all[origin].is_external),
-            in_library: in_library[unit],
+            in_library: file.in_library,
         });
     }
-}
-
-/// For each unit, whether its source lies outside the folders in which `main` was kept and built.
-fn home_folders(entries: &Entries, symbols: &Symbols) -> Vec<String> {
-    let main = entries
-        .tagged(gimli::DW_TAG_subprogram)
-        .find(|(_, entry)| entry.name == Some("main") && !entry.is_declaration);
-    // If `main` has no DWARF, go by the first unit: games are linked before their libraries.
-    let Some(home) = entries.units.get(main.map_or(0, |(_, entry)| entry.unit)) else {
-        return Vec::new();
-    };
-    let main_path = symbols.lines.file(home.file).path.to_lowercase();
-    let built_in = home.folder.replace('\\', "/").to_lowercase();
-    vec![built_in, main_path.rsplit_once('/').map_or("", |(folder, _)| folder).into()]
 }
 
 fn add_functions(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Symbols) {

@@ -39,22 +39,28 @@ pub(super) fn read<'a>(
         let data = file.section_by_name(name)?.compressed_data().ok()?;
         (data.uncompressed_size <= LARGEST_SECTION).then(|| data.decompress().ok())?
     };
-    if let Err(error) = dwarf::read(section, symbols) {
-        symbols
-            .warnings
-            .push(format!("some of its DWARF is damaged ({error}) and was left out; build again"));
-    }
     let segments = file
         .elf_program_headers()
         .iter()
         .filter(|segment| segment.p_type(BigEndian) == object::elf::PT_LOAD);
-    Ok(segments
+    let segments: Vec<_> = segments
         .filter_map(|segment| {
             Some((segment.p_paddr(BigEndian), segment.data(BigEndian, bytes).ok()?))
         })
         .filter(|(start, bytes)| *start < super::ROM_END && !bytes.is_empty())
         .map(|(start, bytes)| (start as usize, bytes))
-        .collect())
+        .collect();
+    if let Err(error) = dwarf::read(section, reset_vector(&segments), symbols) {
+        symbols
+            .warnings
+            .push(format!("some of its DWARF is damaged ({error}) and was left out; build again"));
+    }
+    Ok(segments)
+}
+
+fn reset_vector(segments: &[(usize, &[u8])]) -> Option<Address> {
+    let (_, vectors) = segments.iter().find(|(start, _)| *start == 0)?;
+    Some(Address::new(u32::from_be_bytes(*vectors.get(4..)?.first_chunk()?)))
 }
 
 fn add<'a>(
