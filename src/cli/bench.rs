@@ -31,7 +31,7 @@ pub(super) struct Bench {
     /// How many frames to run
     #[arg(long, value_name = "N", default_value_t = 3600, value_parser = clap::value_parser!(u64).range(1..))]
     frames: u64,
-    /// Also record all that the overlay needs: phases, tables and history
+    /// Also record all that the overlay needs: phases, actors, tables and history
     #[arg(long)]
     inspect: bool,
     /// As --inspect, and then measure seeking, stepping back and `why`
@@ -119,7 +119,7 @@ fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
         inspector.mixer().take_samples(&mut sound);
         samples += black_box(&sound).len();
         if is_inspected {
-            black_box(inspector.report());
+            black_box((inspector.report(), inspector.actors()));
             for table in inspector.profile().tables.iter().filter(|table| !table.is_folded) {
                 black_box(inspector.table(table));
             }

@@ -5,6 +5,7 @@ mod errors;
 mod formats;
 mod outputs;
 mod questions;
+mod source;
 mod suite;
 mod variables;
 

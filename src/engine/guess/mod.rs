@@ -9,6 +9,8 @@ mod members;
 mod positions;
 mod scene;
 mod structs;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use crate::symbols::expression::Scope;

@@ -184,8 +184,11 @@ fn mistakes_come_with_their_line() {
 fn a_draft_loads_as_it_is() {
     let game = TestGame::load("dwarf5.elf");
     let profile = parse(&game, &draft(&game.rom, game.symbols.clone()).unwrap()).unwrap();
-    game.expect(&profile.scope, "count(actors) * 10 + count(player) => 21\n $scene => BAT");
-    assert_eq!(json(&profile, &game, "actors")[0]["position"], json!([96.5, -1.5]));
+    let guessed = Profile::built_in(&game.rom, game.symbols.clone()).unwrap();
+    assert!(profile.scene_guess.is_none() && profile.actors.tables.iter().all(|it| it.guess().is_none()));
+    assert_eq!(profile.read_actors(&game), guessed.read_actors(&game));
+    game.expect(&profile.scope, "count($actors) => 2\n $scene => BAT");
+    assert_eq!(profile.read_actors(&game)[0].position, Some([96.5, -1.5]));
     let blank = TestGame::blank();
     assert!(parse(&blank, &draft(&blank.rom, Arc::default()).unwrap()).is_ok());
 }

@@ -39,26 +39,34 @@ pub(super) fn read<'a>(
         let data = file.section_by_name(name)?.compressed_data().ok()?;
         (data.uncompressed_size <= LARGEST_SECTION).then(|| data.decompress().ok())?
     };
-    // Distributions name themselves in their compilers' version, and none ships `m68k-elf`.
+    // Only a compiler for Linux speaks of the stack, and no distribution ships `m68k-elf`.
     let compilers = section(".comment").unwrap_or_default();
     let is_named = |maker: &str| memchr::memmem::find(&compilers, maker.as_bytes()).is_some();
-    symbols.is_of_linux_compiler = ["Debian", "Ubuntu", "Red Hat"].into_iter().any(is_named);
-    if let Err(error) = dwarf::read(section, symbols) {
-        symbols
-            .warnings
-            .push(format!("some of its DWARF is damaged ({error}) and was left out; build again"));
-    }
+    let mut kinds = file.elf_program_headers().iter().map(|segment| segment.p_type(BigEndian));
+    symbols.is_of_linux_compiler = kinds.any(|kind| kind == object::elf::PT_GNU_STACK)
+        || ["Debian", "Ubuntu", "Red Hat"].into_iter().any(is_named);
     let segments = file
         .elf_program_headers()
         .iter()
         .filter(|segment| segment.p_type(BigEndian) == object::elf::PT_LOAD);
-    Ok(segments
+    let segments: Vec<_> = segments
         .filter_map(|segment| {
             Some((segment.p_paddr(BigEndian), segment.data(BigEndian, bytes).ok()?))
         })
         .filter(|(start, bytes)| *start < super::ROM_END && !bytes.is_empty())
         .map(|(start, bytes)| (start as usize, bytes))
-        .collect())
+        .collect();
+    if let Err(error) = dwarf::read(section, reset_vector(&segments), symbols) {
+        symbols
+            .warnings
+            .push(format!("some of its DWARF is damaged ({error}) and was left out; build again"));
+    }
+    Ok(segments)
+}
+
+fn reset_vector(segments: &[(usize, &[u8])]) -> Option<Address> {
+    let (_, vectors) = segments.iter().find(|(start, _)| *start == 0)?;
+    Some(Address::new(u32::from_be_bytes(*vectors.get(4..)?.first_chunk()?)))
 }
 
 fn add<'a>(

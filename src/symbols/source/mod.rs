@@ -13,6 +13,8 @@ mod preprocessor;
 mod project;
 mod resolver;
 #[cfg(test)]
+pub(crate) mod test_project;
+#[cfg(test)]
 mod tests;
 mod tokens;
 mod tree;
