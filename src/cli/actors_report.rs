@@ -18,7 +18,9 @@ fn cells(actor: &Actor, profile: &Profile) -> Vec<String> {
     let name = if actor.name == row { "" } else { &actor.name };
     let role = if actor.player { "(player)" } else { "" };
     let sprites: Vec<_> = actor.sprites.iter().flatten().map(i64::to_string).collect();
-    let bounds = |[left, top, width, height]: [f64; 4]| format!("{width:.0}x{height:.0} at {left:.0},{top:.0}");
+    let bounds = |[left, top, width, height]: [f64; 4]| {
+        format!("{width:.0}x{height:.0} at {left:.0},{top:.0}")
+    };
     vec![
         row,
         format!("{} {role}", name.escape_debug()).trim().into(),

@@ -133,17 +133,23 @@ impl Game {
         let rom = self.path.as_deref()?;
         let beside = Profile::path_beside(rom);
         let project = self.symbols.source.as_ref().map(|source| &source.folder);
-        let holds_rom = |folder: &PathBuf| folder.join(rom.file_name().unwrap_or_default()).is_file();
+        let holds_rom =
+            |folder: &PathBuf| folder.join(rom.file_name().unwrap_or_default()).is_file();
         let in_project = project.filter(|folder| !beside.is_file() && !holds_rom(folder));
         Some(in_project.map_or(beside, |folder| folder.join(PROJECT_PROFILE)))
     }
 
     /// What a build with `-g` would add, if this one is of C and lacks that.
     pub fn advice(&self) -> Option<&'static str> {
-        let is_of_c = self.symbols.functions_named("main").next().is_some() && self.symbols.format.is_some_and(|it| !it.is_assembly());
+        let is_of_c = self.symbols.functions_named("main").next().is_some()
+            && self.symbols.format.is_some_and(|it| !it.is_assembly());
         let advice = match self.profile.built_in_name() {
-            "sgdk" => "Inlined functions count as their callers' own code, and there are no source lines. For both, build with: make -f $GDK/makefile.gen clean release EXTRA_FLAGS=-g",
-            _ => "Inlined functions count as their callers' own code, and there are no source lines. For both, add -g to the compiler's flags; the ROM stays the same.",
+            "sgdk" => {
+                "Inlined functions count as their callers' own code, and there are no source lines. For both, build with: make -f $GDK/makefile.gen clean release EXTRA_FLAGS=-g"
+            }
+            _ => {
+                "Inlined functions count as their callers' own code, and there are no source lines. For both, add -g to the compiler's flags; the ROM stays the same."
+            }
         };
         (is_of_c && !self.symbols.game_has_dwarf()).then_some(advice)
     }

@@ -7,8 +7,6 @@ mod game;
 pub(crate) mod globals;
 pub(crate) mod guess;
 pub(crate) mod hardware;
-pub(crate) mod hardware;
-pub(crate) mod inspector;
 pub(crate) mod inspector;
 mod loops;
 mod own_code;

@@ -187,12 +187,20 @@ impl<'a> ConsoleView<'a> {
             calls: &(),
         }
     }
+
+    /// A linker gives the far banks of a large ROM the addresses between the cartridge's 4 MiB and
+    /// the Z80, where nothing answers on the bus.
+    #[cold]
+    fn far_rom_byte(&self, space: Space, address: u32) -> Option<u8> {
+        let is_far = space == Space::Bus && (0x40_0000..0xA0_0000).contains(&address);
+        self.console.rom().bytes().get(address as usize).copied().filter(|_| is_far)
+    }
 }
 
 impl Machine for ConsoleView<'_> {
     #[inline(always)]
     fn byte(&self, space: Space, address: u32) -> Option<u8> {
-        self.console.peek(space, address)
+        self.console.peek(space, address).or_else(|| self.far_rom_byte(space, address))
     }
 
     fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {

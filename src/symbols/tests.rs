@@ -322,6 +322,7 @@ fn constants_without_storage_have_their_values() {
         FULL => 200
         LEVEL => HARD
         PADS => 1
+        SPEED => 1.5
         main::BONUS => 50
         main.c::LIMIT * 100 + joy.c::LIMIT => 1020",
     );

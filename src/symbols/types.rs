@@ -134,6 +134,8 @@ pub(crate) struct Types {
     by_name: HashMap<String, TypeId>,
     /// The names that only the source gives.
     source_names: HashSet<String>,
+    /// A built-in profile speaks of its engine's types, whatever a game calls its own.
+    pub(crate) hides_source_names: bool,
     /// Structs that the source takes from its library. The headers at hand may be of another
     /// version than the build's, so a profile's declaration replaces them.
     library_structs: HashSet<TypeId>,
@@ -146,6 +148,7 @@ impl Default for Types {
             all: Vec::new(),
             by_name: HashMap::new(),
             source_names: HashSet::new(),
+            hides_source_names: false,
             library_structs: HashSet::new(),
         };
         let (signed, unsigned) = (Kind::Integer { signed: true }, Kind::Integer { signed: false });
@@ -196,7 +199,9 @@ impl Types {
         let is_replaceable =
             |id: &TypeId| self.library_structs.contains(id) && !self.is_embedded(*id);
         let id = self
-            .named(name)
+            .by_name
+            .get(name)
+            .copied()
             .filter(is_replaceable)
             .unwrap_or_else(|| self.add(name, 0, Kind::Void));
         self.library_structs.remove(&id);
@@ -282,7 +287,8 @@ impl Types {
 
     /// Looks up a typedef, a tag, or a tag with its keyword (`struct Actor`).
     pub(crate) fn named(&self, name: &str) -> Option<TypeId> {
-        self.by_name.get(name).copied()
+        let is_hidden = self.hides_source_names && self.source_names.contains(name);
+        self.by_name.get(name).copied().filter(|_| !is_hidden)
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {

@@ -21,7 +21,12 @@ fn shell() -> Shell {
 }
 
 fn names(frame: &Value) -> Vec<&str> {
-    frame["actors"].as_array().unwrap().iter().map(|actor| actor["name"].as_str().unwrap()).collect()
+    frame["actors"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|actor| actor["name"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -31,7 +36,10 @@ fn a_release_build_shows_its_actors_in_a_named_scene() {
     assert_eq!(frame["scene"], "STATE_PLAY");
     // An enemy comes every 64 ticks, and the third is a gull.
     assert_eq!(names(&frame)[0], "player");
-    assert_eq!(names(&frame).iter().filter(|name| ["CRAB", "GULL"].contains(name)).collect::<Vec<_>>(), [&"CRAB", &"CRAB", &"GULL", &"CRAB", &"CRAB"]);
+    assert_eq!(
+        names(&frame).iter().filter(|name| ["CRAB", "GULL"].contains(name)).collect::<Vec<_>>(),
+        [&"CRAB", &"CRAB", &"GULL", &"CRAB", &"CRAB"]
+    );
     assert_eq!((names(&frame).len(), frame["tables"]["enemies"].as_array().unwrap().len()), (9, 8));
     let player = &frame["actors"][0];
     let address: u64 = shell.run("inspect beach --frame 0 --eval &player").trim().parse().unwrap();
@@ -95,16 +103,32 @@ fn only_version_2_and_the_source_option_read_a_scalar_by_its_type() {
     let shell = shell();
     build(&shell, "volatile fix16 tide; int main(void) { tide = FIX16(2.5); for (;;) {} }");
     let (_, raw, warning) = shell.try_run("inspect beach --frame 9 --eval tide");
-    assert!(raw == "160\n" && warning.contains("`tide`") && warning.contains("--source"), "{raw}{warning}");
-    assert_eq!(shell.try_run("inspect beach --frame 9 --eval tide --source beach"), (Some(0), "2.5\n".into(), String::new()));
-    for (version, value, is_warned) in [("", "160", true), ("version = 1", "160", true), ("version = 2", "2.5", false)] {
-        shell.write("a.test.toml", format!("{version}\nrom = 'beach'\nframes = 10\n[[expect]]\nthat = 'tide == {value}'"));
+    assert!(
+        raw == "160\n" && warning.contains("`tide`") && warning.contains("--source"),
+        "{raw}{warning}"
+    );
+    assert_eq!(
+        shell.try_run("inspect beach --frame 9 --eval tide --source beach"),
+        (Some(0), "2.5\n".into(), String::new())
+    );
+    for (version, value, is_warned) in
+        [("", "160", true), ("version = 1", "160", true), ("version = 2", "2.5", false)]
+    {
+        shell.write(
+            "a.test.toml",
+            format!("{version}\nrom = 'beach'\nframes = 10\n[[expect]]\nthat = 'tide == {value}'"),
+        );
         let (status, _, warnings) = shell.try_run("test a.test.toml");
-        assert_eq!((status, warnings.contains("`tide`")), (Some(0), is_warned), "{version}: {warnings}");
+        assert_eq!(
+            (status, warnings.contains("`tide`")),
+            (Some(0), is_warned),
+            "{version}: {warnings}"
+        );
     }
     for (version, value) in [(1, "160\n"), (2, "2.5\n")] {
         shell.write("a.toml", format!("version = {version}\nvariables.level = 'tide'"));
-        let (_, output, warnings) = shell.try_run("inspect beach --frame 9 --eval level --source beach --profile a.toml");
+        let (_, output, warnings) =
+            shell.try_run("inspect beach --frame 9 --eval level --source beach --profile a.toml");
         assert_eq!((&*output, warnings.contains("`tide`")), (value, version == 1));
     }
 }
@@ -117,11 +141,19 @@ fn a_screen_that_was_inlined_in_main_is_still_the_scene() {
             static void {name}(void) {{ {name}_left = 20; while (!{name}_is_over) {{ show_frame(); {name}_is_over = !--{name}_left; }} }}\n")
     };
     let screens = ["title", "cave", "ending"].map(screen).concat();
-    build(&shell, &format!("{screens}int main(void) {{ start_video(); title(); cave(); ending(); for (;;) {{}} }}"));
+    build(
+        &shell,
+        &format!(
+            "{screens}int main(void) {{ start_video(); title(); cave(); ending(); for (;;) {{}} }}"
+        ),
+    );
     shell.refuses("inspect beach --frame 0 --eval cave", "unknown name");
     for (frame, scene) in [(15, "title"), (35, "cave"), (55, "ending")] {
         assert_eq!(shell.json(&format!("inspect beach --frame {frame}"))["scene"], scene);
     }
-    shell.write("a.test.toml", "rom = 'beach'\nframes = 36\n[[expect]]\nthat = '$scene == \"cave\"'");
+    shell.write(
+        "a.test.toml",
+        "rom = 'beach'\nframes = 36\n[[expect]]\nthat = '$scene == \"cave\"'",
+    );
     shell.run("test a.test.toml");
 }

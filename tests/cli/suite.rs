@@ -145,7 +145,7 @@ fn mistakes_make_a_test_invalid_and_name_its_line() {
         ("[[expect]]\nframe = 9", "exactly one of"),
         ("[[expect]]\nalways = '1'\nframe = 9", "`frame` does not go with `always`"),
         ("press = ['q@1']\n[[expect]]\nthat = '1'", "toml:3: \"q@1\""),
-        ("version = 2\nnovel = 1", "a newer Megascope"),
+        ("version = 3\nnovel = 1", "a newer Megascope"),
         ("[[expect]]\nphase = 'colide'\nbudget = 20", "no function or phase `colide`"),
         ("input = \"out\\run.txt\"\n[[expect]]\nthat = '1'", "single quotes"),
         ("input = \"out\\play.txt\"\n[[expect]]\nthat = '1'", "single quotes"),

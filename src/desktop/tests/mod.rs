@@ -1,5 +1,6 @@
 //! The application is driven as a user would drive it, but without a window or a sound device.
 
+mod actors;
 mod code_panels;
 mod completion;
 mod hardware_panels;
@@ -42,7 +43,11 @@ impl Bench {
         if let Some(profile) = profile {
             fs::write(folder.path().join("rom.profile.toml"), profile).unwrap();
         }
-        let files = GameFiles { rom: Some(folder.path().join("rom.bin")), ..GameFiles::default() };
+        Self::in_folder(folder, "rom.bin", frame, presses)
+    }
+
+    fn in_folder(folder: tempfile::TempDir, rom: &str, frame: u64, presses: &[&str]) -> Self {
+        let files = GameFiles { rom: Some(folder.path().join(rom)), ..GameFiles::default() };
         let presses = presses.iter().map(|press| press.parse().unwrap()).collect();
         let start = Start { presses, ..Start::new(Model::new(Region::Us)) };
         let launch = Launch {

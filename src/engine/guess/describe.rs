@@ -4,8 +4,8 @@
 use super::evidence::Evidence;
 use super::members::{Member, is_number};
 use super::words::{
-    CAMERA, DEAD, FILLER, HEALTH, IN_SIGHT, KIND, LIKELY_PLAYER, LIVE, PADDING, PLAYER, SHOT, STATE, THING,
-    Vocabulary, words,
+    CAMERA, DEAD, FILLER, HEALTH, IN_SIGHT, KIND, LIKELY_PLAYER, LIVE, PADDING, PLAYER, SHOT,
+    STATE, THING, Vocabulary, words,
 };
 use super::{ActorGuess, list, positions};
 use crate::symbols::source::usage::Uses;
@@ -99,7 +99,8 @@ pub(super) fn all(evidence: &Evidence, found: Vec<Found>, loose: &[Member]) -> V
     let mut ranked: Vec<_> = found.iter().zip(players).collect();
     ranked.sort_by_key(|(found, player)| {
         let is_through_pointer = found.coordinates.iter().flatten().any(|it| it.contains("->"));
-        let may_repeat_another = player.is_none() && (is_through_pointer || matches!(found.rows, Rows::Pointer(_)));
+        let may_repeat_another =
+            player.is_none() && (is_through_pointer || matches!(found.rows, Rows::Pointer(_)));
         (found.coordinates.contains(&None), may_repeat_another, player.is_none(), found.is_single())
     });
     let mut guesses: Vec<ActorGuess> = Vec::new();
@@ -153,16 +154,22 @@ fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'static str>> {
             &is_beside_steering,
             "the code that reads the pad changes the variables of its file, so it is taken for the player",
         ),
-        (&|one| found.len() == 1 && one.is_single() && !SHOT.any(&one.words), "it is the only actor, so it is taken for the player"),
+        (
+            &|one| found.len() == 1 && one.is_single() && !SHOT.any(&one.words),
+            "it is the only actor, so it is taken for the player",
+        ),
     ];
     let Some((test, reason)) = tests.iter().find(|(test, _)| found.iter().any(test)) else {
         return vec![None; found.len()];
     };
     // A game of several stages may have a player in each stage's file.
     let is_of_other_stage = |one: &Found| {
-        !THING.any(&one.words) && is_steered(one) && found.iter().all(|it| !test(it) || it.file != one.file)
+        !THING.any(&one.words)
+            && is_steered(one)
+            && found.iter().all(|it| !test(it) || it.file != one.file)
     };
-    let reason = |one| if test(one) { Some(*reason) } else { is_of_other_stage(one).then_some(tests[3].1) };
+    let reason =
+        |one| if test(one) { Some(*reason) } else { is_of_other_stage(one).then_some(tests[3].1) };
     found.iter().map(reason).collect()
 }
 

@@ -222,8 +222,11 @@ fn by_sprite(evidence: &Evidence, sprite: &Member, loose: &[Member]) -> Option<F
         })
     };
     // What is drawn from two variables of a function has its position there, out of our sight.
-    let is_copy = calls.iter().any(|call| call.arguments[1..].iter().all(|paths| paths.iter().any(is_variable)));
-    let is_kept_in_sprite = coordinates == [None, None] && (is_read("x") || is_read("y") || !is_copy);
+    let is_copy = calls
+        .iter()
+        .any(|call| call.arguments[1..].iter().all(|paths| paths.iter().any(is_variable)));
+    let is_kept_in_sprite =
+        coordinates == [None, None] && (is_read("x") || is_read("y") || !is_copy);
     if is_kept_in_sprite {
         coordinates = coordinates_in_sprite(evidence, &pointer);
     }

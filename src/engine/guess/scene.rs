@@ -64,9 +64,14 @@ pub(super) fn by_variable(evidence: &Evidence) -> Option<SceneGuess> {
     let is_entered = |member: &Member| member.type_id.pointee().is_none();
     // The state of a thing that has a sprite is that thing's own.
     let with_members = |variable: &Member| {
-        let has_sprite = variable.members(evidence.types).iter().any(|it| is_sprite_pointer(evidence.types, it.type_id));
-        let is_thing = has_sprite && !WHOLE_GAME.any(&variable.words()) && !SCENE.any(&variable.words());
-        let members = if is_thing { Vec::new() } else { variable.descendants(evidence.types, is_entered) };
+        let has_sprite = variable
+            .members(evidence.types)
+            .iter()
+            .any(|it| is_sprite_pointer(evidence.types, it.type_id));
+        let is_thing =
+            has_sprite && !WHOLE_GAME.any(&variable.words()) && !SCENE.any(&variable.words());
+        let members =
+            if is_thing { Vec::new() } else { variable.descendants(evidence.types, is_entered) };
         [vec![variable.clone()], members].concat()
     };
     let places =
@@ -111,70 +116,73 @@ fn points_for_name(place: &Member) -> Option<i32> {
     Some(subject + 2 * i32::from(is_whole) - 2 * others.min(2) as i32 * i32::from(subject > 0))
 }
 
-fn candidate(evidence: &Evidence, place: &Member, steering: &HashSet<&str>) -> Option<Candidate> {
-    let (types, nothing) = (evidence.types, Uses::default());
-    let mut points = points_for_name(place)?;
-    let uses =
-        if place.depth() == 0 { evidence.uses(place) } else { evidence.uses_as_member(place) };
-    let is_set_once = |uses: &Uses| {
-        uses.writes == 1
-            && uses.tests == 0
-            && uses.assigned.iter().any(|it| evidence.constant(it).is_some())
-    };
-    let is_fixed =
-        evidence.usage.is_some() && uses.is_none_or(|uses| uses.writes == 0 || is_set_once(uses));
-    let uses = uses.unwrap_or(&nothing);
-    let (mut keys, mut signs) = (Table::new(), Vec::new());
-    signs.extend((points > 0).then_some("is named like one"));
-    let names: Vec<String> = match place.type_id.pointee() {
-        _ if is_fixed || types.name(place.type_id) == "bool" => return None,
+/// The keys that show a place as the scene, and the names of its values.
+fn reading(evidence: &Evidence, place: &Member, uses: &Uses) -> Option<(Table, Vec<String>)> {
+    let (types, text) = (evidence.types, &place.text);
+    let scene = |expression: String| Table::from_iter([("scene", value(expression))]);
+    if let Some(pointee) = place.type_id.pointee() {
         // A scene may be a function, or a struct of them, but not the struct that holds the state.
-        Some(pointee) => {
-            let has_functions =
-                types.fields(pointee).unwrap_or_default().iter().any(|it| {
-                    it.type_id.pointee().is_some_and(|it| *types.kind(it) == Kind::Function)
-                });
-            if !has_functions && *types.kind(pointee) != Kind::Function {
-                return None;
-            }
-            points += 1;
-            keys.insert("scene", value(format!("{0} ? symbol({0}) : \"\"", place.text)));
-            uses.assigned.iter().cloned().collect()
-        }
-        None if is_number(types, place.type_id) => {
-            let names = evidence.value_names(place.type_id, Some(uses));
-            if names.is_empty() || matches!(types.kind(place.type_id), Kind::Enum { .. }) {
-                keys.insert("scene", value(&place.text));
-            } else {
-                keys.insert("scene", value(format!("({NAMED_TYPE}){}", place.text)));
-                keys.insert(
-                    "types",
-                    named_type(names.iter().map(|(name, value)| (name, *value)).collect()),
-                );
-            }
-            names.into_keys().collect()
-        }
-        None => return None,
-    };
+        let is_function = |id| *types.kind(id) == Kind::Function;
+        let mut members = types.fields(pointee).unwrap_or_default().iter();
+        let is_code =
+            is_function(pointee) || members.any(|it| it.type_id.pointee().is_some_and(is_function));
+        let names = uses.assigned.iter().cloned().collect();
+        return is_code.then(|| (scene(format!("{text} ? symbol({text}) : \"\"")), names));
+    }
+    if !is_number(types, place.type_id) || types.name(place.type_id) == "bool" {
+        return None;
+    }
+    let names = evidence.value_names(place.type_id, Some(uses));
+    let mut keys = scene(text.clone());
+    if !names.is_empty() && !matches!(types.kind(place.type_id), Kind::Enum { .. }) {
+        keys = scene(format!("({NAMED_TYPE}){text}"));
+        keys.insert(
+            "types",
+            named_type(names.iter().map(|(name, value)| (name, *value)).collect()),
+        );
+    }
+    Some((keys, names.into_keys().collect()))
+}
+
+/// What the source does with a place. `None` if it never changes, or its uses cannot be told from
+/// those of another static of its name.
+fn uses_of_changing(evidence: &Evidence, place: &Member) -> Option<Uses> {
+    if evidence.usage.is_none() {
+        return Some(Uses::default());
+    }
+    let uses =
+        if place.depth() == 0 { evidence.uses(place) } else { evidence.uses_as_member(place) }?;
+    let is_given_constant = uses.assigned.iter().any(|it| evidence.constant(it).is_some());
+    let is_set_once = uses.writes == 1 && uses.tests == 0 && is_given_constant;
+    let has_namesake = place.file.is_none() && place.text.contains("::");
+    (uses.writes > 0 && !is_set_once && !has_namesake).then(|| uses.clone())
+}
+
+fn candidate(evidence: &Evidence, place: &Member, steering: &HashSet<&str>) -> Option<Candidate> {
+    let (for_name, uses) = (points_for_name(place)?, uses_of_changing(evidence, place)?);
+    let (keys, names) = reading(evidence, place, &uses)?;
     let screens = names.iter().filter(|name| SCREEN_NAMES.is_in(name)).count().min(3) as i32;
-    let is_steering = steering.iter().any(|path| {
-        *path == place.path
-            || place.depth() > 0 && path.rsplit('.').next() == Some(place.last_name())
-    });
-    let values = uses.assigned.union(&uses.compared).count();
-    signs.extend((screens > 1).then_some("has values that are named like screens"));
-    signs.extend(is_steering.then_some("the main loop branches on it"));
-    points += if screens > 1 { 2 * screens - 1 } else { 0 }
-        + 2 * i32::from(is_steering)
-        + i32::from(uses.switches > 0);
-    // A scene is set to one of a few values. It is not counted up, and it is more than a flag.
-    let is_flag =
-        names.is_empty() && uses.assigned.iter().any(|it| it.eq_ignore_ascii_case("true"));
-    points -= 2 * i32::from(uses.steps > 0)
-        + 4 * i32::from(is_flag)
-        + 2 * i32::from(evidence.usage.is_some() && names.is_empty() && values < 2);
-    let reason = format!("`{}` is taken for the scene: it {}", place.text, signs.join(", and "));
-    Some(Candidate { points, guess: SceneGuess { keys, reason: reason.replace("it the", "the") } })
+    let is_same_member =
+        |path: &str| place.depth() > 0 && path.rsplit('.').next() == Some(place.last_name());
+    let is_steering = steering.iter().any(|path| *path == place.path || is_same_member(path));
+    let has_names = !names.is_empty() || place.type_id.pointee().is_some();
+    let is_flag = !has_names && uses.assigned.iter().any(|it| it.eq_ignore_ascii_case("true"));
+    let has_few_values = uses.assigned.union(&uses.compared).count() < 2;
+    let signs = [
+        (for_name > 0, for_name, "it is named like one"),
+        (screens > 1, 2 * screens - 2, "its values are named like screens"),
+        (is_steering, 2, "the main loop branches on it"),
+        (has_names, 1, ""),
+        (uses.switches > 0, 1, ""),
+        // A scene is set to one of a few values. It is not counted up, and it is more than a flag.
+        (uses.steps > 0, -2, ""),
+        (is_flag, -4, ""),
+        (evidence.usage.is_some() && !has_names && has_few_values, -2, ""),
+    ];
+    let shown = || signs.iter().filter(|(is_shown, ..)| *is_shown);
+    let reasons: Vec<_> = shown().map(|sign| sign.2).filter(|it| !it.is_empty()).collect();
+    let reason = format!("`{}` is taken for the scene: {}", place.text, reasons.join(", and "));
+    Some(Candidate { points: shown().map(|sign| sign.1).sum(), guess: SceneGuess { keys, reason } })
 }
 
 fn named_type(values: InlineTable) -> Item {

@@ -134,7 +134,9 @@ fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option
         let words = member.words();
         let is_named_as_other = SHOT.any(&words) || PLAYER.any(&words);
         let is_other = match member.type_id.pointee() {
-            Some(pointee) => pointee == row || is_named_as_other || !is_first(member) && !POSITION.any(&words),
+            Some(pointee) => {
+                pointee == row || is_named_as_other || !is_first(member) && !POSITION.any(&words)
+            }
             None => is_named_as_other || !is_first(member) && is_named_as_actor(&words),
         };
         !is_other && !is_sprite_pointer(types, member.type_id) && !CAMERA.any(&words)
@@ -183,7 +185,9 @@ fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option
         () if is_moving_crowd => "it is an array of positions that the source moves",
         () => return None,
     };
-    let sprite = sprite.map(|it| if it.length(types).is_some() { format!("{}[0]", it.text) } else { it.text.clone() });
+    let sprite = sprite.map(|it| {
+        if it.length(types).is_some() { format!("{}[0]", it.text) } else { it.text.clone() }
+    });
     let coordinates = match (position, &sprite) {
         (Some(position), _) => [position.x, position.y].map(|it| Some(it.text.clone())),
         (None, sprite) => coordinates_in_sprite(evidence, sprite.as_ref()?),

@@ -22,7 +22,13 @@ fn game(source: &str) -> TestGame {
 }
 
 fn profile(game: &TestGame, more: &str) -> Profile {
-    Profile::parse("game.profile.toml", &format!("{more}\n{ENGINE}"), &game.rom, game.symbols.clone()).unwrap()
+    Profile::parse(
+        "game.profile.toml",
+        &format!("{more}\n{ENGINE}"),
+        &game.rom,
+        game.symbols.clone(),
+    )
+    .unwrap()
 }
 
 /// Each as `name x,y`, with a star for the player and the corner of its box.
@@ -59,17 +65,26 @@ fn structs_are_actors_once_each_and_boxed_where_their_sprites_are() {
     assert_eq!(listed(&profile, &game), "player* 10.5,20 at 10,20; GULL 352,60 at 52,60; CRAB 7,8");
     let enemies = game.symbols.variables_named("enemies")[0].address.get();
     let gull = &profile.read_actors(&game)[1];
-    assert_eq!((&*gull.table, gull.x_address, gull.y_address), ("enemies", Some(enemies + 14), Some(enemies + 18)));
+    assert_eq!(
+        (&*gull.table, gull.x_address, gull.y_address),
+        ("enemies", Some(enemies + 14), Some(enemies + 18))
+    );
 
     // The picture on show is a frame behind the engine's sprite.
     game.vram[..8].copy_from_slice(&[0, 128 + 60, 0x05, 0, 0, 104, 0, 128 + 50]);
     let gull = &profile.read_actors(&game)[1];
-    assert_eq!((gull.bounds, gull.sprites.as_deref()), (Some([50.0, 60.0, 16.0, 16.0]), Some(&[0][..])));
+    assert_eq!(
+        (gull.bounds, gull.sprites.as_deref()),
+        (Some([50.0, 60.0, 16.0, 16.0]), Some(&[0][..]))
+    );
 
     game.expect(&profile.scope, "list($actors, name, drawn) => player, GULL\n max($actors, x, !player) => 352\n count(enemies) => 3\n player.sprite->y => 20");
     let table = profile.actors.tables.iter().find(|it| &*it.name == "enemies").unwrap();
     let (live, all) = (profile.read_actors(&game), profile.read_on_show(table, None, &game));
-    assert_eq!((profile.read_on_show(table, Some(&live), &game).rows.len(), all.rows.len()), (2, 3));
+    assert_eq!(
+        (profile.read_on_show(table, Some(&live), &game).rows.len(), all.rows.len()),
+        (2, 3)
+    );
     assert_eq!(all.columns.join(" "), "pos.x pos.y kind health speed pos hitbox sprite padding");
 }
 
@@ -78,7 +93,10 @@ fn a_profile_wins_over_guesses() {
     let game = game(STRUCTS);
     for (says, expected) in [
         ("not_actors = ['enemies', 'target']", "player* 10.5,20 at 10,20"),
-        ("not_actors = 'target'\nactors.foes = { array = 'enemies', x = 'health', live = '!health' }", "foes[1] 0,?; player* 10.5,20 at 10,20"),
+        (
+            "not_actors = 'target'\nactors.foes = { array = 'enemies', x = 'health', live = '!health' }",
+            "foes[1] 0,?; player* 10.5,20 at 10,20",
+        ),
         ("automatic_tables = false", ""),
     ] {
         assert_eq!(listed(&profile(&game, says), &game), expected);
@@ -93,7 +111,10 @@ fn plain_variables_and_parallel_arrays_are_actors() {
         s16 bx = 200, by = 8, scrollX = 4, scrollY = 4; Sprite *ball = bank + 3;
         s16 coin_x = 5, coin_y = 5; Sprite *coin = bank + 4;
         int main() { if (enemyHp[0]) enemyHp[0]--; SPR_setPosition(ball, bx, by); }";
-    expect_actors(source, "player* 10,20 at 10,20; enemies[0] 52,60 at 52,60; enemies[2] 9,9; ball 200,8 at 200,8");
+    expect_actors(
+        source,
+        "player* 10,20 at 10,20; enemies[0] 52,60 at 52,60; enemies[2] 9,9; ball 200,8 at 200,8",
+    );
 }
 
 #[test]
@@ -116,7 +137,16 @@ fn actors_are_found_behind_pointers_and_within_structs() {
     let actors = listed(&profile(&game, "not_actors = 'spare'"), &game);
     let mut actors: Vec<_> = actors.split("; ").collect();
     actors.sort_unstable();
-    assert_eq!(actors, ["first_shot[0] 1,2", "first_shot[1] 3,4", "monsters[0] 5,6", "world.enemy_pool[0] 9,10", "world.hero* 11,12"]);
+    assert_eq!(
+        actors,
+        [
+            "first_shot[0] 1,2",
+            "first_shot[1] 3,4",
+            "monsters[0] 5,6",
+            "world.enemy_pool[0] 9,10",
+            "world.hero* 11,12"
+        ]
+    );
 }
 
 #[test]
@@ -127,8 +157,21 @@ fn a_member_that_the_source_never_tests_does_not_kill_a_row() {
 }
 
 #[test]
+fn a_games_own_types_do_not_pass_for_sgdks() {
+    let source = "long vtimer; void _start_entry() {} int main() {}
+        typedef struct { short left; } Sprite, AnimationFrame; Sprite *firstSprite;";
+    let game = TestProject::new(&[("main.c", source)]).build("main.c").open();
+    let profile = Profile::built_in(&game.rom, game.symbols.clone()).unwrap();
+    assert_eq!(
+        (profile.engine.as_deref(), profile.table("sprites").is_some()),
+        (Some("sgdk"), false)
+    );
+}
+
+#[test]
 fn the_scene_is_the_present_state_by_its_name() {
-    let in_loop = |test: &str| format!("int main() {{ for (;;) {{ {test} SYS_doVBlankProcess(); }} }}");
+    let in_loop =
+        |test: &str| format!("int main() {{ for (;;) {{ {test} SYS_doVBlankProcess(); }} }}");
     for (variables, test, expected) in [
         (
             "typedef enum { TITLE, PLAY, OVER } Mode; Mode lastState = TITLE, state = OVER, nextState; u8 playerState;",
@@ -151,7 +194,11 @@ fn the_scene_is_the_present_state_by_its_name() {
             Some("cave"),
         ),
         ("u8 gameState = 3;", "if (gameState == 1) gameState = 2;", Some("3")),
-        ("u16 joyState, screenWidth, animState;", "if (joyState) animState = 1; screenWidth = 2;", None),
+        (
+            "u16 joyState, screenWidth, animState;",
+            "if (joyState) animState = 1; screenWidth = 2;",
+            None,
+        ),
     ] {
         let game = game(&format!("{variables}\n{}", in_loop(test)));
         assert_eq!(profile(&game, "").scene(&game).as_deref(), expected, "{variables}");

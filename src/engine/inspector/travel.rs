@@ -10,11 +10,10 @@ use crate::debug::player::{Outcome, Player, Watcher};
 use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::Call;
 use crate::engine::probes::ProfileProbes;
-use crate::engine::tables::Table;
 use crate::symbols::Symbols;
 use crate::symbols::code_map::SourceLine;
 use crate::symbols::expression::Expression;
-use anyhow::{Result, anyhow};
+use anyhow::anyhow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -207,15 +206,6 @@ impl Inspector {
                 look(frame, &fork.player);
             }
         }
-    }
-
-    /// The tables at the end of another frame.
-    pub fn tables_at(&self, frame: u64) -> Result<Vec<Table>> {
-        let mut tables = None;
-        self.replay(frame..frame.saturating_add(1), |_, player| {
-            tables = Some(self.profile().read_tables(&player.view()))
-        });
-        tables.ok_or_else(|| self.not_in_history(frame))
     }
 
     pub(in crate::engine) fn not_in_history(&self, frame: u64) -> anyhow::Error {

@@ -128,7 +128,7 @@ impl<'a> Binder<'a> {
             Some(version) if (1..=VERSION).contains(version.get_ref()) => {
                 let section = toml::from_str(&self.source.text).map_err(malformed)?;
                 self.source.scalars = if *version.get_ref() == 1 { Scalars::Raw } else { Scalars::Typed };
-                self.profile.scope.scalars = self.source.scalars;
+                self.read_as_source_asks();
                 Ok(section)
             }
             Some(version) => Err(self.error(
@@ -142,6 +142,11 @@ impl<'a> Binder<'a> {
                 format!("a profile starts with `version = {VERSION}`; add that line"),
             )),
         }
+    }
+
+    fn read_as_source_asks(&mut self) {
+        self.profile.scope.scalars = self.source.scalars;
+        self.profile.scope.types.hides_source_names = self.is_in_built_in();
     }
 
     fn line_at(&self, offset: usize) -> usize {
@@ -257,7 +262,7 @@ impl<'a> Binder<'a> {
             return Ok(false);
         }
         for text in &condition.bytes.0 {
-            self.patterns += 1;
+            self.patterns += usize::from(!self.is_in_built_in());
             if self.patterns > MOST_PATTERNS {
                 return Err(self.error(
                     &text.span,
@@ -295,7 +300,7 @@ impl<'a> Binder<'a> {
             self.applies(&section)?;
             self.bind(&section, false)?;
             self.source = outer;
-            self.profile.scope.scalars = self.source.scalars;
+            self.read_as_source_asks();
         }
         Ok(())
     }

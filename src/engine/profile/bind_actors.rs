@@ -33,7 +33,6 @@ impl Binder<'_> {
         let (sprite, player) =
             (optional(&table.sprite, Wanted::Number)?, optional(&table.player, Wanted::Number)?);
         let shown = optional(&table.shown, Wanted::Number)?;
-        self.profile.scope.scalars = scalars;
         let own = [optional(&table.x, Wanted::Number)?, optional(&table.y, Wanted::Number)?];
         let setting = Setting { row: Some(row), ..Setting::default() };
         let places = [(&table.x, 0), (&table.y, 1)].map(|(own, axis)| {
@@ -62,6 +61,7 @@ impl Binder<'_> {
                 self.attempt(table.optional, |binder| binder.table_definition(name, table, true))?;
             self.actors.extend(definition.map(|it| (it.name.clone(), it)));
         }
+        self.profile.scope.scalars = scalars;
         let own =
             section.actors.0.iter().chain(&section.tables.0).filter(|_| !self.is_in_built_in());
         let described: Vec<_> = own
@@ -90,6 +90,7 @@ impl Binder<'_> {
 
     pub(super) fn add_guesses(&mut self) {
         self.profile.scope.scalars = Scalars::Typed;
+        self.profile.scope.types.hides_source_names = false;
         if self.profile.scene.is_none() && !self.profile.hides_automatic_tables {
             let guess = guess::scene(&self.profile.scope);
             self.profile.scene_guess =

@@ -176,8 +176,8 @@ fn mistakes_come_with_their_line() {
             "{error}"
         );
     }
-    assert!(parse(&game, "version = 2\nnew_key = 1").unwrap_err().message.contains("not 2"));
-    assert!(parse(&game, "").unwrap_err().message.contains("`version = 1`"));
+    assert!(parse(&game, "version = 3\nnew_key = 1").unwrap_err().message.contains("not 3"));
+    assert!(parse(&game, "").unwrap_err().message.contains("`version = 2`"));
 }
 
 #[test]
@@ -185,7 +185,10 @@ fn a_draft_loads_as_it_is() {
     let game = TestGame::load("dwarf5.elf");
     let profile = parse(&game, &draft(&game.rom, game.symbols.clone()).unwrap()).unwrap();
     let guessed = Profile::built_in(&game.rom, game.symbols.clone()).unwrap();
-    assert!(profile.scene_guess.is_none() && profile.actors.tables.iter().all(|it| it.guess().is_none()));
+    assert!(
+        profile.scene_guess.is_none()
+            && profile.actors.tables.iter().all(|it| it.guess().is_none())
+    );
     assert_eq!(profile.read_actors(&game), guessed.read_actors(&game));
     game.expect(&profile.scope, "count($actors) => 2\n $scene => BAT");
     assert_eq!(profile.read_actors(&game)[0].position, Some([96.5, -1.5]));

@@ -4,6 +4,7 @@
 use super::entries::Entries;
 use super::type_builder::TypeBuilder;
 use crate::symbols::code_map::Lines;
+use crate::symbols::encoding::Encoding;
 use crate::symbols::names::file_name;
 use crate::symbols::types::Kind;
 use crate::symbols::{Constant, Symbols};
@@ -56,12 +57,9 @@ pub(super) fn add(spellings: Vec<Spelling>, symbols: &mut Symbols) {
             meanings.retain(|meaning| !meaning.in_library);
         }
         let constant = meanings[0].constant;
-        // Expressions take a constant's value as a whole number.
-        let is_whole = matches!(
-            symbols.types.kind(constant.type_id),
-            Kind::Integer { .. } | Kind::Character | Kind::Enum { .. } | Kind::Pointer
-        );
-        if is_whole && meanings.iter().all(|other| other.constant.value == constant.value) {
+        let is_readable = *symbols.types.kind(constant.type_id) != Kind::Float
+            && Encoding::of(&symbols.types, constant.type_id, None).is_some();
+        if is_readable && meanings.iter().all(|other| other.constant.value == constant.value) {
             symbols.constants.entry(name.into()).or_insert(constant);
         }
     }

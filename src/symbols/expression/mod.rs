@@ -21,7 +21,7 @@ mod tests;
 
 use super::encoding::Encoding;
 use super::machine::{Location, Machine};
-use super::types::{Bits, Field, TypeId, Types};
+use super::types::{Bits, Field, Kind, TypeId, Types};
 use super::value::{Cell, Fault, Place, Reader, Scalar, Value};
 use super::{Constant, Variable};
 use crate::console::address::Address;
@@ -93,8 +93,8 @@ impl Expression {
 
     /// A constant's value is its stored bits, which for fixed point are not what it stands for.
     fn of_constant(types: &Types, Constant { value, type_id }: Constant) -> Self {
-        let is_plain = type_id == TypeId::INTEGER;
-        match Encoding::of(types, type_id, None).filter(|_| !is_plain) {
+        let is_fixed = matches!(types.kind(type_id), Kind::Fixed { .. });
+        match Encoding::of(types, type_id, None).filter(|_| is_fixed) {
             Some(encoding) => {
                 Self::computed(Node::Constant(encoding.decode(value as u64)), type_id)
             }

@@ -71,11 +71,11 @@ typedef void VoidCallback(void), _voidCallback(void), JoyEventCallback(void),
     FrameChangeCallback(void), ObjectCallback(void);
 typedef struct Object_ { u16 internalState, type; ObjectCallback *init, *update, *end; } Object;
 
-/* These differ between versions, and games only point to them. The profile finds the layout of a
- * Sprite from the ROM's code. */
-typedef struct Sprite Sprite;
-typedef struct SpriteDefinition SpriteDefinition;
-typedef struct Map Map;
+/* These differ between versions, and no variable's size can confirm them, as games only point to
+ * them. The profile finds their layout from the ROM's code, so no library header replaces them. */
+typedef struct __Sprite Sprite;
+typedef struct __SpriteDefinition SpriteDefinition;
+typedef struct __AnimationFrame AnimationFrame;
 
 enum { FALSE, TRUE };
 enum { MAX_VDP_SPRITE = 80, SAT_MAX_SIZE = 80 };

@@ -90,10 +90,8 @@ pub(super) fn parse(parser: &mut Parser, reduced: &Reduced, file: u32) -> Option
     let tree = parser.parse(&reduced.text, None)?;
     let node = tree.root_node().named_child(0)?;
     let reader = Reader { reduced, file };
-    let Members { specifier, mut declarators } = match node.kind() {
-        "declaration" | "type_definition" => reader.members(node, 0)?,
-        _ => Members { specifier: reader.specifier(node, 0)?, declarators: Vec::new() },
-    };
+    let Members { specifier, mut declarators } = reader.members(node, 0)?;
+    declarators.retain(|declarator| !declarator.name.is_empty());
     for (position, initialiser) in &reduced.initialisers {
         declarators.get_mut(*position)?.initialiser = Some(initialiser.clone());
     }
@@ -137,10 +135,11 @@ impl Reader<'_> {
         let type_node = node.child_by_field_name("type")?;
         let specifier = self.specifier(type_node, depth)?;
         // An attribute around the type holds for every name, unless it is the type's own.
-        let (before, after) = (node.start_byte(), type_node.end_byte() + 1);
+        let (before, after) = (type_node.start_byte(), type_node.end_byte() + 1);
         let after = if matches!(specifier, Specifier::Definition(_)) { before } else { after };
         let mut declarators: Vec<Declarator> = Vec::new();
-        for child in node.named_children(&mut node.walk()).filter(|child| *child != type_node) {
+        let follows_type = |child: &Node| child.start_byte() >= type_node.end_byte();
+        for child in node.named_children(&mut node.walk()).filter(follows_type) {
             let behind = child.start_byte() + 1..=child.end_byte() + 1;
             if child.kind() != "bitfield_clause" {
                 let attributes = self.attributes(&[before..=before, after..=after, behind]);

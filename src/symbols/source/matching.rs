@@ -22,6 +22,12 @@ pub(super) struct Match<'p> {
 /// A type, with the file and the declaration that give it.
 type Candidate<'p> = (TypeId, (usize, &'p Defined));
 
+impl<'p> Match<'p> {
+    fn new(variable: usize, (type_id, origin): Candidate<'p>) -> Self {
+        Self { variable, type_id, origin: Some(origin) }
+    }
+}
+
 /// A declaration that no symbol of its name agrees with.
 pub(super) struct Contradiction {
     pub(super) name: String,
@@ -86,13 +92,14 @@ fn sized_type(resolver: &mut Resolver, declared: &Declared, room: Room) -> Optio
     resolver.array(element, counted.or(fitted)?)
 }
 
-/// Whether two declarations would show a variable alike.
-fn are_alike(types: &Types, one: TypeId, other: TypeId) -> bool {
+/// Whether the declarations would all show a variable alike.
+fn are_all_alike(types: &Types, candidates: &[Candidate]) -> bool {
     let names = |id| {
         let fields = types.fields(types.dimensions(id).1).unwrap_or_default();
         fields.iter().map(|field| (&field.name, field.offset)).collect::<Vec<_>>()
     };
-    types.name(one) == types.name(other) && names(one) == names(other)
+    let shown = |candidate: &Candidate| (types.name(candidate.0), names(candidate.0));
+    candidates.windows(2).all(|pair| shown(&pair[0]) == shown(&pair[1]))
 }
 
 impl<'p> Matches<'p> {
@@ -116,20 +123,36 @@ impl<'p> Matches<'p> {
     }
 
     /// Link-time optimisation leaves no word of a static's file, but keeps each file's variables
-    /// together. One neighbour may name a static's file, and it takes both to choose its type.
+    /// together. Neighbours on one side may name a static's file, and it takes both to choose its type.
     fn decide(&mut self, types: &Types) {
-        let files = self.confirmed.iter().filter_map(|found| Some((found.variable, found.origin?.0)));
+        let files =
+            self.confirmed.iter().filter_map(|found| Some((found.variable, found.origin?.0)));
         let files: BTreeMap<_, _> = files.collect();
-        for (variable, candidates) in std::mem::take(&mut self.undecided) {
-            let neighbours = [files.range(..variable).next_back(), files.range(variable..).next()].map(|it| it.map(|(_, file)| *file));
-            let beside: Vec<_> = candidates.iter().filter(|(_, (file, _))| neighbours.contains(&Some(*file))).collect();
-            let are_all_alike = candidates.iter().all(|it| are_alike(types, it.0, candidates[0].0));
-            self.confirmed.extend(match beside[..] {
-                [&(type_id, origin)] if are_all_alike || neighbours[0] == neighbours[1] => {
-                    Some(Match { variable, type_id, origin: Some(origin) })
+        let mut undecided = std::mem::take(&mut self.undecided);
+        undecided.retain(|(variable, candidates)| {
+            let before = files.range(..variable).rev().map(|(_, file)| *file);
+            let after = files.range(variable..).map(|(_, file)| *file);
+            // How many variables of the candidate's file lie right before it, and right after.
+            let runs = |(_, (file, _)): &Candidate| {
+                [before.clone().take_while(|it| it == file).count(), after.clone().take_while(|it| it == file).count()]
+            };
+            let is_enough = |runs: [usize; 2]| !runs.contains(&0) || runs != [0, 0] && are_all_alike(types, candidates);
+            let chosen = candidates.iter().max_by_key(|it| runs(it).iter().sum::<usize>()).filter(|it| is_enough(runs(it)));
+            self.confirmed.extend(chosen.map(|&candidate| Match::new(*variable, candidate)));
+            chosen.is_none()
+        });
+        for (variable, mut candidates) in undecided {
+            let takes =
+                |found: &Match, defined| found.origin.is_some_and(|it| std::ptr::eq(it.1, defined));
+            candidates
+                .retain(|(_, (_, defined))| !self.confirmed.iter().any(|it| takes(it, *defined)));
+            match candidates[..] {
+                [only] => self.confirmed.push(Match::new(variable, only)),
+                [(type_id, _), ..] if are_all_alike(types, &candidates) => {
+                    self.confirmed.push(Match { variable, type_id, origin: None });
                 }
-                _ => are_all_alike.then_some(Match { variable, type_id: candidates[0].0, origin: None }),
-            });
+                _ => {}
+            }
         }
     }
 
@@ -183,7 +206,7 @@ impl<'p> Matches<'p> {
             // With more symbols than declarations, one is the library's, and nothing tells which.
             for (variable, agreeing) in found {
                 match agreeing[..] {
-                    [(type_id, origin)] => self.confirmed.push(Match { variable, type_id, origin: Some(origin) }),
+                    [only] => self.confirmed.push(Match::new(variable, only)),
                     _ => self.undecided.push((variable, agreeing)),
                 }
             }

@@ -4,8 +4,8 @@
 
 use super::tokens::{Token, closing, next_outside_brackets, spelled, split_at_commas};
 
-/// The grammar insists on a name for every bit field, so this one stands in.
-pub(super) const NO_NAME: &str = "__unnamed_bit_field";
+/// The grammar insists on a name for every bit field and after every struct, so this one stands in.
+pub(super) const NO_NAME: &str = "__unnamed";
 
 pub(super) enum Item<'t, 'a> {
     /// Without its semicolon.
@@ -108,10 +108,9 @@ pub(super) struct Reduced {
 impl Reduced {
     pub(super) fn new(tokens: &[Token]) -> Self {
         let says = |word: &str| tokens.iter().any(|token| token.text == word);
-        // GCC lets `typedef struct Tag { ... };` pass, which declares the tag alone.
-        let has_name = tokens.last().is_some_and(|last| last.text != "}");
+        // Without a word in front, the parser may take `Type (*name)[2]` for a call.
         let mut reduced = Self {
-            text: if says("typedef") && has_name { "typedef ".into() } else { String::new() },
+            text: if says("typedef") { "typedef " } else { "static " }.into(),
             packing: tokens.first().map_or(0, |first| first.packing),
             ..Self::default()
         };
@@ -149,6 +148,9 @@ impl Reduced {
                     reduced.text.extend([text, " "]);
                 }
             }
+        }
+        if reduced.text.ends_with("} ") {
+            reduced.text.extend([NO_NAME, " "]);
         }
         reduced.text.push(';');
         reduced

@@ -106,7 +106,13 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 
     pub(super) fn typedef(&mut self, name: &str) -> Option<TypeId> {
-        let declared = self.look_up(|unit| &unit.typedefs, name)?;
+        let nearest = self.look_up(|unit| &unit.typedefs, name)?;
+        let is_left_to_profile = |built_in: &&Declared| {
+            matches!(built_in.declaration.specifier, Specifier::Tag(_))
+                && is_library(self.project.tree, nearest.declaration.file)
+        };
+        let declared =
+            self.project.built_in.typedefs.get(name).filter(is_left_to_profile).unwrap_or(nearest);
         let Declared { declaration, position } = declared;
         let key = self.key(declaration, *position, declaration.file);
         if let Some(&id) = self.built.get(&key) {
@@ -146,7 +152,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             self.unit = outer;
             return id;
         }
-        let add = || self.types.add_from_library(tag);
+        let add = || self.types.add_from_library(tag.trim_start_matches("__"));
         Some(*self.undefined.entry(tag.into()).or_insert_with(add))
     }
 

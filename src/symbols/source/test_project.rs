@@ -63,7 +63,10 @@ impl TestProject {
     pub(crate) fn build(self, arguments: &str) -> Self {
         std::fs::copy(fixture("link.ld"), self.path("link.ld")).unwrap();
         let flags = "-m68000 -ffreestanding -nostdlib -fms-extensions -g -w -Iinc -I../sdk/inc";
-        self.tool("gcc", &format!("{flags} -Wl,--build-id=none,-n,-T,link.ld {arguments} -o out/dwarf.out"));
+        self.tool(
+            "gcc",
+            &format!("{flags} -Wl,--build-id=none,-n,-T,link.ld {arguments} -o out/dwarf.out"),
+        );
         self.tool("objcopy", "--strip-debug out/dwarf.out out/rom.out");
         self.write("out/symbol.txt", self.tool("nm", "-n out/rom.out"));
         self

@@ -348,7 +348,9 @@ impl<'a> Body<'a> {
             }
         }
         let is_cast = [self.word_before(start, 2), self.word_before(start, 1)] == ["*", ")"];
-        let cast = (3..5).map(|distance| self.word_before(start, distance)).find(|word| is_cast && *word != "*");
+        let cast = (3..5)
+            .map(|distance| self.word_before(start, distance))
+            .find(|word| is_cast && *word != "*");
         let result_type = cast.or(assigned.as_ref().and_then(|(_, declared)| *declared));
         arguments.iter().any(|paths| !paths.is_empty()).then(|| Call {
             function: function.into(),

@@ -35,7 +35,7 @@ impl Panel for Compare {
         let mut found = Vec::new();
         for table in tables.iter().filter(|table| with_library || !table.is_folded) {
             if let Some(old) = pinned.iter().find(|old| old.name == table.name) {
-                found.extend(differences(old, &view.shared.tables.read(inspector, table)));
+                found.extend(differences(old, &inspector.table(table)));
             }
         }
         ui.strong(format!(

@@ -119,8 +119,9 @@ fn the_past_can_be_read_without_going_there() {
     let mut inspector = after(50, demo(PLAY));
     let (tables, ticks) = (inspector.tables(), number(&inspector, "game.ticks"));
     inspector = after(20, inspector);
-    assert_eq!(inspector.tables_at(49).unwrap(), tables);
+    let all: Vec<_> = inspector.profile().tables.iter().collect();
+    assert_eq!(inspector.tables_on_show_at(49, &all, false), tables);
     let series = inspector.series(&inspector.compile("game.ticks").unwrap(), 48..50);
     assert_eq!(series, [(48, Some(ticks - 1.0)), (49, Some(ticks))]);
-    assert!(inspector.tables_at(70).is_err());
+    assert_eq!(inspector.tables_on_show_at(70, &all, false), []);
 }

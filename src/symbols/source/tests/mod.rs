@@ -58,10 +58,13 @@ fn the_source_types_an_elf_and_a_list_of_names_alike() {
 #[test]
 fn source_as_windows_keeps_it_reads_the_same() {
     let project = sample();
-    let main = MAIN.replace("\"game.h\"", "\"..\\INC\\Game.H\" /* d\u{E9}j\u{E0} */").replace('\n', " \r\n");
+    let main = MAIN
+        .replace("\"game.h\"", "\"..\\INC\\Game.H\" /* d\u{E9}j\u{E0} */")
+        .replace('\n', " \r\n");
     project.write("src/main.c", main.chars().map(|letter| letter as u8).collect::<Vec<_>>());
     let header = format!("\u{FEFF}{}", HEADER.replace('\n', " \r\n"));
-    project.write("inc/game.h", header.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    project
+        .write("inc/game.h", header.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let game = project.open();
     game.expect(&typed(&game), VALUES);
 }
@@ -81,7 +84,10 @@ fn a_scalar_that_could_be_read_without_source_keeps_its_value_with_one_warning()
          ((s32*)enemies)[1] => -2048",
     );
     let warnings = scope.take_raw_warnings(&game);
-    assert!(matches!(&warnings[..], [one, other] if one.contains("`speed`") && one.contains("fix32") && other.contains("`drift`")), "{warnings:?}");
+    assert!(
+        matches!(&warnings[..], [one, other] if one.contains("`speed`") && one.contains("fix32") && other.contains("`drift`")),
+        "{warnings:?}"
+    );
     assert_eq!(scope.take_raw_warnings(&game), [""; 0]);
 }
 
@@ -98,9 +104,14 @@ fn stale_source_gives_a_warning_and_no_type_even_through_a_pointer() {
     for file in ["out/rom.out", "out/symbol.txt"] {
         let game = project.open_with(file, None);
         let [warning] = &game.symbols.warnings[..] else { panic!("{:?}", game.symbols.warnings) };
-        assert!(warning.contains("main.c") && warning.contains("`enemies` has 72 bytes here and 66"), "{warning}");
+        assert!(
+            warning.contains("main.c") && warning.contains("`enemies` has 72 bytes here and 66"),
+            "{warning}"
+        );
         let scope = typed(&game);
-        assert!(scope.compile("enemies[0].kind").is_err() && scope.compile("chosen->kind").is_err());
+        assert!(
+            scope.compile("enemies[0].kind").is_err() && scope.compile("chosen->kind").is_err()
+        );
         game.expect(&scope, "speed => -1.5");
     }
 }
@@ -111,7 +122,10 @@ fn a_struct_saved_after_the_build_is_warned_of() {
     let header = std::fs::File::options().write(true).open(project.path("inc/game.h")).unwrap();
     header.set_modified(SystemTime::now() + Duration::from_secs(600)).unwrap();
     let warnings = &project.open().symbols.warnings;
-    assert!(matches!(&warnings[..], [one] if one.contains("game.h: this file is newer")), "{warnings:?}");
+    assert!(
+        matches!(&warnings[..], [one] if one.contains("game.h: this file is newer")),
+        "{warnings:?}"
+    );
 }
 
 #[test]
@@ -144,7 +158,8 @@ fn statics_of_one_name_are_told_apart() {
     game.expect(&typed(&game), "one.c::thing.x => 1\n other.c::thing.x => 2");
 
     let mut bare = project.open();
-    bare.symbols = crate::symbols::Symbols::load(&project.path("out/symbol.txt"), &[]).unwrap().into();
+    bare.symbols =
+        crate::symbols::Symbols::load(&project.path("out/symbol.txt"), &[]).unwrap().into();
     let message = bare.scope().compile("thing").unwrap_err().message;
     assert!(message.contains("`thing::1` at 0xFF0002 or `thing::2` at 0xFF000A"), "{message}");
     bare.expect(&bare.scope(), "(u32)&thing::2 & 0xFFFF => 10");
@@ -158,7 +173,11 @@ fn source_past_a_limit_is_refused_and_the_symbols_stay() {
     project.write("src/endless.c", endless);
     let refused = |cause: &str| {
         let game = project.open();
-        assert!(game.symbols.source.is_none() && game.symbols.warnings[0].contains(cause), "{:?}", game.symbols.warnings);
+        assert!(
+            game.symbols.source.is_none() && game.symbols.warnings[0].contains(cause),
+            "{:?}",
+            game.symbols.warnings
+        );
         game.expect(&game.scope(), "level => 7");
     };
     refused("grow without end");
@@ -171,7 +190,12 @@ fn what_is_not_c_leaves_the_rest_readable() {
     let project = sample();
     let nested = format!("{}int x;{} deep;", "struct {".repeat(3000), "} a;".repeat(3000));
     let loops = "typedef B A; typedef A B; struct S { struct S s; } level2; enum { P = Q, Q = P };\n#include \"loops.c\"\n#define";
-    for (name, text) in [("nested", &*nested), ("loops", loops), ("cut", "int f() { if ( \"x /* ["), ("odd", "} ) ] = ; #\n#if\n#else\n#else\n__attribute__")] {
+    for (name, text) in [
+        ("nested", &*nested),
+        ("loops", loops),
+        ("cut", "int f() { if ( \"x /* ["),
+        ("odd", "} ) ] = ; #\n#if\n#else\n#else\n__attribute__"),
+    ] {
         project.write(&format!("src/{name}.c"), text);
     }
     let game = project.open();
@@ -193,7 +217,14 @@ fn sgdks_compiler_keeps_a_bit_field_within_its_type() {
         let mut layout = Layout::new(BitFieldRule::ByType, false, 0);
         let place = |&(size, bit_width): &(u32, _)| {
             let (alignment, is_named) = (size.min(2), bit_width != Some(0));
-            layout.place(Demand { size, alignment, asked_alignment: None, is_packed: false, bit_width, is_named })
+            layout.place(Demand {
+                size,
+                alignment,
+                asked_alignment: None,
+                is_packed: false,
+                bit_width,
+                is_named,
+            })
         };
         assert_eq!(members.iter().map(place).collect::<Vec<_>>(), first_bits);
         assert_eq!(layout.size(), size);

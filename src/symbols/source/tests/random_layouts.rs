@@ -10,9 +10,20 @@ const TYPES_IN_A_FILE: usize = 120;
 
 /// With their sizes in bits.
 const INTEGERS: [(&str, u32); 14] = [
-    ("u8", 8), ("s8", 8), ("u16", 16), ("s16", 16), ("u32", 32), ("s32", 32), ("bool", 8),
-    ("unsigned char", 8), ("short int", 16), ("unsigned", 32), ("int", 32), ("long", 32),
-    ("unsigned long long", 64), ("signed char", 8),
+    ("u8", 8),
+    ("s8", 8),
+    ("u16", 16),
+    ("s16", 16),
+    ("u32", 32),
+    ("s32", 32),
+    ("bool", 8),
+    ("unsigned char", 8),
+    ("short int", 16),
+    ("unsigned", 32),
+    ("int", 32),
+    ("long", 32),
+    ("unsigned long long", 64),
+    ("signed char", 8),
 ];
 const OTHERS: [&str; 9] =
     ["char", "float", "double", "fix16", "vfix16", "fix32", "Vect2D_f32", "Box", "volatile u16"];
@@ -85,7 +96,9 @@ impl Writer {
         match self.random.u32(..16) {
             0..4 => self.bit_field(),
             4 if depth < 2 => format!("{};", self.record("", depth + 1)),
-            5 if depth < 2 => format!("{} {};", self.record("", depth + 1), self.declarator(&first)),
+            5 if depth < 2 => {
+                format!("{} {};", self.record("", depth + 1), self.declarator(&first))
+            }
             6 => match self.types.iter_mut().take(20).find(|(_, is_free)| *is_free) {
                 Some((spelling, is_free)) => {
                     *is_free = false;
@@ -93,12 +106,21 @@ impl Writer {
                 }
                 None => format!("Sprite *{first};"),
             },
-            7 => format!("{} {}, {};", self.any_type(), self.declarator(&first), self.declarator(&second)),
+            7 => format!(
+                "{} {}, {};",
+                self.any_type(),
+                self.declarator(&first),
+                self.declarator(&second)
+            ),
             8 => {
-                let attribute = self.random.choice(["packed", "aligned(4)", "aligned", "unused"]).unwrap();
+                let attribute =
+                    self.random.choice(["packed", "aligned(4)", "aligned", "unused"]).unwrap();
                 format!("{} {first} __attribute__(({attribute}));", self.any_type())
             }
-            9 => format!("\n#if {} > 2\nu32 {first};\n#elif defined(LARGER)\nu8 {second};\n#endif\n", self.constants[0]),
+            9 => format!(
+                "\n#if {} > 2\nu32 {first};\n#elif defined(LARGER)\nu8 {second};\n#endif\n",
+                self.constants[0]
+            ),
             _ => format!("{} {};", self.any_type(), self.declarator(&first)),
         }
     }
@@ -108,7 +130,11 @@ impl Writer {
         let first = self.name("m");
         let members: Vec<_> = (0..self.random.u32(..6)).map(|_| self.member(depth)).collect();
         let members = members.join(" ");
-        let body = if self.one_in(2) { format!("{{ u8 {first}; {members} }}") } else { format!("{{ {members} u8 {first}; }}") };
+        let body = if self.one_in(2) {
+            format!("{{ u8 {first}; {members} }}")
+        } else {
+            format!("{{ {members} u8 {first}; }}")
+        };
         match self.random.u32(..12) {
             0 => format!("{keyword} __attribute__((packed)) {tag} {body}"),
             1 => format!("{keyword} {tag} {body} __attribute__((__packed__))"),
@@ -137,14 +163,22 @@ impl Writer {
             }
             4 => {
                 let (packing, record) = (self.random.u32(1..3), self.record("", 0));
-                (format!("#pragma pack(push, {packing})\ntypedef {record} {name};\n#pragma pack(pop)"), name, true)
+                (
+                    format!(
+                        "#pragma pack(push, {packing})\ntypedef {record} {name};\n#pragma pack(pop)"
+                    ),
+                    name,
+                    true,
+                )
             }
             _ => (format!("typedef {} {name};", self.record("", 0)), name, true),
         };
         let declarator = self.declarator(&variable);
         self.text += &match self.random.u32(..6) {
             0 => format!("{definition}\nstatic {spelling} {declarator} __attribute__((used));\n"),
-            1 => format!("{definition}\nvoid *f{variable}(void) {{ static {spelling} {declarator}; return &{variable}; }}\n"),
+            1 => format!(
+                "{definition}\nvoid *f{variable}(void) {{ static {spelling} {declarator}; return &{variable}; }}\n"
+            ),
             _ => format!("{definition}\n{spelling} {declarator};\n"),
         };
         self.types.push((spelling, is_struct));
@@ -168,10 +202,18 @@ fn layout(types: &Types, id: TypeId, follows_pointers: bool) -> String {
     let size = types.size(id);
     match (types.kind(id), id.pointee()) {
         (_, Some(pointee)) if follows_pointers => format!("*{}", layout(types, pointee, false)),
-        (Kind::Array { element, length }, _) => format!("[{length}]{}", layout(types, *element, follows_pointers)),
+        (Kind::Array { element, length }, _) => {
+            format!("[{length}]{}", layout(types, *element, follows_pointers))
+        }
         (Kind::Struct(fields), _) => {
             let field = |it: &Field| {
-                format!("{} at {} {:?}: {}", it.name, it.offset, it.bits, layout(types, it.type_id, false))
+                format!(
+                    "{} at {} {:?}: {}",
+                    it.name,
+                    it.offset,
+                    it.bits,
+                    layout(types, it.type_id, false)
+                )
             };
             format!("{size} {{{}}}", fields.iter().map(field).collect::<Vec<_>>().join("; "))
         }
@@ -191,7 +233,9 @@ fn random_declarations_are_laid_out_as_in_gccs_dwarf() {
         assert_eq!(typed.len(), TYPES_IN_A_FILE);
         for variable in typed {
             let lines: Vec<_> = source.lines().collect();
-            let mentions = |line: &&str| line.split(|it: char| !it.is_alphanumeric()).any(|word| *word == *variable.name);
+            let mentions = |line: &&str| {
+                line.split(|it: char| !it.is_alphanumeric()).any(|word| *word == *variable.name)
+            };
             let at = lines.iter().position(mentions).unwrap();
             let ours = read.variables_named(&variable.name)[0].type_id;
             assert_eq!(

@@ -36,6 +36,12 @@ pub(super) struct Correction {
     mistake: Option<String>,
 }
 
+/// Shows the key, and gives the field that is to follow it.
+fn field<'a>(ui: &mut Ui, key: &str, text: &'a mut String) -> ExpressionField<'a> {
+    ui.monospace(key);
+    ExpressionField::new(text, egui::Id::new(("correction", key)))
+}
+
 impl Correction {
     pub fn of_scene(inspector: &Inspector) -> Self {
         let reasons = inspector.profile().scene_guess.iter().map(|guess| guess.reason.clone());
@@ -75,21 +81,21 @@ impl Correction {
     /// Returns whether Enter was pressed in one.
     fn show_fields(&mut self, ui: &mut Ui, inspector: &Inspector) -> bool {
         let width = (ui.available_width() / 2.0 - 70.0).max(60.0);
-        let field = |ui: &mut Ui, key: &str, text: &mut String, hint, subject, width| {
-            ui.monospace(key);
-            let field = ExpressionField::new(text, egui::Id::new(("correction", key)));
-            field.subject(subject).hint(hint).width(width).show(ui, inspector).is_entered
-        };
         let grid = egui::Grid::new("correction").show(ui, |ui| match &mut self.corrected {
             Corrected::Scene(text) => {
                 let hint = "a variable, or symbol(pointer); empty for no scene";
-                field(ui, "scene", text, hint, Subject::Expression, 2.0 * width)
+                field(ui, "scene", text)
+                    .hint(hint)
+                    .width(2.0 * width)
+                    .show(ui, inspector)
+                    .is_entered
             }
             Corrected::Actors(_, texts) => {
                 let (rows, mut is_entered) = (texts[0].clone(), false);
                 for (position, text) in texts.iter_mut().enumerate() {
                     let (key, hint) = (ACTOR_KEYS[position], HINTS[position]);
-                    is_entered |= field(ui, key, text, hint, Subject::RowOf(&rows), width);
+                    let field = field(ui, key, text).subject(Subject::RowOf(&rows)).hint(hint);
+                    is_entered |= field.width(width).show(ui, inspector).is_entered;
                     if position % 2 == 1 {
                         ui.end_row();
                     }
