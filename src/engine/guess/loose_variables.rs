@@ -1,7 +1,7 @@
 //! Actors that no struct holds together: `playerPosX` and `playerPosY`, parallel arrays, and
 //! sprites that are all that a game keeps of a thing.
 
-use super::describe::{Found, Rows};
+use super::found::{Found, Rows};
 use super::evidence::Evidence;
 use super::members::{Member, is_number, is_sprite_pointer};
 use super::positions::{self, Position};

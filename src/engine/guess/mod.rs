@@ -4,8 +4,11 @@
 
 mod describe;
 mod evidence;
+mod found;
+mod liveness;
 mod loose_variables;
 mod members;
+mod players;
 mod positions;
 mod scene;
 mod structs;

@@ -1,6 +1,6 @@
 //! Actors that are structs: alone, in arrays, behind pointers, in lists and in SGDK's pools.
 
-use super::describe::{Found, Rows};
+use super::found::{Found, Rows};
 use super::evidence::Evidence;
 use super::members::{DEEPEST, Member, is_number, is_sprite_pointer};
 use super::positions;

@@ -1,4 +1,5 @@
-//! One table to work in. A table of one struct is shown with its fields one under the other.
+//! One table to work in. A table of one struct is shown with its fields one under the other,
+//! unless it is an actor, which must leave room for the others.
 
 mod cells;
 mod columns;
@@ -79,7 +80,7 @@ impl TableView {
         }
         egui::ScrollArea::horizontal().id_salt(&table.name).show(ui, |ui| match rows[..] {
             [] if self.most_rows <= 1 => drop(ui.weak("empty")),
-            [only] if self.most_rows <= 1 && only.row.fault.is_none() => {
+            [only] if self.most_rows <= 1 && only.row.fault.is_none() && !definition.is_of_actors() => {
                 self.show_fields(ui, &table, only, view)
             }
             _ => self.show_rows(ui, &table, &mut rows, view),

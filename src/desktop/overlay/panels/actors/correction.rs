@@ -38,7 +38,7 @@ pub(super) struct Correction {
 
 /// Shows the key, and gives the field that is to follow it.
 fn field<'a>(ui: &mut Ui, key: &str, text: &'a mut String) -> ExpressionField<'a> {
-    ui.monospace(key);
+    ui.monospace(format!("{key:6}"));
     ExpressionField::new(text, egui::Id::new(("correction", key)))
 }
 
@@ -81,29 +81,26 @@ impl Correction {
     /// Returns whether Enter was pressed in one.
     fn show_fields(&mut self, ui: &mut Ui, inspector: &Inspector) -> bool {
         let width = (ui.available_width() / 2.0 - 70.0).max(60.0);
-        let grid = egui::Grid::new("correction").show(ui, |ui| match &mut self.corrected {
+        match &mut self.corrected {
             Corrected::Scene(text) => {
                 let hint = "a variable, or symbol(pointer); empty for no scene";
-                field(ui, "scene", text)
-                    .hint(hint)
-                    .width(2.0 * width)
-                    .show(ui, inspector)
-                    .is_entered
+                let line = ui.horizontal(|ui| field(ui, "scene", text).hint(hint).width(2.0 * width).show(ui, inspector));
+                line.inner.is_entered
             }
             Corrected::Actors(_, texts) => {
                 let (rows, mut is_entered) = (texts[0].clone(), false);
-                for (position, text) in texts.iter_mut().enumerate() {
-                    let (key, hint) = (ACTOR_KEYS[position], HINTS[position]);
-                    let field = field(ui, key, text).subject(Subject::RowOf(&rows)).hint(hint);
-                    is_entered |= field.width(width).show(ui, inspector).is_entered;
-                    if position % 2 == 1 {
-                        ui.end_row();
-                    }
+                let mut fields: Vec<_> = ACTOR_KEYS.into_iter().zip(HINTS).zip(texts.iter_mut()).collect();
+                for pair in fields.chunks_mut(2) {
+                    ui.horizontal(|ui| {
+                        for ((key, hint), text) in pair {
+                            let field = field(ui, key, text).subject(Subject::RowOf(&rows)).hint(hint);
+                            is_entered |= field.width(width).show(ui, inspector).is_entered;
+                        }
+                    });
                 }
                 is_entered
             }
-        });
-        grid.inner
+        }
     }
 
     fn show_buttons(&mut self, ui: &mut Ui, is_entered: bool, view: &mut View) -> bool {
