@@ -161,7 +161,9 @@ fn a_screen_that_was_inlined_in_main_is_still_the_scene() {
 #[test]
 fn a_test_and_a_profile_of_the_second_version_still_run() {
     let shell = shell();
-    for (fixture, name) in [("test-2.toml", "a.test.toml"), ("profiles/version-2.profile.toml", "beach.toml")] {
+    for (fixture, name) in
+        [("test-2.toml", "a.test.toml"), ("profiles/version-2.profile.toml", "beach.toml")]
+    {
         std::fs::copy(project_file("tests/fixtures").join(fixture), shell.path(name)).unwrap();
     }
     assert!(shell.run("test a.test.toml").ends_with("1 passed, 0 failed\n"));

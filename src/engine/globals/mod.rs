@@ -11,11 +11,11 @@ pub(crate) use outline::{Grid, Line, outline};
 pub(crate) use reading::{RamCopy, Reading};
 
 use crate::console::Space;
+use crate::symbols::Variable;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::machine::{Location, RomOnly};
 use crate::symbols::types::{TypeId, Types};
 use crate::symbols::value::Place;
-use crate::symbols::{Symbols, Variable};
 use std::sync::Arc;
 
 /// A name without a size reaches to the next name, but the last is only the mark of the heap's start.
@@ -43,7 +43,11 @@ pub(crate) fn list(scope: &Scope) -> Vec<Global> {
     let own_are_typed = in_ram.iter().any(|it| it.type_id.is_some() && !it.in_library);
     let own_have_sizes = in_ram.iter().any(|it| it.size > 0);
     let global = |variable: &&Variable| Global {
-        item: Item::new(name_of(variable, symbols), place_of(variable, &in_ram, types), types),
+        item: Item::new(
+            symbols.unique_name(variable, &|_| false),
+            place_of(variable, &in_ram, types),
+            types,
+        ),
         file: variable.file.clone(),
         is_folded: variable.in_library
             || variable.type_id.is_none()
@@ -53,13 +57,6 @@ pub(crate) fn list(scope: &Scope) -> Vec<Global> {
     add_those_of_profile(scope, &mut globals);
     globals.sort_by_cached_key(|global| (global.is_folded, global.item.name.to_lowercase()));
     globals
-}
-
-fn name_of(variable: &Variable, symbols: &Symbols) -> String {
-    match symbols.variables_named(&variable.name)[..] {
-        [only] if only.address == variable.address => variable.name.to_string(),
-        _ => variable.qualified_name(),
-    }
 }
 
 /// The gap to the next name may hold padding, so it gives bytes and never a number.
@@ -91,7 +88,11 @@ fn add_those_of_profile(scope: &Scope, globals: &mut Vec<Global>) {
             // A built-in profile repeats some of a library's names, for ROMs without symbols.
             Some(symbol) if symbol.item.holds_same_number_as(&item, &scope.types) => {}
             Some(symbol) => (symbol.item, symbol.is_folded) = (item, false),
-            None => globals.push(Global { item, file: None, is_folded: false }),
+            None => globals.push(Global {
+                item,
+                file: None,
+                is_folded: scope.library_names.contains(name),
+            }),
         }
     }
 }

@@ -69,7 +69,7 @@ impl Found {
 
     /// The members whose whole name is one of these words.
     pub(super) fn members_named(&self, vocabulary: Vocabulary) -> impl Iterator<Item = &Member> {
-        let is_named = move |member: &&Member| matches!(&self.own_words(member)[..], [word] if vocabulary.has(word));
+        let is_named = move |member: &&Member| vocabulary.has(&self.own_words(member).concat());
         self.members.iter().filter(is_named)
     }
 
@@ -82,4 +82,3 @@ impl Found {
         vocabulary.any(&self.words) && !self.words.iter().any(names_other)
     }
 }
-

@@ -18,7 +18,8 @@ fn in_use<'f>(evidence: &Evidence, found: &'f Found, names: Vocabulary) -> Vec<&
 fn by_state(evidence: &Evidence, found: &Found, member: &Member) -> Option<String> {
     let uses = found.uses(evidence, member);
     let is_dead = |name: &String| {
-        words(name).last().is_some_and(|word| DEAD.has(word)) && uses.is_none_or(|it| it.compared.contains(name))
+        words(name).last().is_some_and(|word| DEAD.has(word))
+            && uses.is_none_or(|it| it.compared.contains(name))
     };
     let dead = evidence.value_names(member.type_id, uses).into_keys().filter(is_dead);
     let rules: Vec<_> = dead.map(|name| format!("{} != {name}", member.text)).collect();
@@ -38,9 +39,15 @@ fn by_members(evidence: &Evidence, found: &Found) -> Option<String> {
 }
 
 /// A rule, and the reason for it. Without one, an actor with a sprite lives as long as that does.
-pub(super) fn liveness(evidence: &Evidence, found: &Found, is_player: bool) -> Option<(String, String)> {
+pub(super) fn liveness(
+    evidence: &Evidence,
+    found: &Found,
+    is_player: bool,
+) -> Option<(String, String)> {
     let mut rules = Vec::new();
-    if let Rows::Array { used: Some(count), .. } | Rows::Loose { used: Some(count), .. } = &found.rows {
+    if let Rows::Array { used: Some(count), .. } | Rows::Loose { used: Some(count), .. } =
+        &found.rows
+    {
         rules.push(format!("$index < {count}"));
     }
     // A player that is dying is still of interest.

@@ -1,8 +1,8 @@
 //! Actors that no struct holds together: `playerPosX` and `playerPosY`, parallel arrays, and
 //! sprites that are all that a game keeps of a thing.
 
-use super::found::{Found, Rows};
 use super::evidence::Evidence;
+use super::found::{Found, Rows};
 use super::members::{Member, is_number, is_sprite_pointer};
 use super::positions::{self, Position};
 use super::structs::{coordinates_in_sprite, count_of, sprite_paths};
@@ -43,7 +43,7 @@ pub(super) fn add(evidence: &Evidence, loose: &[Member], found: &mut Vec<Found>)
         }
     }
     // What the source shows goes before what names suggest.
-    for link in [sprite_by_calls, sprite_by_name] {
+    for link in [sprite_by_both, sprite_by_calls, sprite_by_name] {
         for actor in found.iter_mut().filter(|actor| actor.sprite.is_none()) {
             let fits = |sprite: &Member| sprite.length(types) == actor.length;
             let Some(sprite) = link(actor, &sprites, &fits).map(|at| sprites.remove(at)) else {
@@ -79,6 +79,15 @@ fn name_after(sprite: &Member, actor: &mut Found) {
     }
 }
 
+fn sprite_by_both(
+    actor: &Found,
+    sprites: &[&Member],
+    fits: &dyn Fn(&Member) -> bool,
+) -> Option<usize> {
+    let has_same_name = |sprite: &Member| owner_words(&sprite.words()) == owner_words(&actor.words);
+    sprite_by_calls(actor, sprites, &|sprite| fits(sprite) && has_same_name(sprite))
+}
+
 fn sprite_by_calls(
     actor: &Found,
     sprites: &[&Member],
@@ -87,14 +96,8 @@ fn sprite_by_calls(
     let calls =
         |sprite: &Member| actor.sprite_paths.iter().filter(|path| **path == sprite.path).count();
     let drawn = (0..sprites.len()).filter(|&at| fits(sprites[at]) && calls(sprites[at]) > 0);
-    let has_same_name = |at: usize| owner_words(&sprites[at].words()) == owner_words(&actor.words);
     drawn.max_by_key(|&at| {
-        (
-            !NO_THING.any(&sprites[at].words()),
-            has_same_name(at),
-            PLAYER.any(&sprites[at].words()),
-            calls(sprites[at]),
-        )
+        (!NO_THING.any(&sprites[at].words()), PLAYER.any(&sprites[at].words()), calls(sprites[at]))
     })
 }
 

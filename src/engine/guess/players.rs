@@ -59,4 +59,3 @@ pub(super) fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'stat
         |one| if test(one) { Some(*reason) } else { is_of_other_stage(one).then_some(tests[3].1) };
     found.iter().map(reason).collect()
 }
-

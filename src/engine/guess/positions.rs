@@ -74,3 +74,11 @@ pub(super) fn among<'m, 'u>(
     positions.sort_by_key(|position| position.doubt);
     positions
 }
+
+/// The member that is this coordinate and says nothing more: `x`, or `pos_x`.
+pub(super) fn lone<'m>(types: &Types, members: &'m [Member], axis: &str) -> Option<&'m Member> {
+    members
+        .iter()
+        .filter(|member| is_number(types, member.type_id))
+        .find(|member| words(&member.path).iter().filter(|word| !POSITION.has(word)).eq([axis]))
+}

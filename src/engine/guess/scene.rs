@@ -4,8 +4,8 @@
 use super::evidence::Evidence;
 use super::members::{Member, is_number, is_sprite_pointer};
 use super::words::{
-    NO_SCENE, NOT_PRESENT, SCENE, SCENE_STATE, SCREEN_NAMES, WAIT, WHOLE_GAME, is_named_as_actor,
-    words,
+    MAYBE_SCENE, NO_SCENE, NOT_PRESENT, SCENE, SCENE_STATE, SCREEN_NAMES, WAIT, WHOLE_GAME,
+    is_named_as_actor, words,
 };
 use super::{SceneGuess, list};
 use crate::symbols::expression::Expression;
@@ -161,17 +161,24 @@ fn uses_of_changing(evidence: &Evidence, place: &Member) -> Option<Uses> {
 fn candidate(evidence: &Evidence, place: &Member, steering: &HashSet<&str>) -> Option<Candidate> {
     let (for_name, uses) = (points_for_name(place)?, uses_of_changing(evidence, place)?);
     let (keys, names) = reading(evidence, place, &uses)?;
-    let screens = names.iter().filter(|name| SCREEN_NAMES.is_in(name)).count().min(3) as i32;
+    let screens = names
+        .iter()
+        .filter(|name| SCREEN_NAMES.is_in(name) || SCREEN_NAMES.is_within(name))
+        .count()
+        .min(3) as i32;
     let is_same_member =
         |path: &str| place.depth() > 0 && path.rsplit('.').next() == Some(place.last_name());
     let is_steering = steering.iter().any(|path| *path == place.path || is_same_member(path));
     let has_names = !names.is_empty() || place.type_id.pointee().is_some();
     let is_flag = !has_names && uses.assigned.iter().any(|it| it.eq_ignore_ascii_case("true"));
     let has_few_values = uses.assigned.union(&uses.compared).count() < 2;
+    let is_like_level = matches!(&place.words()[..], [.., last] if MAYBE_SCENE.has(last));
+    let takes_several = uses.assigned.intersection(&uses.compared).count() >= 3;
     let signs = [
         (for_name > 0, for_name, "it is named like one"),
         (screens > 1, 2 * screens - 2, "its values are named like screens"),
         (is_steering, 2, "the main loop branches on it"),
+        (is_like_level && takes_several, 3, "it is set to several values and tested for each"),
         (has_names, 1, ""),
         (uses.switches > 0, 1, ""),
         // A scene is set to one of a few values. It is not counted up, and it is more than a flag.

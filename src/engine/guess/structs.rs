@@ -1,9 +1,9 @@
 //! Actors that are structs: alone, in arrays, behind pointers, in lists and in SGDK's pools.
 
-use super::found::{Found, Rows};
 use super::evidence::Evidence;
+use super::found::{Found, Rows};
 use super::members::{DEEPEST, Member, is_number, is_sprite_pointer};
-use super::positions;
+use super::positions::{self, Position};
 use super::words::{
     CAMERA, COUNT, LIST_HEAD, NO_POSITION, NO_THING, OUTLINE, PLAYER, POSITION, SHOT,
     is_named_as_actor, words,
@@ -127,70 +127,119 @@ pub(super) fn count_of(evidence: &Evidence, array: &Member) -> Option<String> {
         .or_else(constant)
 }
 
+/// The members of a row that are an actor's.
+struct Anatomy {
+    members: Vec<Member>,
+    coordinates: [Option<Member>; 2],
+    sprite: Option<Member>,
+}
+
+impl Anatomy {
+    /// `is_part` tells the row's own structs from those of other things that it holds or points to.
+    fn new(
+        evidence: &Evidence,
+        place: &Member,
+        row: TypeId,
+        is_part: impl Fn(&Member) -> bool,
+    ) -> Self {
+        let types = evidence.types;
+        let is_entered = |it: &Member| {
+            is_part(it) && !is_sprite_pointer(types, it.type_id) && !CAMERA.any(&it.words())
+        };
+        let members = Member::row(row).descendants(types, is_entered);
+        let scalars: Vec<_> =
+            members.iter().filter(|it| it.length(types).is_none()).cloned().collect();
+        // `ball_x` in a struct of everything is the ball's, and not the struct's.
+        let is_foreign = |it: &Position| it.x.depth() == 0 && !it.owner.is_empty();
+        let is_own = |it: &Position| {
+            !is_foreign(it)
+                || place.length(types).is_some()
+                || words(&types.name(row)).contains(&it.owner[0])
+        };
+        let positions = positions::among(types, &scalars, |member| evidence.uses_as_member(member));
+        let best = positions
+            .into_iter()
+            .filter(is_own)
+            .min_by_key(|it| it.doubt + 2 * i32::from(is_foreign(it)));
+        let is_ornament = |it: &&Member| NO_THING.any(&it.words()) || SHOT.any(&it.words());
+        let sprites = members.iter().filter(|it| is_sprite_pointer(types, it.element(types)));
+        let sprite = sprites
+            .min_by_key(is_ornament)
+            .filter(|it| best.is_some() || !is_ornament(it))
+            .cloned();
+        let coordinates = match best {
+            Some(Position { x, y, .. }) => [Some(x.clone()), Some(y.clone())],
+            // A paddle has a sprite, and moves along one axis.
+            None => ["x", "y"].map(|axis| {
+                positions::lone(types, &scalars, axis).filter(|_| sprite.is_some()).cloned()
+            }),
+        };
+        Self { members, coordinates, sprite }
+    }
+
+    fn of(evidence: &Evidence, place: &Member, row: TypeId) -> Self {
+        let types = evidence.types;
+        let is_first =
+            |member: &Member| types.fields(row).is_some_and(|it| *it[0].name == member.path);
+        let is_part = |member: &Member| match (member.words(), member.type_id.pointee()) {
+            (words, _) if SHOT.any(&words) || PLAYER.any(&words) => false,
+            (words, Some(pointee)) => pointee != row && (is_first(member) || POSITION.any(&words)),
+            (words, None) => is_first(member) || !is_named_as_actor(&words),
+        };
+        let plain = Self::new(evidence, place, row, is_part);
+        // The members of a single struct are looked at by themselves later, but not those of an array.
+        if plain.coordinates[0].is_none() && place.length(types).is_some() {
+            return Self::new(evidence, place, row, |member| {
+                is_part(member) || member.type_id.pointee().is_none()
+            });
+        }
+        plain
+    }
+
+    /// A vector or a box, with nothing to draw.
+    fn is_bare(&self) -> bool {
+        self.members.len() <= 4 && self.sprite.is_none()
+    }
+
+    /// Whether its name says that it is part of the screen's furniture, or a measure of something.
+    fn is_no_thing(&self, place: &Member) -> bool {
+        let name = place.words();
+        let is_measure = NO_POSITION.any(&name)
+            || OUTLINE.any(&name)
+            || place.depth() > 0 && !is_named_as_actor(&name);
+        NO_THING.any(&name) && !(self.sprite.is_some() && is_named_as_actor(&name))
+            || self.is_bare() && is_measure
+    }
+}
+
 fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option<Found> {
     let types = evidence.types;
-    let is_first = |member: &Member| types.fields(row).is_some_and(|it| *it[0].name == member.path);
-    let is_part = |member: &Member| {
-        let words = member.words();
-        let is_named_as_other = SHOT.any(&words) || PLAYER.any(&words);
-        let is_other = match member.type_id.pointee() {
-            Some(pointee) => {
-                pointee == row || is_named_as_other || !is_first(member) && !POSITION.any(&words)
-            }
-            None => is_named_as_other || !is_first(member) && is_named_as_actor(&words),
-        };
-        !is_other && !is_sprite_pointer(types, member.type_id) && !CAMERA.any(&words)
-    };
-    let members = Member::row(row).descendants(types, is_part);
-    let scalars: Vec<_> = members.iter().filter(|it| it.length(types).is_none()).cloned().collect();
-    let mut positions = positions::among(types, &scalars, |member| evidence.uses_as_member(member));
-    // `ball_x` in a struct of everything is the ball's, and not the struct's.
-    let is_foreign = |it: &positions::Position| it.x.depth() == 0 && !it.owner.is_empty();
-    positions.retain(|it| {
-        !is_foreign(it)
-            || place.length(types).is_some()
-            || words(&types.name(row)).contains(&it.owner[0])
-    });
-    positions.sort_by_key(|it| it.doubt + 2 * i32::from(is_foreign(it)));
-    let is_own_sprite = |it: &&Member| is_sprite_pointer(types, it.element(types));
-    let sprite = members
-        .iter()
-        .filter(is_own_sprite)
-        .min_by_key(|it| NO_THING.any(&it.words()) || SHOT.any(&it.words()));
-    let names = [place.words(), words(&types.name(row))].concat();
-    let position = positions.first();
-    if position.is_none() && (sprite.is_none() || !is_named_as_actor(&names)) {
-        return None;
-    }
-    let (own, is_vector) = (place.words(), scalars.len() <= 4 && sprite.is_none());
-    let is_furniture = NO_THING.any(&own) && !(sprite.is_some() && is_named_as_actor(&own));
-    let is_measure =
-        NO_POSITION.any(&own) || OUTLINE.any(&own) || place.depth() > 0 && !is_named_as_actor(&own);
-    if is_furniture || is_vector && is_measure {
-        return None;
-    }
-    let path = |member: &Member| format!("{}.{}", place.path, member.path);
-    let calls = position.map_or(Vec::new(), |it| {
-        evidence.calls_drawing_at(|x| x == path(it.x), |y| y == path(it.y))
-    });
-    let is_moving_crowd = place.length(types).is_some()
-        && !is_vector
-        && position
-            .and_then(|it| evidence.usage?.of_path(&path(it.x)))
-            .is_some_and(|it| it.steps > 0);
-    let reason = match () {
-        () if sprite.is_some() => "it points to a sprite",
-        () if !calls.is_empty() => "the source draws a sprite at its position",
-        () if is_named_as_actor(&names) => "it has a position, and is named like a thing in a game",
-        () if is_moving_crowd => "it is an array of positions that the source moves",
-        () => return None,
-    };
-    let sprite = sprite.map(|it| {
-        if it.length(types).is_some() { format!("{}[0]", it.text) } else { it.text.clone() }
-    });
-    let coordinates = match (position, &sprite) {
-        (Some(position), _) => [position.x, position.y].map(|it| Some(it.text.clone())),
-        (None, sprite) => coordinates_in_sprite(evidence, sprite.as_ref()?),
+    let anatomy = Some(Anatomy::of(evidence, place, row)).filter(|it| !it.is_no_thing(place))?;
+    let is_named = is_named_as_actor(&[place.words(), words(&types.name(row))].concat());
+    let [x, y] = anatomy
+        .coordinates
+        .each_ref()
+        .map(|it| it.as_ref().map(|it| format!("{}.{}", place.path, it.path)));
+    let calls = evidence
+        .calls_drawing_at(|path| Some(path) == x.as_deref(), |path| Some(path) == y.as_deref());
+    let is_moved =
+        x.as_ref().and_then(|x| evidence.usage?.of_path(x)).is_some_and(|it| it.steps > 0);
+    let has_position = x.is_some() || y.is_some();
+    let reasons = [
+        (anatomy.sprite.is_some() && (has_position || is_named), "it points to a sprite"),
+        (!calls.is_empty(), "the source draws a sprite at its position"),
+        (has_position && is_named, "it has a position, and is named like a thing in a game"),
+        (
+            is_moved && place.length(types).is_some() && !anatomy.is_bare(),
+            "it is an array of positions that the source moves",
+        ),
+    ];
+    let (_, reason) = reasons.into_iter().find(|(holds, _)| *holds)?;
+    let sprite =
+        anatomy.sprite.map(|it| if it.length(types).is_some() { it.text + "[0]" } else { it.text });
+    let coordinates = match has_position {
+        true => anatomy.coordinates.map(|it| Some(it?.text)),
+        false => coordinates_in_sprite(evidence, sprite.as_ref()?),
     };
     Some(Found {
         name: place.text.clone(),
@@ -202,7 +251,7 @@ fn actor(evidence: &Evidence, place: &Member, rows: Rows, row: TypeId) -> Option
         coordinates,
         sprite,
         sprite_paths: calls.iter().flat_map(|call| sprite_paths(call)).collect(),
-        members,
+        members: anatomy.members,
         reason,
     })
 }

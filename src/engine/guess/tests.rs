@@ -150,6 +150,16 @@ fn actors_are_found_behind_pointers_and_within_structs() {
 }
 
 #[test]
+fn a_paddle_has_one_coordinate_and_a_part_may_be_named_like_an_actor() {
+    let source = "typedef struct { s16 x, y; bool on_screen; } Character;
+        struct { Sprite *sprite; int _posX, _velX; } paddle = {bank, 10};
+        struct { u8 class; Character obj_character; } foes[2] = {{1, {5, 6, 1}}, {1, {7, 8, 0}}};
+        struct { s16 x, y; } paddle_center = {18, 28};
+        int main() { if (foes[0].obj_character.on_screen) foes[0].obj_character.on_screen = 0; foes[1].obj_character.x++; }";
+    expect_actors(source, "foes[0] 5,6; paddle* 10,? at 10,20");
+}
+
+#[test]
 fn a_member_that_the_source_never_tests_does_not_kill_a_row() {
     let source = "struct { s16 x, y, health; Sprite *sprite; } rocks[3] = {{52, 60, 0, bank + 1}, {1, 1, 0, bank + 4}};
         Sprite *hero = bank; int main() { SPR_setPosition(hero, hero->x + 1, 20); }";
@@ -192,6 +202,12 @@ fn the_scene_is_the_present_state_by_its_name() {
             "void title(void) {} void cave(void) {} void (*current_scene)(void) = cave;",
             "current_scene(); current_scene = title;",
             Some("cave"),
+        ),
+        (
+            "int level = 2, direction = 1;",
+            "if (level == 0) level = 1; if (level == 1) level = 2; if (level == 2) level = 0;
+             if (direction == 0) direction = 1; if (direction == 1) direction = 2; if (direction == 2) direction = 0;",
+            Some("2"),
         ),
         ("u8 gameState = 3;", "if (gameState == 1) gameState = 2;", Some("3")),
         (

@@ -39,7 +39,8 @@ pub(super) const DERIVED_POSITION: Vocabulary = Vocabulary(
     "int screen scr draw pixel px box rect hitbox aabb center centre tile grid cell map sprite spr \
      local offset fix f",
 );
-pub(super) const OUTLINE: Vocabulary = Vocabulary("box rect hitbox hurtbox aabb bound collider");
+pub(super) const OUTLINE: Vocabulary =
+    Vocabulary("box rect hitbox hurtbox aabb bound collider center centre");
 pub(super) const NO_POSITION: Vocabulary = Vocabulary(
     "vel velocity velocidad velocidade speed spd v d delta dir direction mov move movement acc \
      accel acceleration force target dest destination goal start initial init spawn origin home \
@@ -51,7 +52,7 @@ pub(super) const SPRITE: Vocabulary = Vocabulary("sprite spr sp gfx obj ptr list
 pub(super) const LIVE: Vocabulary = Vocabulary(
     "alive live active used use exist enabled spawned activo ativo actif vivo occupied valid present",
 );
-pub(super) const IN_SIGHT: Vocabulary = Vocabulary("visible shown fired flying launched");
+pub(super) const IN_SIGHT: Vocabulary = Vocabulary("visible shown onscreen fired flying launched");
 pub(super) const DEAD: Vocabulary = Vocabulary(
     "dead destroyed killed collected taken inactive disabled removed deleted free unused none empty \
      muerto morto mort null",
@@ -69,6 +70,8 @@ pub(super) const FILLER: Vocabulary = Vocabulary("is b in m g the has flag");
 pub(super) const SCENE: Vocabulary = Vocabulary("scene screen escena cena pantalla tela ecran");
 pub(super) const SCENE_STATE: Vocabulary =
     Vocabulary("state gamestate mode gamemode estado etat sequence phase fase status");
+/// As often the number of a level as a scene.
+pub(super) const MAYBE_SCENE: Vocabulary = Vocabulary("level stage section seccion step page room");
 pub(super) const WHOLE_GAME: Vocabulary = Vocabulary(
     "game current cur curr main app global juego jogo jeu active actual atual g machine",
 );
@@ -93,6 +96,12 @@ impl Vocabulary {
 
     pub(super) fn any(self, words: &[String]) -> bool {
         words.iter().any(|word| self.has(word))
+    }
+
+    /// Also finds `menu` in `SCREENMENU`.
+    pub(super) fn is_within(self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.0.split(' ').any(|known| known.len() > 3 && name.ends_with(known))
     }
 
     pub(super) fn is_in(self, name: &str) -> bool {

@@ -44,6 +44,10 @@ impl Binder<'_> {
                 None => self.compile(text, Setting::default(), Wanted::Anything)?,
             };
         self.profile.scope.define(&name.text, value);
+        match self.is_in_built_in() {
+            true => self.profile.scope.library_names.insert(name.text.clone()),
+            false => self.profile.scope.library_names.remove(&name.text),
+        };
         Ok(())
     }
 

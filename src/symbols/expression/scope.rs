@@ -11,7 +11,7 @@ use crate::symbols::names::Rewrite;
 use crate::symbols::types::{TypeId, Types};
 use crate::symbols::value::{Cell, Reader};
 use crate::symbols::{Signature, Symbols};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// The call of a C function in which an expression will be evaluated.
@@ -51,6 +51,8 @@ pub(crate) struct Scope {
     pub(crate) scalars: Scalars,
     pub(super) raw_readings: RawReadings,
     pub(super) definitions: HashMap<String, Expression>,
+    /// The definitions that a built-in profile made, which are about its engine and not the game.
+    pub(crate) library_names: HashSet<String>,
     pub(super) tables: HashMap<String, Arc<Shape>>,
 }
 

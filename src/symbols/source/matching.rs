@@ -85,7 +85,10 @@ impl Room {
 fn sized_type(resolver: &mut Resolver, declared: &Declared, room: Room) -> Option<TypeId> {
     let id = resolver.type_of(declared)?;
     let Kind::Array { element, length: 0 } = *resolver.types.kind(id) else { return Some(id) };
-    let initialiser = declared.declarator().initialiser.as_ref()?;
+    // GCC gives one element to an array that has neither.
+    let Some(initialiser) = &declared.declarator().initialiser else {
+        return resolver.array(element, 1);
+    };
     let is_scalar = !matches!(resolver.types.kind(element), Kind::Struct(_) | Kind::Array { .. });
     let counted = initialiser.braced_elements.or(initialiser.elements.filter(|_| is_scalar));
     let fitted = room.bytes().checked_div(resolver.types.size(element));
@@ -134,10 +137,18 @@ impl<'p> Matches<'p> {
             let after = files.range(variable..).map(|(_, file)| *file);
             // How many variables of the candidate's file lie right before it, and right after.
             let runs = |(_, (file, _)): &Candidate| {
-                [before.clone().take_while(|it| it == file).count(), after.clone().take_while(|it| it == file).count()]
+                [
+                    before.clone().take_while(|it| it == file).count(),
+                    after.clone().take_while(|it| it == file).count(),
+                ]
             };
-            let is_enough = |runs: [usize; 2]| !runs.contains(&0) || runs != [0, 0] && are_all_alike(types, candidates);
-            let chosen = candidates.iter().max_by_key(|it| runs(it).iter().sum::<usize>()).filter(|it| is_enough(runs(it)));
+            let is_enough = |runs: [usize; 2]| {
+                !runs.contains(&0) || runs != [0, 0] && are_all_alike(types, candidates)
+            };
+            let chosen = candidates
+                .iter()
+                .max_by_key(|it| runs(it).iter().sum::<usize>())
+                .filter(|it| is_enough(runs(it)));
             self.confirmed.extend(chosen.map(|&candidate| Match::new(*variable, candidate)));
             chosen.is_none()
         });
@@ -189,7 +200,7 @@ impl<'p> Matches<'p> {
                 let (declared_size, built_size) = (resolver.types.size(id), room.bytes());
                 if room.confirms(declared_size) {
                     agreeing.push((id, (file, defined)));
-                } else {
+                } else if declared_size > 0 {
                     let (name, element) =
                         (variable.name.to_string(), resolver.types.dimensions(id).1);
                     contradiction =

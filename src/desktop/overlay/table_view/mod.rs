@@ -80,7 +80,11 @@ impl TableView {
         }
         egui::ScrollArea::horizontal().id_salt(&table.name).show(ui, |ui| match rows[..] {
             [] if self.most_rows <= 1 => drop(ui.weak("empty")),
-            [only] if self.most_rows <= 1 && only.row.fault.is_none() && !definition.is_of_actors() => {
+            [only]
+                if self.most_rows <= 1
+                    && only.row.fault.is_none()
+                    && !definition.is_of_actors() =>
+            {
                 self.show_fields(ui, &table, only, view)
             }
             _ => self.show_rows(ui, &table, &mut rows, view),

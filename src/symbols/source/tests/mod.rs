@@ -20,7 +20,7 @@ Enemy *chosen = &enemies[0];
 fix32 speed = FIX32(-1.5);
 s16 drift = -2, level = 7;
 Kind wanted = GULL;
-u8 steps[] = {1, 2, 3};
+u8 steps[] = {1, 2, 3}, none[] = {}, unsaid[];
 static const s16 FLOOR = 200;
 int main(void) { static u16 turns = 5; return turns++ + FLOOR; }\n";
 

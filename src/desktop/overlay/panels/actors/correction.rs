@@ -84,16 +84,20 @@ impl Correction {
         match &mut self.corrected {
             Corrected::Scene(text) => {
                 let hint = "a variable, or symbol(pointer); empty for no scene";
-                let line = ui.horizontal(|ui| field(ui, "scene", text).hint(hint).width(2.0 * width).show(ui, inspector));
+                let line = ui.horizontal(|ui| {
+                    field(ui, "scene", text).hint(hint).width(2.0 * width).show(ui, inspector)
+                });
                 line.inner.is_entered
             }
             Corrected::Actors(_, texts) => {
                 let (rows, mut is_entered) = (texts[0].clone(), false);
-                let mut fields: Vec<_> = ACTOR_KEYS.into_iter().zip(HINTS).zip(texts.iter_mut()).collect();
+                let mut fields: Vec<_> =
+                    ACTOR_KEYS.into_iter().zip(HINTS).zip(texts.iter_mut()).collect();
                 for pair in fields.chunks_mut(2) {
                     ui.horizontal(|ui| {
                         for ((key, hint), text) in pair {
-                            let field = field(ui, key, text).subject(Subject::RowOf(&rows)).hint(hint);
+                            let field =
+                                field(ui, key, text).subject(Subject::RowOf(&rows)).hint(hint);
                             is_entered |= field.width(width).show(ui, inspector).is_entered;
                         }
                     });
