@@ -4,6 +4,7 @@ use crate::console::region::Region;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::profile::Profile;
 use crate::engine::{Game, GameFiles, Inspector};
+use crate::symbols::Symbols;
 use crate::symbols::test_game::{TestGame, fixture};
 use crate::symbols::value::Value;
 

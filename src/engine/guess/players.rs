@@ -4,6 +4,8 @@ use super::evidence::Evidence;
 use super::found::{Found, Rows};
 use super::words::{LIKELY_PLAYER, PLAYER, SHOT, THING};
 
+type Test<'a> = &'a dyn Fn(&Found) -> bool;
+
 /// For each, why it is taken for a player, if it is. The first test that anything passes decides.
 pub(super) fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'static str>> {
     let is_steered = |found: &Found| {
@@ -29,7 +31,7 @@ pub(super) fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'stat
         variable.is_some_and(|it| PLAYER.is_in(&evidence.types.name(it.type_id)))
             && !SHOT.any(&found.words)
     };
-    let tests: [(&dyn Fn(&Found) -> bool, _); 6] = [
+    let tests: [(Test, _); 6] = [
         (&|found| found.is_named_as(PLAYER), "it is named as the player"),
         (&has_player_type, "its type is named as the player"),
         (

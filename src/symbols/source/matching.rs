@@ -7,7 +7,7 @@ use super::resolver::Resolver;
 use crate::symbols::names::shared_tail;
 use crate::symbols::types::{Kind, TypeId, Types};
 use crate::symbols::{Symbols, Variable};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use std::collections::BTreeMap;
 
 /// A symbol with its declaration.
@@ -122,6 +122,17 @@ impl<'p> Matches<'p> {
             }
         }
         matches.decide(&resolver.types);
+        for name in project.units.iter().flat_map(|unit| &unit.unparsed).collect::<IndexSet<_>>() {
+            let is_untyped = |&at: &usize| {
+                let variable = &symbols.variables[at];
+                variable.type_id.is_none()
+                    && variable.address.in_work_ram().is_some()
+                    && matches.confirmed.iter().all(|found| found.variable != at)
+            };
+            let is_left =
+                symbols.variables_by_name.get(*name).is_some_and(|all| all.iter().all(is_untyped));
+            matches.unresolved.extend(is_left.then_some(*name));
+        }
         matches
     }
 

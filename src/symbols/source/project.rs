@@ -3,7 +3,7 @@
 use super::declaration::{self, Body, Declaration, Definition, Derivation, Specifier};
 use super::outline::{self, Item, Reduced};
 use super::preprocessor::{Define, Preprocessor};
-use super::tokens::Token;
+use super::tokens::{Token, next_outside_brackets, split_at_commas};
 use super::tree::Tree;
 use super::usage::Usage;
 use crate::symbols::Symbols;
@@ -39,6 +39,8 @@ pub(super) struct Unit<'a> {
     pub(super) tags: HashMap<&'a str, Rc<Definition>>,
     pub(super) enumerators: HashMap<&'a str, Rc<Definition>>,
     pub(super) variables: Vec<Defined>,
+    /// What seem to be the names in the declarations that could not be parsed.
+    pub(super) unparsed: Vec<&'a str>,
 }
 
 /// A declaration with the names that it brings into a unit.
@@ -145,7 +147,7 @@ impl<'a> Gatherer<'a> {
         unit
     }
 
-    fn declare(&mut self, tokens: &[Token], function: Option<&str>, unit: &mut Unit<'a>) {
+    fn declare(&mut self, tokens: &[Token<'a>], function: Option<&str>, unit: &mut Unit<'a>) {
         if !is_worth_parsing(tokens) {
             return;
         }
@@ -154,7 +156,10 @@ impl<'a> Gatherer<'a> {
             Some(Rc::new(Parsed::new(declaration, self.texts)))
         });
         let Some(Parsed { declaration, names, tags, enumerators }) = parsed.as_deref() else {
-            return;
+            let declarators = split_at_commas(tokens).filter_map(|part| {
+                part[..next_outside_brackets(part, 0, &["=", "["])].last().filter(|it| it.is_name())
+            });
+            return unit.unparsed.extend(declarators.map(|name| name.text));
         };
         // What a function declares for itself must not hide what the file declares.
         let may_replace = function.is_none();

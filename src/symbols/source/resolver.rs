@@ -8,6 +8,7 @@ use crate::symbols::Constant;
 use crate::symbols::expression::constant::{Meanings, evaluate};
 use crate::symbols::types::{Bits, Field, Kind, TypeId, Types};
 use foldhash::HashMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -316,8 +317,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
     fn enumerator_values(&mut self, definition: &Rc<Definition>) -> Vec<(Arc<str>, i64)> {
         let Body::Enumerators(_, written) = &definition.body else { return Vec::new() };
         let key = self.key(definition, 0, definition.file);
-        if !self.enumerators.contains_key(&key) {
-            self.enumerators.insert(key, HashMap::default());
+        if let Entry::Vacant(entry) = self.enumerators.entry(key) {
+            entry.insert(HashMap::default());
             let mut next = Some(0i64);
             for (name, text) in written {
                 let value = match text {
