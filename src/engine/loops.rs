@@ -76,11 +76,16 @@ impl<'a> Landmarks<'a> {
                 for name in &function.mentions {
                     owners.entry(&**name).or_insert(Some(owner)).take_if(|known| *known != owner);
                 }
-                for callee in function.calls.iter().filter(|it| usage.functions.contains_key(*it)) {
+                for callee in &function.calls {
                     let is_gone = symbols.functions_named(callee).next().is_none();
                     match names.contains(&&**callee) {
                         true if is_gone && !loops.contains(&&**callee) => loops.push(callee),
-                        false if is_gone && seen.insert(callee) => waiting.push(callee),
+                        // The library's functions call one another, which the source does not show.
+                        false if !usage.functions.contains_key(callee) => {
+                            _ = owners.insert(callee, None)
+                        }
+                        // One that has a symbol may be inlined here as well.
+                        false if seen.insert(callee) => waiting.push(callee),
                         _ => {}
                     }
                 }

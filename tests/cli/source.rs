@@ -138,13 +138,15 @@ fn a_screen_that_was_inlined_in_main_is_still_the_scene() {
     let shell = shell();
     let screen = |name: &str| {
         format!("static volatile int {name}_is_over, {name}_left;
-            static void {name}(void) {{ {name}_left = 20; while (!{name}_is_over) {{ show_frame(); {name}_is_over = !--{name}_left; }} }}\n")
+            static void {name}(void) {{ {name}_left = 20; greet(); while (!{name}_is_over) {{ show_frame(); {name}_is_over = !--{name}_left; }} }}\n")
     };
+    // This is inlined in every screen, though it has a symbol too.
+    let greet = "volatile int greeted; __attribute__((used)) void greet(void) { greeted++; }";
     let screens = ["title", "cave", "ending"].map(screen).concat();
     build(
         &shell,
         &format!(
-            "{screens}int main(void) {{ start_video(); title(); cave(); ending(); for (;;) {{}} }}"
+            "{greet}{screens}int main(void) {{ greeted = 0; start_video(); title(); cave(); ending(); for (;;) {{}} }}"
         ),
     );
     shell.refuses("inspect beach --frame 0 --eval cave", "unknown name");

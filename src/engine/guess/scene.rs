@@ -203,11 +203,13 @@ fn named_type(values: InlineTable) -> Item {
 
 pub(super) fn by_loops(evidence: &Evidence) -> Option<SceneGuess> {
     let usage = evidence.usage?;
-    let is_called = |name: &str| {
-        name == "main" || usage.functions.values().any(|it| it.mentions.contains(name))
-    };
     let mut loops = frame_loops(usage);
-    loops.retain(|name| (!WAIT.is_in(name) || SCREEN_NAMES.is_in(name)) && is_called(name));
+    // A loop that many functions use, as for a fade, is part of their screens.
+    loops.retain(|name| {
+        let callers = usage.functions.values().filter(|it| it.mentions.contains(*name)).count();
+        let is_helper = (WAIT.is_in(name) || callers > 2) && !SCREEN_NAMES.is_in(name);
+        *name == "main" || callers > 0 && !is_helper
+    });
     let reason =
         "each screen has a loop of its own, so the scene is the function whose loop is running";
     (loops.len() > 1).then(|| SceneGuess {
