@@ -132,6 +132,12 @@ fn add_columns(evidence: &Evidence, found: &Found, keys: &mut Table) {
         }
     } else {
         members.retain(|it| it.depth() == 0 || rank(it) <= 2 && !it.text.contains("->"));
+        let shown: Vec<_> = members.iter().map(|it| it.path.clone()).collect();
+        let is_spread_out = |member: &Member| {
+            let parts = member.members(types);
+            !parts.is_empty() && parts.iter().all(|part| shown.contains(&part.path))
+        };
+        members.retain(|member| !is_spread_out(member));
         keys.insert("fields", list(members.iter().map(|it| &it.text)));
     }
 }

@@ -85,7 +85,7 @@ fn structs_are_actors_once_each_and_boxed_where_their_sprites_are() {
         (profile.read_on_show(table, Some(&live), &game).rows.len(), all.rows.len()),
         (2, 3)
     );
-    assert_eq!(all.columns.join(" "), "pos.x pos.y kind health speed pos hitbox sprite padding");
+    assert_eq!(all.columns.join(" "), "pos.x pos.y kind health speed hitbox sprite padding");
 }
 
 #[test]

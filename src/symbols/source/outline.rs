@@ -149,6 +149,12 @@ impl Reduced {
                 }
             }
         }
+        // Old C lets `lives = 3;` declare an `int`.
+        if let Some(name) =
+            reduced.text.strip_prefix("static ").filter(|rest| rest.split(' ').count() == 2)
+        {
+            reduced.text = format!("static int {name}");
+        }
         if reduced.text.ends_with("} ") {
             reduced.text.extend([NO_NAME, " "]);
         }

@@ -77,12 +77,12 @@ impl Panel for GamePanel {
             let color = if is_selected { Color32::WHITE } else { theme::color_of(&actor.key.0) };
             let rect = to_window.transform_rect(actor.bounds);
             if self.shows_boxes || stands_out {
-                painter.rect_stroke(
-                    rect,
-                    0.0,
-                    Stroke::new(if stands_out { 2.0 } else { 1.0 }, color),
-                    StrokeKind::Outside,
-                );
+                // The dark edge keeps a box in sight on a light picture.
+                let width = if stands_out { 2.0 } else { 1.0 };
+                for stroke in [Stroke::new(width + 1.0, Color32::BLACK), Stroke::new(width, color)]
+                {
+                    painter.rect_stroke(rect, 0.0, stroke, StrokeKind::Outside);
+                }
             }
             if (self.shows_names && actor.is_games_own || stands_out)
                 && picture.rect.intersects(rect)

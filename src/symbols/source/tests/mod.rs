@@ -148,14 +148,14 @@ fn the_librarys_other_types_come_from_its_own_headers() {
 
 #[test]
 fn a_declaration_with_a_macro_from_the_makefile_is_warned_of() {
-    let source = "PLACED short speeds[3] = {1}, lives = 2; short level = 3; int main() {}";
+    let source = "PLACED short speeds[3] = {1}, lives = 2; level = -3; int main() {}";
     let game = TestProject::new(&[("main.c", source)]).build("-DPLACED= main.c").open();
     assert!(
         game.symbols.warnings[0].contains("no type is given to `speeds`, `lives`,"),
         "{:?}",
         game.symbols.warnings
     );
-    game.expect(&typed(&game), "level => 3");
+    game.expect(&typed(&game), "level => -3");
 }
 
 #[test]
