@@ -88,7 +88,7 @@ fn guess(
         keys.insert("position", list(&on_screen));
     }
     add_columns(evidence, found, &mut keys);
-    ActorGuess { name: found.name.clone(), keys, reasons }
+    ActorGuess { name: found.name.clone(), path: found.path.clone(), keys, reasons }
 }
 
 fn is_label(evidence: &Evidence, member: &Member) -> bool {

@@ -24,6 +24,8 @@ use toml_edit::{Table, value};
 #[derive(Clone, Debug)]
 pub(crate) struct ActorGuess {
     pub(crate) name: String,
+    /// Of the variable or member that it is about, or of its x: `game.enemies`.
+    pub(crate) path: String,
     pub(crate) keys: Table,
     pub(crate) reasons: Vec<String>,
 }

@@ -97,6 +97,10 @@ fn a_profile_wins_over_guesses() {
             "not_actors = 'target'\nactors.foes = { array = 'enemies', x = 'health', live = '!health' }",
             "foes[1] 0,?; player* 10.5,20 at 10,20",
         ),
+        (
+            "not_actors = 'target'\ntables.enemies = { array = '&enemies[0]', count = 3, x = 'health', live = '!health' }",
+            "enemies[1] 0,?; player* 10.5,20 at 10,20",
+        ),
         ("automatic_tables = false", ""),
     ] {
         assert_eq!(listed(&profile(&game, says), &game), expected);

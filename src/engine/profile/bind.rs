@@ -37,7 +37,7 @@ pub(super) struct Binder<'a> {
     /// Each with its source's `built_in`.
     pub(super) tables: IndexMap<Arc<str>, (TableDefinition, Option<usize>)>,
     pub(super) actors: IndexMap<Arc<str>, TableDefinition>,
-    /// The names and the arrays that the user's profile speaks of, about which nothing is guessed.
+    /// The names and the variables that the user's profile speaks of, about which nothing is guessed.
     pub(super) described: HashSet<String>,
     /// The per-frame tables, and the types of their columns.
     pub(super) recorded: IndexMap<String, IndexMap<Arc<str>, TypeId>>,

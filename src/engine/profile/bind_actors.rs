@@ -20,6 +20,12 @@ pub(super) fn actors_section(name: &str, keys: toml_edit::Table) -> toml_edit::T
     toml_edit::Table::from_iter([("actors", Item::Table(actors))])
 }
 
+/// The variables and members that an expression names, as `game.enemies`.
+fn paths_in(expression: &str) -> Vec<String> {
+    let is_between = |letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '.';
+    expression.replace("->", ".").split(is_between).map(String::from).collect()
+}
+
 impl Binder<'_> {
     /// The keys that make a table's rows things in the game.
     pub(super) fn actor(&mut self, row: &RowType, table: &Table) -> Bound<ActorDefinition> {
@@ -62,23 +68,15 @@ impl Binder<'_> {
             self.actors.extend(definition.map(|it| (it.name.clone(), it)));
         }
         self.profile.scope.scalars = scalars;
-        let own =
-            section.actors.0.iter().chain(&section.tables.0).filter(|_| !self.is_in_built_in());
-        let described: Vec<_> = own
-            .flat_map(|(name, table)| {
-                [
-                    Some(name),
-                    table.array.as_ref(),
-                    table.list.as_ref(),
-                    table.from.as_ref(),
-                    table.tree.as_ref(),
-                ]
-            })
-            .flatten()
-            .chain(&section.not_actors.0)
-            .map(|text| text.text.clone())
-            .collect();
-        self.described.extend(described);
+        if !self.is_in_built_in() {
+            for (name, table) in section.actors.0.iter().chain(&section.tables.0) {
+                let rows = [&table.array, &table.list, &table.from, &table.tree, &table.x];
+                self.described.insert(name.text.clone());
+                self.described
+                    .extend(rows.into_iter().flatten().take(1).flat_map(|it| paths_in(&it.text)));
+            }
+        }
+        self.described.extend(section.not_actors.0.iter().map(|name| name.text.clone()));
         Ok(())
     }
 
@@ -101,9 +99,7 @@ impl Binder<'_> {
         }
         let described = self.described.clone();
         for guess in guess::actors(&self.profile.scope) {
-            let source = ["array", "list"].iter().find_map(|key| guess.keys.get(key)?.as_str());
-            let is_described =
-                described.contains(&guess.name) || source.is_some_and(|it| described.contains(it));
+            let is_described = described.contains(&guess.name) || described.contains(&guess.path);
             if !is_described
                 && self.bind_guess(actors_section(&guess.name, guess.keys.clone())).is_some()
                 && let Some(table) = self.actors.get_mut(&*guess.name)
