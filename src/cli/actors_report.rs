@@ -13,7 +13,7 @@ fn coordinate(value: Option<f64>) -> String {
 }
 
 fn cells(actor: &Actor, profile: &Profile) -> Vec<String> {
-    let table = profile.actors.tables.iter().find(|table| table.name == actor.table);
+    let table = profile.actors.table(&actor.table);
     let row = table.map(|table| table.name_of_row(actor.index)).unwrap_or_default();
     let name = if actor.name == row { "" } else { &actor.name };
     let role = if actor.player { "(player)" } else { "" };
@@ -36,8 +36,8 @@ pub(super) fn actors(out: &mut impl Write, actors: &[Actor], profile: &Profile) 
     if profile.actors.tables.is_empty() {
         return Ok(());
     }
-    let is_guessed = profile.actors.tables.iter().any(|table| table.guess().is_some());
-    let source = if is_guessed { ", guessed; `megascope profile` says how" } else { "" };
+    let source =
+        if profile.actors.has_guesses() { ", guessed; `megascope profile` says how" } else { "" };
     writeln!(out, "\nActors ({} alive{source})", actors.len())?;
     let header = ["actor", "name", "x", "y", "box", "sprites"].map(String::from).into();
     let rows = actors.iter().take(MOST_ROWS).map(|actor| cells(actor, profile));

@@ -99,7 +99,7 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
         let (folder, typed) = (source.folder.display(), typed_from_source(game));
         format!("{folder}: {} C files, which give {typed} variables their types", source.units)
     });
-    let is_guessed = profile.actors.tables.iter().any(|table| table.guess().is_some());
+    let is_guessed = profile.actors.has_guesses();
     let actors = actor_tables(game).join(", ") + if is_guessed { " (guessed)" } else { "" };
     let scene = match (&profile.scene_guess, profile.has_scene()) {
         (Some(guess), _) => format!("{} (guessed)", guess.reason),

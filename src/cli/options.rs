@@ -1,6 +1,6 @@
 //! The options of every command that runs a ROM.
 
-use super::terminal::tell;
+use super::terminal::{tell, tell_warnings};
 use crate::console::Model;
 use crate::console::pads::PadKind;
 use crate::console::region::Region;
@@ -68,7 +68,7 @@ impl SymbolOptions {
     /// Prints the game's warnings.
     pub fn open(&self, rom: Option<&Path>) -> Result<Game> {
         let game = Game::open(&self.files(rom))?;
-        game.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        tell_warnings(&game);
         Ok(game)
     }
 }

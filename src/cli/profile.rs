@@ -1,6 +1,6 @@
 //! `profile`: drafts a profile from all that is guessed of a game.
 
-use super::terminal::tell;
+use super::terminal::tell_warnings;
 use super::{Verdict, output};
 use crate::engine::profile::draft::draft;
 use crate::engine::{Game, GameFiles};
@@ -33,7 +33,7 @@ impl DraftProfile {
             source: self.source,
             ..GameFiles::default()
         })?;
-        game.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        tell_warnings(&game);
         let text = draft(game.rom.bytes(), game.symbols.clone())?;
         match self.output {
             Some(path) => {

@@ -3,7 +3,7 @@
 use super::progress::Progress;
 use crate::debug::player::Outcome;
 use crate::debug::tracker::record::NoteKind;
-use crate::engine::Inspector;
+use crate::engine::{Game, Inspector};
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -13,6 +13,10 @@ const MOST_WARNINGS: usize = 100;
 /// Unlike `eprintln!`, it survives a closed pipe.
 pub(super) fn tell(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub(super) fn tell_warnings(game: &Game) {
+    game.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
 }
 
 /// For output whose reader may leave early, where the verdict must outlive that.

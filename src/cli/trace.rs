@@ -180,10 +180,7 @@ impl<W: Write> TraceWriter<W> {
     ) -> io::Result<()> {
         let mut slices = Vec::new();
         for phase in phases {
-            match phase.kind.lies_between_calls() {
-                true => slices.extend(phase.pieces().map(|piece| (phase, piece))),
-                false => slices.push((phase, phase.whole())),
-            }
+            slices.extend(phase.drawn_stretches().into_iter().map(|stretch| (phase, stretch)));
         }
         slices.sort_by_key(|(_, stretch)| stretch.ticks.start);
         for (phase, stretch) in slices {

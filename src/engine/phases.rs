@@ -74,7 +74,7 @@ impl Phase {
         ticks: Range<u32>,
         cycles: u32,
     ) -> Self {
-        let Stretch { start_line, end_line, ticks, .. } = stretch(record, ticks, cycles);
+        let Stretch { start_line, end_line, ticks, .. } = Stretch::new(record, ticks, cycles);
         Self {
             name,
             kind,
@@ -95,7 +95,7 @@ impl Phase {
     }
 
     /// From its start to its end, with whatever ran in between.
-    pub fn whole(&self) -> Stretch {
+    fn whole(&self) -> Stretch {
         let Self { start_line, end_line, cycles, .. } = *self;
         let (ticks, description) = (self.ticks.clone(), String::new());
         Stretch { start_line, end_line, cycles, ticks, description }
@@ -106,24 +106,19 @@ impl Phase {
         self.pieces.iter().cloned().chain(self.pieces.is_empty().then(|| self.whole()))
     }
 
+    /// Where a chart draws it: in pieces if it lies between calls, and else whole.
+    pub fn drawn_stretches(&self) -> Vec<Stretch> {
+        if self.kind.lies_between_calls() { self.pieces().collect() } else { vec![self.whole()] }
+    }
+
     pub(super) fn add_piece(&mut self, record: &FrameRecord, ticks: Range<u32>, cycles: u32) {
         if self.pieces.is_empty() {
             self.pieces.push(self.whole());
         }
-        let piece = stretch(record, ticks, cycles);
+        let piece = Stretch::new(record, ticks, cycles);
         (self.ticks.end, self.end_line) = (piece.ticks.end, piece.end_line);
         self.cycles += cycles;
         self.pieces.push(piece);
-    }
-}
-
-fn stretch(record: &FrameRecord, ticks: Range<u32>, cycles: u32) -> Stretch {
-    Stretch {
-        start_line: record.line_at(ticks.start),
-        end_line: record.line_at(ticks.end),
-        cycles,
-        ticks: ticks.start.min(record.length)..ticks.end.min(record.length),
-        description: String::new(),
     }
 }
 

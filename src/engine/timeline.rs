@@ -19,6 +19,18 @@ pub(crate) struct Stretch {
     pub description: String,
 }
 
+impl Stretch {
+    pub(super) fn new(record: &FrameRecord, ticks: Range<u32>, cycles: u32) -> Self {
+        Self {
+            start_line: record.line_at(ticks.start),
+            end_line: record.line_at(ticks.end),
+            cycles,
+            ticks: ticks.start.min(record.length)..ticks.end.min(record.length),
+            description: String::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Timeline {
     /// The frame's length in master ticks, as far as it has run. A scanline has 3,420.
@@ -35,13 +47,8 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub(super) fn new(record: &FrameRecord, symbols: &Symbols) -> Self {
-        let stretch = |ticks: &Range<u32>| Stretch {
-            start_line: record.line_at(ticks.start),
-            end_line: record.line_at(ticks.end),
-            cycles: record.cycles(ticks.clone()),
-            ticks: ticks.start.min(record.length)..ticks.end.min(record.length),
-            description: String::new(),
-        };
+        let stretch =
+            |ticks: &Range<u32>| Stretch::new(record, ticks.clone(), record.cycles(ticks.clone()));
         let dma = record.dma.iter().map(|dma| Stretch {
             description: describe(&dma.transfer, symbols),
             ..stretch(&dma.ticks)

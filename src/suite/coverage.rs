@@ -72,7 +72,7 @@ impl Coverage {
             return;
         }
         // Coverage tools look for the files here, and not where the ROM was built.
-        let own = symbols.lines.files().filter(|(_, file)| !symbols.is_library_file(file));
+        let own = symbols.lines.files().filter(|(_, file)| !file.in_library);
         let paths: HashMap<_, _> = own
             .map(|(id, file)| {
                 (

@@ -28,6 +28,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use types::{TypeId, Types};
 
+/// A name without a size reaches to the next name, but the last is only the mark of the heap's start.
+pub(crate) const LONGEST_UNSIZED: u32 = 0x400;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
     pub(crate) name: Arc<str>,
@@ -144,7 +147,6 @@ impl Symbols {
 
     /// The variable that holds an address, or a mirror of it, and the offset in that variable.
     pub(crate) fn variable_at(&self, address: Address) -> Option<(&Variable, u32)> {
-        const LONGEST_UNSIZED: u32 = 0x400;
         let address = address
             .in_work_ram()
             .map_or(address, |offset| Address::new(0xFF_0000 | u32::from(offset)));
@@ -153,7 +155,6 @@ impl Symbols {
         let mut nearest = self.variables[..before].iter().rev().take(8);
         let offset_in = |variable: &Variable| address.get() - variable.address.get();
         let sized = nearest.clone().find(|variable| offset_in(variable) < variable.size);
-        // Further on, the last label is only the linker's mark for the heap's start.
         let is_unsized = |variable: &&Variable| {
             variable.size == 0
                 && variable.address.in_work_ram().is_some()
@@ -194,13 +195,15 @@ impl Symbols {
         found
     }
 
+    pub(crate) fn means_only(&self, name: &str, variable: &Variable) -> bool {
+        matches!(self.variables_named(name)[..], [only] if only.address == variable.address)
+    }
+
     /// The plainest name that means this variable alone, and is not `taken` by something else.
     pub(crate) fn unique_name(&self, variable: &Variable, taken: &dyn Fn(&str) -> bool) -> String {
         let means_it = |name: &String| {
             let is_typable = name.chars().all(|it| it.is_alphanumeric() || "_.:".contains(it));
-            let is_only =
-                matches!(self.variables_named(name)[..], [it] if it.address == variable.address);
-            is_typable && is_only && !taken(name)
+            is_typable && self.means_only(name, variable) && !taken(name)
         };
         let namesakes = self.variables_by_name.get(&variable.name).into_iter().flatten();
         let before = namesakes.take_while(|&&it| self.variables[it].address < variable.address);
@@ -230,10 +233,6 @@ impl Symbols {
             self.variable_at(address).map(|(variable, offset)| (&variable.name, offset));
         let (name, offset) = in_variable.or_else(in_function)?;
         Some(if offset == 0 { name.to_string() } else { format!("{name}+0x{offset:X}") })
-    }
-
-    pub(crate) fn is_library_file(&self, file: &code_map::SourceFile) -> bool {
-        file.in_library
     }
 
     /// Whether the game's own code has debug information, and not only SGDK's or libgcc's.

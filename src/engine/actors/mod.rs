@@ -52,6 +52,14 @@ pub(crate) struct ActorRules {
 }
 
 impl ActorRules {
+    pub(crate) fn table(&self, name: &str) -> Option<&TableDefinition> {
+        self.tables.iter().find(|table| &*table.name == name)
+    }
+
+    pub(crate) fn has_guesses(&self) -> bool {
+        self.tables.iter().any(|table| table.guess().is_some())
+    }
+
     pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Vec<Actor> {
         if self.tables.is_empty() {
             return Vec::new();
@@ -181,9 +189,13 @@ impl AsTable {
             type_id: TypeId::VOID,
             columns: COLUMNS.iter().enumerate().map(column).collect(),
         };
-        let types = self.scope.types.clone();
+        let source = Arc::new(self);
         Shape {
-            rows: Arc::new(Rows::new(&types, Walk::Supplied(Arc::new(self)), TypeId::VOID)),
+            rows: Arc::new(Rows::new(
+                &source.scope.types,
+                Walk::Supplied(source.clone()),
+                TypeId::VOID,
+            )),
             row,
         }
     }

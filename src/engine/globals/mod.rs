@@ -11,15 +11,13 @@ pub(crate) use outline::{Grid, Line, outline};
 pub(crate) use reading::{RamCopy, Reading};
 
 use crate::console::Space;
-use crate::symbols::Variable;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::machine::{Location, RomOnly};
 use crate::symbols::types::{TypeId, Types};
 use crate::symbols::value::Place;
+use crate::symbols::{LONGEST_UNSIZED, Variable};
 use std::sync::Arc;
 
-/// A name without a size reaches to the next name, but the last is only the mark of the heap's start.
-const LONGEST_UNSIZED: u32 = 0x400;
 const WORK_RAM_BYTES: u32 = 0x1_0000;
 /// How far into structs a search looks, and among how many fields of one variable.
 const DEEPEST_SEARCH: usize = 6;

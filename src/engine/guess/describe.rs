@@ -6,18 +6,22 @@ use super::found::{Found, Rows};
 use super::liveness::liveness;
 use super::members::{Member, is_number};
 use super::players::players;
+use super::positions::Position;
 use super::words::{CAMERA, DEAD, HEALTH, KIND, LIVE, PADDING, PLAYER, SHOT, STATE};
-use super::{ActorGuess, list, positions};
+use super::{ActorGuess, list};
 use crate::symbols::types::Kind;
 use toml_edit::{InlineTable, Table, value};
 
 const MOST_COMPANIONS: usize = 12;
 
-pub(super) fn all(evidence: &Evidence, found: Vec<Found>, loose: &[Member]) -> Vec<ActorGuess> {
+pub(super) fn all(
+    evidence: &Evidence,
+    found: Vec<Found>,
+    positions: &[Position],
+) -> Vec<ActorGuess> {
     let players = players(evidence, &found);
-    let cameras = positions::among(evidence.types, loose, |member| evidence.uses(member));
     let camera =
-        cameras.iter().find(|it| CAMERA.any(&it.owner) && it.x.length(evidence.types).is_none());
+        positions.iter().find(|it| CAMERA.any(&it.owner) && it.x.length(evidence.types).is_none());
     let camera = camera.map(|it| [&it.x.text, &it.y.text]);
     let mut ranked: Vec<_> = found.iter().zip(players).collect();
     ranked.sort_by_key(|(found, player)| {

@@ -4,7 +4,7 @@
 use super::evidence::Evidence;
 use super::found::{Found, Rows};
 use super::members::{Member, is_number, is_sprite_pointer};
-use super::positions::{self, Position};
+use super::positions::Position;
 use super::structs::{coordinates_in_sprite, count_of, sprite_paths};
 use super::words::{
     CAMERA, LIKELY_PLAYER, NO_THING, OUTLINE, PLAYER, POSITION, SPRITE, is_named_as_actor, words,
@@ -24,21 +24,26 @@ fn in_row(evidence: &Evidence, member: &Member) -> String {
     format!("{}{subscript}", member.text)
 }
 
-pub(super) fn add(evidence: &Evidence, loose: &[Member], found: &mut Vec<Found>) {
+pub(super) fn add(
+    evidence: &Evidence,
+    loose: &[Member],
+    positions: &[Position],
+    found: &mut Vec<Found>,
+) {
     let types = evidence.types;
     let is_sprite =
         |it: &&Member| is_sprite_pointer(types, it.element(types)) && it.length(types) != Some(0);
     let mut sprites: Vec<_> = loose.iter().filter(is_sprite).collect();
     let mut owners: Vec<_> = found.iter().map(|it| (owner_words(&it.words), it.length)).collect();
     let first_loose = found.len();
-    for position in positions::among(types, loose, |member| evidence.uses(member)) {
+    for position in positions {
         let owner = (position.owner.clone(), position.x.length(types));
         if owner.1 != Some(0)
             && !owners.contains(&owner)
             && !NO_THING.any(&owner.0)
             && !OUTLINE.is_in(&position.x.path)
         {
-            found.push(by_position(evidence, &position, loose));
+            found.push(by_position(evidence, position, positions, loose));
             owners.push(owner);
         }
     }
@@ -151,13 +156,15 @@ fn companions(
     loose.iter().filter_map(companion).collect()
 }
 
-fn by_position(evidence: &Evidence, position: &Position, loose: &[Member]) -> Found {
+fn by_position(
+    evidence: &Evidence,
+    position: &Position,
+    all: &[Position],
+    loose: &[Member],
+) -> Found {
     let Position { x, y, owner, .. } = position;
     // The source may draw from a copy, as `plxint` is of `plx`.
-    let copies: Vec<_> = positions::among(evidence.types, loose, |_| None)
-        .into_iter()
-        .filter(|it| it.owner == *owner)
-        .collect();
+    let copies: Vec<_> = all.iter().filter(|it| it.owner == *owner).collect();
     let calls = evidence.calls_drawing_at(
         |path| copies.iter().any(|it| it.x.path == path),
         |path| copies.iter().any(|it| it.y.path == path),

@@ -41,8 +41,9 @@ pub(crate) struct SceneGuess {
 pub(crate) fn actors(scope: &Scope) -> Vec<ActorGuess> {
     let evidence = Evidence::new(scope);
     let (mut found, loose) = structs::find(&evidence);
-    loose_variables::add(&evidence, &loose, &mut found);
-    describe::all(&evidence, found, &loose)
+    let positions = positions::among(evidence.types, &loose, |member| evidence.uses(member));
+    loose_variables::add(&evidence, &loose, &positions, &mut found);
+    describe::all(&evidence, found, &positions)
 }
 
 pub(crate) fn scene(scope: &Scope) -> Option<SceneGuess> {

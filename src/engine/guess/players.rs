@@ -6,6 +6,8 @@ use super::words::{LIKELY_PLAYER, PLAYER, SHOT, THING};
 
 type Test<'a> = &'a dyn Fn(&Found) -> bool;
 
+const STEERED: &str = "the code that reads the pad changes it, so it is taken for the player";
+
 /// For each, why it is taken for a player, if it is. The first test that anything passes decides.
 pub(super) fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'static str>> {
     let is_steered = |found: &Found| {
@@ -38,7 +40,7 @@ pub(super) fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'stat
             &|found| found.is_single() && found.is_named_as(LIKELY_PLAYER),
             "it is named as players often are",
         ),
-        (&is_steered, "the code that reads the pad changes it, so it is taken for the player"),
+        (&is_steered, STEERED),
         (
             &is_beside_steering,
             "the code that reads the pad changes the variables of its file, so it is taken for the player",
@@ -58,6 +60,6 @@ pub(super) fn players(evidence: &Evidence, found: &[Found]) -> Vec<Option<&'stat
             && found.iter().all(|it| !test(it) || it.file != one.file)
     };
     let reason =
-        |one| if test(one) { Some(*reason) } else { is_of_other_stage(one).then_some(tests[3].1) };
+        |one| if test(one) { Some(*reason) } else { is_of_other_stage(one).then_some(STEERED) };
     found.iter().map(reason).collect()
 }

@@ -55,13 +55,7 @@ impl Inspector {
 
     /// What the profile or a guess says of these actors. For any other name, that it is their array.
     fn actor_keys(&self, name: &str) -> Table {
-        let guess = self
-            .profile()
-            .actors
-            .tables
-            .iter()
-            .find(|it| *it.name == *name)
-            .and_then(|it| it.guess());
+        let guess = self.profile().actors.table(name).and_then(|it| it.guess());
         let written = || {
             let text = text_file::read(self.profile().path.as_ref()?, LARGEST_PROFILE).ok()?;
             let profile: DocumentMut = text.parse().ok()?;

@@ -89,13 +89,13 @@ impl Binder<'_> {
     pub(super) fn add_guesses(&mut self) {
         self.profile.scope.scalars = Scalars::Typed;
         self.profile.scope.types.hides_source_names = false;
-        if self.profile.scene.is_none() && !self.profile.hides_automatic_tables {
+        if self.profile.hides_automatic_tables {
+            return;
+        }
+        if self.profile.scene.is_none() {
             let guess = guess::scene(&self.profile.scope);
             self.profile.scene_guess =
                 guess.filter(|guess| self.bind_guess(guess.keys.clone()).is_some());
-        }
-        if self.profile.hides_automatic_tables {
-            return;
         }
         let described = self.described.clone();
         for guess in guess::actors(&self.profile.scope) {

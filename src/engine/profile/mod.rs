@@ -208,7 +208,7 @@ impl Profile {
         machine: &dyn Machine,
     ) -> Table {
         let Some(alive) = alive else {
-            let is_of_actors = self.actors.tables.iter().any(|it| it.name == table.name);
+            let is_of_actors = self.actors.table(&table.name).is_some();
             return if is_of_actors { table.with_all_rows() } else { table.clone() }
                 .read(&self.scope, machine);
         };

@@ -29,7 +29,7 @@ pub(crate) fn tables(
         if definition("", types, &source).is_none() {
             continue;
         }
-        let is_plain = matches!(symbols.variables_named(&variable.name)[..], [only] if only.address == variable.address);
+        let is_plain = symbols.means_only(&variable.name, variable);
         let mut name = if is_plain && !taken(&variable.name) {
             variable.name.to_string()
         } else {

@@ -241,7 +241,7 @@ impl Scope {
 
     /// A static whose name means another variable, or several, goes by its qualified name.
     fn offer_variable(&self, variable: &Variable, gathering: &mut Gathering) {
-        let is_it = |name: &String| matches!(self.symbols.variables_named(name)[..], [only] if only.address == variable.address);
+        let is_it = |name: &String| self.symbols.means_only(name, variable);
         let plain = Some(variable.name.to_string()).filter(|_| !gathering.word.contains("::"));
         let name = plain.filter(is_it).or_else(|| Some(variable.qualified_name()).filter(is_it));
         let Some(name) = name else { return };

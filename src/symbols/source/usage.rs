@@ -188,9 +188,13 @@ impl<'a> Body<'a> {
         start + length.unwrap_or(0)
     }
 
+    fn starts_path(&self, at: usize) -> bool {
+        is_name(self.word(at)) && !matches!(self.word_before(at, 1), "." | "->")
+    }
+
     /// The path that starts at a position, and the position after it.
     fn path(&self, start: usize) -> Option<(String, usize)> {
-        if !is_name(self.word(start)) || matches!(self.word_before(start, 1), "." | "->") {
+        if !self.starts_path(start) {
             return None;
         }
         let (mut path, mut at) = (self.word(start).to_owned(), start + 1);
@@ -294,7 +298,7 @@ impl<'a> Body<'a> {
         let (counter, is_whole) = (self.word_before(less, 1), self.word(after) == ";");
         let mut arrays = IndexSet::new();
         for at in (head_end..end).take(LONGEST_COUNTED_LOOP) {
-            if !is_name(self.word(at)) || matches!(self.word_before(at, 1), "." | "->") {
+            if !self.starts_path(at) {
                 continue;
             }
             let mut next = at + 1;

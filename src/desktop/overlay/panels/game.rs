@@ -124,7 +124,7 @@ fn actors(view: &mut View) -> Vec<Actor> {
     let mut actors: Vec<_> = boxed.collect();
     let selected = view.shared.selection.as_ref().map(|selection| &selection.0);
     for definition in profile.tables.iter().filter(|table| table.has_actors()) {
-        let is_done = profile.actors.tables.iter().any(|it| it.name == definition.name);
+        let is_done = profile.actors.table(&definition.name).is_some();
         if is_done || !profile.actors.tables.is_empty() && selected != Some(&definition.name) {
             continue;
         }

@@ -41,8 +41,7 @@ impl Panel for Actors {
         let profile = view.game.inspector().game().profile.clone();
         let alive = view.shared.tables.actors(view.game.inspector());
         self.have_lived.extend(alive.iter().map(|actor| actor.table.clone()));
-        let is_of_actors =
-            |table: &&TableDefinition| profile.actors.tables.iter().any(|it| it.name == table.name);
+        let is_of_actors = |table: &&TableDefinition| profile.actors.table(&table.name).is_some();
         let others = profile.tables.iter().filter(|table| !is_of_actors(table));
         let mut tables: Vec<_> = profile.actors.tables.iter().chain(others).collect();
         if tables.len() > 2 * OPEN_AT_FIRST {
@@ -61,7 +60,7 @@ impl Panel for Actors {
         let revealed =
             view.shared.selection.clone().filter(|_| std::mem::take(&mut self.reveals_selection));
         let revealed = revealed.map(|selection| selection.0);
-        let has_guesses = profile.actors.tables.iter().any(|table| table.guess().is_some());
+        let has_guesses = profile.actors.has_guesses();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for (position, table) in own.iter().enumerate() {
                 let starts_open = position < OPEN_AT_FIRST && (!has_guesses || is_of_actors(table));

@@ -50,7 +50,7 @@ impl SourceView {
             ui,
             |ui| {
                 let mut files: Vec<_> = table.files().collect();
-                files.sort_by_key(|(_, it)| (inspector.symbols().is_library_file(it), &it.name));
+                files.sort_by_key(|(_, it)| (it.in_library, &it.name));
                 for (other, named) in files {
                     if ui.selectable_label(other == file, &named.name).clicked() {
                         match inspector.game().find_source(other) {

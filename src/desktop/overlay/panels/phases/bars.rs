@@ -194,11 +194,7 @@ impl Canvas {
 
     fn phase(&mut self, phase: &Phase, top: f32, row: f32, rows: usize) {
         let (label, color) = (phase.label(), color_of(phase));
-        let stretches = match phase.kind.lies_between_calls() {
-            true => phase.pieces().collect(),
-            false => vec![phase.whole()],
-        };
-        for Stretch { ticks, start_line, end_line, cycles, .. } in stretches {
+        for Stretch { ticks, start_line, end_line, cycles, .. } in phase.drawn_stretches() {
             let describe = || {
                 let mut text = format!(
                     "{label}\nlines {start_line} to {end_line}, {} cycles",
