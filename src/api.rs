@@ -94,6 +94,7 @@ pub struct Picture {
 pub struct Emulator {
     inspector: Inspector,
     held: [Buttons; 2],
+    opening_warnings: Vec<String>,
 }
 
 impl Emulator {
@@ -103,8 +104,19 @@ impl Emulator {
         let files = GameFiles { rom: Some(path.as_ref().into()), ..GameFiles::default() };
         let game = Game::open(&files).map_err(Error::of)?;
         let start = Start::new(Model::new(game.rom.header().preferred_region()));
+        let opening_warnings = game.warnings();
         let inspector = Inspector::new(game, start, None).map_err(Error::of)?;
-        Ok(Self { inspector, held: Default::default() })
+        Ok(Self { inspector, held: Default::default(), opening_warnings })
+    }
+
+    /// What may make a value mislead, such as symbols of another build. Each is one line, and is
+    /// given once.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = std::mem::take(&mut self.opening_warnings);
+        warnings.extend(self.inspector.take_messages());
+        warnings
+            .extend(self.inspector.game().take_unknown_names().into_iter().map(|it| it.message));
+        warnings
     }
 
     /// Holds these buttons on a pad, and no others, until the next call. `&[]` lets go.

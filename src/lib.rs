@@ -33,9 +33,11 @@ mod debug;
 mod desktop;
 mod engine;
 mod files;
+mod quitting;
 mod remote;
 mod suite;
 mod symbols;
+mod terminal;
 mod text_file;
 
 pub use api::{Button, Emulator, Error, Pad, Picture, Value};

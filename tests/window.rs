@@ -227,3 +227,16 @@ fn what_is_missing_is_named() {
     let without_gpu = refusal(desk.megascope("rom.bin").env("WGPU_BACKEND", "metal"));
     assert!(without_gpu.contains("mesa-vulkan-drivers"), "{without_gpu}");
 }
+
+#[test]
+fn a_signal_finishes_the_outputs_and_keeps_the_layout() {
+    let desk = Desk::new();
+    let line = "run rom.bin --pause-at 30 --press left@20 --record r.txt --save-state s.state";
+    let mut window = Process(desk.megascope(line).spawn().unwrap());
+    desk.expect_frame(30);
+    let kill = format!("kill -TERM {}", window.0.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    wait_for("the end", || window.0.try_wait().unwrap());
+    assert!(fs::read_to_string(desk.file("r.txt")).unwrap().contains("stop 31\n20 hold left"));
+    assert!(desk.file("s.state").exists() && desk.file("settings/window.toml").exists());
+}

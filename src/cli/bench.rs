@@ -1,12 +1,14 @@
 //! `bench`: how fast a game runs on one thread, and what going back in time costs.
 
 use super::Verdict;
+use super::narrator::conclude;
 use super::options::PlayOptions;
 use super::progress::Progress;
 use crate::console::address::Address;
 use crate::debug::player::Attention;
+use crate::engine::Inspector;
 use crate::engine::inspector::{Direction, Stride};
-use crate::engine::{Game, Inspector};
+use crate::terminal;
 use anyhow::Result;
 use serde::Serialize;
 use std::hint::black_box;
@@ -78,7 +80,7 @@ impl Bench {
         let game = if is_inspected {
             options.symbols.open(rom)?
         } else {
-            Game::open_bare(&options.symbols.files(rom))?
+            options.symbols.open_bare(rom)?
         };
         let start = options.start(&game)?;
         let mut inspector = match is_inspected {
@@ -86,14 +88,14 @@ impl Bench {
             false => Inspector::with_attention(game, start, Attention::Nothing)?,
         };
         let mut figures = play(&mut inspector, self.frames, is_inspected);
-        inspector.flush_battery()?;
+        conclude(&mut inspector)?;
         if let Some(crash) = inspector.console().crash() {
-            super::terminal::tell(format_args!("warning: {crash}"));
+            terminal::warn(crash);
         }
         if self.time_travel {
             figures.travel = Some(travel(&mut inspector, figures.seconds / self.frames as f64)?);
         }
-        let mut out = io::stdout().lock();
+        let mut out = terminal::output();
         match self.json {
             true => writeln!(out, "{}", serde_json::to_string(&figures)?)?,
             false => figures.print(&mut out, inspector.console().frames_per_second())?,

@@ -1,12 +1,13 @@
 //! `check`: what would go wrong on a console.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
-use super::terminal::{Narrator, tell, unless_pipe_closed};
 use crate::debug::check::Severity;
 use crate::engine::inspector::{Allowance, Finding};
+use crate::terminal::{self, tell, unless_pipe_closed};
 use anyhow::{Result, ensure};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -50,9 +51,9 @@ impl Check {
         inspector.start_checking();
         let last = inspector.console().frame().saturating_add(self.frames - 1);
         Narrator::new(&inspector, last).run_through(&mut inspector, last);
-        inspector.flush_battery()?;
+        conclude(&mut inspector)?;
         let findings = inspector.findings_with_tmss_trial(&self.allow)?;
-        let mut out = io::stdout().lock();
+        let mut out = terminal::output();
         if self.json {
             unless_pipe_closed(writeln!(out, "{}", serde_json::json!({ "findings": findings })))?;
         } else {

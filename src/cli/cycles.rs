@@ -1,9 +1,10 @@
 //! `cycles`: where the 68000's time goes.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude};
 use super::options::{PlayOptions, last_frame};
-use super::terminal::Narrator;
 use crate::engine::code::{CallNode, Cost, CycleProfile};
+use crate::terminal;
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -61,9 +62,9 @@ impl Cycles {
         if let Some(before) = self.frame.checked_sub(1) {
             narrator.run_through(&mut inspector, before);
         }
-        let profile = inspector.measure_cycles_through(last, || narrator.progress.advance());
-        inspector.flush_battery()?;
-        let out = &mut io::stdout().lock();
+        let profile = inspector.measure_cycles_through(last, |it| narrator.frame_ended(it));
+        conclude(&mut inspector)?;
+        let out = &mut terminal::output();
         match self {
             Self { json: true, .. } => writeln!(out, "{}", serde_json::to_string(&profile)?)?,
             Self { folded: true, .. } => write_folded(out, "", &profile.tree)?,

@@ -1,13 +1,14 @@
 //! `diff`: the first frame at which two builds differ.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
-use super::output::{check_destination, write_file};
+use super::output::write_file;
 use super::progress::Progress;
-use super::terminal::{tell, unless_pipe_closed};
 use crate::engine::Inspector;
 use crate::engine::compare::differences_between_builds;
-use crate::files::Image;
+use crate::files::{FileKind, Image};
+use crate::terminal::{self, unless_pipe_closed};
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -52,21 +53,17 @@ impl Diff {
         );
         let mut builds = self.options.inspectors_for_builds([&self.old, &self.new])?;
         if let Some(path) = &self.difference {
-            let inputs = builds.each_ref().map(|build| self.options.files_read(build.game()));
-            check_destination(path, &inputs.concat())?;
+            let games = builds.each_ref().map(Inspector::game);
+            self.options.destinations(&games).add(path, FileKind::Picture)?;
         }
-        let progress = Progress::new(self.frames, "frames");
+        let progress = Progress::new(self.frames.saturating_mul(2), "frames");
+        let mut narrators =
+            builds.each_ref().map(|build| Narrator::naming_its_game(build, progress.clone()));
         for frame in 0..self.frames {
-            for build in &mut builds {
+            for (build, narrator) in builds.iter_mut().zip(&mut narrators) {
                 build.set_outputs(frame + 1 >= self.from, false);
-                let had_crashed = build.console().crash().is_some();
-                build.finish_frame();
-                if let Some(crash) = build.console().crash().filter(|_| !had_crashed) {
-                    let name = build.game().name();
-                    progress.around(|| tell(format_args!("{name}: frame {frame}: crash: {crash}")));
-                }
+                narrator.run_frame(build);
             }
-            progress.advance();
             if frame >= self.from
                 && let Some((picture, tables)) = self.compare(&builds)?
             {
@@ -76,6 +73,7 @@ impl Diff {
             }
         }
         progress.clear();
+        conclude(&mut builds[0])?;
         self.print(None, None, &[])?;
         Ok(Verdict::Success)
     }
@@ -109,7 +107,7 @@ impl Diff {
         picture: Option<String>,
         tables: &[String],
     ) -> io::Result<()> {
-        let mut out = io::stdout().lock();
+        let mut out = terminal::output();
         match frame {
             _ if self.json => writeln!(
                 out,

@@ -3,9 +3,10 @@
 use super::Verdict;
 use super::options::SymbolOptions;
 use crate::engine::Game;
+use crate::terminal;
 use anyhow::Result;
 use serde_json::json;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 /// Show a ROM's header, mapper, save type, symbols and engine
@@ -24,7 +25,7 @@ pub(super) struct Info {
 impl Info {
     pub fn run(self) -> Result<Verdict> {
         let game = self.symbols.open(self.rom.as_deref())?;
-        let mut out = io::stdout().lock();
+        let mut out = terminal::output();
         if self.json {
             writeln!(out, "{}", as_json(&game))?;
         } else {

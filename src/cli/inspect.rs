@@ -1,7 +1,7 @@
 //! `inspect`: the engine's state at the end of a frame.
 
+use super::narrator::{Narrator, conclude, conclude_early};
 use super::options::{PlayOptions, last_frame};
-use super::terminal::{Narrator, tell};
 use super::{Verdict, actors_report, text_report};
 use crate::engine::Inspector;
 use crate::engine::actors::Actor;
@@ -11,7 +11,8 @@ use crate::engine::tables::export::ByName;
 use crate::engine::tables::{Table, TableDefinition};
 use crate::symbols::expression::Expression;
 use crate::symbols::value::Value;
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::terminal::{self, tell};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
@@ -177,10 +178,14 @@ impl Inspect {
             inspection.run_through(frame)?;
             inspection.compared = Some(inspection.read_tables());
         }
-        let (mut out, mut is_found) = (BufWriter::new(io::stdout().lock()), false);
+        let (mut out, mut is_found) = (BufWriter::new(terminal::output()), false);
+        let (mut fault, mut was_read) = (None, false);
         for frame in first..=last {
             inspection.run_through(frame)?;
-            is_found = self.search.is_met(&inspection.inspector, condition.as_ref());
+            let truth = condition.as_ref().map(|it| inspection.inspector.truth_of(it));
+            is_found = truth == Some(Ok(true)) || self.search.is_met(&inspection.inspector);
+            fault = truth.and_then(Result::err);
+            was_read |= fault.is_none();
             if is_found {
                 inspection.narrator.progress.clear();
             }
@@ -192,7 +197,12 @@ impl Inspect {
             }
         }
         out.flush()?;
-        inspection.inspector.flush_battery()?;
+        inspection.conclude(last)?;
+        if let (Some(text), Some(fault)) = (until, fault.filter(|_| !was_read && !is_found)) {
+            bail!(
+                "`{text}` could not be read on any frame from {first} to {last}: {fault}; correct it, or search further with --to"
+            );
+        }
         if is_search && !is_found {
             tell(format_args!(
                 "it did not happen from frame {first} to frame {last}; --to searches further"
@@ -204,11 +214,11 @@ impl Inspect {
 }
 
 impl Search {
-    fn is_met(&self, inspector: &Inspector, condition: Option<&Expression>) -> bool {
+    fn is_met(&self, inspector: &Inspector) -> bool {
         let summary = inspector.summaries().last();
         summary.is_some_and(|now| {
             self.until_lag && now.timing.lag || self.until_scene && now.scene_changed
-        }) || condition.is_some_and(|condition| inspector.holds(condition))
+        })
     }
 }
 
@@ -216,7 +226,9 @@ impl<'a> Inspection<'a> {
     fn new(arguments: &'a Inspect, inspector: Inspector, narrator: Narrator) -> Result<Self> {
         let compile = |text: &String| inspector.compile(text).with_context(|| format!("`{text}`"));
         for edit in arguments.set.iter().chain(&arguments.freeze) {
-            compile(&edit.place)?;
+            let Edit { place, value, frame } = edit;
+            let checked = inspector.check_assignment(place, value);
+            checked.with_context(|| format!("`{place}` at frame {frame}"))?;
             let first = inspector.moment().frame;
             ensure!(
                 edit.frame >= first,
@@ -266,6 +278,25 @@ impl<'a> Inspection<'a> {
                     changed.with_context(|| format!("`{place}` at frame {frame}"))?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// `last` is the frame that a search would have run to.
+    fn conclude(&mut self, last: u64) -> Result<()> {
+        let edits = self.arguments.set.iter().chain(&self.arguments.freeze);
+        for Edit { place, frame, .. } in edits.filter(|edit| edit.frame > last) {
+            terminal::warn(format_args!(
+                "`{place}` is never changed at frame {frame}, as the run ends with frame {last}"
+            ));
+        }
+        match self.inspector.shown_frame() >= Some(last) {
+            true => conclude(&mut self.inspector)?,
+            false => conclude_early(&mut self.inspector)?,
+        }
+        for unknown in self.inspector.game().take_unknown_names() {
+            ensure!(!unknown.is_certain, unknown.message);
+            terminal::warn(unknown.message);
         }
         Ok(())
     }

@@ -8,13 +8,14 @@ mod cycles;
 mod diff;
 mod info;
 mod inspect;
+mod narrator;
 mod options;
 mod output;
 mod profile;
 mod progress;
 mod run;
+mod run_outputs;
 mod serve;
-mod terminal;
 mod test;
 mod text_report;
 mod trace;
@@ -23,6 +24,8 @@ mod why;
 #[cfg(feature = "desktop")]
 mod window;
 
+use crate::quitting::{self, Delay};
+use crate::terminal;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
@@ -89,6 +92,12 @@ pub fn run_command_line() -> ExitCode {
                 return BAD_INPUT.into();
             }
         };
+    if let Err(cause) = quitting::listen() {
+        terminal::warn(format_args!("Ctrl-C will not finish the outputs: {cause}"));
+    }
+    let has_outputs =
+        matches!(arguments.command, Command::Run(_) | Command::Trace(_) | Command::Test(_));
+    let _delay = has_outputs.then(Delay::new);
     let outcome = match arguments.command {
         Command::Run(command) => command.run(),
         Command::Info(command) => command.run(),
@@ -106,7 +115,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Bench(command) => command.run(),
         Command::Completions(command) => command.run(),
     };
-    match outcome {
+    let status = match outcome {
         Ok(Verdict::Success) => ExitCode::SUCCESS,
         Ok(Verdict::Failure) => ExitCode::FAILURE,
         Err(error) if error.downcast_ref().is_some_and(terminal::is_closed_pipe) => {
@@ -116,7 +125,9 @@ pub fn run_command_line() -> ExitCode {
             terminal::tell(format_args!("error: {error:#}"));
             BAD_INPUT.into()
         }
-    }
+    };
+    quitting::end_if_asked();
+    status
 }
 
 /// `megascope ROM` is `megascope run ROM`, and `megascope` alone shows the demo with the overlay.

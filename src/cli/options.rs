@@ -1,6 +1,6 @@
 //! The options of every command that runs a ROM.
 
-use super::terminal::{tell, tell_warnings};
+use super::output::Destinations;
 use crate::console::Model;
 use crate::console::pads::PadKind;
 use crate::console::region::Region;
@@ -9,7 +9,9 @@ use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::{Game, GameFiles, Inspector};
+use crate::files::FileKind;
 use crate::symbols::expression::Scalars;
+use crate::terminal::warn;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -67,9 +69,12 @@ impl SymbolOptions {
 
     /// Prints the game's warnings.
     pub fn open(&self, rom: Option<&Path>) -> Result<Game> {
-        let game = Game::open(&self.files(rom))?;
-        tell_warnings(&game);
-        Ok(game)
+        Game::open(&self.files(rom)).inspect(|game| game.warnings().iter().for_each(warn))
+    }
+
+    /// As [`Self::open`], for a run that nobody looks into.
+    pub fn open_bare(&self, rom: Option<&Path>) -> Result<Game> {
+        Game::open_bare(&self.files(rom)).inspect(|game| game.warnings().iter().for_each(warn))
     }
 }
 
@@ -152,10 +157,13 @@ impl PlayOptions {
         Ok([Inspector::new(old, start.clone(), None)?, Inspector::new(new, start, None)?])
     }
 
-    /// Every file that a run of this game may read.
-    pub fn files_read(&self, game: &Game) -> Vec<PathBuf> {
-        let named = [&self.sram, &self.sram_copy, &self.input, &self.load_state];
-        game.files().into_iter().chain(named.into_iter().flatten().cloned()).collect()
+    /// For the outputs of a run of these games, which must spare every file that it may read.
+    pub fn destinations(&self, games: &[&Game]) -> Destinations {
+        let mut destinations = Destinations::sparing(games.iter().flat_map(|game| game.files()));
+        destinations.spare(self.sram.iter().chain(&self.sram_copy), FileKind::BatterySave);
+        destinations.spare(&self.input, FileKind::Recording);
+        destinations.spare(&self.load_state, FileKind::State);
+        destinations
     }
 
     pub fn start(&self, game: &Game) -> Result<Start> {
@@ -170,6 +178,9 @@ impl PlayOptions {
     }
 
     fn start_from(&self, game: &Game, builds: Builds) -> Result<Start> {
+        if let Some(path) = &self.sram {
+            self.destinations(&[game]).check_kind(path, FileKind::BatterySave)?;
+        }
         let state =
             self.load_state.as_deref().map(|path| SaveState::read(path, &game.rom)).transpose()?;
         let recording = self
@@ -193,10 +204,8 @@ impl PlayOptions {
                 is_covered,
                 "{path}: this recording starts from a save state at frame {first}; name that state with --load-state"
             );
-            if recorded_model.is_some_and(|recorded| recorded != model) {
-                tell(format_args!(
-                    "warning: {path}: this was recorded on another console, so the game may play differently"
-                ));
+            if let Some(warning) = recording.warning_for(model) {
+                warn(format_args!("{path}: {warning}"));
             }
         }
         let (presses, battery) = (self.press.clone(), self.sram.clone());

@@ -1,10 +1,13 @@
 //! The files that commands write.
 
-use crate::files::{Replacement, check_replaceable, folder_of, replace_file};
-use anyhow::{Result, anyhow, bail, ensure};
+use crate::files::{
+    FileKind, Replacement, check_replaceable, folder_of, is_same_place, is_stream, replace_file,
+};
+use crate::terminal::warn;
+use anyhow::{Result, anyhow, ensure};
 use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 pub(super) fn cannot_write(path: &Path, cause: impl Display) -> anyhow::Error {
@@ -14,24 +17,59 @@ pub(super) fn cannot_write(path: &Path, cause: impl Display) -> anyhow::Error {
     )
 }
 
-/// Refuses before a long run what would fail after it, or would destroy one of its inputs.
-pub(super) fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let name = path.display();
-    ensure!(!path.is_dir(), "{name}: this is a folder; name a file in it");
-    ensure!(
-        folder_of(path).is_dir(),
-        "{name}: there is no folder {}; create it first",
-        folder_of(path).display()
-    );
+/// A command's inputs, and the outputs that it has been allowed so far.
+pub(super) struct Destinations {
+    /// Each with the kind of output that may carry on in it, if any.
+    inputs: Vec<(PathBuf, Option<FileKind>)>,
+    outputs: Vec<PathBuf>,
+}
 
-    if let Ok(real) = fs::canonicalize(path)
-        && inputs.iter().filter_map(|input| fs::canonicalize(input).ok()).any(|input| input == real)
-    {
-        bail!(
-            "{name}: this is one of the game's own files, or another input; name another for the output"
-        );
+impl Destinations {
+    pub fn sparing(inputs: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { inputs: inputs.into_iter().map(|path| (path, None)).collect(), outputs: Vec::new() }
     }
-    check_replaceable(path).map(drop).map_err(|cause| cannot_write(path, cause))
+
+    pub fn spare<'a>(&mut self, inputs: impl IntoIterator<Item = &'a PathBuf>, kind: FileKind) {
+        self.inputs.extend(inputs.into_iter().map(|path| (path.clone(), Some(kind))));
+    }
+
+    /// Refuses an output that would destroy something of another kind.
+    pub fn check_kind(&self, path: &Path, kind: FileKind) -> Result<()> {
+        let is_hit = |(input, own): &(PathBuf, _)| *own != Some(kind) && is_same_place(input, path);
+        // A profile or symbols that are only looked for are in nobody's way.
+        let mut real = self.inputs.iter().filter(|(input, own)| own.is_some() || input.exists());
+        ensure!(
+            !real.any(is_hit),
+            "{}: this is one of the game's own files, or another input; name another for the output",
+            path.display()
+        );
+        kind.check_may_replace(path)
+    }
+
+    /// Refuses before a long run what would fail after it, or would destroy something.
+    pub fn add(&mut self, path: &Path, kind: FileKind) -> Result<()> {
+        let name = path.display();
+        ensure!(!path.is_dir(), "{name}: this is a folder; name a file in it");
+        ensure!(
+            folder_of(path).is_dir(),
+            "{name}: there is no folder {}; create it first",
+            folder_of(path).display()
+        );
+        self.check_kind(path, kind)?;
+        ensure!(
+            !self.outputs.iter().any(|other| is_same_place(other, path)),
+            "{name}: two outputs would go to this file; give each its own"
+        );
+        check_replaceable(path).map_err(|cause| cannot_write(path, cause))?;
+        if let (Some(real), Some(given)) = (kind.fixed_extension(), path.extension())
+            && !given.eq_ignore_ascii_case(real)
+        {
+            let format = real.to_uppercase();
+            warn(format_args!("{name}: this file will hold {format}; end its name with .{real}"));
+        }
+        self.outputs.push(path.into());
+        Ok(())
+    }
 }
 
 pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -40,6 +78,7 @@ pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Syncing thousands of pictures to the disk would take longer than making them.
 pub(super) fn write_captured_frame(path: &Path, png: &[u8]) -> Result<()> {
+    FileKind::Picture.check_may_replace(path)?;
     let written = Replacement::begin(path).and_then(|(replacement, mut file)| {
         file.write_all(png)?;
         replacement.finish_unsynced()
@@ -69,6 +108,9 @@ impl Streamed {
 pub(super) struct WavFile {
     file: Streamed,
     writer: hound::WavWriter<BufWriter<File>>,
+    /// The header is written last, and a stream cannot go back to it. So the sound waits in a
+    /// nameless file, which comes here with the stream.
+    spool: Option<(File, BufWriter<File>)>,
 }
 
 impl WavFile {
@@ -76,7 +118,14 @@ impl WavFile {
     pub const MOST_SAMPLES: u64 = (u32::MAX as u64 - 0x1_0000) / 4;
 
     pub fn create(path: &Path, sample_rate: u32) -> Result<Self> {
-        let (file, out) = Streamed::create(path)?;
+        let (file, mut out) = Streamed::create(path)?;
+        let mut spool = || {
+            let spool = tempfile::tempfile()?;
+            let stream = std::mem::replace(&mut out, BufWriter::new(spool.try_clone()?));
+            io::Result::Ok((spool, stream))
+        };
+        let spool = is_stream(path).then(&mut spool).transpose();
+        let spool = spool.map_err(|cause| cannot_write(path, cause))?;
         let format = hound::WavSpec {
             channels: 2,
             sample_rate,
@@ -85,6 +134,7 @@ impl WavFile {
         };
         Ok(Self {
             file,
+            spool,
             writer: hound::WavWriter::new(out, format)
                 .map_err(|cause| cannot_write(path, cause))?,
         })
@@ -98,6 +148,11 @@ impl WavFile {
 
     pub fn finish(self) -> Result<()> {
         self.writer.finalize().map_err(|cause| cannot_write(&self.file.path, cause))?;
+        if let Some((mut spool, mut stream)) = self.spool {
+            let copied = spool.rewind().and_then(|()| io::copy(&mut spool, &mut stream));
+            let flushed = copied.and_then(|_| stream.flush());
+            flushed.map_err(|cause| cannot_write(&self.file.path, cause))?;
+        }
         self.file.finish()
     }
 }

@@ -1,11 +1,11 @@
 //! `profile`: drafts a profile from all that is guessed of a game.
 
-use super::terminal::tell_warnings;
 use super::{Verdict, output};
 use crate::engine::profile::draft::draft;
 use crate::engine::{Game, GameFiles};
+use crate::terminal;
 use anyhow::{Result, ensure};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 /// Draft a profile, which says where the game's engine keeps things
@@ -33,7 +33,7 @@ impl DraftProfile {
             source: self.source,
             ..GameFiles::default()
         })?;
-        tell_warnings(&game);
+        game.warnings().iter().for_each(terminal::warn);
         let text = draft(game.rom.bytes(), game.symbols.clone())?;
         match self.output {
             Some(path) => {
@@ -44,7 +44,7 @@ impl DraftProfile {
                 );
                 output::write_file(&path, text.as_bytes())?;
             }
-            None => io::stdout().write_all(text.as_bytes())?,
+            None => terminal::output().write_all(text.as_bytes())?,
         }
         Ok(Verdict::Success)
     }

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 /// Work that ends sooner would only make the bar flicker.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// Its clones share one bar.
+#[derive(Clone)]
 pub(super) struct Progress {
     bar: ProgressBar,
     /// None without a terminal.

@@ -1,15 +1,20 @@
 //! `run`: plays a game, in a window or without one.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude, conclude_early};
 use super::options::PlayOptions;
 use super::output::{self, WavFile};
-use super::terminal::Narrator;
+use super::run_outputs::Outputs;
 use crate::debug::player::Attention;
-use crate::engine::{Game, Inspector};
-use crate::files::png_of;
+use crate::engine::Inspector;
+use crate::engine::recorder::Recorder;
+use crate::files::{FileKind, is_same_place, png_of};
+use crate::quitting;
 use anyhow::{Result, ensure};
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
+use std::time::Instant;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,6 +22,9 @@ Examples:
   megascope run game.bin --record bug.txt
   megascope run game.bin --headless --frames 600 --press start@60 --screenshot title.png
   megascope run game.bin --headless --frames 3600 --input bug.txt --wav music.wav";
+
+/// An interlaced picture is woven from two frames.
+const FRAMES_IN_A_PICTURE: u64 = 2;
 
 /// Play a game in a window, or run it without one
 #[derive(clap::Args)]
@@ -45,79 +53,52 @@ pub(super) struct Run {
     options: PlayOptions,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Outputs")]
-struct Outputs {
-    /// The last frame, as PNG
-    #[arg(long, value_name = "FILE")]
-    screenshot: Option<PathBuf>,
-    /// Every frame, as 000123.png
-    #[arg(long, value_name = "DIR", requires = "headless")]
-    capture_dir: Option<PathBuf>,
-    /// The first frame to capture [default: 0]
-    #[arg(long, value_name = "N", requires = "capture_dir")]
-    capture_from: Option<u64>,
-    /// The sound, as 16-bit stereo PCM
-    #[arg(long, value_name = "FILE", requires = "headless")]
-    wav: Option<PathBuf>,
-    /// The 64 KiB of work RAM after the last frame
-    #[arg(long, value_name = "FILE")]
-    dump_ram: Option<PathBuf>,
-    /// The machine after the last frame
-    #[arg(long, value_name = "FILE")]
-    save_state: Option<PathBuf>,
-    /// The buttons, resets and edits, as text for --input
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
-}
-
 impl Run {
     pub fn run(mut self) -> Result<Verdict> {
         self.options.symbols.is_interactive = !self.headless;
-        let mut inspector = self.inspector()?;
-        let Outputs { screenshot, wav, dump_ram, save_state, record, .. } = &self.outputs;
-        // A state or a recording may be carried on in its own file.
-        let new_state = save_state.iter().filter(|_| *save_state != self.options.load_state);
-        let new_recording = record.iter().filter(|_| *record != self.options.input);
-        let inputs = self.options.files_read(inspector.game());
-        for path in
-            [screenshot, wav, dump_ram].into_iter().flatten().chain(new_state).chain(new_recording)
-        {
-            output::check_destination(path, &inputs)?;
-        }
+        let (mut inspector, recorder) = self.prepare()?;
         inspector.show_borders(self.borders);
         let (mut inspector, played) = match self.frames {
             Some(frames) if self.headless => {
-                let played = self.run_headless(&mut inspector, frames);
+                let played = self.run_headless(&mut inspector, frames, recorder);
                 (inspector, played)
             }
-            _ => self.play(inspector),
+            _ => self.play(inspector, recorder),
         };
-        let saved = inspector.flush_battery();
-        played?;
-        self.outputs.write_final(&mut inspector)?;
-        saved.map(|()| Verdict::Success)
+        let concluded =
+            if self.headless { conclude(&mut inspector) } else { conclude_early(&mut inspector) };
+        played.and(concluded).map(|()| Verdict::Success)
     }
 
-    fn inspector(&self) -> Result<Inspector> {
+    fn prepare(&self) -> Result<(Inspector, Option<Recorder>)> {
         let (options, rom) = (&self.options, self.rom.as_deref());
         // A save state holds the call stack, which must be followed from the start.
-        let is_inspected =
-            self.debug || options.symbols.are_given() || self.outputs.save_state.is_some();
-        if self.headless && !is_inspected {
-            let game = Game::open_bare(&options.symbols.files(rom))?;
-            let start = options.start(&game)?;
-            return Inspector::with_attention(game, start, Attention::Log);
-        }
-        let game = options.symbols.open(rom)?;
+        let is_inspected = !self.headless
+            || self.debug
+            || options.symbols.are_given()
+            || self.outputs.save_state.is_some();
+        let game =
+            if is_inspected { options.symbols.open(rom) } else { options.symbols.open_bare(rom) }?;
         let start =
             if self.headless { options.start(&game) } else { options.start_in_window(&game) }?;
-        Inspector::new(game, start, (!self.headless).then(|| options.history_bytes()))
+        let mut destinations = options.destinations(&[&game]);
+        destinations.spare(&start.battery, FileKind::BatterySave);
+        self.outputs.check(destinations)?;
+        let is_carried_on = (self.outputs.record.as_ref().zip(options.input.as_ref()))
+            .is_some_and(|(record, input)| is_same_place(record, input));
+        let older = start.recording.clone().filter(|_| is_carried_on);
+        let inspector = match is_inspected {
+            true => Inspector::new(game, start, (!self.headless).then(|| options.history_bytes())),
+            false => Inspector::with_attention(game, start, Attention::Log),
+        }?;
+        let recorder =
+            self.outputs.record.clone().map(|path| Recorder::new(path, older, &inspector));
+        Ok((inspector, recorder))
     }
 
     /// Gives back the game that was in the window last.
     #[cfg(feature = "desktop")]
-    fn play(&self, inspector: Inspector) -> (Inspector, Result<()>) {
+    fn play(&self, inspector: Inspector, recorder: Option<Recorder>) -> (Inspector, Result<()>) {
         let shown = crate::desktop::Options {
             // Whoever names a project's folder is working on the game.
             shows_overlay: self.debug || self.rom.as_ref().is_some_and(|rom| rom.is_dir()),
@@ -125,19 +106,47 @@ impl Run {
             borders: self.borders.then_some(true),
             ..self.window.options()
         };
-        super::window::play(inspector, self.rom.as_deref(), &self.options, shown, None)
+        let files = self.outputs.clone();
+        let outputs = crate::desktop::Outputs {
+            recorder,
+            write_last: Some(Box::new(move |inspector| files.write_last(inspector))),
+        };
+        super::window::play(inspector, self.rom.as_deref(), &self.options, shown, None, outputs)
     }
 
     #[cfg(not(feature = "desktop"))]
-    fn play(&self, inspector: Inspector) -> (Inspector, Result<()>) {
+    fn play(&self, inspector: Inspector, _: Option<Recorder>) -> (Inspector, Result<()>) {
         let cure = "add --headless and --frames, or build with the `desktop` feature";
         (inspector, Err(anyhow::anyhow!("this build has no window; {cure}")))
     }
 
-    fn run_headless(&self, inspector: &mut Inspector, frames: u64) -> Result<()> {
+    /// However the run ends, what it has played is written.
+    fn run_headless(
+        &self,
+        inspector: &mut Inspector,
+        frames: u64,
+        mut recorder: Option<Recorder>,
+    ) -> Result<()> {
+        let first = inspector.moment();
+        let ran =
+            catch_unwind(AssertUnwindSafe(|| self.run_frames(inspector, frames, &mut recorder)));
+        if inspector.moment() == first && matches!(ran, Ok(Err(_))) {
+            return ran.unwrap_or_else(|panic| resume_unwind(panic));
+        }
+        let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(inspector));
+        let ran = ran.unwrap_or_else(|panic| resume_unwind(panic));
+        ran.and(recorded).and(self.outputs.write_last(inspector))
+    }
+
+    fn run_frames(
+        &self,
+        inspector: &mut Inspector,
+        frames: u64,
+        recorder: &mut Option<Recorder>,
+    ) -> Result<()> {
         let outputs = &self.outputs;
         let first = inspector.moment().frame;
-        let end = first.saturating_add(frames);
+        let mut end = first.saturating_add(frames);
         let first_captured =
             outputs.capture_dir.as_ref().map(|_| outputs.capture_from.unwrap_or(0));
         if let (Some(folder), Some(from)) = (&outputs.capture_dir, first_captured) {
@@ -148,17 +157,22 @@ impl Run {
             fs::create_dir_all(folder).map_err(|cause| output::cannot_write(folder, cause))?;
         }
         let wants_last_picture = outputs.screenshot.is_some() || outputs.save_state.is_some();
-        let first_seen = first_captured.or(wants_last_picture.then(|| end.saturating_sub(1)));
         let mut wav = outputs.create_wav(inspector, frames)?;
         if wav.is_none() && outputs.save_state.is_none() {
             inspector.mixer().abandon();
         }
         let mut narrator = Narrator::new(inspector, end.saturating_sub(1));
         let mut samples = Vec::new();
-        for frame in first..end {
-            // An interlaced picture is woven from two frames.
-            inspector.set_outputs(first_seen.is_some_and(|seen| frame + 1 >= seen), wav.is_some());
+        while let Some(frame) = Some(inspector.moment().frame).filter(|&frame| frame < end) {
+            if quitting::is_asked() {
+                end = end.min(frame + FRAMES_IN_A_PICTURE);
+            }
+            let is_seen = |seen: u64| frame + FRAMES_IN_A_PICTURE > seen;
+            let draws =
+                first_captured.is_some_and(is_seen) || wants_last_picture && is_seen(end - 1);
+            inspector.set_outputs(draws, wav.is_some());
             narrator.run_frame(inspector);
+            recorder.iter_mut().for_each(|recorder| recorder.keep_up(inspector, Instant::now()));
             if let Some(wav) = &mut wav {
                 samples.clear();
                 inspector.mixer().take_samples(&mut samples);
@@ -167,41 +181,10 @@ impl Run {
             if let Some(folder) =
                 outputs.capture_dir.as_ref().filter(|_| Some(frame) >= first_captured)
             {
-                let path = folder.join(format!("{frame:06}.png"));
+                let path = Outputs::capture_path(folder, frame);
                 output::write_captured_frame(&path, &png_of(inspector.console().picture())?)?;
             }
         }
         wav.map_or(Ok(()), WavFile::finish)
-    }
-}
-
-impl Outputs {
-    fn create_wav(&self, inspector: &mut Inspector, frames: u64) -> Result<Option<WavFile>> {
-        let Some(path) = &self.wav else { return Ok(None) };
-        let rate = inspector.mixer().sample_rate_hz();
-        let seconds = WavFile::MOST_SAMPLES / u64::from(rate);
-        let most_frames = seconds * inspector.console().frames_per_second() as u64;
-        ensure!(
-            frames <= most_frames,
-            "{}: a WAV file holds at most {most_frames} frames of sound; lower --frames",
-            path.display()
-        );
-        WavFile::create(path, rate).map(Some)
-    }
-
-    fn write_final(&self, inspector: &mut Inspector) -> Result<()> {
-        if let Some(path) = &self.record {
-            inspector.save_recording(path)?;
-        }
-        if let Some(path) = &self.save_state {
-            inspector.save_state(path)?;
-        }
-        if let Some(path) = &self.screenshot {
-            output::write_file(path, &png_of(inspector.console().picture())?)?;
-        }
-        if let Some(path) = &self.dump_ram {
-            output::write_file(path, inspector.console().work_ram())?;
-        }
-        Ok(())
     }
 }

@@ -2,11 +2,12 @@
 
 use super::Verdict;
 use super::options::PlayOptions;
-use super::terminal::tell;
 use crate::engine::Inspector;
+use crate::quitting;
 use crate::remote::dap::{DapServer, Launch};
 use crate::remote::gdb::GdbServer;
 use crate::remote::{Server, Wish, serve_without_window};
+use crate::terminal::tell;
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use std::cell::RefCell;
@@ -74,8 +75,14 @@ impl Served {
         let Some((rom, play)) = self.window else { return (self.inspector, None) };
         // The client holds the symbols of this build, so a new one must not replace it.
         let options = crate::desktop::Options { watch: Some(false), ..Default::default() };
-        let (inspector, shown) =
-            super::window::play(self.inspector, rom.as_deref(), &play, options, Some(server));
+        let (inspector, shown) = super::window::play(
+            self.inspector,
+            rom.as_deref(),
+            &play,
+            options,
+            Some(server),
+            Default::default(),
+        );
         (inspector, Some(shown))
     }
 
@@ -89,6 +96,7 @@ impl Served {
         server: &Rc<RefCell<S>>,
         warn: impl Fn(&mut S, &str),
     ) -> Result<Verdict> {
+        let _delay = quitting::Delay::new();
         let (mut inspector, shown) = self.show(server.clone());
         let server = &mut *server.borrow_mut();
         if let Some(Err(error)) = &shown {

@@ -1,10 +1,12 @@
 //! `test`: runs `*.test.toml` files.
 
 use super::Verdict;
-use super::output::{Streamed, cannot_write, check_destination, write_file};
+use super::output::{Destinations, Streamed, cannot_write, write_file};
 use super::progress::Progress;
-use super::terminal::tell;
+use crate::files::FileKind;
+use crate::quitting;
 use crate::suite::{self, CaseResult, Settings, Status};
+use crate::terminal::{self, tell};
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -59,7 +61,8 @@ fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
 impl Test {
     pub fn run(self) -> Result<Verdict> {
         let tests = self.chosen_tests()?;
-        let inputs: Vec<_> = tests.iter().flat_map(suite::Test::inputs).cloned().collect();
+        let mut destinations =
+            Destinations::sparing(tests.iter().flat_map(suite::Test::inputs).cloned());
         for path in [&self.junit, &self.report, &self.coverage].into_iter().flatten() {
             ensure!(
                 !path.is_dir() && !path.to_string_lossy().ends_with(suite::SUFFIX),
@@ -68,7 +71,7 @@ impl Test {
             );
             std::fs::create_dir_all(path.parent().unwrap_or(path))
                 .map_err(|cause| cannot_write(path, cause))?;
-            check_destination(path, &inputs)?;
+            destinations.add(path, FileKind::TestReport)?;
         }
         let jobs =
             self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
@@ -101,8 +104,12 @@ impl Test {
         let passed = results.iter().filter(|result| result.status == Status::Passed).count();
         let invalid =
             results.iter().filter(|result| matches!(result.status, Status::Invalid(_))).count();
-        let _ =
-            writeln!(io::stdout(), "{passed} passed, {} failed", results.len() - passed - invalid);
+        let _ = writeln!(
+            terminal::output(),
+            "{passed} passed, {} failed",
+            results.len() - passed - invalid
+        );
+        ensure!(!quitting::is_asked() || invalid == 0, "stopped before every test had run");
         ensure!(
             invalid == 0,
             "{invalid} of the test files could not be run; the errors above say why"
@@ -132,18 +139,20 @@ impl Test {
 }
 
 fn print(result: &CaseResult) -> io::Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = terminal::output();
     for (how, path) in &result.blessed {
         writeln!(out, "{how:<7} {}", path.display())?;
     }
     for warning in &result.warnings {
         tell(format_args!("warning: {}: {warning}", result.file.display()));
     }
+    // A second line could pass for another test's verdict.
+    let name = result.name.replace('\n', "\\n");
     match &result.status {
-        Status::Passed => writeln!(out, "ok      {}", result.name),
-        Status::Failed(failures) => {
-            writeln!(out, "FAILED  {}\n{}", result.name, failures.join("\n"))
-        }
-        Status::Invalid(cause) => writeln!(io::stderr(), "error: {cause}"),
+        Status::Passed => writeln!(out, "ok      {name}")?,
+        Status::Failed(failures) => writeln!(out, "FAILED  {name}\n{}", failures.join("\n"))?,
+        Status::Invalid(_) if quitting::is_asked() => {}
+        Status::Invalid(cause) => tell(format_args!("error: {cause}")),
     }
+    Ok(())
 }

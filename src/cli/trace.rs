@@ -1,12 +1,14 @@
 //! `trace`: the timeline of some frames, in the Chrome trace format that Perfetto opens.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude};
 use super::options::{PlayOptions, last_frame};
 use super::output::{self, Streamed};
-use super::terminal::Narrator;
 use crate::console::clock::TICKS_PER_LINE;
 use crate::engine::inspector::FrameReport;
 use crate::engine::phases::{Phase, PhaseKind};
+use crate::files::FileKind;
+use crate::quitting;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -63,23 +65,27 @@ impl Trace {
     pub fn run(self) -> Result<Verdict> {
         let last = last_frame(self.frame, self.to)?;
         let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, None)?;
-        output::check_destination(&self.output, &self.options.files_read(inspector.game()))?;
+        self.options.destinations(&[inspector.game()]).add(&self.output, FileKind::Other)?;
         let (file, out) = Streamed::create(&self.output)?;
         let hertz = inspector.console().model().region.master_clock_hz().into();
         let (mut writer, mut narrator) =
             (TraceWriter { out, hertz, frame_start: 0 }, Narrator::new(&inspector, last));
         let written = writer.begin(&inspector.game().title()).and_then(|()| {
-            for frame in self.frame..=last {
-                narrator.run_through(&mut inspector, frame);
-                writer.frame(&inspector.report())?;
+            loop {
+                if inspector.shown_frame() >= Some(self.frame) {
+                    writer.frame(&inspector.report())?;
+                }
+                if inspector.moment().frame > last || quitting::is_asked() {
+                    break;
+                }
+                narrator.run_frame(&mut inspector);
             }
             writeln!(writer.out, "\n]}}")?;
             writer.out.flush()
         });
         written.map_err(|cause| output::cannot_write(&self.output, cause))?;
         file.finish()?;
-        inspector.flush_battery()?;
-        Ok(Verdict::Success)
+        conclude(&mut inspector).map(|()| Verdict::Success)
     }
 }
 

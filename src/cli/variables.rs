@@ -1,11 +1,12 @@
 //! `variables`: the game's globals at the end of a frame.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
-use super::terminal::{Narrator, tell};
 use crate::engine::globals::{self, Global, Grid, Item, Line, RamCopy, Reading};
 use crate::symbols::names::suggestion;
 use crate::symbols::value::Value;
+use crate::terminal::{self, tell};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::io::{self, BufWriter, Write};
@@ -88,10 +89,10 @@ impl Variables {
         }
         narrator.run_through(&mut inspector, self.frame);
         narrator.progress.clear();
-        inspector.flush_battery()?;
+        conclude(&mut inspector)?;
 
         let reading = Reading { inspector: &inspector, earlier: earlier.as_ref() };
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = BufWriter::new(terminal::output());
         match self.json {
             true => self.print_json(&mut out, &found, &reading)?,
             false => self.print_text(&mut out, &found, &reading)?,

@@ -1,12 +1,13 @@
 //! `why`: the code behind a value or a pixel.
 
 use super::Verdict;
+use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
-use super::terminal::{Narrator, tell};
+use crate::terminal::{self, tell};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -66,7 +67,7 @@ impl Why {
             inspector.compile(text).with_context(|| format!("`{text}`"))?;
         }
         Narrator::new(&inspector, self.frame).run_through(&mut inspector, self.frame);
-        inspector.flush_battery()?;
+        conclude(&mut inspector)?;
         if let Some((x, y)) = self.pixel {
             return self.print("", &inspector.why_pixel(x, y)?);
         }
@@ -83,7 +84,7 @@ impl Why {
         };
         tell(format_args!("`{text}` ({}) was not written {span}", place.location));
         if self.json {
-            writeln!(io::stdout(), "null")?;
+            writeln!(terminal::output(), "null")?;
         }
         Ok(Verdict::Failure)
     }
@@ -91,7 +92,7 @@ impl Why {
     fn print(&self, heading: &str, answer: &(impl Display + Serialize)) -> Result<Verdict> {
         let text =
             if self.json { serde_json::to_string(answer)? } else { format!("{heading}{answer}") };
-        writeln!(io::stdout(), "{text}")?;
+        writeln!(terminal::output(), "{text}")?;
         Ok(Verdict::Success)
     }
 }

@@ -39,6 +39,7 @@ pub(super) fn play(
     play: &PlayOptions,
     options: Options,
     server: Option<desktop::SharedServer>,
+    outputs: desktop::Outputs,
 ) -> (Inspector, anyhow::Result<()>) {
     let source = Source {
         files: play.symbols.files(rom),
@@ -50,5 +51,6 @@ pub(super) fn play(
     desktop::play(
         Launch { inspector, source, model: Box::new(move |game| play.model_for(game)), options },
         server,
+        outputs,
     )
 }

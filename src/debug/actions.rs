@@ -6,6 +6,7 @@ use crate::console::clock::MasterClock;
 use crate::console::pads::Buttons;
 use crate::console::{Console, Space};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use std::str::FromStr;
 
 /// A position between two of the 68000's steps: the first one of a frame from `clock` on.
@@ -141,6 +142,18 @@ pub(crate) struct Press {
 
 impl Press {
     pub const USUAL_FRAMES: u64 = 5;
+
+    /// What to tell the user, if none of it falls within the frames that are run.
+    pub fn warning_for(&self, run: &Range<u64>) -> Option<String> {
+        let end = self.first_frame.saturating_add(self.frames);
+        let cause = match run.end.checked_sub(1) {
+            _ if end <= run.start => format!("the run starts at frame {}", run.start),
+            Some(last) if self.first_frame > last => format!("the run ends with frame {last}"),
+            _ => return None,
+        };
+        let (pad, Self { buttons, first_frame, .. }) = (["", "p2:"][self.pad], self);
+        Some(format!("{pad}{buttons}@{first_frame} is never pressed, as {cause}"))
+    }
 
     pub fn held_in(presses: &[Self], frame: u64) -> [Buttons; 2] {
         let mut held = [Buttons::NONE; 2];

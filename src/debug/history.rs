@@ -3,6 +3,7 @@
 use super::player::Snapshot;
 use super::written::{Runs, Written};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Leaves room under 256 MiB for the rest of the program.
 pub(crate) const DEFAULT_HISTORY_BYTES: usize = 192 << 20;
@@ -10,9 +11,11 @@ pub(crate) const DEFAULT_HISTORY_BYTES: usize = 192 << 20;
 const FRAMES_BETWEEN_SNAPSHOTS: u64 = 24;
 
 /// A snapshot, and the time from it to the next.
+#[derive(Clone)]
 struct Stretch {
     frame: u64,
-    packed: Box<[u8]>,
+    /// Shared with the copies of a history that are kept for undoing.
+    packed: Arc<[u8]>,
     /// Empty for the last stretch, whose writes the tracker is still gathering.
     written: Runs,
 }
@@ -31,6 +34,7 @@ impl Stretch {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct History {
     /// Never empty.
     stretches: Vec<Stretch>,

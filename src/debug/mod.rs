@@ -13,6 +13,7 @@ pub(crate) mod recording;
 pub(crate) mod registers;
 pub(crate) mod save_state;
 mod session;
+pub(crate) mod timeline;
 pub(crate) mod tracker;
 pub(crate) mod watchpoint;
 mod written;

@@ -92,6 +92,11 @@ impl Snapshot {
         let hardware = &self.console.hardware;
         moment(hardware.frame, hardware.clock.now(), self.is_within_frame)
     }
+
+    /// Whether the game goes on alike from both, however each was being followed.
+    pub(super) fn plays_like(&self, other: &Self) -> bool {
+        self.console == other.console && self.frozen == other.frozen
+    }
 }
 
 fn moment(frame: u64, clock: MasterClock, is_within_frame: bool) -> Moment {

@@ -68,6 +68,40 @@ impl Recording {
         in_frame.filter(|entry| !matches!(entry.action, Action::Hold(_)))
     }
 
+    /// What to tell the user, if it is to be played on this console.
+    pub fn warning_for(&self, model: Model) -> Option<&'static str> {
+        self.model
+            .is_some_and(|recorded| recorded != model)
+            .then_some("this was recorded on another console, so the game may play differently")
+    }
+
+    /// This recording, with all that `older` has before and after it.
+    pub fn spliced_into(self, older: &Self) -> Self {
+        let is_outside = |entry: &&Entry| !self.frames.contains(&entry.moment.frame);
+        let mut entries = self.entries.clone();
+        entries.extend(older.entries.iter().filter(is_outside).cloned());
+        entries.sort_by_key(|entry| entry.moment);
+        let mut whole = Self {
+            rom: self.rom.clone(),
+            model: self.model,
+            frames: self.frames.start.min(older.frames.start)
+                ..self.frames.end.max(older.frames.end),
+            battery: if self.frames.start == 0 { &self.battery } else { &older.battery }.clone(),
+            entries,
+        };
+        let mut seams = [self.frames.start, self.frames.end, older.frames.end];
+        seams.sort_unstable();
+        for seam in seams.into_iter().filter(|&seam| seam < whole.frames.end) {
+            let held = if self.frames.contains(&seam) { &self } else { older }.held_in(seam);
+            if whole.held_in(seam) != held {
+                let moment = Moment::start_of(seam);
+                let at = whole.entries.partition_point(|entry| entry.moment <= moment);
+                whole.entries.insert(at, Entry { moment, action: Action::Hold(held) });
+            }
+        }
+        whole
+    }
+
     pub fn write(&self, path: &Path) -> Result<()> {
         replace_file(path, self.to_string().as_bytes()).map_err(|error| {
             anyhow!("{}: cannot write the recording: {error}; name a file in a folder that you can write to", path.display())

@@ -6,7 +6,6 @@ use super::player::{Attention, Outcome, Player, Watcher};
 use super::recording::Recording;
 use super::save_state::{SaveState, StillPicture};
 use super::tracker::code_plan::CodePlan;
-use super::tracker::record::FrameRecord;
 use super::tracker::{Probes, Tracker};
 use crate::console::cartridge::Rom;
 use crate::console::pads::Buttons;
@@ -59,11 +58,11 @@ impl Start {
 }
 
 /// Where the log and the history begin: at power-on, or at a loaded state.
-#[derive(Default)]
-struct Origin {
+#[derive(Clone, Default)]
+pub(super) struct Origin {
     moment: Moment,
-    /// What replaying cannot bring back.
-    picture_and_record: Option<(StillPicture, FrameRecord)>,
+    /// Replaying cannot bring back its picture, or the record of its last frame.
+    state: Option<Arc<SaveState>>,
     battery: Option<Vec<u8>>,
 }
 
@@ -71,9 +70,9 @@ pub(crate) struct Session<P> {
     pub(super) player: Player<P>,
     pub(super) log: Vec<Entry>,
     pub(super) history: Option<History>,
-    origin: Origin,
+    pub(super) origin: Origin,
     /// The furthest that the game has run. Before it, running replays the log.
-    head: Moment,
+    pub(super) head: Moment,
     presses: Vec<Press>,
     recording: Option<Recording>,
     live_buttons: [Buttons; 2],
@@ -159,6 +158,17 @@ impl<P: Probes> Session<P> {
 
     pub fn origin(&self) -> Moment {
         self.origin.moment
+    }
+
+    /// `None` for a play that began at power-on.
+    pub fn first_state(&self) -> Option<&Arc<SaveState>> {
+        self.origin.state.as_ref()
+    }
+
+    /// A warning for each press that the run so far has not come to.
+    pub fn missed_presses(&self) -> Vec<String> {
+        let run = self.origin.moment.frame..self.head.frame;
+        self.presses.iter().filter_map(|press| press.warning_for(&run)).collect()
     }
 
     pub fn head(&self) -> Moment {
@@ -252,7 +262,10 @@ impl<P: Probes> Session<P> {
         let recorded = self.recording.as_ref().map(|recording| recording.held_in(frame));
         let held = [0, 1]
             .map(|pad| self.live_buttons[pad] | pressed[pad] | recorded.unwrap_or_default()[pad]);
-        if held != self.console().hardware().ports.buttons() {
+        // A loaded state may hold buttons already, of which a recording would know nothing.
+        let is_first_hold = held != [Buttons::NONE; 2]
+            && !self.log.iter().any(|entry| matches!(entry.action, Action::Hold(_)));
+        if is_first_hold || held != self.console().hardware().ports.buttons() {
             self.log.push(Entry { moment: Moment::start_of(frame), action: Action::Hold(held) });
         }
         if let Some(recording) = &self.recording {
@@ -262,11 +275,15 @@ impl<P: Probes> Session<P> {
 
     /// Goes to a moment, or as near to it as the history reaches, in silence.
     pub fn seek(&mut self, target: Moment) {
+        self.replay_to(target, Some(self.moment()));
+    }
+
+    /// `now` is where the player stands on this timeline, if it does.
+    pub(super) fn replay_to(&mut self, target: Moment, now: Option<Moment>) {
         let Some(history) = &self.history else { return };
         let target = target.clamp(self.origin.moment, self.head);
         let first_drawn = target.frame.saturating_sub(FRAMES_IN_A_PICTURE);
-        let now = self.moment();
-        if now >= target || now.frame < history.snapshot_frame(first_drawn) {
+        if now.is_none_or(|now| now >= target || now.frame < history.snapshot_frame(first_drawn)) {
             self.player.restore(history.snapshot(first_drawn), &self.log);
             self.show_origin();
         }
@@ -281,11 +298,11 @@ impl<P: Probes> Session<P> {
     }
 
     fn show_origin(&mut self) {
-        if let Some((picture, record)) = &self.origin.picture_and_record
+        if let Some(state) = &self.origin.state
             && self.player.moment() == self.origin.moment
         {
-            picture.show_on(&mut self.player.console);
-            self.player.tracker.finished = record.clone();
+            state.picture.show_on(&mut self.player.console);
+            self.player.tracker.finished = state.last_frame.clone();
         }
     }
 
@@ -301,11 +318,10 @@ impl<P: Probes> Session<P> {
     /// The log and the history start afresh from the state, which must be of this ROM.
     pub fn load_state(&mut self, state: SaveState) {
         self.log.clear();
-        self.player.restore(state.snapshot, &[]);
+        self.player.restore(state.snapshot.clone(), &[]);
         self.player.tracker.written.clear();
         self.head = self.moment();
-        let picture_and_record = Some((state.picture, state.last_frame));
-        self.origin = Origin { moment: self.head, picture_and_record, battery: None };
+        self.origin = Origin { moment: self.head, state: Some(state.into()), battery: None };
         self.show_origin();
         self.set_outputs(self.outputs.0, self.outputs.1);
         if let Some(history) = &self.history {

@@ -4,9 +4,10 @@ use super::app::App;
 use super::dialogs::Dialog;
 use super::file_dialog::Purpose;
 use super::input::action::Action;
+use super::input::bindings::Target;
 use super::slots::SLOTS;
 use crate::engine::inspector::Stride;
-use crate::files::{png_of, replace_file};
+use crate::files::{FileKind, png_of, replace_file};
 use crate::suite::draft::save_as_test;
 use anyhow::Context;
 use std::path::{Path, PathBuf};
@@ -44,11 +45,19 @@ impl App {
             Action::PreviousFrame => self.game.step_back(Stride::Frame),
             Action::PreviousLine => self.game.step_back(Stride::Scanline),
             Action::PreviousPhase => self.game.step_back(Stride::Phase),
-            Action::SaveState | Action::LoadState | Action::Undo | Action::Screenshot => {
+            Action::Undo => {
+                let outcome = self.game.undo(&mut self.notices);
+                self.slots.writes += 1;
+                if let Some(done) = self.notices.report(outcome) {
+                    self.notices.say(done);
+                }
+            }
+            Action::SaveState | Action::LoadState | Action::Screenshot => {
                 let outcome = self.files_beside().and_then(|beside| match action {
                     Action::SaveState => self.slots.save(&beside, &mut self.game),
-                    Action::LoadState => self.slots.load(&beside, &mut self.game),
-                    Action::Undo => self.slots.undo(&mut self.game),
+                    Action::LoadState => {
+                        self.slots.load(&beside, &mut self.game, &mut self.notices)
+                    }
                     _ => self.take_screenshot(&beside),
                 });
                 if let Some(done) = self.notices.report(outcome) {
@@ -63,6 +72,20 @@ impl App {
             Action::FullScreen => self.settings.full_screen ^= true,
             Action::Quieter => self.set_volume(self.settings.volume.saturating_sub(VOLUME_STEP)),
             Action::Louder => self.set_volume(self.settings.volume + VOLUME_STEP),
+        }
+    }
+
+    pub(super) fn tell_of_dropped_future(&mut self) {
+        let Some(frames) = self.game.take_dropped_frames() else { return };
+        let key = self.settings.controls.key(Target::Hotkey(Action::Undo));
+        let cure = if key.key.is_some() { key.to_string() } else { "Undo".into() };
+        let frames = format!("{frames} later frame{}", if frames == 1 { "" } else { "s" });
+        match &self.game.recorder {
+            None => self.notices.say(format!("Dropped {frames}; {cure} undoes that")),
+            Some(recorder) => self.notices.warn(format!(
+                "{}: dropped {frames} from this recording; {cure} undoes that",
+                recorder.path().display()
+            )),
         }
     }
 
@@ -107,9 +130,13 @@ impl App {
                 ))
             }
             Purpose::Test(watches) => save_as_test(self.game.inspector(), &path, &watches),
-            Purpose::Contents(bytes) => replace_file(&path, &bytes)
-                .with_context(|| format!("{}: cannot save; choose another place", path.display()))
-                .map(|()| path),
+            Purpose::Contents(bytes) => FileKind::Other.check_may_replace(&path).and_then(|()| {
+                replace_file(&path, &bytes)
+                    .with_context(|| {
+                        format!("{}: cannot save; choose another place", path.display())
+                    })
+                    .map(|()| path)
+            }),
         };
         if let Some(path) = self.notices.report(saved) {
             self.notices.say(format!("Saved {}", path.display()));
@@ -119,7 +146,6 @@ impl App {
     pub(super) fn open(&mut self, path: &Path) {
         let opened = self.game.open(path, &self.model, &mut self.notices);
         if self.notices.report(opened).is_some() {
-            self.slots.forget_undo();
             self.overlay.forget_game();
             self.remembered.add_recent_file(path);
         }
@@ -129,7 +155,6 @@ impl App {
         let replay = self.settings.replay_after_reload;
         let reloaded = self.game.reload(&self.model, replay, &mut self.notices);
         if self.notices.report(reloaded).is_some() {
-            self.slots.forget_undo();
             for file in self.game.inspector().game().files() {
                 self.notices.dismiss_errors_about(&file.display().to_string());
             }

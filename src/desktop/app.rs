@@ -14,7 +14,7 @@ use super::settings::{Remembered, Settings};
 use super::slots::Slots;
 use super::sound::Speakers;
 use super::{ChooseModel, Launch};
-use crate::engine::Inspector;
+use crate::quitting;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use winit::keyboard::{KeyCode, ModifiersState};
@@ -59,6 +59,7 @@ pub(super) struct App {
 impl App {
     pub fn new(launch: Launch, folder: Option<PathBuf>) -> Self {
         let mut notices = Notices::default();
+        launch.inspector.game().warnings().iter().for_each(|warning| notices.show_warning(warning));
         let mut game = RunningGame::new(launch.inspector, launch.source);
         (game.hurries_to, game.is_paused) =
             (launch.options.pause_at, launch.options.pause_at.is_some());
@@ -144,7 +145,7 @@ impl App {
         }
         self.game.configure().show_borders(self.settings.borders);
         self.game.configure().breaks.on_fault = self.shows_overlay;
-        self.has_quit |= self.game.serve();
+        self.has_quit |= self.game.serve() || quitting::is_asked();
         let is_rewinding = self.input.is_held(Action::Rewind);
         // A run of so many frames is a script's, which must not wait for anyone.
         let stands_still = self.game.is_paused || is_minimised && self.frames_left.is_none();
@@ -155,6 +156,7 @@ impl App {
         } else {
             self.run_due_frames(now, is_rewinding);
         }
+        self.tell_of_dropped_future();
         self.game.revision() != before || self.notices.take_news() || has_rebound
     }
 
@@ -242,10 +244,11 @@ impl App {
         }
     }
 
-    pub fn close(mut self) -> Inspector {
+    /// Stores all that must outlast the window. Doing so again does no harm.
+    pub fn finish(&mut self) -> anyhow::Result<()> {
         self.remembered.layout = self.overlay.layout();
         self.notices.report(self.settings_file.save(&self.settings));
         self.notices.report(self.remembered_file.save(&self.remembered));
-        self.game.into_inspector()
+        self.game.finish_outputs()
     }
 }

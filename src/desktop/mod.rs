@@ -27,6 +27,8 @@ mod window;
 pub(crate) use game::{ChooseModel, SharedServer, Source};
 
 use crate::engine::Inspector;
+use crate::engine::recorder::Recorder;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub(crate) struct Launch {
     pub inspector: Inspector,
@@ -49,15 +51,35 @@ pub(crate) struct Options {
     pub replay: Option<bool>,
 }
 
+/// What the command line wants written.
+#[derive(Default)]
+pub(crate) struct Outputs {
+    pub recorder: Option<Recorder>,
+    pub write_last: Option<WriteLast>,
+}
+
+/// Writes what is made from the last frame.
+pub(crate) type WriteLast = Box<dyn FnOnce(&mut Inspector) -> anyhow::Result<()>>;
+
 /// Plays until the window closes, and returns the game that was then in it, with its battery
 /// save still to be flushed.
 pub(crate) fn play(
     launch: Launch,
     server: Option<SharedServer>,
+    outputs: Outputs,
 ) -> (Inspector, anyhow::Result<()>) {
     let mut app = app::App::new(launch, settings::folder());
     app.game.serving = server.map(game::Serving::new);
+    (app.game.recorder, app.game.write_last) = (outputs.recorder, outputs.write_last);
     app.speakers = Some(sound::Speakers::default());
-    let played = window::run(&mut app);
-    (app.close(), played)
+    let played = catch_unwind(AssertUnwindSafe(|| window::run(&mut app))).unwrap_or_else(|panic| {
+        // The machine may be in the midst of an instruction, but what led to it is sound.
+        app.game.write_last = None;
+        let _ = app.finish();
+        resume_unwind(panic)
+    });
+    // A window that never opened has nothing to put in the place of older files.
+    let has_played = played.is_ok() || !app.game.inspector().frames().is_empty();
+    let finished = if has_played { app.finish() } else { Ok(()) };
+    (app.game.into_inspector(), played.and(finished))
 }

@@ -1,8 +1,8 @@
 //! Short messages in the window's corner. Problems also go to the terminal.
 
 use super::theme;
+use crate::terminal;
 use std::fmt::Display;
-use std::io::Write;
 use std::time::{Duration, Instant};
 
 const MOST_SHOWN: usize = 4;
@@ -29,12 +29,17 @@ impl Notices {
     }
 
     pub fn warn(&mut self, text: impl Display) {
-        let _ = writeln!(std::io::stderr(), "warning: {text:#}");
+        terminal::warn(&text);
+        self.show_warning(text);
+    }
+
+    /// For one that the terminal has had already.
+    pub fn show_warning(&mut self, text: impl Display) {
         self.add(format!("{text:#}"), theme::CHANGED, Some(6));
     }
 
     pub fn error(&mut self, text: impl Display) {
-        let _ = writeln!(std::io::stderr(), "error: {text:#}");
+        terminal::tell(format_args!("error: {text:#}"));
         self.add(format!("{text:#}"), theme::BAD, None);
     }
 

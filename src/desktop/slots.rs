@@ -1,6 +1,7 @@
-//! Save slots: files beside the ROM, with one step of undo for a load or a save.
+//! Save slots: files beside the ROM.
 
 use super::game::RunningGame;
+use super::notices::Notices;
 use crate::debug::save_state::SaveState;
 use crate::files::replace_file;
 use anyhow::Context;
@@ -13,17 +14,28 @@ pub(super) const SLOTS: u8 = 10;
 #[derive(Debug, Default)]
 pub(super) struct Slots {
     pub current: u8,
-    /// How often a slot's file has been changed.
+    /// How often a slot's file may have been changed.
     pub writes: u64,
-    undo: Option<Undo>,
 }
 
-#[derive(Debug)]
-enum Undo {
-    /// The machine before the load.
-    Load(Box<SaveState>),
-    /// The slot's file, and what it held before the save.
-    Save(PathBuf, Option<Vec<u8>>),
+/// A slot's file as it was or is to be. Without contents, there is no file.
+pub(super) struct SlotFile {
+    path: PathBuf,
+    contents: Option<Vec<u8>>,
+}
+
+impl SlotFile {
+    /// Makes the file so, and returns it as it was.
+    pub fn put_back(&self) -> anyhow::Result<Self> {
+        let path = &self.path;
+        let before = Self { contents: read(path)?, path: path.clone() };
+        match &self.contents {
+            Some(contents) => replace_file(path, contents),
+            None => fs::remove_file(path),
+        }
+        .with_context(|| format!("{}: cannot save; make its folder writable", path.display()))?;
+        Ok(before)
+    }
 }
 
 pub(super) fn path_of_slot(beside: &Path, slot: u8) -> PathBuf {
@@ -33,54 +45,25 @@ pub(super) fn path_of_slot(beside: &Path, slot: u8) -> PathBuf {
 /// Each method returns a line that says what it did.
 impl Slots {
     pub fn save(&mut self, beside: &Path, game: &mut RunningGame) -> anyhow::Result<String> {
-        self.swap_file(
-            path_of_slot(beside, self.current),
-            Some(game.configure().state().to_bytes()),
-        )?;
+        let contents = Some(game.configure().state().to_bytes());
+        let before = SlotFile { path: path_of_slot(beside, self.current), contents }.put_back()?;
+        game.remember_save(before);
+        self.writes += 1;
         Ok(format!("Saved slot {}", self.current))
     }
 
-    pub fn load(&mut self, beside: &Path, game: &mut RunningGame) -> anyhow::Result<String> {
+    pub fn load(
+        &mut self,
+        beside: &Path,
+        game: &mut RunningGame,
+        notices: &mut Notices,
+    ) -> anyhow::Result<String> {
         let path = path_of_slot(beside, self.current);
         if !path.exists() {
             return Ok(format!("Slot {} is empty", self.current));
         }
-        let before = game.configure().state();
-        game.change().load_state(&path)?;
-        self.undo = Some(Undo::Load(before.into()));
+        game.load_state(SaveState::read(&path, game.console().rom())?, notices);
         Ok(format!("Loaded slot {}", self.current))
-    }
-
-    /// Undoing again redoes.
-    pub fn undo(&mut self, game: &mut RunningGame) -> anyhow::Result<String> {
-        match &self.undo {
-            None => return Ok("There is no load or save to undo".into()),
-            Some(Undo::Load(state)) => self.swap_machine((**state).clone(), game),
-            Some(Undo::Save(path, old)) => self.swap_file(path.clone(), old.clone())?,
-        }
-        let what = if matches!(self.undo, Some(Undo::Load(_))) { "load" } else { "save" };
-        Ok(format!("Undid the {what}"))
-    }
-
-    pub fn forget_undo(&mut self) {
-        self.undo = None;
-    }
-
-    fn swap_machine(&mut self, state: SaveState, game: &mut RunningGame) {
-        self.undo = Some(Undo::Load(game.configure().state().into()));
-        game.change().restore(state);
-    }
-
-    fn swap_file(&mut self, path: PathBuf, contents: Option<Vec<u8>>) -> anyhow::Result<()> {
-        let before = read(&path)?;
-        match contents {
-            Some(contents) => replace_file(&path, &contents),
-            None => fs::remove_file(&path),
-        }
-        .with_context(|| format!("{}: cannot save; make its folder writable", path.display()))?;
-        self.undo = Some(Undo::Save(path, before));
-        self.writes += 1;
-        Ok(())
     }
 }
 

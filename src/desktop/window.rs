@@ -108,8 +108,13 @@ impl ApplicationHandler for Handler<'_> {
         events.set_control_flow(ControlFlow::WaitUntil(wake.min(open.repaint_at.unwrap_or(wake))));
     }
 
-    /// The GPU's surface must go before the display's connection does.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
+    /// After Cmd+Q on macOS the loop never returns, so the outputs are finished here. The GPU's
+    /// surface must go before the display's connection does.
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_some() {
+            let finished = self.app.finish();
+            self.stop_on_error(events, finished);
+        }
         self.open = None;
     }
 }

@@ -4,7 +4,7 @@ use super::profile::Profile;
 use crate::console::cartridge::Rom;
 use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes};
 use crate::symbols::Symbols;
-use crate::symbols::expression::Scalars;
+use crate::symbols::expression::{Scalars, UnknownName};
 use crate::symbols::files::{candidates, newest_build};
 use crate::symbols::source::project_folder;
 use anyhow::{Result, ensure};
@@ -104,9 +104,18 @@ impl Game {
         Ok(Some(folder.clone()))
     }
 
-    /// With no symbols and an empty profile, for a run that nobody looks into.
+    /// For a run that nobody looks into: with an empty profile, and of the symbols that lie beside
+    /// the ROM, only their warnings.
     pub fn open_bare(files: &GameFiles) -> Result<Self> {
-        Ok(Self::load(files)?.0)
+        let (mut game, elf) = Self::load(files)?;
+        let rom = game.rom.bytes();
+        let found = match (&files.symbols, &game.path) {
+            (Some(chosen), _) => Symbols::load(chosen, rom)?,
+            (None, Some(path)) if elf.is_none() => Symbols::for_rom(path, rom, None)?,
+            _ => Symbols::default(),
+        };
+        Arc::make_mut(&mut game.symbols).warnings = found.warnings;
+        Ok(game)
     }
 
     fn load(files: &GameFiles) -> Result<(Self, Option<Vec<u8>>)> {
@@ -159,8 +168,13 @@ impl Game {
     }
 
     /// For the user, one line each.
-    pub fn warnings(&self) -> &[String] {
-        &self.symbols.warnings
+    pub fn warnings(&self) -> Vec<String> {
+        [&self.symbols.warnings[..], &self.profile.warnings].concat()
+    }
+
+    /// The quoted names that running has shown to be none of the game's, each once.
+    pub fn take_unknown_names(&self) -> Vec<UnknownName> {
+        self.profile.scope.take_unknown_names(self.rom.bytes())
     }
 
     /// The file's name, for messages.

@@ -13,6 +13,7 @@ mod own_code;
 pub(crate) mod phases;
 mod probes;
 pub(crate) mod profile;
+pub(crate) mod recorder;
 pub(crate) mod stack;
 pub(crate) mod tables;
 pub(crate) mod timeline;

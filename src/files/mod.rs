@@ -1,6 +1,7 @@
 //! The host's files: ROMs as people have them, battery saves, and replacing a file safely.
 
 mod battery;
+mod kind;
 mod picture;
 mod replace;
 mod rom;
@@ -9,7 +10,8 @@ mod tests;
 
 pub(crate) use battery::load_save;
 pub use battery::{BatteryError, BatteryFile};
+pub(crate) use kind::FileKind;
 pub(crate) use picture::{Image, png_of};
 pub use replace::replace_file;
-pub(crate) use replace::{Replacement, check_replaceable, folder_of};
+pub(crate) use replace::{Replacement, check_replaceable, folder_of, is_same_place, is_stream};
 pub use rom::{LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes};

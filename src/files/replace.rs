@@ -1,5 +1,7 @@
 //! Replacing a file so that a kill or a full disk leaves the old contents or the new, whole.
 
+use crate::quitting::Delay;
+use same_file::Handle;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,18 +17,17 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// carry over, a read-only file is refused, and a symbolic link goes on pointing at the result.
 pub(crate) struct Replacement {
     target: PathBuf,
-    /// `None` for a device or a pipe, which is written in place.
-    draft: Option<NamedTempFile>,
+    /// `None` for a stream, which is written in place.
+    draft: Option<(NamedTempFile, Delay)>,
 }
 
 impl Replacement {
     /// Also returns the file to write to. Dropping the replacement leaves the old file as it was.
     pub fn begin(path: &Path) -> io::Result<(Self, File)> {
-        let old = check_replaceable(path)?;
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Ok((Self { target: path.into(), draft: None }, File::create(path)?));
+        if is_stream(path) {
+            return Ok((Self { target: path.into(), draft: None }, open_stream(path)?));
         }
-        let target = follow_links(path);
+        let (old, target, delay) = (check_replaceable(path)?, follow_links(path), Delay::new());
         // Creating the file ourselves gives it the user's usual permissions, not a temporary file's.
         let draft = tempfile::Builder::new()
             .prefix(".megascope-")
@@ -36,11 +37,11 @@ impl Replacement {
             // File systems without permissions refuse this, and lose nothing by it.
             let _ = file.set_permissions(old.permissions());
         }
-        Ok((Self { target, draft: Some(draft) }, file))
+        Ok((Self { target, draft: Some((draft, delay)) }, file))
     }
 
     pub fn finish(self) -> io::Result<()> {
-        let Some(draft) = self.draft else { return Ok(()) };
+        let Some((draft, _delay)) = self.draft else { return Ok(()) };
         draft.as_file().sync_all()?;
         draft.persist(&self.target)?;
         // This makes the rename outlast a power cut, on the systems that let a folder be opened.
@@ -50,7 +51,7 @@ impl Replacement {
 
     /// Safe against a kill, but not against a power cut.
     pub fn finish_unsynced(self) -> io::Result<()> {
-        self.draft.map(|draft| draft.persist(&self.target)).transpose()?;
+        self.draft.map(|(draft, _delay)| draft.persist(&self.target)).transpose()?;
         Ok(())
     }
 }
@@ -70,14 +71,48 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
+/// A device, a pipe, or one of the program's own descriptors, such as `/dev/stdout`. That may lead
+/// to a file, but the shell has said what is to become of its contents.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    descriptor_of(path).is_some() || fs::metadata(path).is_ok_and(|found| !found.is_file())
+}
+
+fn descriptor_of(path: &Path) -> Option<u32> {
+    let descriptors = fs::canonicalize("/dev/fd").ok()?;
+    let is_among =
+        |link: &PathBuf| fs::canonicalize(folder_of(link)).is_ok_and(|it| it == descriptors);
+    links_from(path).find(is_among)?.file_name()?.to_str()?.parse().ok()
+}
+
+/// Opening a standard stream anew would give it a second position, and the two would overwrite
+/// each other.
+fn open_stream(path: &Path) -> io::Result<File> {
+    match descriptor_of(path) {
+        Some(1) => Handle::stdout()?.as_file().try_clone(),
+        Some(2) => Handle::stderr()?.as_file().try_clone(),
+        Some(_) => File::options().append(true).open(path),
+        None => File::create(path),
+    }
+}
+
+/// The path, and each place that it links to in turn.
+fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let target_of = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), target_of).take(MOST_LINKS)
+}
+
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
 fn follow_links(path: &Path) -> PathBuf {
-    const MOST_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        let Ok(target) = fs::read_link(&path) else { break };
-        path.pop();
-        path.push(target);
-    }
-    path
+    links_from(path).last().unwrap_or_default()
+}
+
+/// Whether two paths lead to one file, which need not exist yet.
+pub(crate) fn is_same_place(one: &Path, other: &Path) -> bool {
+    let place = |path: &Path| {
+        let target = follow_links(path);
+        let to_be = || Some(fs::canonicalize(folder_of(&target)).ok()?.join(target.file_name()?));
+        fs::canonicalize(path).ok().or_else(to_be)
+    };
+    !is_stream(one) && place(one).is_some_and(|one| Some(one) == place(other))
 }

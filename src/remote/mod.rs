@@ -10,6 +10,7 @@ use crate::debug::tracker::record::Note;
 use crate::engine::Inspector;
 use crate::engine::code::{Journey, Motion};
 use crate::engine::inspector::{Break, Direction};
+use crate::{quitting, terminal};
 use std::time::Duration;
 
 /// The longest that one poll goes on answering, before the host has its turn.
@@ -41,7 +42,8 @@ pub(crate) trait Server {
 pub(crate) fn serve_without_window(server: &mut dyn Server, inspector: &mut Inspector) {
     const IDLE_WAIT: Duration = Duration::from_millis(200);
     inspector.set_outputs(false, false);
-    loop {
+    while !quitting::is_asked() {
+        inspector.take_messages().iter().for_each(terminal::warn);
         match server.wish() {
             Wish::Quit => return,
             Wish::Play => {

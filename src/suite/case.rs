@@ -1,50 +1,65 @@
 //! Running one test on each of its consoles.
 
-use super::coverage::{Counter, Coverage};
+use super::coverage::Counter;
 use super::explanation::explain;
 use super::judge::{Failure, Interruption, Judge};
 use super::plan::{Kind, Plan, Variant};
 use super::references::References;
 use super::steps::Script;
-use super::{CaseResult, Settings, Status};
+use super::{CaseResult, Settings, Shared, Status};
 use crate::console::Model;
 use crate::debug::Start;
 use crate::debug::player::{Attention, Outcome};
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::engine::{Game, Inspector};
-use anyhow::{Result, ensure};
-use std::sync::Mutex;
+use crate::quitting;
+use crate::symbols::OtherBuild;
+use anyhow::{Result, bail, ensure};
 use std::time::Instant;
 
-/// An error makes the whole file invalid.
+/// An error makes the whole file invalid, and leaves in `warnings` those that had come by then.
 pub(super) fn run_all(
     plan: &Plan,
-    settings: Settings,
-    coverage: &Mutex<Coverage>,
+    shared: &Shared,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<CaseResult>, String> {
     let in_file = |cause: anyhow::Error| format!("{}: {cause:#}", plan.path.display());
+    let on_line = |(line, cause)| format!("{}:{line}: {cause}", plan.path.display());
+    stop_if_asked().map_err(in_file)?;
     let game = Game::open(&plan.game).map_err(in_file)?;
-    let (mut results, mut settled) = (Vec::new(), Vec::new());
+    check_symbols(plan, &game).map_err(in_file)?;
+    warnings.extend(game.warnings());
+    let mut results = Vec::new();
     for &variant in &plan.variants {
         let started = Instant::now();
-        let case =
-            Case { plan, game: &game, start: start_of(plan, &game, variant).map_err(in_file)? };
+        let start = start_of(plan, &game, variant).map_err(in_file)?;
+        let case = Case { plan, game: &game, start };
         let label = if plan.variants.len() > 1 { label_of(variant) } else { String::new() };
         let mut references = References {
             test: &plan.path,
             model: case.start.model,
             label: &label,
-            bless: settings.bless,
-            settled: &mut settled,
+            bless: shared.settings.bless,
+            claims: &shared.claims,
             tidied: Vec::new(),
             blessed: Vec::new(),
             pictures: Vec::new(),
         };
-        let Findings { failures, presses, counter, mut warnings } = case
-            .run(&mut references, settings)
-            .map_err(|(line, cause)| format!("{}:{line}: {cause}", plan.path.display()))?;
-        if let (Some(counter), Ok(mut coverage)) = (counter, coverage.lock()) {
+        let Findings { failures, presses, counter } =
+            case.run(&mut references, shared.settings, warnings).map_err(on_line)?;
+        for unknown in game.take_unknown_names() {
+            match unknown.is_certain {
+                true => return Err(on_line((plan.line_quoting(&unknown.name), unknown.message))),
+                false => warnings.push(unknown.message),
+            }
+        }
+        // What is so for every console is said for the first.
+        let is_new = |warning: &String| {
+            !results.iter().any(|earlier: &CaseResult| earlier.warnings.contains(warning))
+        };
+        warnings.extend(case.warnings_about_input(&presses).into_iter().filter(is_new));
+        if let (Some(counter), Ok(mut coverage)) = (counter, shared.coverage.lock()) {
             coverage.add(&counter, &game);
         }
         let status = match failures.is_empty() {
@@ -54,11 +69,8 @@ pub(super) fn run_all(
         let name =
             if label.is_empty() { plan.name.clone() } else { format!("{} [{label}]", plan.name) };
         let References { blessed, pictures, .. } = references;
-        if results.is_empty() {
-            warnings.splice(..0, game.warnings().iter().cloned());
-        }
         results.push(CaseResult {
-            warnings,
+            warnings: std::mem::take(warnings),
             duration: started.elapsed(),
             blessed,
             pictures,
@@ -66,6 +78,21 @@ pub(super) fn run_all(
         });
     }
     Ok(results)
+}
+
+fn stop_if_asked() -> Result<()> {
+    ensure!(!quitting::is_asked(), "the run was stopped before this test had ended");
+    Ok(())
+}
+
+/// With another build's symbols, a name reads some other place, and no verdict on it means anything.
+fn check_symbols(plan: &Plan, game: &Game) -> Result<()> {
+    match (&game.symbols.other_build, &game.symbols.path) {
+        (Some(evidence @ OtherBuild::Certain(_)), Some(path)) if plan.needs_symbols() => {
+            bail!("{}: {evidence}", path.display())
+        }
+        _ => Ok(()),
+    }
 }
 
 fn label_of(variant: Variant) -> String {
@@ -116,15 +143,28 @@ struct Findings {
     presses: Vec<String>,
     /// The instructions that ran.
     counter: Option<Counter>,
-    warnings: Vec<String>,
 }
 
 impl Case<'_> {
+    /// `pressed` is what the steps did.
+    fn warnings_about_input(&self, pressed: &[String]) -> Vec<String> {
+        let Start { model, presses, recording, state, .. } = &self.start;
+        let first = state.as_ref().map_or(0, SaveState::frame);
+        let run = first..first.saturating_add(self.plan.frames);
+        let of_steps = pressed.iter().filter_map(|press| press.parse().ok());
+        let missed = presses.iter().copied().chain(of_steps).filter_map(|it| it.warning_for(&run));
+        let of_recording = self.plan.input.as_ref().and_then(|path| {
+            Some(format!("{}: {}", path.display(), recording.as_ref()?.warning_for(*model)?))
+        });
+        missed.chain(of_recording).collect()
+    }
+
     /// The game is followed no more closely than its expectations need.
     fn run(
         &self,
         references: &mut References,
         settings: Settings,
+        warnings: &mut Vec<String>,
     ) -> Result<Findings, (usize, String)> {
         let needed: Vec<_> = self
             .plan
@@ -136,10 +176,8 @@ impl Case<'_> {
             .into_iter()
             .find(|level| needed.contains(level))
             .unwrap_or(Attention::Nothing);
-        // A warning is given once, so it must outlast a run that starts again.
-        let mut warnings = Vec::new();
         loop {
-            match self.run_with(attention, references, settings, &mut warnings) {
+            match self.run_with(attention, references, settings, warnings) {
                 Ok(findings) => return Ok(findings),
                 Err(Interruption::Invalid(line, cause)) => return Err((line, cause)),
                 Err(Interruption::NeedsAttention) => attention = Attention::Everything,
@@ -180,6 +218,7 @@ impl Case<'_> {
         let mut counter = settings.coverage.then(Counter::default);
         let (mut failures, mut samples) = (Vec::new(), Vec::new());
         for frame in frames.clone() {
+            stop_if_asked().map_err(|cause| Interruption::Invalid(1, cause.to_string()))?;
             match script.buttons(&inspector)? {
                 Ok(buttons) => inspector.set_buttons(buttons),
                 Err(failure) => {
@@ -221,11 +260,6 @@ impl Case<'_> {
                 break;
             }
         }
-        Ok(Findings {
-            failures,
-            presses: script.presses,
-            counter,
-            warnings: std::mem::take(warnings),
-        })
+        Ok(Findings { failures, presses: script.presses, counter })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{SUFFIX, format};
 use crate::engine::Inspector;
-use crate::files::{Image, replace_file};
+use crate::files::{FileKind, Image, replace_file};
 use anyhow::{Context, Result, ensure};
 use std::path::{Component, Path, PathBuf};
 
@@ -67,6 +67,10 @@ pub(crate) fn save_as_test(
         text += &format!("\n[[expect]]\nframe = {frame}\n{key} = {}\n", toml::Value::from(value));
     }
 
+    let kinds = [FileKind::Test, FileKind::Recording, FileKind::Picture];
+    for (name, kind) in [&test, &input, &picture].into_iter().zip(kinds) {
+        kind.check_may_replace(&folder.join(name))?;
+    }
     recording.write(&folder.join(input))?;
     let shown = Image::without_borders(inspector.console().picture());
     for (name, bytes) in [(&picture, shown.encode()?), (&test, text.into_bytes())] {

@@ -32,7 +32,11 @@ pub(crate) fn write_report(results: &[CaseResult], out: &mut impl Write) -> io::
             Status::Invalid(cause) => ("invalid", cause.clone()),
         };
         let (open, seconds) = (
-            if result.status == Status::Passed { "" } else { " open" },
+            if result.status == Status::Passed && result.warnings.is_empty() {
+                ""
+            } else {
+                " open"
+            },
             result.duration.as_secs_f64(),
         );
         writeln!(
@@ -40,7 +44,7 @@ pub(crate) fn write_report(results: &[CaseResult], out: &mut impl Write) -> io::
             "<details class=\"{word}\"{open}><summary>{} <small>{word}, {seconds:.2} s</small></summary>",
             Escaped(&result.name)
         )?;
-        writeln!(out, "<pre>{}</pre>", Escaped(&text))?;
+        writeln!(out, "<pre>{}{}</pre>", Escaped(&result.warning_lines()), Escaped(&text))?;
         for (caption, path) in &result.pictures {
             // Another test that shares the reference may have removed it.
             let Ok(bytes) = std::fs::read(path) else { continue };

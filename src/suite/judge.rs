@@ -203,7 +203,14 @@ impl<'a> Judge<'a> {
                 })
             }
             Kind::BecomesTrue(text) => {
-                awaited(truth == Ok(true), format!("`{text}` has not become true"))
+                self.has_seen_subject |= truth.is_ok();
+                let missing = match &truth {
+                    Err(fault) if !self.has_seen_subject => {
+                        format!("`{text}` could not be read on any frame: {fault}")
+                    }
+                    _ => format!("`{text}` has not become true"),
+                };
+                awaited(truth == Ok(true), missing)
             }
             Kind::Picture { file, area } => unless(
                 references

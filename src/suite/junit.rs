@@ -28,11 +28,14 @@ fn test_case(result: &CaseResult) -> String {
             Escaped(text)
         )
     };
-    let body = match &result.status {
+    let mut body = match &result.status {
         Status::Passed => String::new(),
         Status::Failed(failures) => element("failure", &failures.join("\n")),
         Status::Invalid(cause) => element("error", cause),
     };
+    if !result.warnings.is_empty() {
+        body += &format!("<system-err>{}</system-err>", Escaped(&result.warning_lines()));
+    }
     let (file, seconds) = (result.file.to_string_lossy(), result.duration.as_secs_f64());
     let (name, file) = (Escaped(&result.name), Escaped(&file));
     format!(

@@ -1,6 +1,7 @@
 //! The regression runner: finds `*.test.toml` files, runs them on all cores, and reports.
 
 mod case;
+mod claims;
 mod coverage;
 pub(crate) mod draft;
 mod explanation;
@@ -17,7 +18,10 @@ pub(crate) use coverage::Coverage;
 pub(crate) use html::write_report;
 pub(crate) use junit::junit;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use claims::Claims;
+use std::collections::BTreeMap;
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
@@ -29,6 +33,14 @@ pub(crate) const SUFFIX: &str = ".test.toml";
 pub(crate) struct Settings {
     pub bless: bool,
     pub coverage: bool,
+}
+
+/// What all the tests of one run share.
+#[derive(Default)]
+struct Shared {
+    settings: Settings,
+    coverage: Mutex<Coverage>,
+    claims: Mutex<Claims>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +68,10 @@ pub(crate) struct CaseResult {
 }
 
 impl CaseResult {
+    fn warning_lines(&self) -> String {
+        self.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
+    }
+
     fn new(file: &Path, name: String, status: Status) -> Self {
         Self {
             file: file.into(),
@@ -82,7 +98,7 @@ impl Test {
             .map_or_else(|_| self.path.display().to_string(), |plan| plan.name.clone())
     }
 
-    /// The files that it names.
+    /// Its own file, and those that it names.
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         let named = self.plan.iter().flat_map(|plan| {
             [
@@ -94,16 +110,17 @@ impl Test {
                 &plan.sram,
             ]
         });
-        named.flatten()
+        named.flatten().chain([&self.path])
     }
 
     pub fn matches(&self, filter: &str) -> bool {
         self.name().contains(filter) || self.path.to_string_lossy().contains(filter)
     }
 
-    fn run(&self, settings: Settings, coverage: &Mutex<Coverage>) -> Vec<CaseResult> {
+    fn run(&self, shared: &Shared) -> Vec<CaseResult> {
+        let mut warnings = Vec::new();
         let run_cases =
-            || case::run_all(self.plan.as_ref().map_err(String::clone)?, settings, coverage);
+            || case::run_all(self.plan.as_ref().map_err(String::clone)?, shared, &mut warnings);
         let started = Instant::now();
         let broken = |_| {
             Err(format!(
@@ -114,15 +131,18 @@ impl Test {
         catch_unwind(AssertUnwindSafe(run_cases)).unwrap_or_else(broken).unwrap_or_else(|cause| {
             vec![CaseResult {
                 duration: started.elapsed(),
+                warnings,
                 ..CaseResult::new(&self.path, self.name(), Status::Invalid(cause))
             }]
         })
     }
 }
 
-/// Every test under the paths, in order of path. Hidden folders are left out.
+/// Every test under the paths, in order of path. Hidden folders are left out. A folder that cannot
+/// be read may hold tests, so it counts as an invalid one.
 pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<Test>> {
-    let mut found = Vec::new();
+    let mut found = BTreeMap::new();
+    let shown = |path: &Path| path.strip_prefix(".").unwrap_or(path).to_owned();
     for root in paths {
         ensure!(
             root.exists(),
@@ -135,22 +155,29 @@ pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<Test>> {
         for entry in
             walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible)
         {
-            // A link that leads nowhere, or back to a folder above, holds no test.
-            if entry.as_ref().is_err_and(|error| error.path().is_some_and(Path::is_symlink)) {
-                continue;
-            }
-            let entry =
-                entry.with_context(|| format!("{}: cannot search this folder", root.display()))?;
-            let is_named =
-                entry.depth() == 0 || entry.file_name().to_string_lossy().ends_with(SUFFIX);
-            if is_named && !entry.path().is_dir() {
-                found.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
+            match entry {
+                Ok(entry) => {
+                    let is_named =
+                        entry.depth() == 0 || entry.file_name().to_string_lossy().ends_with(SUFFIX);
+                    if is_named && !entry.path().is_dir() {
+                        found.insert(shown(entry.path()), plan::Plan::read(&shown(entry.path())));
+                    }
+                }
+                // A link that leads nowhere, or back to a folder above, holds no test.
+                Err(error) if error.path().is_some_and(Path::is_symlink) => {}
+                Err(error) => {
+                    let folder = shown(error.path().unwrap_or(root));
+                    let cause = format!(
+                        "{}: cannot search this folder: {}; make it readable, or name the folders that hold the tests",
+                        folder.display(),
+                        io::Error::from(error).kind()
+                    );
+                    found.insert(folder, Err(cause));
+                }
             }
         }
     }
-    found.sort();
-    found.dedup();
-    Ok(found.into_iter().map(|path| Test { plan: plan::Plan::read(&path), path }).collect())
+    Ok(found.into_iter().map(|(path, plan)| Test { path, plan }).collect())
 }
 
 /// Gives the results in the tests' order. `finished` hears of each file's as they come.
@@ -160,16 +187,17 @@ pub(crate) fn run(
     settings: Settings,
     mut finished: impl FnMut(&[CaseResult]),
 ) -> (Vec<CaseResult>, Coverage) {
-    let (waiting, coverage) = (Mutex::new(tests.iter().enumerate()), Mutex::default());
+    let (waiting, shared) =
+        (Mutex::new(tests.iter().enumerate()), Shared { settings, ..Shared::default() });
     let (sender, receiver) = mpsc::channel();
     let mut results: Vec<_> = std::thread::scope(|scope| {
         for sender in vec![sender; jobs.min(tests.len())] {
-            let (waiting, coverage) = (&waiting, &coverage);
+            let (waiting, shared) = (&waiting, &shared);
             scope.spawn(move || {
                 while let Some((number, test)) =
                     waiting.lock().ok().and_then(|mut waiting| waiting.next())
                 {
-                    let _ = sender.send((number, test.run(settings, coverage)));
+                    let _ = sender.send((number, test.run(shared)));
                 }
             });
         }
@@ -178,6 +206,6 @@ pub(crate) fn run(
     results.sort_by_key(|&(number, _)| number);
     (
         results.into_iter().flat_map(|(_, cases)| cases).collect(),
-        coverage.into_inner().unwrap_or_default(),
+        shared.coverage.into_inner().unwrap_or_default(),
     )
 }

@@ -110,6 +110,29 @@ impl Plan {
             .map_err(|(line, cause)| format!("{}:{line}: {cause}", path.display()))
     }
 
+    /// Pictures, sounds and the log are the same whatever the symbols say.
+    pub fn needs_symbols(&self) -> bool {
+        let is_of_outputs = |expectation: &Expectation| {
+            matches!(
+                expectation.kind,
+                Kind::Picture { .. } | Kind::Sound { .. } | Kind::Log(_) | Kind::Signal
+            )
+        };
+        self.steps.iter().any(|step| step.wait.is_some())
+            || !self.expectations.iter().all(is_of_outputs)
+    }
+
+    /// The line of the first step or expectation whose expression quotes a name.
+    pub fn line_quoting(&self, name: &str) -> usize {
+        let waits = self.steps.iter().filter_map(|step| Some((step.line, step.wait.as_ref()?)));
+        let expected = self.expectations.iter().filter_map(|expectation| match &expectation.kind {
+            Kind::Holds(text, _) | Kind::BecomesTrue(text) => Some((expectation.line, text)),
+            _ => None,
+        });
+        let quoted = format!("{name:?}");
+        waits.chain(expected).find(|(_, text)| text.contains(&quoted)).map_or(1, |(line, _)| line)
+    }
+
     /// A path as a test writes it: from the test's own folder, with either kind of slash.
     pub fn beside(path: &Path, name: &str) -> PathBuf {
         path.parent().unwrap_or(Path::new("")).join(name.trim().replace('\\', "/"))

@@ -1,5 +1,6 @@
 //! Reference pictures and sounds: comparing with them, and blessing new ones.
 
+use super::claims::{Area, Claim, Claims};
 use super::plan::Plan;
 use crate::console::Model;
 use crate::console::sound::Mixer;
@@ -8,6 +9,7 @@ use crate::files::{Image, replace_file};
 use anyhow::{Context, Result, ensure};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 const LARGEST_REFERENCE: u64 = 256 << 20;
 
@@ -55,9 +57,6 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         .with_context(|| format!("{}: cannot write this file", path.display()))
 }
 
-/// Left, top, width and height.
-type Area = [usize; 4];
-
 /// The references of one test on one console.
 pub(super) struct References<'a> {
     pub test: &'a Path,
@@ -65,8 +64,7 @@ pub(super) struct References<'a> {
     /// Tells this console's files of a failure from the others'.
     pub label: &'a str,
     pub bless: bool,
-    /// Those that an earlier expectation or console of this test has blessed, and so must match.
-    pub settled: &'a mut Vec<(PathBuf, Option<Area>)>,
+    pub claims: &'a Mutex<Claims>,
     /// Those whose files from an earlier failure have been removed.
     pub tidied: Vec<PathBuf>,
     pub blessed: Vec<(&'static str, PathBuf)>,
@@ -91,17 +89,18 @@ impl References<'_> {
         reference.with_extension(parts.collect::<Vec<_>>().join("."))
     }
 
-    /// `differs` compares with a reference's bytes. Returns the failure, if it is one.
+    /// `differs` compares with a reference's bytes. A picture comes whole, and with the part that
+    /// counts, if one does. Returns the failure, if it is one.
     fn compare(
         &mut self,
         path: &Path,
-        area: Option<Area>,
+        (whole, part): (Option<&Image>, Option<(Area, Image)>),
         actual: impl Fn() -> Result<Vec<u8>>,
         differs: impl FnOnce(&[u8]) -> Result<Option<String>>,
     ) -> Result<Option<String>> {
-        let part = (path.to_owned(), area);
-        let may_bless = self.bless && !self.settled.contains(&part);
-        self.settled.push(part);
+        // No other test may bless this file between our reading it and our claim.
+        let mut claims =
+            self.bless.then(|| self.claims.lock().unwrap_or_else(PoisonError::into_inner));
         let difference = match path.exists() {
             false => Some("it is missing; `--bless` writes it".into()),
             true => {
@@ -123,13 +122,26 @@ impl References<'_> {
                 let _ = std::fs::remove_file(stale);
             }
         }
-        let Some(difference) = difference else { return Ok(None) };
-        if may_bless {
+        if let Some(mut difference) = difference {
+            let objector = claims.as_ref().and_then(|claims| claims.objector(path, whole));
+            if let Some(test) = objector {
+                difference += &format!(
+                    "; it cannot be blessed, as {} expects it as it is, so give each its own file",
+                    test.display()
+                );
+            }
+            if !self.bless || objector.is_some() {
+                write(&copy, &actual()?)?;
+                let (path, copy) = (path.display(), copy.display());
+                return Ok(Some(format!("{path}: {difference}\n  actual: {copy}")));
+            }
             self.blessed.push((if path.exists() { "changed" } else { "new" }, path.into()));
-            return write(path, &actual()?).map(|()| None);
+            write(path, &actual()?)?;
         }
-        write(&copy, &actual()?)?;
-        Ok(Some(format!("{}: {difference}\n  actual: {}", path.display(), copy.display())))
+        if let Some(claims) = &mut claims {
+            claims.add(path, Claim { test: self.test.into(), part });
+        }
+        Ok(None)
     }
 
     pub fn compare_picture(
@@ -147,7 +159,7 @@ impl References<'_> {
         let mut marked = None;
         let mut failure = self.compare(
             &path,
-            area,
+            (Some(&whole), area.and_then(|area| Some((area, whole.cropped(area)?)))),
             // A whole picture serves any area, and other expectations may share it.
             || whole.encode(),
             |bytes| {
@@ -188,6 +200,6 @@ impl References<'_> {
             "this span of sound is too long; compare less than 20 minutes"
         );
         let differs = |bytes: &[u8]| sound_difference(bytes, samples.as_flattened(), tolerance);
-        self.compare(&self.path_of(file), None, || encode_sound(samples), differs)
+        self.compare(&self.path_of(file), (None, None), || encode_sound(samples), differs)
     }
 }

@@ -38,7 +38,7 @@ impl Symbols {
         let (mut stale, mut failures) = (None, Vec::new());
         for path in candidates(rom_path) {
             match Self::load(&path, rom) {
-                Ok(symbols) if symbols.is_of_other_build => {
+                Ok(symbols) if symbols.other_build.is_some() => {
                     stale = stale.or(Some(symbols).filter(|_| path.parent() == rom_path.parent()));
                 }
                 Ok(mut symbols) => {

@@ -23,6 +23,7 @@ use crate::console::address::Address;
 use code_map::{Inlines, Lines};
 pub(crate) use formats::Format;
 use names::Rewrite;
+pub(crate) use other_build::OtherBuild;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -99,7 +100,7 @@ pub(crate) struct Symbols {
     pub(crate) path: Option<PathBuf>,
     /// For the user, one line each.
     pub(crate) warnings: Vec<String>,
-    is_of_other_build: bool,
+    pub(crate) other_build: Option<OtherBuild>,
     /// Built with `m68k-linux-gnu-gcc`, which lays out bit fields in its own way.
     is_of_linux_compiler: bool,
     pub(crate) source: Option<Arc<source::Source>>,

@@ -3,6 +3,7 @@
 use super::formats::ROM_END;
 use super::{Format, Symbols};
 use crate::console::address::Address;
+use std::fmt;
 
 /// Tools that run after the linker write the checksum and the size here.
 const HEADER: std::ops::Range<usize> = 0x100..0x200;
@@ -10,12 +11,39 @@ const RESET_VECTOR: usize = 0x04;
 const VERTICAL_INTERRUPT_VECTOR: usize = 0x78;
 const JSR_ABSOLUTE: [u8; 2] = [0x4E, 0xB9];
 
+/// The evidence that symbols are not the ROM's.
+#[derive(Clone, Debug)]
+pub(crate) enum OtherBuild {
+    Certain(String),
+    Suspected(String),
+}
+
+impl OtherBuild {
+    /// `segments` are an ELF's own bytes, by address. An empty `rom` is not compared.
+    pub(super) fn of(symbols: &Symbols, segments: &[(usize, &[u8])], rom: &[u8]) -> Option<Self> {
+        match (rom, segments) {
+            ([], _) => None,
+            (_, []) => compare_targets(symbols, rom).map(Self::Suspected),
+            _ => compare_bytes(symbols, segments, rom).map(Self::Certain),
+        }
+    }
+}
+
+impl fmt::Display for OtherBuild {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (verb, evidence) = match self {
+            Self::Certain(evidence) => ("are", evidence),
+            Self::Suspected(evidence) => ("seem to be", evidence),
+        };
+        write!(
+            out,
+            "these symbols {verb} from another build ({evidence}); build again, or name the right file with --symbols"
+        )
+    }
+}
+
 /// Compares an ELF's own bytes with the ROM's, and says how they differ.
-pub(super) fn compare_bytes(
-    symbols: &Symbols,
-    segments: &[(usize, &[u8])],
-    rom: &[u8],
-) -> Option<String> {
+fn compare_bytes(symbols: &Symbols, segments: &[(usize, &[u8])], rom: &[u8]) -> Option<String> {
     // Embedding a symbol table in the ROM writes the table's address at these labels.
     let labels = symbols.functions.iter().map(|function| (&function.name, function.start));
     let patched: Vec<_> = labels
@@ -31,7 +59,7 @@ pub(super) fn compare_bytes(
 }
 
 /// With names alone to go by: the vectors, and nearly all calls, should lead to a name.
-pub(super) fn compare_targets(symbols: &Symbols, rom: &[u8]) -> Option<String> {
+fn compare_targets(symbols: &Symbols, rom: &[u8]) -> Option<String> {
     let mut starts = symbols.functions.iter().map(|function| function.start);
     let last = starts.rfind(|start| start.get() < ROM_END)?;
     // GNU ld's map omits static functions, so only the inside of a whole function is a wrong place.

@@ -5,9 +5,12 @@ mod errors;
 mod formats;
 mod outputs;
 mod questions;
+#[cfg(unix)]
+mod quitting;
 mod source;
 mod suite;
 mod variables;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -54,6 +57,16 @@ impl Shell {
 
     fn json(&self, line: &str) -> serde_json::Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Runs a command that succeeds, and has this on standard error.
+    fn warns(&self, line: &str, warning: &str) {
+        let (status, _, errors) = self.try_run(line);
+        assert!(status == Some(0) && errors.contains(warning), "{line}: {errors}");
+    }
+
+    fn copy(&self, from: &str, name: &str) {
+        std::fs::copy(project_file(from), self.path(name)).unwrap();
     }
 
     fn refuses(&self, line: &str, cause: &str) {

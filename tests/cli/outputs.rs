@@ -94,3 +94,81 @@ fn a_trace_holds_each_frames_phases_and_dma() {
     });
     assert_eq!(own.map(cycles_of).sum::<u64>(), reported.iter().sum::<u64>());
 }
+
+#[test]
+fn no_output_replaces_a_rom_an_elf_or_an_input_of_another_kind() {
+    let shell = Shell::new();
+    shell.copy("roms/star-catcher/rom.bin", "game.bin");
+    let mut unsigned = shell.read("game.bin");
+    unsigned[0x100..0x110].fill(b' ');
+    shell.write("unsigned.bin", unsigned);
+    shell.write("a.test.toml", "rom = 'game.bin'\nframes = 1\n[[expect]]\nthat = '1'");
+    shell.write("other.srm", [1; 64]);
+    shell.run("run --headless --frames 1 --save-state kept --record played");
+    let run = "run --headless --frames 1";
+    let of_a_run = ["record", "save-state", "sram", "screenshot", "wav", "dump-ram"];
+    let mut options = of_a_run.map(|option| format!("{run} --{option}")).to_vec();
+    options.extend(["junit", "report", "coverage"].map(|option| format!("test --{option}")));
+    options.extend(["trace --frame 0 -o".into(), "diff game.bin game.bin --difference".into()]);
+    let own = [("played", "--record"), ("kept", "--save-state"), ("other.srm", "--sram")];
+    for file in
+        ["game.bin", "unsigned.bin", "stars.elf", "a.test.toml", "played", "kept", "other.srm"]
+    {
+        let before = shell.read(file);
+        for option in &options {
+            if !own.iter().any(|own| own.0 == file && option.ends_with(own.1)) {
+                shell.refuses(&format!("{option} {file}"), file);
+                assert!(shell.read(file) == before, "{option} {file}");
+            }
+        }
+    }
+    for both in [
+        "--record new --save-state ./new",
+        "--sram new --dump-ram new",
+        "--capture-dir . --screenshot 000000.png",
+    ] {
+        shell.refuses(&format!("{run} {both}"), "output");
+    }
+    shell.refuses("test --junit new --report new", "two outputs");
+    for again in 0..2 {
+        let carried_on = "--load-state kept --save-state ./kept --dump-ram ram.bin --wav a.wav";
+        shell.run(&format!("{run} {carried_on}"));
+        shell.refuses("inspect --load-state kept --frame 0", &format!("frame {}", again + 1));
+    }
+}
+
+#[test]
+fn a_recording_that_is_carried_on_keeps_the_frames_that_the_run_does_not_reach() {
+    let shell = Shell::new();
+    let run = "run stars.elf --headless";
+    let presses = "--press left@25+40 --press up@70+10 --press right@90+20";
+    let ram_with = |input: &str| {
+        shell.run(&format!("{run} --frames 120 {input} --dump-ram ram"));
+        shell.read("ram")
+    };
+    let played = ram_with(&format!("{presses} --record r.txt"));
+    shell.run(&format!("{run} --frames 50 --input r.txt --record ./r.txt --save-state s"));
+    assert!(ram_with("--input r.txt") == played);
+    shell.run(&format!(
+        "{run} --frames 25 --input r.txt --record r.txt --load-state s --press down@72+3"
+    ));
+    assert!(ram_with("--input r.txt") == ram_with(&format!("{presses} --press down@72+3")));
+    assert!(ram_with("--input r.txt") != played);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_to_standard_output_goes_where_the_shell_sent_that() {
+    let shell = Shell::new();
+    for line in ["run stars.elf --headless --frames 9 --wav", "trace stars.elf --frame 9 -o"] {
+        shell.run(&format!("{line} whole"));
+        let piped = shell.command(&format!("{line} /dev/stdout")).output().unwrap();
+        assert!(piped.status.success() && piped.stdout == shell.read("whole"), "{line}");
+
+        shell.write("log", "earlier\n");
+        let log = fs::File::options().append(true).open(shell.path("log")).unwrap();
+        let appended = shell.command(&format!("{line} /dev/stdout")).stdout(log).status();
+        assert!(appended.unwrap().success());
+        assert!(shell.read("log") == [&b"earlier\n"[..], &shell.read("whole")].concat(), "{line}");
+    }
+}

@@ -1,12 +1,15 @@
 //! The game in the window: its inspector, whether it is running, and the files that it came from.
 
 mod opening;
+mod outputs;
 mod serving;
+mod undo;
 
 pub(crate) use opening::{ChooseModel, Source};
 pub(super) use serving::Serving;
 pub(crate) use serving::SharedServer;
 
+use super::WriteLast;
 use super::file_watch::FileWatch;
 use super::notices::Notices;
 use crate::console::Console;
@@ -17,8 +20,9 @@ use crate::debug::tracker::record::Note;
 use crate::engine::Inspector;
 use crate::engine::code::Journey;
 use crate::engine::inspector::{Break, Direction, Stride};
+use crate::engine::recorder::Recorder;
+use crate::terminal;
 use std::collections::VecDeque;
-use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
@@ -39,6 +43,9 @@ pub(super) struct RunningGame {
     pub notes: VecDeque<Note>,
     pub build_watch: FileWatch,
     pub serving: Option<Serving>,
+    pub recorder: Option<Recorder>,
+    pub write_last: Option<WriteLast>,
+    undoable: undo::Undoable,
     profile_watch: FileWatch,
     /// The inputs that are being replayed, in case another build comes before they end.
     replayed: Option<Recording>,
@@ -68,6 +75,9 @@ impl RunningGame {
             profile_error: None,
             notes: VecDeque::new(),
             serving: None,
+            recorder: None,
+            write_last: None,
+            undoable: undo::Undoable::default(),
             replayed: None,
             returns_to: None,
             dormant: opening::Dormant::default(),
@@ -230,6 +240,7 @@ impl RunningGame {
     fn run(&mut self, buttons: [Buttons; 2], notices: &mut Notices, run: impl FnOnce(&mut Self)) {
         let was_in_past = self.inspector.is_in_past();
         self.inspector.set_buttons(buttons);
+        self.keep_dropped_future();
         let is_live = !self.inspector.is_in_past();
         self.history += u64::from(was_in_past && is_live);
         let frame = self.console().frame();
@@ -245,7 +256,7 @@ impl RunningGame {
     fn keep_notes(&mut self) {
         self.next_noted_frame = self.inspector.frames().end;
         for note in self.inspector.take_new_notes() {
-            let _ = writeln!(std::io::stderr(), "{note}");
+            terminal::tell(&note);
             self.notes.push_back(note);
         }
         self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
@@ -254,13 +265,18 @@ impl RunningGame {
     /// What must go on even while paused.
     pub fn do_chores(&mut self, now: Instant, notices: &mut Notices) {
         self.inspector.poll_battery();
+        self.recorder.iter_mut().for_each(|recorder| recorder.keep_up(&self.inspector, now));
         self.inspector.take_messages().iter().for_each(|message| notices.error(message));
+        self.inspector.game().take_unknown_names().iter().for_each(|it| notices.warn(&it.message));
         if self.profile_watch.has_changed(now) {
             self.profile_error =
                 self.change().reload_profile().err().map(|error| error.to_string());
             match &self.profile_error {
                 Some(error) => notices.warn(error),
-                None => notices.say("Reloaded the profile"),
+                None => {
+                    notices.say("Reloaded the profile");
+                    self.inspector.profile().warnings.iter().for_each(|it| notices.warn(it));
+                }
             }
         }
     }

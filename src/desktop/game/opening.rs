@@ -148,18 +148,22 @@ impl RunningGame {
         self.inspector.flush_battery()?;
         let battery = source.battery.clone().or(game.default_battery_path());
         let battery = battery.filter(|_| source.battery_copy.is_none());
-        let warnings = game.warnings().to_vec();
+        let warnings = game.warnings();
         let start = Start { battery, recording: recording.clone(), ..Start::new(model(&game)) }
             .with_copy_of_save(source.battery_copy.as_deref())?;
         let inspector = Inspector::new(game, start, Some(source.history_bytes))?;
         warnings.iter().for_each(|warning| notices.warn(warning));
-        let new = Self {
+        let part = self.recorded_part();
+        let mut new = Self {
+            recorder: self.recorder.take(),
+            write_last: self.write_last.take(),
             revision: self.revision + 1,
             history: self.history + 1,
             loads: self.loads + 1,
             replayed: recording,
             ..Self::new(inspector, source)
         };
+        new.record_on_from(part, notices);
         Ok(std::mem::replace(self, new))
     }
 }

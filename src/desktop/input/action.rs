@@ -58,7 +58,7 @@ impl Action {
         (Self::PreviousSlot, "Previous slot", "F6"),
         (Self::NextSlot, "Next slot", "F7"),
         (Self::Slots, "Save slots…", "F3"),
-        (Self::Undo, "Undo load or save", "Ctrl+Z"),
+        (Self::Undo, "Undo load, save or lost future", "Ctrl+Z"),
         (Self::Controls, "Controls…", "F9"),
         (Self::FullScreen, "Full screen", "F11"),
         (Self::Screenshot, "Screenshot", "F12"),

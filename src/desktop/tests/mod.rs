@@ -8,6 +8,7 @@ mod panels;
 mod playing;
 mod rate_control;
 mod settings;
+mod undo;
 mod variables;
 
 use super::app::App;

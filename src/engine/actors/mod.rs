@@ -5,7 +5,7 @@ mod drawing;
 
 use super::tables::TableDefinition;
 use crate::symbols::expression::rows::{self, RowSource, RowType, Rows, Shape, Walk};
-use crate::symbols::expression::{Expression, Scope};
+use crate::symbols::expression::{Expression, Scope, Vocabulary};
 use crate::symbols::machine::{Location, Machine, Rationed};
 use crate::symbols::types::TypeId;
 use crate::symbols::value::{Reader, Scalar};
@@ -181,9 +181,24 @@ const COLUMNS: [Column; 14] =
     };
 
 impl AsTable {
+    fn texts_of(&self, column: &str) -> Vocabulary {
+        let mut texts = Vocabulary::default();
+        for table in &self.rules.tables {
+            match column {
+                "table" => texts.add_name(&table.name),
+                "name" => {
+                    texts.add_rows_of(&table.name);
+                    table.actor.name.iter().for_each(|it| texts.add_values(it, &self.scope.types));
+                }
+                _ => {}
+            }
+        }
+        texts
+    }
+
     pub(super) fn into_shape(self) -> Shape {
         let column = |(position, (name, type_id, _)): (usize, &Column)| {
-            (Arc::from(*name), Expression::supplied(position, *type_id))
+            (Arc::from(*name), Expression::supplied(position, *type_id, self.texts_of(name)))
         };
         let row = RowType {
             type_id: TypeId::VOID,

@@ -7,6 +7,7 @@ mod breaks;
 mod corrections;
 mod findings;
 mod growth;
+mod replacing;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ pub(crate) use breaks::{Break, Breaks};
 pub(crate) use corrections::{ACTOR_KEYS, ActorTexts};
 pub(crate) use findings::{Allowance, Finding};
 pub(crate) use growth::Growth;
+pub(crate) use replacing::KeptPlay;
 pub(crate) use report::{FrameReport, FrameSummary};
 pub(crate) use travel::{Direction, Stride};
 pub(crate) use why::{PixelReport, Write};
@@ -43,6 +45,7 @@ use crate::symbols::value::Place;
 use anyhow::{Result, anyhow, ensure};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) struct Inspector {
     game: Game,
@@ -52,6 +55,8 @@ pub(crate) struct Inspector {
     checker: Option<Checker>,
     /// One for each frame in history. Without history, only the last.
     summaries: Vec<FrameSummary>,
+    /// The play as it was before its future was last replaced.
+    replaced: Option<KeptPlay>,
     new_notes: Vec<Note>,
     phase_names: RefCell<PhaseNames>,
 }
@@ -76,6 +81,7 @@ impl Inspector {
             breaks: Breaks::default(),
             checker: None,
             summaries: Vec::new(),
+            replaced: None,
             new_notes: Vec::new(),
             phase_names: RefCell::default(),
         };
@@ -148,12 +154,16 @@ impl Inspector {
 
     /// They count from the next frame's start. In the past, a button that is down takes over.
     pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
+        if buttons != [Buttons::NONE; 2] {
+            self.keep_future();
+        }
         self.session.set_buttons(buttons);
         self.forget_lost_frames();
     }
 
     /// Forgets the future, so that play is live from here.
     pub fn take_over(&mut self) {
+        self.keep_future();
         self.session.take_over();
         self.forget_lost_frames();
     }
@@ -163,6 +173,7 @@ impl Inspector {
     }
 
     pub(super) fn act(&mut self, action: Action) {
+        self.keep_future();
         self.session.act(action);
         self.forget_lost_frames();
     }
@@ -229,6 +240,12 @@ impl Inspector {
         self.patch(place, value).map(|patch| self.act(Action::Freeze(patch)))
     }
 
+    /// Refuses what [`Self::set`] would refuse on any frame.
+    pub fn check_assignment(&self, target: &str, value: &str) -> Result<()> {
+        let (target, view) = (self.compile(target)?, self.session.player().view());
+        self.profile().scope.check_assignment(&target, value, &view).map_err(|cause| anyhow!(cause))
+    }
+
     pub fn thaw(&mut self, place: &Place) {
         self.act(Action::Thaw(patch_at(place, Vec::new())));
     }
@@ -268,31 +285,26 @@ impl Inspector {
         self.session.save_state()
     }
 
-    /// History starts afresh from the state. After an error the running game is as it was.
-    pub fn load_state(&mut self, path: &Path) -> Result<()> {
-        SaveState::read(path, &self.game.rom).map(|state| self.restore(state))
-    }
-
-    /// As [`Self::load_state`], for a state of this ROM that is in memory.
-    pub fn restore(&mut self, state: SaveState) {
-        self.session.load_state(state);
-        self.summaries.clear();
-        self.forget_later_hits();
-    }
-
     /// Everything that was done since power-on, or since a state was loaded.
     pub fn recording(&self) -> Recording {
         self.session.recording()
     }
 
-    pub fn save_recording(&self, path: &Path) -> Result<()> {
-        self.recording().write(path)
+    /// `None` for a play that began at power-on.
+    pub fn first_state(&self) -> Option<&Arc<SaveState>> {
+        self.session.first_state()
+    }
+
+    /// A warning for each press that the run so far has not come to.
+    pub fn missed_presses(&self) -> Vec<String> {
+        self.session.missed_presses()
     }
 
     /// What the user should be told, such as that a battery save could not be written.
     pub fn take_messages(&mut self) -> Vec<String> {
-        let raw = self.profile().scope.take_raw_warnings(&self.session.player().view());
-        [self.session.take_messages(), raw].concat()
+        let scope = &self.game.profile.scope;
+        let raw = scope.take_raw_warnings(&self.session.player().view());
+        [self.session.take_messages(), scope.warnings.take(), raw].concat()
     }
 
     /// Writes the game's save once it is due. Running does this; a paused window should too.

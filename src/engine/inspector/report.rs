@@ -12,7 +12,7 @@ use crate::engine::profile::GaugeReading;
 use crate::engine::stack::{self, StackEntry};
 use crate::engine::tables::{Table, TableDefinition};
 use crate::engine::timeline::Timeline;
-use crate::symbols::expression::{CompileError, Expression};
+use crate::symbols::expression::{COMPUTED, CompileError, Expression};
 use crate::symbols::value::{Cell, Fault, Place};
 use anyhow::{Result, anyhow};
 use serde::Serialize;
@@ -141,7 +141,11 @@ impl Inspector {
 
     /// False if it cannot be read.
     pub fn holds(&self, condition: &Expression) -> bool {
-        condition.is_true(&self.session.player().view()) == Ok(true)
+        self.truth_of(condition) == Ok(true)
+    }
+
+    pub fn truth_of(&self, condition: &Expression) -> Result<bool, Fault> {
+        condition.is_true(&self.session.player().view())
     }
 
     pub fn value_of(&self, expression: &Expression) -> Result<Cell, Fault> {
@@ -156,7 +160,7 @@ impl Inspector {
     pub fn place_of(&self, text: &str) -> Result<Place> {
         let place =
             self.compile(text)?.place(&self.profile().scope, &self.session.player().view())?;
-        place.ok_or(anyhow!("this is computed, not stored; name a variable, a field, or memory as in *(u16*)0xFF0010"))
+        place.ok_or(anyhow!(COMPUTED))
     }
 
     /// Innermost first.

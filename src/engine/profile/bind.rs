@@ -50,11 +50,9 @@ pub(super) struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub(super) fn new(rom: &'a [u8], symbols: Arc<Symbols>) -> Self {
-        Self {
-            rom,
-            profile: Profile { scope: Scope::new(symbols), ..Profile::default() },
-            ..Self::default()
-        }
+        let mut scope = Scope::new(symbols);
+        scope.is_being_made = true;
+        Self { rom, profile: Profile { scope, ..Profile::default() }, ..Self::default() }
     }
 
     pub(super) fn bind_users(&mut self, file: &str, text: &str) -> Bound {
@@ -85,6 +83,9 @@ impl<'a> Binder<'a> {
     pub(super) fn finish(mut self) -> Profile {
         self.add_guesses();
         self.profile.actors = self.actor_rules();
+        // Those that are left are about built-in profiles and guesses, which the user did not write.
+        self.profile.scope.warnings = Default::default();
+        self.profile.scope.is_being_made = false;
         let scope = &self.profile.scope;
         let is_built_in = |name: &str| self.tables.get(name).is_some_and(|table| table.1.is_some());
         let mut found = automatic::tables(&scope.symbols, &scope.types, &is_built_in);

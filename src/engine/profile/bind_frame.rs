@@ -33,7 +33,10 @@ impl Binder<'_> {
             let gauge = self.attempt(*optional, |binder| {
                 Ok(Gauge { name, unit, value: binder.number(value)?, limit: binder.number(limit)? })
             })?;
-            self.profile.gauges.extend(gauge);
+            if let Some(gauge) = gauge {
+                self.profile.scope.define_gauge(&gauge.name, &value.text, gauge.value.clone());
+                self.profile.gauges.push(gauge);
+            }
         }
         for text in &section.wait.0 {
             self.attempt(None, |binder| binder.bind_wait(text))?;

@@ -73,6 +73,8 @@ pub(crate) struct Profile {
     pub(crate) recorded_tables: usize,
     /// The optional things that this ROM lacks a name for.
     pub(crate) skipped: Vec<ProfileError>,
+    /// For the user, one line each.
+    pub(crate) warnings: Vec<String>,
     scene: Option<Expression>,
     gauges: Vec<Gauge>,
     hides_automatic_tables: bool,
@@ -179,7 +181,9 @@ impl Profile {
     ) -> Result<Self, ProfileError> {
         let mut binder = Binder::new(rom, symbols);
         binder.bind_users(file, text)?;
-        Ok(binder.finish())
+        let warnings = binder.profile.scope.warnings.take();
+        let warnings = warnings.iter().map(|warning| format!("{file}: {warning}")).collect();
+        Ok(Self { warnings, ..binder.finish() })
     }
 
     pub(crate) fn built_in(rom: &[u8], symbols: Arc<Symbols>) -> Result<Self, ProfileError> {

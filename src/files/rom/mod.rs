@@ -62,6 +62,24 @@ pub fn load_rom_from_bytes(name: &str, bytes: &[u8]) -> Result<LoadedRom, RomErr
     load(Cursor::new(bytes), bytes.len() as u64).map_err(|refusal| RomError::new(name, refusal))
 }
 
+/// Why a file is taken for a ROM, if not always for one that we can run.
+pub(super) enum Resemblance {
+    BySignature,
+    ByVectors,
+}
+
+pub(super) fn resemblance(path: &Path) -> Option<Resemblance> {
+    match open(path) {
+        Ok(LoadedRom { rom, zip_entry: None, .. }) if !identify::is_signed(rom.bytes()) => {
+            Some(Resemblance::ByVectors)
+        }
+        Ok(_) | Err(Refusal::OtherSystem(_) | Refusal::OtherArchive(_)) => {
+            Some(Resemblance::BySignature)
+        }
+        Err(_) => None,
+    }
+}
+
 fn open(path: &Path) -> Result<LoadedRom, Refusal> {
     // Look before opening: a pipe would block.
     let metadata = fs::metadata(path)?;

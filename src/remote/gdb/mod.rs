@@ -19,7 +19,6 @@ use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
 use gdbstub::target::ext::breakpoints::WatchKind;
-use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -144,7 +143,7 @@ impl Server for GdbServer {
 
     fn played(&mut self, inspector: &Inspector, stop: Option<Break>) {
         for note in self.log.iter_mut().flat_map(|log| log.take_news(inspector)) {
-            let _ = writeln!(std::io::stderr(), "{note}");
+            crate::terminal::tell(note);
         }
         stop.inspect(|stop| self.debuggee.report(stop));
     }

@@ -28,6 +28,8 @@ pub(super) struct Compiler<'a> {
     pub(super) operations: usize,
     pub(super) scalars: Scalars,
     pub(super) read_raw: Vec<&'a Variable>,
+    /// A warning for each variable that is read as a value, and has a gauge's name.
+    pub(super) hidden_gauges: Vec<String>,
 }
 
 impl<'a> Compiler<'a> {
@@ -41,6 +43,7 @@ impl<'a> Compiler<'a> {
             operations: 0,
             scalars: scope.scalars,
             read_raw: Vec::new(),
+            hidden_gauges: Vec::new(),
         }
     }
 
@@ -66,6 +69,7 @@ impl<'a> Compiler<'a> {
             );
             return Err(CompileError::new(&syntax.span, message));
         }
+        self.hidden_gauges.drain(..).for_each(|warning| self.scope.warnings.add(warning));
         Ok(Expression { operations: self.operations, ..expression })
     }
 
@@ -75,7 +79,9 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn mismatch(&self, syntax: &Syntax, type_id: TypeId, wanted: &str) -> CompileError {
         let source = self.source(syntax);
-        let message = if type_id == TypeId::VOID {
+        let message = if let Some(hidden) = self.scope.hidden_gauge(source) {
+            hidden
+        } else if type_id == TypeId::VOID {
             format!("`{source}` has no known type; give it one with a cast, as in `(u16){source}`")
         } else {
             format!("`{source}` is {}, not {wanted}", self.scope.types.name(type_id))
@@ -132,16 +138,18 @@ impl<'a> Compiler<'a> {
         if matches!(syntax.form, Form::Name(_)) {
             self.scalars = Scalars::Typed;
         }
-        let container = self.expression(syntax);
+        let container = self.placed(syntax);
         self.scalars = outer;
         container
     }
 
     /// An operand whose place matters, and not what its type makes of it.
     fn placed(&mut self, syntax: &Syntax) -> Compiled {
-        let (before, operand) = (self.read_raw.len(), self.expression(syntax));
+        let (raw_count, gauge_count) = (self.read_raw.len(), self.hidden_gauges.len());
+        let operand = self.expression(syntax);
         if matches!(syntax.form, Form::Name(_)) {
-            self.read_raw.truncate(before);
+            self.read_raw.truncate(raw_count);
+            self.hidden_gauges.truncate(gauge_count);
         }
         operand
     }

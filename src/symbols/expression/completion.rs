@@ -146,7 +146,7 @@ impl Scope {
                 self.offer_nearby(&compiler, &mut gathering);
                 self.offer_profile(&mut gathering);
                 self.offer_symbols(&mut gathering);
-                offer_language(&mut gathering);
+                offer_language(&mut gathering, self);
                 if lead.ends_with('(') {
                     let types = self.types.names();
                     types.for_each(|name| gathering.offer(name, Origin::Type, || "type".into()));
@@ -266,7 +266,10 @@ impl Scope {
     }
 }
 
-fn offer_language(gathering: &mut Gathering) {
+fn offer_language(gathering: &mut Gathering, scope: &Scope) {
+    for name in scope.gauges.keys() {
+        gathering.offer(&format!("gauge({name:?})"), Origin::Language, || "a gauge's value".into());
+    }
     for name in ROW_FUNCTIONS.into_iter().chain(OTHER_FUNCTIONS) {
         gathering.offer(name, Origin::Language, || format!("{name}(…)"));
     }

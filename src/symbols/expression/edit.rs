@@ -1,13 +1,31 @@
 //! Turns what a user types into the bytes to store.
 
-use super::{Scope, Wanted};
+use super::{Expression, Scope, Wanted};
 use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::locals::Local;
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::Kind;
-use crate::symbols::value::Place;
+use crate::symbols::value::{Place, Scalar};
+
+pub(crate) const COMPUTED: &str =
+    "this is computed, not stored; name a variable, a field, or memory as in *(u16*)0xFF0010";
 
 impl Scope {
+    /// Refuses an assignment that could succeed on no frame, wherever its target then lies.
+    pub(crate) fn check_assignment(
+        &self,
+        target: &Expression,
+        text: &str,
+        machine: &dyn Machine,
+    ) -> Result<(), String> {
+        const WORK_RAM: i64 = 0xFF_0000;
+        let stand_in = target.place_at(&self.types, &Scalar::Integer(WORK_RAM)).ok_or(COMPUTED)?;
+        match self.compile_condition(text) {
+            Ok(value) if value.constant().is_none() => Ok(()),
+            _ => self.bytes_to_store(&stand_in, text, machine).map(drop),
+        }
+    }
+
     /// The `place.size` bytes that give a place the value of the expression `text`. The bits around
     /// a bit field are those now in memory. The error is a line for the user.
     pub(crate) fn bytes_to_store(

@@ -8,7 +8,7 @@ use super::{CompileError, Expression};
 use crate::symbols::names::suggestion;
 use crate::symbols::types::{Kind, TypeId};
 
-const USAGE: [(&str, &str); 12] = [
+const USAGE: [(&str, &str); 13] = [
     ("count", "TABLE[, CONDITION]"),
     ("any", "TABLE[, CONDITION]"),
     ("all", "TABLE, CONDITION"),
@@ -20,6 +20,7 @@ const USAGE: [(&str, &str); 12] = [
     ("raw", "FIXED"),
     ("text", "POINTER"),
     ("symbol", "ADDRESS"),
+    ("gauge", "\"NAME\""),
     ("arg", "NUMBER"),
 ];
 
@@ -54,6 +55,7 @@ impl Compiler<'_> {
                     Node::SymbolName(self.number(address)?.loaded(), self.scope.symbols.clone());
                 Ok(Expression::computed(node, TypeId::TEXT))
             }
+            ("gauge", [name]) => self.gauge(name),
             ("arg", [number]) => {
                 let number = self
                     .number(number)?

@@ -57,7 +57,11 @@ impl<'a> Compiler<'a> {
                 ),
             ));
         }
-        if let Some(found) = self.symbol(name, syntax)?.or_else(|| self.machine_name(name)) {
+        if let Some(found) = self.symbol(name, syntax)? {
+            self.hidden_gauges.extend(self.scope.hidden_gauge(name));
+            return Ok(found);
+        }
+        if let Some(found) = self.machine_name(name) {
             return Ok(found);
         }
         if self.scope.tables.contains_key(name) {
@@ -69,6 +73,7 @@ impl<'a> Compiler<'a> {
         let in_source = self.scope.symbols.source.as_ref().and_then(|it| it.constants.get(name));
         in_source
             .map(|constant| Expression::of_constant(&self.scope.types, *constant))
+            .or_else(|| self.gauge_named(name.strip_prefix('$').unwrap_or(name)))
             .ok_or_else(|| CompileError::missing(&syntax.span, self.unknown(name)))
     }
 
@@ -87,6 +92,7 @@ impl<'a> Compiler<'a> {
             .into_iter()
             .flat_map(|signature| &signature.parameters);
         let known = (scope.definitions.keys().chain(scope.tables.keys()).map(String::as_str))
+            .chain(scope.gauges.keys().map(String::as_str))
             .chain(scope.symbols.names().chain(fields).chain(columns))
             .chain(self.locals.iter().map(|local| &*local.name))
             .chain(parameters.map(|parameter| &*parameter.0))

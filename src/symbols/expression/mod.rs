@@ -6,18 +6,22 @@ pub(crate) mod completion;
 pub(super) mod constant;
 mod edit;
 mod functions;
+mod gauges;
 mod lexer;
 mod locals;
 mod lookup;
 mod node;
 mod operators;
 mod parser;
+mod quoted_names;
 mod raw_scalars;
 pub(crate) mod rows;
 mod scope;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
+mod warnings;
 
 use super::encoding::Encoding;
 use super::machine::{Location, Machine};
@@ -25,12 +29,15 @@ use super::types::{Bits, Field, Kind, TypeId, Types};
 use super::value::{Cell, Fault, Place, Reader, Scalar, Value};
 use super::{Constant, Variable};
 use crate::console::address::Address;
+pub(crate) use edit::COMPUTED;
 use node::{Context, Node};
+pub(crate) use quoted_names::UnknownName;
 pub(crate) use raw_scalars::Scalars;
 use rows::Row;
 pub(crate) use scope::{Call, Scope, Setting, Wanted};
 use std::ops::Range;
 use std::sync::Arc;
+pub(crate) use vocabulary::Vocabulary;
 
 /// In bytes.
 pub(crate) const LONGEST_EXPRESSION: usize = 4096;
@@ -117,8 +124,8 @@ impl Expression {
     }
 
     /// A column of the rows that a [`rows::RowSource`] works out.
-    pub(crate) fn supplied(column: usize, type_id: TypeId) -> Self {
-        Self::computed(Node::Supplied(column), type_id)
+    pub(crate) fn supplied(column: usize, type_id: TypeId, texts: Vocabulary) -> Self {
+        Self::computed(Node::Supplied(column, texts.into()), type_id)
     }
 
     /// The name of the innermost of these stretches of code that is running, or an empty text.

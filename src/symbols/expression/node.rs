@@ -1,7 +1,9 @@
 //! The compiled form of an expression, and its evaluation. Names and types are gone by now.
 
 use super::operators::Operator;
+use super::quoted_names::Witness;
 use super::rows::{Row, Rows};
+use super::vocabulary::Vocabulary;
 use crate::console::address::Address;
 use crate::symbols::Symbols;
 use crate::symbols::encoding::Encoding;
@@ -50,8 +52,10 @@ pub(super) enum Node {
         table: usize,
         column: usize,
     },
-    /// A cell that the current row brings with it.
-    Supplied(usize),
+    /// A cell that the current row brings with it, and the texts that it can hold.
+    Supplied(usize, Box<Vocabulary>),
+    /// A text whose values are noted.
+    Witnessed(Child, Arc<Witness>),
     Running(Vec<(Range<Address>, Arc<str>)>),
     /// Evaluates a node that was compiled for a table's rows.
     InRow(RowChoice, Child),
@@ -296,7 +300,10 @@ impl Node {
                 let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
                 cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
             }
-            Self::Supplied(column) => {
+            Self::Witnessed(text, witness) => {
+                text.evaluate(context).inspect(|value| witness.note(value))?
+            }
+            Self::Supplied(column, _) => {
                 let cell = context.row(0)?.cells.as_ref().and_then(|cells| cells.get(*column));
                 cell.cloned().unwrap_or(Scalar::Real(f64::NAN))
             }

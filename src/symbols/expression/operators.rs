@@ -106,8 +106,11 @@ impl Compiler<'_> {
         }
         match Operator::from_mark(mark) {
             operator @ Operator::Compare(_) => {
-                let [left, right] = self.alike(left, right)?;
-                Ok(operator.of(&left, &right, TypeId::INTEGER))
+                let mut sides = self.alike(left, right)?;
+                if [Operator::EQUAL, Operator::UNEQUAL].contains(&operator) {
+                    self.check_quoted_name(&mut sides, [left, right])?;
+                }
+                Ok(operator.of(&sides[0], &sides[1], TypeId::INTEGER))
             }
             operator @ (Operator::ShiftLeft
             | Operator::ShiftRight

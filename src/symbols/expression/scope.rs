@@ -1,10 +1,13 @@
 //! The names that expressions can use, and the ways to compile text with them.
 
 use super::compile::Compiler;
+use super::gauges::Gauge;
 use super::node::Context;
 use super::parser::{self, Form, Syntax};
+use super::quoted_names::Witnesses;
 use super::raw_scalars::{RawReadings, Scalars};
 use super::rows::{RowType, Shape};
+use super::warnings::Warnings;
 use super::{CompileError, Expression};
 use crate::symbols::machine::{Location, Machine, RomOnly};
 use crate::symbols::names::Rewrite;
@@ -50,6 +53,11 @@ pub(crate) struct Scope {
     /// How variables that have their type from the source are read.
     pub(crate) scalars: Scalars,
     pub(super) raw_readings: RawReadings,
+    /// A profile is being read, which must open whatever names it quotes.
+    pub(crate) is_being_made: bool,
+    pub(crate) warnings: Warnings,
+    pub(super) witnesses: Witnesses,
+    pub(super) gauges: HashMap<String, Gauge>,
     pub(super) definitions: HashMap<String, Expression>,
     /// The definitions that a built-in profile made, which are about its engine and not the game.
     pub(crate) library_names: HashSet<String>,

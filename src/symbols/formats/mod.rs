@@ -15,7 +15,7 @@ mod vlink_map;
 mod wla;
 
 use super::types::TypeId;
-use super::{Constant, Function, Symbols, Variable, names, other_build};
+use super::{Constant, Function, OtherBuild, Symbols, Variable, names};
 use crate::console::address::Address;
 use crate::text_file;
 use std::fmt;
@@ -101,17 +101,8 @@ pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, Stri
     }
     symbols.format = format.filter(|_| !is_empty);
     symbols.finish();
-    let difference = match (rom, &segments[..]) {
-        ([], _) => None,
-        (_, []) => other_build::compare_targets(&symbols, rom),
-        _ => other_build::compare_bytes(&symbols, &segments, rom),
-    };
-    if let Some(difference) = difference {
-        symbols.is_of_other_build = true;
-        symbols.warnings.push(format!(
-            "these symbols seem to be from another build ({difference}); build again, or name the right file with --symbols"
-        ));
-    }
+    symbols.other_build = OtherBuild::of(&symbols, &segments, rom);
+    symbols.warnings.extend(symbols.other_build.as_ref().map(OtherBuild::to_string));
     Ok(symbols)
 }
 

@@ -165,13 +165,13 @@ impl Inspector {
     pub fn measure_cycles_through(
         &mut self,
         last_frame: u64,
-        after_frame: impl Fn(),
+        mut after_frame: impl FnMut(&mut Self),
     ) -> CycleProfile {
         let (first, mut meter) = (self.moment().frame, Meter::new(self.session.player()));
         for _ in first..=last_frame {
             while self.run(None, Some(&mut meter)) != Outcome::FrameEnded {}
             meter.end_frame(self.session.player().raw_record());
-            after_frame();
+            after_frame(self);
         }
         CycleProfile::new(first..self.moment().frame, &meter, self.symbols())
     }

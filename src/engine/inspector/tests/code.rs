@@ -244,7 +244,7 @@ fn a_frames_profile_adds_up_to_its_cycles() {
         assert_eq!(profile.total.waiting, u64::from(timing.idle_cycles));
     }
     let profile = inspector.cycles(30..40).unwrap();
-    assert_eq!(profile, after(30, demo(PLAY)).measure_cycles_through(39, || ()));
+    assert_eq!(profile, after(30, demo(PLAY)).measure_cycles_through(39, |_| ()));
     let function = |name| profile.functions.iter().find(|it| &*it.name == name).unwrap();
     assert_eq!([function("collide").calls, function("vertical_interrupt").calls], [10, 10]);
     assert_eq!(function("vertical_interrupt").inclusive.dma, profile.total.dma);

@@ -1,5 +1,6 @@
 use super::*;
 use crate::debug::recording::{Builds, Recording};
+use crate::debug::save_state::SaveState;
 use std::fs;
 
 /// Counts frames in its save RAM.
@@ -16,7 +17,7 @@ fn only_live_play_writes_the_battery_file() {
     let mut inspector = after(5, inspect(saving_game(), with_battery()));
     inspector.save_state(&state).unwrap();
     inspector = after(20, inspector);
-    inspector.save_recording(&input).unwrap();
+    inspector.recording().write(&input).unwrap();
     let flushed = |inspector: &mut Inspector| {
         inspector.flush_battery().unwrap();
         fs::read(&save).unwrap()
@@ -28,7 +29,7 @@ fn only_live_play_writes_the_battery_file() {
     inspector.seek_frame(10);
     inspector = after(3, inspector);
     assert_eq!(flushed(&mut inspector), saved);
-    inspector.load_state(&state).unwrap();
+    inspector.restore(SaveState::read(&state, &inspector.game().rom).unwrap());
     assert_eq!(flushed(&mut inspector), saved);
     let recording = Recording::read(&input, &inspector.game.rom, Builds::ThisOne).ok();
     let mut replay = after(8, inspect(saving_game(), Start { recording, ..with_battery() }));
@@ -74,11 +75,11 @@ fn a_frozen_bit_field_leaves_its_neighbours_free_in_a_recording_too() {
 }
 
 #[test]
-fn a_refused_state_leaves_the_game_as_it_was() {
+fn a_state_is_refused_with_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("bad.state");
-    let mut inspector = after(3, demo(&[]));
-    let (before, good) = (inspector.console().state(), demo(&[]).session.save_state().to_bytes());
+    let mut inspector = demo(&[]);
+    let good = inspector.session.save_state().to_bytes();
     let newer = [b"megascope state 2", &good[17..]].concat();
     let foreign = inspect(saving_game(), start(&[])).session.save_state().to_bytes();
     let cuts =
@@ -86,9 +87,8 @@ fn a_refused_state_leaves_the_game_as_it_was() {
     let others = [(newer, "newer"), (foreign, "another ROM"), (b"hello".into(), "not a Megascope")];
     for (bytes, cause) in cuts.into_iter().chain(others) {
         fs::write(&path, bytes).unwrap();
-        let error = inspector.load_state(&path).unwrap_err().to_string();
+        let error = SaveState::read(&path, &inspector.game().rom).unwrap_err().to_string();
         assert!(error.contains(cause) && error.contains("bad.state"), "{error}");
-        assert_eq!(inspector.console().state(), before);
     }
 }
 

@@ -1,0 +1,87 @@
+//! The files that `run` is asked to write.
+
+use super::output::{Destinations, WavFile, write_file};
+use crate::engine::Inspector;
+use crate::files::{FileKind, is_same_place, png_of};
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Outputs")]
+pub(super) struct Outputs {
+    /// The last frame, as PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Every frame, as 000123.png
+    #[arg(long, value_name = "DIR", requires = "headless")]
+    pub capture_dir: Option<PathBuf>,
+    /// The first frame to capture [default: 0]
+    #[arg(long, value_name = "N", requires = "capture_dir")]
+    pub capture_from: Option<u64>,
+    /// The sound, as 16-bit stereo PCM
+    #[arg(long, value_name = "FILE", requires = "headless")]
+    pub wav: Option<PathBuf>,
+    /// The 64 KiB of work RAM after the last frame
+    #[arg(long, value_name = "FILE")]
+    pub dump_ram: Option<PathBuf>,
+    /// The machine after the last frame
+    #[arg(long, value_name = "FILE")]
+    pub save_state: Option<PathBuf>,
+    /// The buttons, resets and edits, as text for --input
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+}
+
+impl Outputs {
+    pub fn check(&self, mut destinations: Destinations) -> Result<()> {
+        for (path, kind) in [
+            (&self.record, FileKind::Recording),
+            (&self.save_state, FileKind::State),
+            (&self.screenshot, FileKind::Picture),
+            (&self.wav, FileKind::Sound),
+            (&self.dump_ram, FileKind::RamDump),
+        ] {
+            let Some(path) = path else { continue };
+            destinations.add(path, kind)?;
+            ensure!(
+                !self.is_among_captures(path),
+                "{}: --capture-dir would write this file too; give each output its own",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    pub fn capture_path(folder: &Path, frame: u64) -> PathBuf {
+        folder.join(format!("{frame:06}.png"))
+    }
+
+    fn is_among_captures(&self, path: &Path) -> bool {
+        let frame = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+        (self.capture_dir.as_ref().zip(frame))
+            .is_some_and(|(folder, frame)| is_same_place(&Self::capture_path(folder, frame), path))
+    }
+
+    pub fn create_wav(&self, inspector: &mut Inspector, frames: u64) -> Result<Option<WavFile>> {
+        let Some(path) = &self.wav else { return Ok(None) };
+        let rate = inspector.mixer().sample_rate_hz();
+        let seconds = WavFile::MOST_SAMPLES / u64::from(rate);
+        let most_frames = seconds * inspector.console().frames_per_second() as u64;
+        ensure!(
+            frames <= most_frames,
+            "{}: a WAV file holds at most {most_frames} frames of sound; lower --frames",
+            path.display()
+        );
+        WavFile::create(path, rate).map(Some)
+    }
+
+    /// What is made from the last frame. One that fails does not keep the others from being written.
+    pub fn write_last(&self, inspector: &mut Inspector) -> Result<()> {
+        let state = self.save_state.as_ref().map(|path| inspector.save_state(path));
+        let console = inspector.console();
+        let picture = (self.screenshot.as_ref())
+            .map(|path| png_of(console.picture()).and_then(|png| write_file(path, &png)));
+        let ram = self.dump_ram.as_ref().map(|path| write_file(path, console.work_ram()));
+        [state, picture, ram].into_iter().flatten().collect()
+    }
+}

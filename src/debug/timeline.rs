@@ -1,0 +1,61 @@
+//! A copy of a session's past and future, to which it can return after either has been replaced.
+
+use super::actions::{Entry, Moment};
+use super::history::History;
+use super::save_state::SaveState;
+use super::session::{Origin, Session};
+use super::tracker::Probes;
+use super::written::Written;
+
+pub(crate) struct Timeline {
+    origin: Origin,
+    log: Vec<Entry>,
+    history: History,
+    written: Written,
+    present: Moment,
+    /// How much of the log had been carried out, which may include edits of the present itself.
+    done: usize,
+    head: Moment,
+}
+
+impl Timeline {
+    pub fn history_bytes(&self) -> usize {
+        self.history.bytes()
+    }
+
+    /// How many frames lie between its present and its head.
+    pub fn future_frames(&self) -> u64 {
+        self.head.frame - self.present.frame
+    }
+}
+
+impl<P: Probes> Session<P> {
+    /// `None` if no history is kept.
+    pub fn timeline(&self) -> Option<Timeline> {
+        Some(Timeline {
+            history: self.history.clone()?,
+            origin: self.origin.clone(),
+            log: self.log.clone(),
+            written: self.player.tracker.written.clone(),
+            present: self.moment(),
+            done: self.player.done,
+            head: self.head,
+        })
+    }
+
+    pub fn return_to(&mut self, timeline: Timeline) {
+        let Timeline { origin, log, history, written, present, done, head } = timeline;
+        (self.origin, self.log, self.history, self.head) = (origin, log, Some(history), head);
+        self.player.tracker.written = written;
+        self.replay_to(present, None);
+        self.player.act_on_due(&self.log[..done], None);
+    }
+
+    /// The moment of this play at which the machine was as in the state, if there is one.
+    pub fn moment_of(&self, state: &SaveState) -> Option<Moment> {
+        let moment = state.snapshot.moment();
+        let is_covered = (self.origin()..=self.head).contains(&moment);
+        let fork = is_covered.then(|| self.fork(moment)).flatten()?;
+        fork.player.snapshot().plays_like(&state.snapshot).then_some(moment)
+    }
+}
