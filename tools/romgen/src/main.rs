@@ -76,12 +76,17 @@ impl Build {
         (options.debug, options.strict) = (self.debug, self.strict);
         let report = romgen::build(&self.project, &out, options)?;
         for warning in &report.warnings {
-            eprintln!("{warning}\n");
+            eprintln!("{}\n", inert(warning));
         }
         let rom = out.join("rom.bin");
         say(&format!("{}\nWrote {}\n", report.usage, rom.display()));
         Ok(rom)
     }
+}
+
+/// A message may quote a name from the project, whose control characters a terminal would obey.
+fn inert(message: impl ToString) -> String {
+    message.to_string().replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
 /// A closed pipe is no error: the work is done.
@@ -134,7 +139,7 @@ fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
 
 fn main() -> ExitCode {
     run(Arguments::parse().command).unwrap_or_else(|error| {
-        eprintln!("{error}");
+        eprintln!("{}", inert(error));
         ExitCode::from(2)
     })
 }
