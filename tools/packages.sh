@@ -54,4 +54,4 @@ need_packages() {
 }
 
 run_advice="a C compiler, and on Linux also pkg-config, the development files of ALSA and udev,\
- a Vulkan loader and driver, libxkbcommon, and the X11 or Wayland client libraries"
+ a Vulkan or OpenGL driver, libxkbcommon, and the X11 or Wayland client libraries"

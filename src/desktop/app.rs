@@ -119,13 +119,19 @@ impl App {
             return true;
         }
         let is_function_key = (KeyCode::F1..=KeyCode::F12).contains(&key);
+        if self.input.typed.contains(&key) {
+            return false;
+        }
         if egui.text_edit_focused() && !is_function_key {
+            self.input.typed.push(key);
             return false;
         }
         if key == KeyCode::Escape && self.dialog.take().is_none() && !egui.any_popup_open() {
             self.settings.full_screen = false;
         }
         if let Some(action) = self.input.press(key, held, &self.settings.controls) {
+            // A step takes the buttons that are held at this moment.
+            self.poll_game_pads();
             self.perform(action);
         }
         // egui keeps Escape, and its zoom and copy keys.
@@ -134,10 +140,7 @@ impl App {
 
     /// Runs what is due, and returns whether the window needs drawing.
     pub fn advance(&mut self, now: Instant, is_minimised: bool) -> bool {
-        let pressed = self.input.game_pads.poll(&mut self.notices).zip(self.dialog.as_mut());
-        let has_rebound = pressed.is_some_and(|(button, dialog)| {
-            dialog.take_game_pad_button(button, &mut self.settings)
-        });
+        let has_rebound = self.poll_game_pads();
         let before = self.game.revision();
         if now >= self.next_chores {
             self.next_chores = now + CHORE_PERIOD;
@@ -147,8 +150,9 @@ impl App {
         self.game.configure().breaks.on_fault = self.shows_overlay;
         self.has_quit |= self.game.serve() || quitting::is_asked();
         let is_rewinding = self.input.is_held(Action::Rewind);
-        // A run of so many frames is a script's, which must not wait for anyone.
-        let stands_still = self.game.is_paused || is_minimised && self.frames_left.is_none();
+        // A run of so many frames is a script's, which must not wait for anyone. Nor must a debugger.
+        let is_awaited = self.frames_left.is_some() || self.game.serving.is_some();
+        let stands_still = self.game.is_paused || is_minimised && !is_awaited;
         if stands_still && !is_rewinding || self.has_quit || self.game.hurries_to.is_some() {
             self.pacer.stop();
             self.speakers.iter_mut().for_each(|speakers| speakers.rest(now));
@@ -158,6 +162,16 @@ impl App {
         }
         self.tell_of_dropped_future();
         self.game.revision() != before || self.notices.take_news() || has_rebound
+    }
+
+    /// Returns whether a press was taken for a new binding.
+    fn poll_game_pads(&mut self) -> bool {
+        let presses = self.input.game_pads.poll(&mut self.notices);
+        self.dialog.as_mut().is_some_and(|dialog| {
+            let mut presses = presses.into_iter();
+            presses
+                .any(|it| dialog.take_game_pad_press(it, &self.input.game_pads, &mut self.settings))
+        })
     }
 
     fn run_due_frames(&mut self, now: Instant, is_rewinding: bool) {
@@ -224,6 +238,7 @@ impl App {
             self.open(&path);
         }
         self.show_menu(ui);
+        self.notices.show_errors(ui);
         if self.shows_overlay {
             self.show_transport(ui);
             let surroundings = Surroundings {
@@ -237,10 +252,24 @@ impl App {
         } else {
             self.screen.show(ui, self.game.console(), &self.settings);
         }
+        if let Some(pace) = self.unusual_pace() {
+            self.screen.show_pace(ui, pace);
+        }
         self.show_dialog(ui);
-        self.notices.show(ui);
+        self.notices.show_passing(ui, self.screen.space);
         if self.game.revision() != revision {
             ui.ctx().request_repaint();
+        }
+    }
+
+    fn unusual_pace(&self) -> Option<&'static str> {
+        let is_at_start = self.game.frame() <= self.game.inspector().frames().start;
+        match self.input.is_held(Action::Rewind) {
+            true if is_at_start => Some("⏮ Start of history"),
+            true => Some("⏪ Rewind"),
+            false if self.game.is_paused => None,
+            false if self.input.is_held(Action::FastForward) => Some("⏩ Fast forward"),
+            false => self.is_in_slow_motion.then_some("Slow motion"),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Short messages in the window's corner. Problems also go to the terminal.
+//! Short messages, which never cover a panel. Problems also go to the terminal.
 
 use super::theme;
 use crate::terminal;
@@ -66,25 +66,48 @@ impl Notices {
         std::mem::take(&mut self.has_news)
     }
 
-    pub fn show(&mut self, ui: &egui::Ui) {
-        let now = Instant::now();
-        self.shown.retain(|notice| notice.until.is_none_or(|until| until > now));
-        if let Some(soonest) = self.shown.iter().filter_map(|notice| notice.until).min() {
-            ui.ctx().request_repaint_after(soonest - now);
-        }
-        if self.shown.is_empty() {
+    /// Errors stay, so they get a strip of their own at the window's foot.
+    pub fn show_errors(&mut self, ui: &mut egui::Ui) {
+        if self.shown.iter().all(|notice| notice.until.is_some()) {
             return;
         }
-        let area = egui::Area::new("notices".into()).order(egui::Order::Foreground);
-        area.anchor(egui::Align2::RIGHT_BOTTOM, [-6.0, -6.0]).show(ui.ctx(), |ui| {
-            ui.set_max_width((ui.ctx().content_rect().width() - 40.0).clamp(100.0, 520.0));
-            self.shown.retain(|notice| {
-                let shown = egui::Frame::popup(ui.style()).show(ui, |ui| {
-                    ui.colored_label(notice.color, &notice.text);
-                    notice.until.is_some() || !ui.button("Dismiss").clicked()
-                });
-                shown.inner
+        let tallest = ui.available_height() / 3.0;
+        egui::Panel::bottom("errors").resizable(false).show(ui, |ui| {
+            let area = egui::ScrollArea::vertical().auto_shrink([false, true]);
+            area.max_height(tallest).min_scrolled_height(tallest).show(ui, |ui| {
+                self.shown.retain(|notice| notice.until.is_some() || notice.show_as_error(ui));
             });
         });
+    }
+
+    /// The others pass, over a corner of the game's picture.
+    pub fn show_passing(&mut self, ui: &egui::Ui, picture: egui::Rect) {
+        let now = Instant::now();
+        self.shown.retain(|notice| notice.until.is_none_or(|until| until > now));
+        let Some(soonest) = self.shown.iter().filter_map(|notice| notice.until).min() else {
+            return;
+        };
+        ui.ctx().request_repaint_after(soonest - now);
+        let area = egui::Area::new("notices".into()).order(egui::Order::Foreground);
+        let area = area.interactable(false).pivot(egui::Align2::RIGHT_BOTTOM);
+        area.fixed_pos(picture.right_bottom() - egui::vec2(6.0, 6.0)).show(ui.ctx(), |ui| {
+            ui.set_max_width((picture.width() - 40.0).clamp(100.0, 520.0));
+            for notice in self.shown.iter().filter(|notice| notice.until.is_some()) {
+                let frame = egui::Frame::popup(ui.style());
+                frame.show(ui, |ui| ui.colored_label(notice.color, &notice.text));
+            }
+        });
+    }
+}
+
+impl Notice {
+    /// Returns whether it stays.
+    fn show_as_error(&self, ui: &mut egui::Ui) -> bool {
+        let line = ui.horizontal_top(|ui| {
+            let is_dismissed = ui.button("Dismiss").clicked();
+            ui.add(egui::Label::new(egui::RichText::new(&self.text).color(self.color)).wrap());
+            !is_dismissed
+        });
+        line.inner
     }
 }

@@ -5,7 +5,8 @@ use super::settings::{Aspect, Settings};
 use super::theme;
 use crate::console::Console;
 use egui::emath::{GuiRounding, RectTransform};
-use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Vec2, vec2};
+use egui::{Align2, Color32, FontId, Galley, Pos2, Rect, Sense, Vec2, vec2};
+use std::sync::Arc;
 
 /// Beyond this, smoothing the edges of pixels is too slight to see.
 const MOST_ZOOM: f32 = 4.0;
@@ -14,11 +15,13 @@ const MOST_ZOOM: f32 = 4.0;
 pub(super) struct Screen {
     /// How often each pixel is to be repeated in the texture, across and down.
     pub zoom: [usize; 2],
+    /// What it was last given: the picture and the black around it.
+    pub space: Rect,
 }
 
 impl Default for Screen {
     fn default() -> Self {
-        Self { zoom: [1, 1] }
+        Self { zoom: [1, 1], space: Rect::ZERO }
     }
 }
 
@@ -36,6 +39,7 @@ impl Screen {
         let size = fitted_size(pixels, picture.aspect_ratio(), space.size() * density, settings);
         let corner = (space.center() - size / density / 2.0).round_to_pixels(density);
         let rect = Rect::from_min_size(corner, size / density);
+        self.space = space;
         self.zoom =
             <[f32; 2]>::from(size / pixels).map(|scale| scale.clamp(1.0, MOST_ZOOM) as usize);
 
@@ -55,6 +59,15 @@ impl Screen {
         let [left, top] = picture.origin().map(|offset| -(offset as f32));
         (response, RectTransform::from_to(Rect::from_min_size(Pos2::new(left, top), pixels), rect))
     }
+
+    /// Says in the picture's corner that time does not pass as usual.
+    pub fn show_pace(&self, ui: &egui::Ui, text: &str) {
+        let font = FontId::proportional(16.0);
+        let line = ui.painter().layout_no_wrap(text.into(), font, theme::TEXT);
+        let corner = self.space.right_top() + vec2(-14.0, 12.0);
+        let place = Align2::RIGHT_TOP.anchor_size(corner, line.size());
+        show_sign(ui, place, line, "pace");
+    }
 }
 
 fn show_crash(ui: &egui::Ui, picture: Rect, text: &str) {
@@ -62,10 +75,14 @@ fn show_crash(ui: &egui::Ui, picture: Rect, text: &str) {
     let lines = ui.painter().layout(text.into(), font, theme::BAD, picture.width() - 32.0);
     let place =
         Align2::CENTER_BOTTOM.anchor_size(picture.center_bottom() - vec2(0.0, 16.0), lines.size());
+    show_sign(ui, place, lines, "crash");
+}
+
+fn show_sign(ui: &egui::Ui, place: Rect, lines: Arc<Galley>, id: &str) {
+    let response = ui.interact(place, ui.id().with(id), Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, lines.text()));
     ui.painter().rect_filled(place.expand(8.0), 4.0, theme::WELL);
-    ui.painter().galley(place.min, lines, theme::BAD);
-    let response = ui.interact(place, ui.id().with("crash"), Sense::hover());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, text));
+    ui.painter().galley(place.min, lines, theme::TEXT);
 }
 
 /// In the monitor's pixels. Integer scaling gives each line the same height; the width then follows

@@ -1,20 +1,24 @@
 //! The winit event loop: it wakes for the next frame, passes input on, and draws.
 
 use super::app::App;
-use super::graphics::Graphics;
+use super::graphics::{Graphics, Scene};
 use super::input::game_pads::GamePads;
 use anyhow::{Context, anyhow};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowId};
 
 const SIZE_FOR_PLAY: LogicalSize<f64> = LogicalSize::new(880.0, 696.0);
 const SIZE_WITH_OVERLAY: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+/// The wait before another try at a frame that could not be shown.
+const RETRY_DELAY: Duration = Duration::from_millis(10);
+/// A click asks for a text field in one of egui's passes, and the field takes the focus in the next.
+const PASSES_TO_SETTLE: u8 = 2;
 
 pub(super) fn run(app: &mut App) -> anyhow::Result<()> {
     let events = EventLoop::new().map_err(|_| {
@@ -34,8 +38,13 @@ struct Handler<'a> {
 
 struct OpenWindow {
     window: Arc<Window>,
-    graphics: Graphics,
+    /// Its clipboard must go before `graphics`, which keeps the display's connection open in a panic.
     egui: egui_winit::State,
+    graphics: Graphics,
+    /// What egui has changed since the last frame was drawn.
+    textures: egui::TexturesDelta,
+    /// How many of egui's passes may still move the focus, after the last click or Enter.
+    unsettled_passes: u8,
     modifiers: ModifiersState,
     repaint_at: Option<Instant>,
     is_occluded: bool,
@@ -72,15 +81,17 @@ impl ApplicationHandler for Handler<'_> {
             WindowEvent::Occluded(hidden) => open.is_occluded = *hidden,
             WindowEvent::ModifiersChanged(modifiers) => open.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.app.input.release_all(),
+            WindowEvent::MouseInput { .. } | WindowEvent::Touch(_) => {
+                open.unsettled_passes = PASSES_TO_SETTLE;
+            }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
                 is_synthetic,
                 ..
             } => {
-                let context = open.egui.egui_ctx();
                 if !state.is_pressed() {
                     self.app.input.release(*key);
-                } else if *is_synthetic || self.app.take_key(*key, open.modifiers, context) {
+                } else if *is_synthetic || open.offer_key(*key, self.app) {
                     return open.window.request_redraw();
                 }
             }
@@ -134,7 +145,7 @@ impl OpenWindow {
             .with_min_inner_size(LogicalSize::new(256, 224));
         let window = events.create_window(attributes);
         let window = Arc::new(window.context("cannot open a window; try --headless")?);
-        let graphics = Graphics::new(window.clone())?;
+        let graphics = Graphics::new(window.clone(), events.owned_display_handle())?;
         let context = egui::Context::default();
         super::theme::apply(&context);
         let egui = egui_winit::State::new(
@@ -143,12 +154,14 @@ impl OpenWindow {
             &window,
             Some(window.scale_factor() as f32),
             None,
-            Some(graphics.largest_texture_side()),
+            graphics.largest_texture_side(),
         );
         Ok(Self {
             window,
             graphics,
             egui,
+            textures: Default::default(),
+            unsettled_passes: 0,
             modifiers: ModifiersState::empty(),
             repaint_at: Some(Instant::now()),
             is_occluded: false,
@@ -178,14 +191,44 @@ impl OpenWindow {
         }
     }
 
-    fn draw(&mut self, app: &mut App) -> anyhow::Result<()> {
+    /// Returns whether the application took the key. Keys can come faster than frames, so egui first
+    /// learns of whatever may have moved the focus: a letter meant for a field must not play the game.
+    fn offer_key(&mut self, key: KeyCode, app: &mut App) -> bool {
+        while self.unsettled_passes > 0 {
+            self.run_egui(app);
+        }
+        let is_taken = app.take_key(key, self.modifiers, self.egui.egui_ctx());
+        let moves_focus = [KeyCode::Enter, KeyCode::NumpadEnter, KeyCode::Tab, KeyCode::Escape];
+        if !is_taken && moves_focus.contains(&key) {
+            self.unsettled_passes = PASSES_TO_SETTLE;
+        }
+        is_taken
+    }
+
+    fn run_egui(&mut self, app: &mut App) -> Vec<egui::epaint::ClippedShape> {
         let context = self.egui.egui_ctx().clone();
         let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| app.show(ui));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let viewport = output.viewport_output.get(&egui::ViewportId::ROOT);
         self.repaint_at = viewport.and_then(|root| Instant::now().checked_add(root.repaint_delay));
-        self.graphics.set_picture(app.game.console().picture(), app.screen.zoom)?;
-        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        self.graphics.draw(&shapes, &output.textures_delta, output.pixels_per_point)
+        self.textures.append(output.textures_delta);
+        self.unsettled_passes = self.unsettled_passes.saturating_sub(1);
+        output.shapes
+    }
+
+    fn draw(&mut self, app: &mut App) -> anyhow::Result<()> {
+        let (shapes, context) = (self.run_egui(app), self.egui.egui_ctx());
+        let pixels_per_point = context.pixels_per_point();
+        let is_shown = self.graphics.draw(&Scene {
+            shapes: &context.tessellate(shapes, pixels_per_point),
+            textures: &std::mem::take(&mut self.textures),
+            pixels_per_point,
+            picture: app.game.console().picture(),
+            zoom: app.screen.zoom,
+        })?;
+        if !is_shown {
+            self.repaint_at = Some(Instant::now() + RETRY_DELAY);
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use crate::desktop::input::action::Action;
 use crate::desktop::input::bindings::{Bindings, PadButton, Target};
 use crate::desktop::input::chord::Chord;
-use crate::desktop::input::game_pads::GamePads;
+use crate::desktop::input::game_pads::model::Model;
+use crate::desktop::input::game_pads::{GamePads, Press};
 use egui::{Grid, Ui};
 use winit::keyboard::{KeyCode, ModifiersState};
 
@@ -15,7 +16,8 @@ pub(in crate::desktop) struct Controls {
 #[derive(Clone, Copy, PartialEq)]
 enum Awaited {
     Key(Target),
-    GamePad(PadButton),
+    /// With the port.
+    GamePad(usize, PadButton),
 }
 
 impl Controls {
@@ -42,7 +44,7 @@ impl Controls {
         let Some(awaited) = self.awaited else { return false };
         match awaited {
             _ if key == KeyCode::Escape => {}
-            Awaited::GamePad(_) => return true,
+            Awaited::GamePad(..) => return true,
             Awaited::Key(Target::Hotkey(_)) if modifiers.contains(&key) => return true,
             Awaited::Key(target @ Target::Hotkey(_)) => {
                 bindings.bind_key(target, Chord { key: Some(key), modifiers: held });
@@ -55,13 +57,17 @@ impl Controls {
         true
     }
 
-    pub(super) fn take_game_pad_button(
+    pub(super) fn take_game_pad_press(
         &mut self,
-        pressed: gilrs::Button,
+        press: Press,
+        game_pads: &GamePads,
         bindings: &mut Bindings,
     ) -> bool {
-        let Some(Awaited::GamePad(button)) = self.awaited else { return false };
-        bindings.bind_game_pad(button, pressed);
+        let Some(Awaited::GamePad(port, button)) = self.awaited else { return false };
+        let Some(model) = game_pads.model(port).filter(|_| port == press.port) else {
+            return false;
+        };
+        bindings.bind_game_pad(model, button, press.control);
         self.awaited = None;
         true
     }
@@ -70,26 +76,34 @@ impl Controls {
         ui.horizontal_top(|ui| {
             ui.vertical(|ui| {
                 Grid::new("pads").striped(true).show(ui, |ui| {
-                    for heading in ["Button", "Pad 1", "Pad 2", "Game pads"] {
+                    for heading in ["Button", "Pad 1", "Pad 2", "Game pad 1", "Game pad 2"] {
                         ui.strong(heading);
                     }
                     ui.end_row();
                     for button in PadButton::all() {
                         ui.label(button.label());
                         for pad in 0..2 {
-                            self.binding(ui, Awaited::Key(Target::Pad(pad, button)), bindings);
+                            self.key(ui, Target::Pad(pad, button), bindings);
                         }
-                        self.binding(ui, Awaited::GamePad(button), bindings);
+                        for port in 0..2 {
+                            self.control(ui, game_pads.model(port), port, button, bindings);
+                        }
                         ui.end_row();
                     }
                 });
                 ui.add_space(12.0);
                 for port in 0..2 {
-                    let name = game_pads.name(port).unwrap_or("not plugged in".into());
-                    ui.weak(format!("Game pad {}: {name}", port + 1));
+                    let (name, doubt) = match game_pads.model(port) {
+                        Some(model) if model.is_unknown => {
+                            (&*model.name, " (its usual buttons are a guess)")
+                        }
+                        Some(model) => (&*model.name, ""),
+                        None => ("not plugged in", ""),
+                    };
+                    ui.weak(format!("Game pad {}: {name}{doubt}", port + 1));
                 }
                 ui.add_space(12.0);
-                ui.label("Click a binding, then press its key. Escape cancels.");
+                ui.label("Click a binding, then press its key or button. Escape cancels.");
                 if ui.button("Restore the usual controls").clicked() {
                     *bindings = Bindings::default();
                 }
@@ -98,20 +112,34 @@ impl Controls {
             Grid::new("hotkeys").striped(true).show(ui, |ui| {
                 for (action, label, _) in Action::ALL {
                     ui.label(label);
-                    self.binding(ui, Awaited::Key(Target::Hotkey(action)), bindings);
+                    self.key(ui, Target::Hotkey(action), bindings);
                     ui.end_row();
                 }
             });
         });
     }
 
-    fn binding(&mut self, ui: &mut Ui, this: Awaited, bindings: &Bindings) {
+    fn key(&mut self, ui: &mut Ui, target: Target, bindings: &Bindings) {
+        self.binding(ui, Awaited::Key(target), bindings.key(target).to_string());
+    }
+
+    fn control(
+        &mut self,
+        ui: &mut Ui,
+        model: Option<&Model>,
+        port: usize,
+        button: PadButton,
+        bindings: &Bindings,
+    ) {
+        match model.map(|model| bindings.game_pad_control(model, button)) {
+            Some(control) => self.binding(ui, Awaited::GamePad(port, button), control.to_string()),
+            None => drop(ui.weak("none")),
+        }
+    }
+
+    fn binding(&mut self, ui: &mut Ui, this: Awaited, bound: String) {
         let is_awaited = self.awaited == Some(this);
-        let text = match this {
-            _ if is_awaited => "press…".into(),
-            Awaited::Key(target) => bindings.key(target).to_string(),
-            Awaited::GamePad(button) => format!("{:?}", bindings.game_pad_button(button)),
-        };
+        let text = if is_awaited { "press…".into() } else { bound };
         if ui
             .add(egui::Button::new(text).selected(is_awaited).min_size([96.0, 0.0].into()))
             .clicked()

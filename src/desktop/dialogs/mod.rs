@@ -5,6 +5,7 @@ mod help;
 mod slots;
 
 use super::app::App;
+use super::input::game_pads::{GamePads, Press};
 use super::settings::Settings;
 use winit::keyboard::{KeyCode, ModifiersState};
 
@@ -26,10 +27,15 @@ impl Dialog {
         controls.take_key(key, held, &mut settings.controls)
     }
 
-    /// Whether it wanted that button.
-    pub fn take_game_pad_button(&mut self, button: gilrs::Button, settings: &mut Settings) -> bool {
+    /// Whether it wanted that press.
+    pub fn take_game_pad_press(
+        &mut self,
+        press: Press,
+        game_pads: &GamePads,
+        settings: &mut Settings,
+    ) -> bool {
         let Self::Controls(controls) = self else { return false };
-        controls.take_game_pad_button(button, &mut settings.controls)
+        controls.take_game_pad_press(press, game_pads, &mut settings.controls)
     }
 }
 
@@ -43,14 +49,15 @@ impl App {
         let Some(mut dialog) = self.dialog.take() else { return };
         let (title, width) = match dialog {
             Dialog::Help => ("Keys and hints", 590.0),
-            Dialog::Controls(_) => ("Controls", 630.0),
+            Dialog::Controls(_) => ("Controls", 740.0),
             Dialog::Slots(_) => ("Save slots", 740.0),
         };
         let (mut is_open, room) = (true, ui.ctx().content_rect().size() - egui::vec2(40.0, 70.0));
         let window =
             egui::Window::new(title).open(&mut is_open).collapsible(false).resizable(false);
+        // egui would keep the smallest size that the dialog has had. It still shrinks to its contents.
         window
-            .default_size([room.x.min(width), room.y])
+            .fixed_size([room.x.min(width), room.y])
             .anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0])
             .show(ui.ctx(), |ui| {
                 egui::ScrollArea::both().max_width(room.x).max_height(room.y).show(ui, |ui| {
@@ -59,7 +66,7 @@ impl App {
                         Dialog::Controls(controls) => {
                             controls.show(ui, &mut self.settings.controls, &self.input.game_pads);
                         }
-                        Dialog::Slots(thumbnails) => thumbnails.show(ui, self),
+                        Dialog::Slots(thumbnails) => thumbnails.show(ui, room.x, self),
                     }
                 });
             });

@@ -8,6 +8,8 @@ use crate::desktop::theme;
 use egui::{Button, ColorImage, TextureHandle, TextureOptions, Ui, Vec2};
 
 const THUMBNAIL: Vec2 = Vec2::new(136.0, 102.0);
+const GAP: f32 = 10.0;
+const MOST_COLUMNS: u8 = 5;
 
 #[derive(Default)]
 pub(in crate::desktop) struct Thumbnails {
@@ -40,15 +42,16 @@ fn read(ui: &Ui, app: &App, number: u8) -> Slot {
 }
 
 impl Thumbnails {
-    pub(super) fn show(&mut self, ui: &mut Ui, app: &mut App) {
+    pub(super) fn show(&mut self, ui: &mut Ui, width: f32, app: &mut App) {
         let now = (app.slots.writes, app.game.console().rom().crc());
         if self.read_at.replace(now) != Some(now) {
             self.slots = (0..SLOTS).map(|number| read(ui, app, number)).collect();
         }
-        egui::Grid::new("slots").spacing([10.0, 10.0]).show(ui, |ui| {
+        let columns = (((width + GAP) / (THUMBNAIL.x + GAP)) as u8).clamp(1, MOST_COLUMNS);
+        egui::Grid::new(("slots", columns)).spacing([GAP; 2]).show(ui, |ui| {
             for (number, slot) in (0..).zip(&self.slots) {
                 ui.vertical(|ui| slot.show(ui, number, app));
-                if number % 5 == 4 {
+                if (number + 1) % columns == 0 {
                     ui.end_row();
                 }
             }

@@ -2,8 +2,9 @@
 
 use super::action::Action;
 use super::chord::Chord;
+use super::game_pads::control::Control;
+use super::game_pads::model::Model;
 use crate::console::pads::Buttons;
-use gilrs::Button;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -12,20 +13,6 @@ use std::sync::LazyLock;
 const USUAL_KEYS: [[&str; 12]; 2] = [
     ["Up", "Down", "Left", "Right", "A", "S", "D", "Q", "W", "E", "Enter", "ShiftRight"],
     ["I", "K", "J", "L", "V", "B", "N", "F", "G", "H", "M", "U"],
-];
-const USUAL_GAME_PAD: [Button; 12] = [
-    Button::DPadUp,
-    Button::DPadDown,
-    Button::DPadLeft,
-    Button::DPadRight,
-    Button::West,
-    Button::South,
-    Button::East,
-    Button::LeftTrigger,
-    Button::North,
-    Button::RightTrigger,
-    Button::Start,
-    Button::Select,
 ];
 
 static USUAL: LazyLock<Vec<(Target, Chord)>> = LazyLock::new(|| {
@@ -85,7 +72,10 @@ pub(in crate::desktop) enum Target {
 pub(in crate::desktop) struct Bindings {
     pad1: BTreeMap<PadButton, Chord>,
     pad2: BTreeMap<PadButton, Chord>,
-    game_pad: BTreeMap<PadButton, Button>,
+    /// For every game pad.
+    game_pad: BTreeMap<PadButton, Control>,
+    /// For one model, by its key. These come first.
+    game_pads: BTreeMap<String, BTreeMap<PadButton, Control>>,
     hotkeys: BTreeMap<Action, Chord>,
 }
 
@@ -125,16 +115,19 @@ impl Bindings {
         }
     }
 
-    pub fn game_pad_button(&self, button: PadButton) -> Button {
-        self.game_pad.get(&button).copied().unwrap_or(USUAL_GAME_PAD[button.0])
+    pub fn game_pad_control(&self, model: &Model, button: PadButton) -> Control {
+        let own = self.game_pads.get(&model.key).and_then(|own| own.get(&button));
+        let can_be_pressed =
+            |control: &&Control| !model.is_unknown || !matches!(control, Control::Named(_));
+        let shared = self.game_pad.get(&button).filter(can_be_pressed);
+        *own.or(shared).unwrap_or(&model.layout[button.0])
     }
 
-    /// A button that is taken is swapped with this one's.
-    pub fn bind_game_pad(&mut self, button: PadButton, pressed: Button) {
-        if let Some(other) = PadButton::all().find(|other| self.game_pad_button(*other) == pressed)
-        {
-            self.game_pad.insert(other, self.game_pad_button(button));
-        }
-        self.game_pad.insert(button, pressed);
+    /// A control that is taken is swapped with this button's.
+    pub fn bind_game_pad(&mut self, model: &Model, button: PadButton, pressed: Control) {
+        let taker = PadButton::all().find(|other| self.game_pad_control(model, *other) == pressed);
+        let swapped = taker.map(|taker| (taker, self.game_pad_control(model, button)));
+        let own = self.game_pads.entry(model.key.clone()).or_default();
+        own.extend(swapped.into_iter().chain([(button, pressed)]));
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Input {
     held: Vec<(KeyCode, Target)>,
     /// Pressed since the last frame, so that a tap between two frames is not lost.
     tapped: [Buttons; 2],
+    /// Keys that went down in a text field. Their repeats are not the game's, even if it has closed.
+    pub typed: Vec<KeyCode>,
 }
 
 impl Input {
@@ -53,10 +55,11 @@ impl Input {
 
     pub fn release(&mut self, key: KeyCode) {
         self.held.retain(|held| held.0 != key);
+        self.typed.retain(|typed| *typed != key);
     }
 
     pub fn release_all(&mut self) {
-        (self.held, self.tapped) = Default::default();
+        (self.held, self.tapped, self.typed) = Default::default();
     }
 
     pub fn is_held(&self, action: Action) -> bool {

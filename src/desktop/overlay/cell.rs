@@ -126,14 +126,18 @@ fn show_edit(ui: &mut Ui, mut edit: Edit, view: &mut View) -> egui::Response {
     if std::mem::take(&mut edit.is_new) {
         select_all(ui, id, &edit.text);
     }
-    if response.has_focus() {
-        view.shared.edit = Some(edit);
-    } else if is_entered {
+    let is_done = is_entered && {
         let inspector = view.game.change();
-        view.notices.report(match inspector.is_frozen(&edit.place) {
+        let written = match inspector.is_frozen(&edit.place) {
             true => inspector.freeze(&edit.place, &edit.text),
             false => inspector.set(&edit.place, &edit.text),
-        });
+        };
+        view.notices.report(written).is_some()
+    };
+    if is_done {
+        response.surrender_focus();
+    } else if response.has_focus() {
+        view.shared.edit = Some(edit);
     }
     response
 }

@@ -2,6 +2,8 @@
 //!
 //! Nothing is chosen at first, so Enter enters what was typed. Tab takes the first name, Up and
 //! Down choose another, and Escape closes the list.
+//!
+//! Enter leaves the focus where it is, or the next letters would play the game.
 
 use crate::desktop::theme;
 use crate::engine::Inspector;
@@ -32,7 +34,7 @@ pub(super) struct ExpressionField<'a> {
 pub(super) struct Typing {
     /// It is `changed` by a name that is taken, too.
     pub response: Response,
-    /// Enter was pressed, and not to take a name. The field has then lost the focus.
+    /// Enter was pressed, and not to take a name.
     pub is_entered: bool,
 }
 
@@ -93,8 +95,8 @@ impl<'a> ExpressionField<'a> {
                 (Key::Tab, Some(list)) => taken = list.chosen.or(Some(0)),
                 (Key::Enter, Some(List { chosen: Some(chosen), .. })) => taken = Some(*chosen),
                 (Key::Escape, Some(_)) => list = None,
-                (Key::Tab | Key::Enter | Key::Escape, _) => {
-                    (is_entered, list) = (key == Key::Enter, None);
+                (Key::Enter, _) => (is_entered, list) = (true, None),
+                (Key::Tab | Key::Escape, _) => {
                     response.surrender_focus();
                     if key == Key::Tab {
                         ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
@@ -139,6 +141,11 @@ impl<'a> ExpressionField<'a> {
         self.text.replace_range(replaced, name);
         select(ui, self.id, CCursorRange::one(CCursor::new(letters)));
     }
+}
+
+/// A line for text that holds no names. It too keeps the focus after Enter.
+pub(super) fn plain_field<'a>(text: &'a mut String, hint: &str) -> TextEdit<'a> {
+    TextEdit::singleline(text).hint_text(hint.to_owned()).return_key(None)
 }
 
 /// Gives a field the focus, with all its text selected.

@@ -7,6 +7,7 @@ mod earlier_ram;
 mod expression_field;
 pub(super) mod layout;
 pub(super) mod panels;
+mod placement;
 mod source;
 mod table_cache;
 mod table_view;
@@ -154,29 +155,9 @@ impl Overlay {
         is_clicked && place.is_none()
     }
 
-    /// A new panel joins the largest group that is not the game's.
+    /// Brings a panel to the front, or finds it a place.
     pub fn open(&mut self, title: &str) {
-        if let Some(place) = self.dock.find_tab(&title.to_owned()) {
-            let _ = self.dock.set_active_tab(place);
-            return;
-        }
-        let others = self
-            .dock
-            .iter_leaves_mut()
-            .map(|(_, leaf)| leaf)
-            .filter(|leaf| leaf.tabs.iter().all(|tab| tab != GAME));
-        match others.min_by_key(|leaf| -(leaf.rect.area() as i32)) {
-            Some(leaf) => {
-                leaf.append_tab(title.into());
-                // The tab bar limits this to its far end, where the new tab is.
-                leaf.scroll = -1e5;
-            }
-            None => drop(self.dock.main_surface_mut().split_right(
-                egui_dock::NodeIndex::root(),
-                0.5,
-                vec![title.into()],
-            )),
-        }
+        placement::open(self.dock.main_surface_mut(), title, None);
     }
 
     pub fn show(&mut self, ui: &mut egui::Ui, surroundings: Surroundings) {
@@ -195,7 +176,7 @@ impl Overlay {
         self.keep_game_in_sight();
         for request in std::mem::take(&mut self.shared.requests) {
             if let Some(taker) = self.panels.iter_mut().position(|panel| panel.take(&request)) {
-                self.open(PANELS[taker].0);
+                placement::open(self.dock.main_surface_mut(), PANELS[taker].0, typing_at(ui));
                 ui.ctx().request_repaint();
             }
         }
@@ -210,6 +191,12 @@ impl Overlay {
             self.open(title);
         }
     }
+}
+
+/// Where the text field is that has the focus.
+fn typing_at(ui: &egui::Ui) -> Option<egui::Pos2> {
+    let field = ui.memory(|memory| memory.focused()).filter(|_| ui.ctx().text_edit_focused())?;
+    Some(ui.ctx().read_response(field)?.rect.left_center())
 }
 
 fn dock_style(style: &egui::Style) -> egui_dock::Style {

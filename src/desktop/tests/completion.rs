@@ -5,19 +5,19 @@ use egui_kittest::kittest::Queryable;
 
 impl Bench {
     /// With the focus in one of the text fields.
-    fn focus_field(&mut self, index: usize) {
+    pub(super) fn focus_field(&mut self, index: usize) {
         self.ui.get_all_by_role(Role::TextInput).nth(index).unwrap().focus();
         self.wait(0.0);
     }
 
-    fn type_then(&mut self, text: &str, keys: &[Key]) {
+    pub(super) fn type_then(&mut self, text: &str, keys: &[Key]) {
         self.ui.event(egui::Event::Text(text.into()));
         keys.iter().for_each(|key| self.ui.key_press(*key));
         self.wait(0.0);
     }
 
     /// What the field that has the focus holds.
-    fn typed(&self) -> Option<String> {
+    pub(super) fn typed(&self) -> Option<String> {
         self.ui.get_all_by_role(Role::TextInput).find(|field| field.is_focused())?.value()
     }
 }

@@ -1,8 +1,10 @@
 //! The application is driven as a user would drive it, but without a window or a sound device.
 
 mod actors;
+mod arrangement;
 mod code_panels;
 mod completion;
+mod focus;
 mod hardware_panels;
 mod panels;
 mod playing;

@@ -112,7 +112,8 @@ fn a_rebuild_keeps_watches_and_breaks() {
     bench.open_panel("Breaks");
     bench.enter("game.ticks == 1000");
     bench.open_panel("Watches");
-    bench.enter("actors[0].y");
+    bench.focus_field(1);
+    bench.type_then("actors[0].y", &[egui::Key::Enter]);
     let y = bench.value("actors[0].y");
     let settings = &mut bench.ui.state_mut().settings;
     (settings.watch, settings.replay_after_reload) = (true, true);
@@ -126,6 +127,29 @@ fn a_rebuild_keeps_watches_and_breaks() {
     assert_eq!((bench.frame(), bench.value("actors[0].y")), (20, y));
     assert!(bench.shows("actors[0].y"));
     assert_eq!(bench.ui.state().game.inspector().break_conditions().count(), 1);
+}
+
+#[test]
+fn a_minimised_window_plays_for_a_debugger_that_waits() {
+    use crate::engine::{Inspector, inspector::Break};
+    use crate::remote::{Server, Wish};
+    use std::{cell::RefCell, rc::Rc, time::Duration};
+
+    struct Continuing;
+    impl Server for Continuing {
+        fn poll(&mut self, _: &mut Inspector, _: Duration) -> bool {
+            false
+        }
+        fn wish(&self) -> Wish {
+            Wish::Play
+        }
+        fn played(&mut self, _: &Inspector, _: Option<Break>) {}
+    }
+    let mut bench = Bench::new(10, &[], None);
+    let app = bench.ui.state_mut();
+    app.game.serving = Some(crate::desktop::game::Serving::new(Rc::new(RefCell::new(Continuing))));
+    app.advance(bench.now, true);
+    assert_eq!(bench.frame(), 11);
 }
 
 #[test]

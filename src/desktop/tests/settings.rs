@@ -1,5 +1,7 @@
 use crate::desktop::input::action::Action;
 use crate::desktop::input::bindings::{PadButton, Target};
+use crate::desktop::input::game_pads::control::{Control, Half};
+use crate::desktop::input::game_pads::model::Model;
 use crate::desktop::overlay::layout::Layout;
 use crate::desktop::settings::file::StoredFile;
 use crate::desktop::settings::{Aspect, Remembered, Settings};
@@ -12,6 +14,28 @@ const WINDOW: &str = include_str!("../../../tests/fixtures/window-v1.toml");
 fn file_with(folder: &Path, bytes: &[u8]) -> StoredFile<Settings> {
     fs::write(folder.join("settings.toml"), bytes).unwrap();
     StoredFile::new(Some(folder.join("settings.toml")))
+}
+
+fn model(key: &str) -> Model {
+    let layout = std::array::from_fn(|place| Control::Button(place as u32));
+    Model { key: key.into(), name: "pad".into(), layout, is_unknown: false }
+}
+
+#[test]
+fn each_model_of_game_pad_keeps_its_own_buttons_and_half_axes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = file_with(folder.path(), SETTINGS.as_bytes());
+    file.load().unwrap();
+    let (mut changed, sega, other) = (file.baseline.clone(), model("0ca3:0025"), model("other"));
+    let [up, a, b] = ["up", "a", "b"].map(|name| PadButton::try_from(name.to_owned()).unwrap());
+    changed.controls.bind_game_pad(&sega, up, Control::Axis(4, Half::Negative));
+    changed.controls.bind_game_pad(&sega, a, Control::Button(5));
+    file.save(&changed).unwrap();
+    file.load().unwrap();
+    let bound =
+        |model| [up, a, b].map(|it| file.baseline.controls.game_pad_control(model, it).to_string());
+    assert_eq!(bound(&sega), ["Axis4-", "Button5", "RightTrigger2"]);
+    assert_eq!(bound(&other), ["Button0", "RightTrigger2", "Button5"]);
 }
 
 #[test]
@@ -29,7 +53,7 @@ fn the_first_version_reads_however_it_was_saved() {
         assert_eq!(key(Target::Pad(0, a)), "P");
         assert_eq!(key(Target::Hotkey(Action::Pause)), "none");
         assert_eq!(key(Target::Hotkey(Action::Reset)), "Ctrl+Shift+F5");
-        assert_eq!(controls.game_pad_button(a), gilrs::Button::RightTrigger2);
+        assert_eq!(controls.game_pad_control(&model("045e:028e"), a).to_string(), "RightTrigger2");
     }
 }
 
@@ -41,6 +65,10 @@ fn a_broken_file_is_reported_with_its_line_and_never_overwritten() {
         ("version = 1\n\nvolum = 3\n", "settings.toml:3: unknown key `volum`"),
         ("borders = yes\n", "settings.toml:1: "),
         ("[controls.pad1]\na = \"Spcae\"\n", "settings.toml:2: \"Spcae\" is not a key"),
+        (
+            "[controls.game_pad]\nup = \"Axis1\"\n",
+            "settings.toml:2: \"Axis1\" is not on a game pad",
+        ),
         ("version = 2\nshader = \"crt\"\n", "from a newer Megascope"),
     ] {
         let mut file = file_with(folder.path(), text.as_bytes());

@@ -63,7 +63,7 @@ impl Breakpoints {
         let typing = ui.allocate_ui([CONDITION_WIDTH, 18.0].into(), |ui| {
             field.show(ui, view.game.inspector())
         });
-        if typing.inner.response.has_focus() {
+        if typing.inner.response.has_focus() && !typing.inner.is_entered {
             self.draft = Some((set.id, condition));
         } else {
             asked.condition = condition;

@@ -3,6 +3,7 @@
 use super::{Panel, hint};
 use crate::debug::tracker::record::NoteKind;
 use crate::desktop::overlay::View;
+use crate::desktop::overlay::expression_field::plain_field;
 use crate::desktop::theme;
 use egui::{Label, RichText, Ui};
 
@@ -15,11 +16,7 @@ pub(super) struct Log {
 impl Panel for Log {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         ui.horizontal(|ui| {
-            ui.add(
-                egui::TextEdit::singleline(&mut self.filter)
-                    .hint_text("filter")
-                    .desired_width(160.0),
-            );
+            ui.add(plain_field(&mut self.filter, "filter").desired_width(160.0));
             ui.checkbox(&mut self.warnings_only, "Only warnings");
             if ui.button("Clear").clicked() {
                 view.game.notes.clear();

@@ -154,7 +154,8 @@ impl Memory {
                 );
             }
         });
-        if entry_line(ui, &mut self.new_bytes, "bytes to put here, such as 4E 71", "Write") {
+        let (id, example) = (egui::Id::new("new bytes"), "bytes to put here, such as 4E 71");
+        if entry_line(ui, id, &mut self.new_bytes, example, "Write") {
             let written = parse_hex_bytes(&self.new_bytes).and_then(|bytes| {
                 view.game.change().set_memory(location.space, location.address.get(), &bytes)
             });

@@ -22,7 +22,7 @@ mod watches;
 mod why;
 
 use super::View;
-use super::expression_field::ExpressionField;
+use super::expression_field::{ExpressionField, plain_field};
 use crate::console::address::Address;
 use crate::debug::Moment;
 use crate::debug::provenance::Sought;
@@ -178,21 +178,35 @@ fn expression_line(
     let field = ExpressionField::new(text, ui.id().with(example)).hint(example).subject(subject);
     let line = ui.horizontal(|ui| {
         let typing = field.width((ui.available_width() - 80.0).max(60.0)).show(ui, inspector);
-        ui.button(button).clicked() || typing.is_entered
+        entry_button(ui, button, &typing.response) || typing.is_entered
     });
     line.inner && !text.trim().is_empty()
 }
 
 /// The same for text that holds no names.
-fn entry_line(ui: &mut egui::Ui, text: &mut String, example: &str, button: &str) -> bool {
-    ui.horizontal(|ui| {
-        let field =
-            egui::TextEdit::singleline(text).code_editor().lock_focus(false).hint_text(example);
+fn entry_line(
+    ui: &mut egui::Ui,
+    id: egui::Id,
+    text: &mut String,
+    example: &str,
+    button: &str,
+) -> bool {
+    let line = ui.horizontal(|ui| {
+        let field = plain_field(text, example).id(id).font(egui::TextStyle::Monospace);
         let field = ui.add(field.desired_width((ui.available_width() - 80.0).max(60.0)));
-        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        (ui.button(button).clicked() || entered) && !text.trim().is_empty()
-    })
-    .inner
+        let is_entered = field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        entry_button(ui, button, &field) || is_entered
+    });
+    line.inner && !text.trim().is_empty()
+}
+
+/// A button that does what Enter does, and so leaves the focus in its field.
+fn entry_button(ui: &mut egui::Ui, label: &str, field: &egui::Response) -> bool {
+    let is_clicked = ui.button(label).clicked();
+    if is_clicked {
+        field.request_focus();
+    }
+    is_clicked
 }
 
 /// `12345` as `12,345`.

@@ -4,7 +4,7 @@ use super::{Panel, Request, choice, entry_line, grouped, long_list};
 use crate::console::address::Address;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
-use crate::desktop::overlay::expression_field::ExpressionField;
+use crate::desktop::overlay::expression_field::{ExpressionField, select_all};
 use crate::desktop::theme;
 use crate::engine::hardware::ram_search::{Candidate, Comparison, NUMBER_TYPES, RamSearch};
 use crate::symbols::value::Value;
@@ -26,6 +26,7 @@ pub(super) struct Search {
     value: String,
     /// The declaration that is being given a name, and the name so far.
     naming: Option<(String, String)>,
+    has_begun_naming: bool,
 }
 
 fn number(text: &str, view: &View) -> Result<Option<i64>> {
@@ -62,13 +63,17 @@ impl Panel for Search {
                 search.undo();
             }
         });
+        let name_field = egui::Id::new("name of a find");
         if let Some((declaration, name)) = &mut self.naming
-            && entry_line(ui, name, &format!("a name for {declaration}"), "Add")
+            && entry_line(ui, name_field, name, &format!("a name for {declaration}"), "Add")
         {
             let added = view.game.change().add_profile_variable(name.trim(), declaration);
             let added = added.map(|path| view.notices.say(format!("Added to {}", path.display())));
             self.naming.take_if(|_| added.is_ok());
             view.notices.report(added);
+        }
+        if std::mem::take(&mut self.has_begun_naming) {
+            select_all(ui, name_field, "");
         }
         let count = search.candidates.len();
         ui.weak(format!("Places left: {}. Play a little, then narrow them down.", grouped(count)));
@@ -76,6 +81,7 @@ impl Panel for Search {
             let candidate = search.candidates[index];
             if show_candidate(ui, view, search, candidate) {
                 self.naming = Some((search.declaration(candidate), String::new()));
+                self.has_begun_naming = true;
             }
         });
     }

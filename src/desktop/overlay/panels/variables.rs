@@ -4,9 +4,10 @@ use super::{Panel, clickable, hint, long_list};
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::cell::{CellView, EDIT_WIDTH, text_of};
+use crate::desktop::overlay::expression_field::plain_field;
 use crate::desktop::theme;
 use crate::engine::globals::{self, Global, Grid, Item, Line, RamCopy, Reading};
-use egui::{Align, Id, Label, Layout, Rect, RichText, TextEdit, TextStyle, Ui, UiBuilder, vec2};
+use egui::{Align, Id, Label, Layout, Rect, RichText, TextStyle, Ui, UiBuilder, vec2};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -42,7 +43,7 @@ fn key_of(item: &Item, global: &Global) -> Key {
 
 impl Panel for Variables {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let search = TextEdit::singleline(&mut self.search).hint_text("find a variable or a field");
+        let search = plain_field(&mut self.search, "find a variable or a field");
         let has_new_search = ui.add(search.desired_width(f32::INFINITY)).changed();
         let (search, scope) = (self.search.trim(), &view.game.inspector().profile().scope);
         if has_new_search {

@@ -1,7 +1,7 @@
 //! The form in which the user corrects a guess. Saving it writes the game's profile.
 
 use crate::desktop::overlay::View;
-use crate::desktop::overlay::expression_field::ExpressionField;
+use crate::desktop::overlay::expression_field::{ExpressionField, select_all};
 use crate::desktop::theme;
 use crate::engine::Inspector;
 use crate::engine::code::completion::Subject;
@@ -34,12 +34,17 @@ pub(super) struct Correction {
     corrected: Corrected,
     reasons: Vec<String>,
     mistake: Option<String>,
+    is_new: bool,
 }
 
 /// Shows the key, and gives the field that is to follow it.
 fn field<'a>(ui: &mut Ui, key: &str, text: &'a mut String) -> ExpressionField<'a> {
     ui.monospace(format!("{key:6}"));
-    ExpressionField::new(text, egui::Id::new(("correction", key)))
+    ExpressionField::new(text, field_id(key))
+}
+
+fn field_id(key: &str) -> egui::Id {
+    egui::Id::new(("correction", key))
 }
 
 impl Correction {
@@ -49,13 +54,19 @@ impl Correction {
             corrected: Corrected::Scene(String::new()),
             reasons: reasons.collect(),
             mistake: None,
+            is_new: true,
         }
     }
 
     pub fn of_actors(table: &TableDefinition, inspector: &Inspector) -> Self {
         let texts = Box::new(inspector.actor_texts(&table.name));
         let reasons = table.guess().map(|guess| guess.reasons.clone()).unwrap_or_default();
-        Self { corrected: Corrected::Actors(table.name.clone(), texts), reasons, mistake: None }
+        Self {
+            corrected: Corrected::Actors(table.name.clone(), texts),
+            reasons,
+            mistake: None,
+            is_new: true,
+        }
     }
 
     /// Returns whether it stays open.
@@ -70,6 +81,14 @@ impl Correction {
                 ui.add(Label::new(RichText::new(reasons).weak()).wrap());
             }
             let is_entered = self.show_fields(ui, view.game.inspector());
+            if std::mem::take(&mut self.is_new) {
+                match &self.corrected {
+                    Corrected::Scene(text) => select_all(ui, field_id("scene"), text),
+                    Corrected::Actors(_, texts) => {
+                        select_all(ui, field_id(ACTOR_KEYS[0]), &texts[0])
+                    }
+                }
+            }
             if let Some(mistake) = &self.mistake {
                 ui.add(Label::new(RichText::new(mistake).color(theme::BAD)).wrap());
             }

@@ -4,6 +4,7 @@ mod correction;
 
 use super::{Panel, Request, hint};
 use crate::desktop::overlay::View;
+use crate::desktop::overlay::expression_field::plain_field;
 use crate::desktop::overlay::table_view::TableView;
 use crate::desktop::theme;
 use crate::engine::tables::TableDefinition;
@@ -45,7 +46,7 @@ impl Panel for Actors {
         let others = profile.tables.iter().filter(|table| !is_of_actors(table));
         let mut tables: Vec<_> = profile.actors.tables.iter().chain(others).collect();
         if tables.len() > 2 * OPEN_AT_FIRST {
-            let search = egui::TextEdit::singleline(&mut self.search).hint_text("find a table");
+            let search = plain_field(&mut self.search, "find a table");
             ui.add(search.desired_width(f32::INFINITY));
             let search = self.search.trim().to_lowercase();
             tables.retain(|table| table.name.to_lowercase().contains(&search));

@@ -4,6 +4,10 @@
 //! only makes these tests slow.
 #![cfg(all(feature = "desktop", target_os = "linux"))]
 
+mod game_pads;
+mod surface;
+mod wayland;
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
@@ -14,6 +18,7 @@ use std::time::{Duration, Instant};
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/star-catcher");
 /// Only a failure ever waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
+const SCREEN: [usize; 2] = [1280, 800];
 
 struct Process(Child);
 
@@ -44,22 +49,16 @@ fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 
 impl Desk {
     fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
-        server.args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-screen",
-            "0",
-            "1280x800x24",
-        ]);
+        server
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir"])
+            .arg(folder.path());
+        server.args(["-screen", "0", &format!("{}x{}x24", SCREEN[0], SCREEN[1])]);
         let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Process(server.expect("these tests need Xvfb; tools/test installs it"));
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        let folder = tempfile::tempdir().unwrap();
         for name in ["rom.bin", "rom.elf"] {
             fs::copy(Path::new(GAME).join(name), folder.path().join(name)).unwrap();
         }
@@ -69,6 +68,16 @@ impl Desk {
 
     fn file(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// From a C file beside these tests.
+    fn compile_library(&self, name: &str) -> PathBuf {
+        let source = format!("{}/tests/window/{name}.c", env!("CARGO_MANIFEST_DIR"));
+        let library = self.file(&format!("{name}.so"));
+        let mut cc = Command::new("cc");
+        cc.args(["-shared", "-fPIC", &source, "-ldl", "-o"]).arg(&library);
+        assert!(cc.status().unwrap().success());
+        library
     }
 
     fn megascope(&self, arguments: &str) -> Command {
@@ -213,6 +222,21 @@ fn sound_reaches_the_device_and_the_game_outlives_it() {
     desk.expect_frame(frame + 1);
     desk.xdotool("key ctrl+q");
     assert!(wait_for("the exit", || window.0.try_wait().unwrap()).success());
+}
+
+#[test]
+fn keys_that_come_before_the_next_frame_still_go_to_the_field() {
+    let desk = Desk::new();
+    let layout = include_str!("../fixtures/window-v1.toml").replace("\"Log\"", "\"Watches\"");
+    fs::create_dir(desk.file("settings")).unwrap();
+    fs::write(desk.file("settings/window.toml"), layout).unwrap();
+    let _window = Process(desk.megascope("run rom.bin --debug --pause-at 30").spawn().unwrap());
+    desk.expect_frame(30);
+    desk.xdotool("search --name Megascope windowfocus --sync mousemove 800 90 key comma");
+    desk.expect_frame(29);
+    // In the game, each of these periods would be a step forward.
+    desk.xdotool("click 1 key --delay 0 1 period 5 Return 2 period 5 Escape comma");
+    desk.expect_frame(28);
 }
 
 #[test]
