@@ -3,7 +3,7 @@
 use super::registers::CpuRegister;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
-use crate::console::pads::Buttons;
+use crate::console::pads::{Buttons, PadKind};
 use crate::console::{Console, Space};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -143,12 +143,16 @@ pub(crate) struct Press {
 impl Press {
     pub const USUAL_FRAMES: u64 = 5;
 
-    /// What to tell the user, if none of it falls within the frames that are run.
-    pub fn warning_for(&self, run: &Range<u64>) -> Option<String> {
+    /// What to tell the user, if the game can never see it in these frames, on these pads.
+    pub fn warning_for(&self, run: &Range<u64>, pads: PadKind) -> Option<String> {
+        let is_of_six = [Buttons::X, Buttons::Y, Buttons::Z, Buttons::MODE]
+            .into_iter()
+            .any(|button| self.buttons.contains(button));
         let end = self.first_frame.saturating_add(self.frames);
         let cause = match run.end.checked_sub(1) {
             _ if end <= run.start => format!("the run starts at frame {}", run.start),
             Some(last) if self.first_frame > last => format!("the run ends with frame {last}"),
+            _ if is_of_six && pads == PadKind::ThreeButton => "the pad has three buttons".into(),
             _ => return None,
         };
         let (pad, Self { buttons, first_frame, .. }) = (["", "p2:"][self.pad], self);

@@ -167,8 +167,8 @@ impl<P: Probes> Session<P> {
 
     /// A warning for each press that the run so far has not come to.
     pub fn missed_presses(&self) -> Vec<String> {
-        let run = self.origin.moment.frame..self.head.frame;
-        self.presses.iter().filter_map(|press| press.warning_for(&run)).collect()
+        let (run, pads) = (self.origin.moment.frame..self.head.frame, self.console().model().pad);
+        self.presses.iter().filter_map(|press| press.warning_for(&run, pads)).collect()
     }
 
     pub fn head(&self) -> Moment {

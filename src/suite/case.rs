@@ -152,7 +152,11 @@ impl Case<'_> {
         let first = state.as_ref().map_or(0, SaveState::frame);
         let run = first..first.saturating_add(self.plan.frames);
         let of_steps = pressed.iter().filter_map(|press| press.parse().ok());
-        let missed = presses.iter().copied().chain(of_steps).filter_map(|it| it.warning_for(&run));
+        let missed = presses
+            .iter()
+            .copied()
+            .chain(of_steps)
+            .filter_map(|it| it.warning_for(&run, model.pad));
         let of_recording = self.plan.input.as_ref().and_then(|path| {
             Some(format!("{}: {}", path.display(), recording.as_ref()?.warning_for(*model)?))
         });

@@ -1,6 +1,6 @@
 //! Finds the symbol files of a ROM, and the newest build in a project's folder.
 
-use super::{Symbols, formats};
+use super::{OtherBuild, Symbols, formats};
 use crate::files::{RomFormat, load_rom};
 use crate::text_file;
 use std::path::{Path, PathBuf};
@@ -42,6 +42,11 @@ impl Symbols {
                     stale = stale.or(Some(symbols).filter(|_| path.parent() == rom_path.parent()));
                 }
                 Ok(mut symbols) => {
+                    if let Some(evidence) = stale.and_then(|it| OtherBuild::by_twin(&symbols, &it))
+                    {
+                        symbols.warnings.push(format!("{}: {evidence}", path.display()));
+                        symbols.other_build = Some(evidence);
+                    }
                     symbols.warnings.extend(failures);
                     return Ok(symbols);
                 }

@@ -27,6 +27,19 @@ impl OtherBuild {
             _ => compare_bytes(symbols, segments, rom).map(Self::Certain),
         }
     }
+
+    /// A list of names cannot show that variables have moved. One that agrees with a stale ELF
+    /// beside it was probably made with that.
+    pub(super) fn by_twin(list: &Symbols, stale: &Symbols) -> Option<Self> {
+        let agreements = list.variables.iter().filter_map(|variable| {
+            let theirs = stale.variables_named(&variable.name);
+            (!theirs.is_empty()).then(|| theirs.iter().any(|it| it.address == variable.address))
+        });
+        let is_list = !matches!(list.format, Some(Format::Elf | Format::ElfWithDwarf));
+        let is_twin = is_list && agreements.reduce(|all, this| all && this) == Some(true);
+        let twin = stale.path.as_ref().filter(|_| is_twin)?.display();
+        Some(Self::Suspected(format!("they agree with {twin}, which is not this ROM's")))
+    }
 }
 
 impl fmt::Display for OtherBuild {

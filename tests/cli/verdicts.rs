@@ -36,6 +36,18 @@ fn symbols_of_another_build_make_a_test_that_uses_them_invalid() {
 }
 
 #[test]
+fn a_list_of_names_that_agrees_with_a_stale_elf_is_suspect() {
+    let shell = with_stale_elf();
+    let mut lister = std::process::Command::new("m68k-linux-gnu-nm");
+    let list = lister.arg("-n").arg(shell.path("rom.elf")).output().unwrap().stdout;
+    shell.write("symbol.txt", &list);
+    write_test(&shell, "rom.bin", "[[expect]]\nalways = '(u16)busywork == 0'");
+    shell.warns("test", "symbol.txt: these symbols seem to be from another build (they agree");
+    shell.write("symbol.txt", String::from_utf8(list).unwrap().replace("ff000e", "ff800e"));
+    assert_eq!(shell.try_run("test").2, "");
+}
+
+#[test]
 fn suspect_symbols_are_in_every_report() {
     let shell = Shell::new();
     shell.copy("roms/star-catcher/rom.bin", "rom.bin");
@@ -192,6 +204,7 @@ fn what_would_never_happen_is_not_accepted_in_silence() {
         &format!("{inspect} --to 9 --until **(u16**)0xFF8000"),
         "could not be read on any",
     );
+    shell.warns(&format!("{inspect} --pad 3 --press x@1"), "the pad has three buttons");
     shell.warns("run stars.elf --headless --frames 1 --screenshot a.gif", "will hold PNG");
     shell.warns("run stars.elf --headless --frames 1 --wav a.mp3", "will hold WAV");
     assert_eq!(shell.try_run("run stars.elf --headless --frames 1 --screenshot A.PNG").2, "");

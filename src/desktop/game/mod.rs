@@ -250,6 +250,11 @@ impl RunningGame {
         run(self);
         self.revision += 1;
         self.keep_notes();
+        self.pass_messages_on(notices);
+    }
+
+    fn pass_messages_on(&mut self, notices: &mut Notices) {
+        self.inspector.take_expression_warnings().iter().for_each(|it| notices.warn(it));
         self.inspector.take_messages().iter().for_each(|message| notices.error(message));
     }
 
@@ -266,7 +271,7 @@ impl RunningGame {
     pub fn do_chores(&mut self, now: Instant, notices: &mut Notices) {
         self.inspector.poll_battery();
         self.recorder.iter_mut().for_each(|recorder| recorder.keep_up(&self.inspector, now));
-        self.inspector.take_messages().iter().for_each(|message| notices.error(message));
+        self.pass_messages_on(notices);
         self.inspector.game().take_unknown_names().iter().for_each(|it| notices.warn(&it.message));
         if self.profile_watch.has_changed(now) {
             self.profile_error =

@@ -302,9 +302,13 @@ impl Inspector {
 
     /// What the user should be told, such as that a battery save could not be written.
     pub fn take_messages(&mut self) -> Vec<String> {
-        let scope = &self.game.profile.scope;
-        let raw = scope.take_raw_warnings(&self.session.player().view());
-        [self.session.take_messages(), scope.warnings.take(), raw].concat()
+        [self.session.take_messages(), self.take_expression_warnings()].concat()
+    }
+
+    /// Those of [`Self::take_messages`] that are about what an expression means.
+    pub fn take_expression_warnings(&self) -> Vec<String> {
+        let scope = &self.profile().scope;
+        [scope.warnings.take(), scope.take_raw_warnings(&self.session.player().view())].concat()
     }
 
     /// Writes the game's save once it is due. Running does this; a paused window should too.
