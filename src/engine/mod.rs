@@ -15,6 +15,7 @@ mod probes;
 pub(crate) mod profile;
 pub(crate) mod recorder;
 pub(crate) mod stack;
+mod state_phases;
 pub(crate) mod tables;
 pub(crate) mod timeline;
 

@@ -7,7 +7,7 @@ use super::phases::{Phase, PhaseKind};
 use super::profile::Profile;
 use super::stack;
 use crate::debug::tracker::calls::Callee;
-use crate::debug::tracker::record::FrameRecord;
+use crate::debug::tracker::record::{FrameRecord, Span};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,9 +45,10 @@ pub(super) fn add(
     mut is_phase: impl FnMut(Callee) -> bool,
 ) {
     let mut own: Vec<(Owner, Phase)> = Vec::new();
+    let holders: Vec<_> = record.spans.iter().filter(|span| span.holds_main_loop).collect();
     for Range { mut start, end } in gaps_between(top, record.length) {
         while start < end {
-            let (owner, until) = owner_at(record, start);
+            let (owner, until) = owner_at(record, &holders, start);
             let ticks = start..until.min(end);
             start = ticks.end;
             let cycles = record.cycles(ticks.clone());
@@ -85,11 +86,12 @@ fn gaps_between(phases: &[Phase], length: u32) -> Vec<Range<u32>> {
 }
 
 /// With the later tick at which that may change.
-fn owner_at(record: &FrameRecord, tick: u32) -> (Owner, u32) {
-    let holder = record.loop_holder_at(tick);
+fn owner_at(record: &FrameRecord, holders: &[&Span], tick: u32) -> (Owner, u32) {
+    let holder = holders.iter().rfind(|span| (span.start..span.end).contains(&tick));
+    let holder_edges = holders.iter().flat_map(|span| [span.start, span.end]);
     let wait = record.waits.get(record.waits.partition_point(|wait| wait.end <= tick));
     let is_waiting = wait.is_some_and(|wait| wait.start <= tick);
     let edge = wait.map_or(u32::MAX, |wait| if is_waiting { wait.end } else { wait.start });
     let owner = Owner { loop_holder: holder.map(|span| span.callee), is_waiting };
-    (owner, holder.map_or(edge, |span| span.end.min(edge)))
+    (owner, holder_edges.filter(|&at| at > tick).fold(edge, u32::min))
 }

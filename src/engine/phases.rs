@@ -2,7 +2,7 @@
 
 use super::profile::Profile;
 use super::timeline::Stretch;
-use super::{own_code, stack};
+use super::{own_code, stack, state_phases};
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{FrameRecord, Span};
 use serde::Serialize;
@@ -184,7 +184,8 @@ pub(super) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNa
         let parent = span.parent.and_then(|parent| *homes.get(usize::from(parent))?);
         let parent = parent.filter(|_| !kind.preempts());
         let label = labels.get(&number).map(|&name| name.clone());
-        let is_shown = !span.holds_main_loop && cycles > 0;
+        // An interrupt may leave a call that crosses a cut no cycle on one side of it.
+        let is_shown = !span.holds_main_loop && (cycles > 0 || continued || unfinished);
         let Some(name) = label.or_else(|| names.of(callee, profile)).filter(|_| is_shown) else {
             homes.push(parent);
             continue;
@@ -212,48 +213,9 @@ pub(super) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNa
         parent.map_or(&mut top, |parent| &mut flat[parent].0.children).push(phase);
     }
     top.reverse();
-    if !record.states.is_empty() {
-        top = by_state(record, top);
+    if !record.states_with_cycles().is_empty() {
+        top = state_phases::arrange(record, top);
     }
     own_code::add(&mut top, record, profile, |callee| names.of(callee, profile).is_some());
     top
-}
-
-/// Puts the calls under the values of the phase variable. A call within which the value changed
-/// gives way to its children. One from before the variable could be read stays at the top.
-fn by_state(record: &FrameRecord, top: Vec<Phase>) -> Vec<Phase> {
-    let (mut phases, mut calls): (Vec<_>, Vec<_>) =
-        top.into_iter().partition(|phase| phase.kind.preempts());
-    let ends = record.states.iter().skip(1).map(|(tick, _)| *tick).chain([record.length]);
-    let state = |((start, name), end): (&(u32, Arc<str>), u32)| {
-        let overlap = |other: &Phase| other.ticks.start.max(*start)..other.ticks.end.min(end);
-        let mut covered_to = 0u32;
-        let taken = phases.iter().map(overlap).map(|ticks| {
-            let from = covered_to;
-            covered_to = ticks.end.max(from);
-            record.cycles(ticks.start.max(from)..ticks.end)
-        });
-        let cycles = record.cycles(*start..end).saturating_sub(taken.sum());
-        let (continued, unfinished) = (*start == 0 && record.frame > 0, end >= record.length);
-        Phase {
-            continued,
-            unfinished,
-            ..Phase::new(record, name.clone(), PhaseKind::State, *start..end, cycles)
-        }
-    };
-    let mut states: Vec<_> = record.states.iter().zip(ends).map(state).collect();
-    calls.reverse();
-    while let Some(call) = calls.pop() {
-        let started = states.partition_point(|state| state.ticks.start <= call.ticks.start);
-        match started.checked_sub(1) {
-            None if call.ticks.end <= states[0].ticks.start => phases.push(call),
-            Some(home) if call.ticks.end <= states[home].ticks.end => {
-                states[home].children.push(call);
-            }
-            _ => calls.extend(call.children.into_iter().rev()),
-        }
-    }
-    phases.extend(states.into_iter().filter(|state| state.cycles > 0));
-    phases.sort_by_key(|phase| phase.ticks.start);
-    phases
 }

@@ -4,6 +4,7 @@
 //! its stack pointer, and dropped once the pointer passes it. Calls in user mode lie above a task's
 //! entry, and are parked while the supervisor runs in the task's place.
 
+use super::cut;
 use super::record::{FrameRecord, Span};
 use crate::console::address::Address;
 use crate::console::m68k::Registers;
@@ -91,6 +92,10 @@ pub(super) struct CallStack {
     /// Where the task's entry is in `calls`.
     task: Option<usize>,
     waits_seen: u8,
+    /// This many calls are known to hold the main loop, but some of them are still phases. They
+    /// stay so until the call above them ends, which would else change its parents at a cut.
+    #[serde(default)]
+    coming_loop_depth: Option<usize>,
 }
 
 impl CallStack {
@@ -99,7 +104,7 @@ impl CallStack {
     pub fn push(&mut self, mut call: Call, shown: bool, tick: u32, record: &mut FrameRecord) {
         if self.calls.len() < DEEPEST {
             let parent = self.innermost_span();
-            call.span = if shown { open_span(record, &call, parent, tick, false) } else { None };
+            call.span = if shown { open_span(record, &call, parent, tick) } else { None };
             self.calls.push(call);
         }
     }
@@ -112,10 +117,53 @@ impl CallStack {
     #[inline]
     pub fn pop(&mut self, tick: u32, record: &mut FrameRecord) -> Option<Call> {
         let call = self.calls.pop()?;
-        if let Some(span) = call.span.and_then(|span| record.spans.get_mut(usize::from(span))) {
-            (span.end, span.unfinished) = (tick, false);
-        }
+        close_span(record, &call, tick);
+        self.hand_over_if_due(tick, record);
         Some(call)
+    }
+
+    #[inline]
+    fn hand_over_if_due(&mut self, tick: u32, record: &mut FrameRecord) {
+        if self.coming_loop_depth.is_some_and(|depth| self.calls.len() <= depth) {
+            self.hand_over_main_loop(tick, record);
+        }
+    }
+
+    /// From here on, no open call is a phase.
+    #[cold]
+    fn hand_over_main_loop(&mut self, tick: u32, record: &mut FrameRecord) {
+        self.coming_loop_depth = None;
+        let Some(first) = self.calls.iter().position(|call| is_phase(call, record)) else { return };
+        let known = record.spans.len();
+        self.renew_spans(first, tick, record);
+        record.spans[known..].iter_mut().for_each(|span| span.holds_main_loop = true);
+    }
+
+    /// Ends the spans of the calls from a depth on, and gives each a new one.
+    fn renew_spans(&mut self, depth: usize, tick: u32, record: &mut FrameRecord) {
+        let mut parent = self.calls[..depth].iter().rev().find_map(|call| call.span);
+        for call in self.calls[depth..].iter_mut().filter(|call| call.span.is_some()) {
+            close_span(record, call, tick);
+            call.span = open_span(record, call, parent, tick);
+            parent = call.span;
+        }
+    }
+
+    /// The span to which a new name for `span` goes. The last frame has shown a continued one
+    /// under its old name, so that ends here. `None` if its call is over.
+    pub fn span_to_rename(
+        &mut self,
+        span: u16,
+        tick: u32,
+        record: &mut FrameRecord,
+    ) -> Option<u16> {
+        let old = record.spans.get(usize::from(span))?;
+        if !old.continued || old.holds_main_loop {
+            return Some(span);
+        }
+        let depth = self.calls.iter().rposition(|call| call.span == Some(span))?;
+        self.renew_spans(depth, tick, record);
+        self.calls[depth].span
     }
 
     /// Whether the innermost call is over, given the stack's level in each mode.
@@ -143,14 +191,21 @@ impl CallStack {
     }
 
     /// Renames the innermost call, whose first instruction jumped elsewhere.
-    pub fn redirect(&mut self, from: Address, to: Address, record: &mut FrameRecord) -> bool {
+    pub fn redirect(
+        &mut self,
+        from: Address,
+        to: Address,
+        tick: u32,
+        record: &mut FrameRecord,
+    ) -> bool {
         let Some(call) = self.calls.last_mut() else { return false };
         match &mut call.callee {
             Callee::Function(at) | Callee::Interrupt { handler: at, .. } if *at == from => *at = to,
             _ => return false,
         }
-        if let Some(span) = call.span.and_then(|span| record.spans.get_mut(usize::from(span))) {
-            span.callee = call.callee;
+        let Call { callee, span, .. } = *call;
+        if let Some(span) = span.and_then(|span| self.span_to_rename(span, tick, record)) {
+            record.spans[usize::from(span)].callee = callee;
         }
         true
     }
@@ -174,8 +229,8 @@ impl CallStack {
             resumed = vec![entry];
         }
         self.task = Some(self.calls.len());
-        for (depth, mut call) in resumed.into_iter().enumerate() {
-            call.span = open_span(record, &call, self.innermost_span(), tick, depth > 0);
+        for mut call in resumed {
+            call.span = open_span(record, &call, self.innermost_span(), tick);
             self.calls.push(call);
         }
     }
@@ -183,11 +238,8 @@ impl CallStack {
     pub fn park_task(&mut self, tick: u32, record: &mut FrameRecord) {
         let Some(task) = self.task.take() else { return };
         self.parked = self.calls.split_off(task.min(self.calls.len()));
-        for span in self.parked.iter().filter_map(|call| call.span) {
-            if let Some(span) = record.spans.get_mut(usize::from(span)) {
-                span.end = tick;
-            }
-        }
+        self.parked.iter().for_each(|call| close_span(record, call, tick));
+        self.hand_over_if_due(tick, record);
     }
 
     /// The depth of the task to which the supervisor has yielded.
@@ -214,49 +266,55 @@ impl CallStack {
         self.calls.iter().rposition(holds_loop).map_or(0, |deepest| deepest + 1)
     }
 
-    /// Carries the open calls over into the next frame.
+    /// Carries the calls over into the next frame, of which `tick` is the present.
     pub fn continue_in(
         &mut self,
         next: &mut FrameRecord,
         last: &FrameRecord,
         main: Option<Address>,
+        tick: u32,
     ) {
-        let (main_loop_depth, mut parent) = (self.main_loop_depth(main), None);
-        for (depth, call) in self.calls.iter_mut().enumerate() {
-            let Some(old) = call.span else { continue };
-            call.span = open_span(next, call, parent, 0, true);
-            parent = call.span;
-            if let (Some(number), Some(span)) = (call.span, next.spans.last_mut()) {
-                span.holds_main_loop = depth < main_loop_depth;
-                let label = last.labels.iter().rfind(|(span, _)| *span == old);
-                next.labels.extend(label.map(|(_, name)| (number, name.clone())));
-            }
+        let carried = cut::carry_spans(last, next);
+        for call in &mut self.calls {
+            call.span = call.span.and_then(|old| carried.new_number(old));
         }
+        let depth = self.main_loop_depth(main);
+        let has_moved = self.calls[..depth].iter().any(|call| is_phase(call, next));
+        self.coming_loop_depth = has_moved.then_some(depth);
+        self.hand_over_if_due(tick, next);
     }
 }
 
-/// The span stays unfinished, and reaches past the frame's end, until its call is popped.
+fn is_phase(call: &Call, record: &FrameRecord) -> bool {
+    let span = call.span.and_then(|span| record.spans.get(usize::from(span)));
+    span.is_some_and(|span| !span.holds_main_loop)
+}
+
 #[inline]
 fn open_span(
     record: &mut FrameRecord,
     call: &Call,
     parent: Option<u16>,
     start: u32,
-    continued: bool,
 ) -> Option<u16> {
     let number = record.spans.len();
     (number < MOST_SPANS).then(|| {
-        let (callee, end) = (call.callee, u32::MAX);
-        let (unfinished, holds_main_loop) = (true, false);
         record.spans.push(Span {
-            callee,
+            callee: call.callee,
             parent,
             start,
-            end,
-            continued,
-            unfinished,
-            holds_main_loop,
+            end: Span::OPEN,
+            continued: false,
+            unfinished: false,
+            holds_main_loop: false,
         });
         number as u16
     })
+}
+
+#[inline]
+fn close_span(record: &mut FrameRecord, call: &Call, tick: u32) {
+    if let Some(span) = call.span.and_then(|span| record.spans.get_mut(usize::from(span))) {
+        span.end = tick;
+    }
 }

@@ -96,7 +96,16 @@ impl<P: Probes> Tracker<P> {
     pub(super) fn react(&mut self, reaction: Reaction, span: Option<u16>, console: &Console) {
         let record = &mut self.state.record;
         match reaction {
-            Reaction::NamePhase(name) => record.labels.extend(span.map(|span| (span, name.into()))),
+            Reaction::NamePhase(name) => {
+                let (stack, tick) = (&mut self.state.stack, record.tick(console.now()));
+                let keeps_name = |span: u16| {
+                    record.spans.get(usize::from(span)).is_some_and(|span| span.continued)
+                        && record.label_of(span).is_some_and(|old| **old == *name)
+                };
+                let span = span.filter(|&span| !keeps_name(span));
+                let span = span.and_then(|span| stack.span_to_rename(span, tick, record));
+                record.labels.extend(span.map(|span| (span, name.into())));
+            }
             Reaction::Warn(text) => record.note(NoteKind::Warning, console.scanline(), text),
             Reaction::Stop(text) => {
                 record.note(NoteKind::Stop, console.scanline(), text.clone());

@@ -33,7 +33,10 @@ impl<P: Probes> Tracker<P> {
         let is_from_entry = source.start == at.from.get() && source.entry.is_function;
         // An entry of a jump table, or a vector in RAM, stands for its target.
         let is_nameless = !is_from_entry || at.from.in_work_ram().is_some();
-        if is_nameless && !at.entry.has_return_probe && stack.redirect(at.from, at.pc, record) {
+        if is_nameless
+            && !at.entry.has_return_probe
+            && stack.redirect(at.from, at.pc, at.tick, record)
+        {
             return true;
         }
         let running = stack.calls.iter().rev().find_map(|call| match call.callee {

@@ -22,7 +22,7 @@ use crate::console::observer::{Event, Flow, Observer, Step, Watch};
 use crate::console::vdp::Transfer;
 use calls::{Call, CallStack, Callee};
 use code_plan::CodePlan;
-use record::{DmaSpan, FrameRecord};
+use record::{DmaSpan, FrameRecord, Span};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use waiting::{LONGEST_LOOP, Loop, Polling};
@@ -145,7 +145,8 @@ impl<P: Probes> Tracker<P> {
         state.close_record(console.hardware().vdp.last_frame_end(), console);
         std::mem::swap(&mut state.record, &mut self.finished);
         state.record.restart_after(&self.finished);
-        state.stack.continue_in(&mut state.record, &self.finished, self.plan.main);
+        let tick = state.record.tick(console.now());
+        state.stack.continue_in(&mut state.record, &self.finished, self.plan.main, tick);
         state.polling.start_frame();
     }
 }
@@ -169,12 +170,15 @@ impl Tracked {
     /// many frames is not the main loop, unless it waits for ever.
     fn is_in_same_wait(&self) -> bool {
         let spans = &self.record.spans;
-        let is_old = |parent: u16| spans.get(usize::from(parent)).is_some_and(|it| it.continued);
+        let is_old = |span: &Span| span.continued || span.holds_main_loop;
+        let has_old_parent = |span: &&Span| {
+            span.parent.is_none_or(|it| spans.get(usize::from(it)).is_some_and(is_old))
+        };
         self.polling.wait().is_some_and(|wait| wait.head != wait.tail)
             && spans
                 .iter()
-                .filter(|span| span.parent.is_none_or(is_old))
-                .all(|span| span.continued || matches!(span.callee, Callee::Interrupt { .. }))
+                .filter(has_old_parent)
+                .all(|span| is_old(span) || matches!(span.callee, Callee::Interrupt { .. }))
     }
 
     #[inline]
@@ -192,6 +196,7 @@ impl Tracked {
         let (record, vdp) = (&mut self.record, &console.hardware().vdp);
         let length = record.tick(end);
         (record.length, record.last_line) = (length, vdp.line_at(end));
+        cut::mark_unfinished(record);
         let before = std::mem::replace(&mut self.dma_bytes_before, vdp.dma_bytes);
         record.dma_bytes = vdp.dma_bytes.saturating_sub(before) as u32;
         let cut = |since: &mut u32| std::mem::take(since).min(length)..length;

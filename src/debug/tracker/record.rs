@@ -19,9 +19,15 @@ pub(crate) struct Span {
     pub start: u32,
     pub end: u32,
     pub continued: bool,
+    /// Known once the record is closed.
     pub unfinished: bool,
     /// The main loop or one of its callers.
     pub holds_main_loop: bool,
+}
+
+impl Span {
+    /// The end of a span whose call has not ended.
+    pub(super) const OPEN: u32 = u32::MAX;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,9 +123,20 @@ impl FrameRecord {
         self.length.checked_sub(beyond as u32 + 1)
     }
 
-    /// The main loop's function, or once that has returned, its caller.
-    pub fn loop_holder_at(&self, tick: u32) -> Option<&Span> {
-        self.spans.iter().take_while(|span| span.holds_main_loop).filter(|it| it.end > tick).last()
+    /// A time has the next frame's first cycle if it holds this tick.
+    pub(super) fn next_cycle_tick(&self) -> u32 {
+        let beyond = (self.start.0 + u64::from(self.length)) % M68K_DIVIDER;
+        self.length + (M68K_DIVIDER - 1 - beyond) as u32
+    }
+
+    pub(super) fn label_of(&self, span: u16) -> Option<&Arc<str>> {
+        self.labels.iter().rfind(|(number, _)| *number == span).map(|(_, name)| name)
+    }
+
+    /// Without the values that came after the frame's last cycle.
+    pub fn states_with_cycles(&self) -> &[(u32, Arc<str>)] {
+        let last_cycle = self.last_cycle_tick();
+        &self.states[..self.states.partition_point(|(tick, _)| Some(*tick) <= last_cycle)]
     }
 
     /// Counted from the top of the picture.
@@ -153,7 +170,10 @@ impl FrameRecord {
         self.spans.clear();
         self.labels.clear();
         self.states.clear();
-        self.states.extend(last.states.last().map(|(_, name)| (0, name.clone())));
+        let lasting = &last.states[last.states_with_cycles().len().saturating_sub(1)..];
+        self.states.extend(
+            lasting.iter().map(|(tick, name)| (tick.saturating_sub(last.length), name.clone())),
+        );
         self.waits.clear();
         self.dma.clear();
         self.z80_holds.clear();

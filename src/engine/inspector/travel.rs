@@ -150,10 +150,7 @@ impl Inspector {
 
     fn phase_starts(&self, player: &Player<ProfileProbes>) -> Vec<Moment> {
         let record = player.record();
-        let started = self
-            .phases_of(&record)
-            .into_iter()
-            .filter(|phase| !phase.continued || phase.ticks.start > 0);
+        let started = self.phases_of(&record).into_iter().filter(|phase| !phase.continued);
         // An interrupt's phase starts within the step that takes it, at whose end a seek arrives.
         let clock =
             |tick: u32| -> MasterClock { record.start + u64::from(tick) + u64::from(tick == 0) };

@@ -1,6 +1,7 @@
 //! The inspector on Star Catcher, and on programs of a few instructions.
 
 mod code;
+mod cuts;
 mod files;
 mod findings;
 mod hardware;
@@ -28,6 +29,21 @@ const FUNCTION: usize = 0x400;
 const SET_UP: &[u16] = &[0x41F9, 0x00C0, 0x0004, 0x30BC, 0x8174, 0x46FC, 0x2000];
 const RTE: u16 = 0x4E73;
 const RTS: u16 = 0x4E75;
+/// Sets the flag that [`WAIT`] waits for.
+const SIGNAL: &[u16] = &[0x50F8, 0x8000, RTE];
+const WAIT: &[u16] = &[0x4238, 0x8000, 0x4A38, 0x8000, 0x67FA];
+const CALL: &[u16] = &[0x4EB8, FUNCTION as u16];
+
+/// A DBRA takes 10 cycles a turn.
+fn work(turns: u16) -> [u16; 4] {
+    [0x303C, turns, 0x51C8, 0xFFFE]
+}
+
+fn for_ever(parts: &[&[u16]]) -> Vec<u16> {
+    let body = parts.concat();
+    let back = (-2 * (body.len() as i16 + 1)) as u8;
+    [body, vec![0x6000 | u16::from(back)]].concat()
+}
 
 fn start(presses: &[&str]) -> Start {
     let presses = presses.iter().map(|press| press.parse().unwrap()).collect();
@@ -52,7 +68,10 @@ fn demo(presses: &[&str]) -> Inspector {
 }
 
 fn demo_with_profile(text: &str) -> Inspector {
-    let game = demo_game();
+    with_profile(demo_game(), text)
+}
+
+fn with_profile(game: Game, text: &str) -> Inspector {
     let profile = Profile::parse(
         "test",
         &format!("version = 1\n{text}"),

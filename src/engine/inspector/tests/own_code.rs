@@ -1,24 +1,9 @@
 //! The main loop's own code and waiting, which make the top-level phases add up to the frame.
 
+use super::cuts::checked_phases;
 use super::*;
 use crate::engine::inspector::{Direction, FrameReport, Stride};
 use crate::engine::phases::{Phase, PhaseKind};
-
-/// Sets the flag that [`WAIT`] waits for.
-const SIGNAL: &[u16] = &[0x50F8, 0x8000, RTE];
-const WAIT: &[u16] = &[0x4238, 0x8000, 0x4A38, 0x8000, 0x67FA];
-const CALL: &[u16] = &[0x4EB8, FUNCTION as u16];
-
-/// A DBRA takes 10 cycles a turn.
-fn work(turns: u16) -> [u16; 4] {
-    [0x303C, turns, 0x51C8, 0xFFFE]
-}
-
-fn for_ever(parts: &[&[u16]]) -> Vec<u16> {
-    let body = parts.concat();
-    let back = (-2 * (body.len() as i16 + 1)) as u8;
-    [body, vec![0x6000 | u16::from(back)]].concat()
-}
 
 fn of_kind(report: &FrameReport, kind: PhaseKind) -> &Phase {
     report.phases.iter().find(|phase| phase.kind == kind).unwrap()
@@ -26,21 +11,9 @@ fn of_kind(report: &FrameReport, kind: PhaseKind) -> &Phase {
 
 /// Returns how many of the main loop's own phases were continued.
 #[track_caller]
-fn check_sums_and_cuts(mut inspector: Inspector, frames: u64) -> usize {
-    let (mut earlier, mut continued) = (Vec::<Phase>::new(), 0);
-    for frame in 0..frames {
-        inspector.finish_frame();
-        let FrameReport { phases, timing, .. } = inspector.report();
-        let sum: u32 = phases.iter().map(|phase| phase.cycles).sum();
-        assert_eq!(sum, timing.cycles, "frame {frame}: {phases:#?}");
-        for phase in phases.iter().filter(|it| it.kind.lies_between_calls() && it.continued) {
-            let was_cut = |old: &Phase| old.unfinished && old.label() == phase.label();
-            assert!(earlier.iter().any(was_cut), "frame {frame}: {phase:#?}");
-            continued += 1;
-        }
-        earlier = phases;
-    }
-    continued
+fn check_sums_and_cuts(inspector: Inspector, frames: u64) -> usize {
+    let phases = checked_phases(inspector, frames).into_iter().flatten();
+    phases.filter(|phase| phase.kind.lies_between_calls() && phase.continued).count()
 }
 
 #[test]
