@@ -227,7 +227,9 @@ impl Machine for ConsoleView<'_> {
             Register::Status => cpu.status().into(),
             Register::UserStack => user_stack.into(),
             Register::SupervisorStack => supervisor_stack.into(),
-            Register::LowestStack => self.lowest_stack.unwrap_or(supervisor_stack).into(),
+            Register::LowestStack => {
+                (self.lowest_stack.unwrap_or(supervisor_stack) & Address::MASK).into()
+            }
             Register::Vdp(number) => console
                 .hardware()
                 .vdp

@@ -93,3 +93,10 @@ fn a_variable_can_name_the_phases() {
         ["draw_sprites", "draw_scenery", "wait_for_frame"]
     );
 }
+
+#[test]
+fn the_lowest_stack_pointer_has_24_bits_in_a_frame_without_calls() {
+    // The stack starts at 0xFFFFF000, and the interrupts are masked.
+    let game = program(&[0x4FF8, 0xF000, 0x46FC, 0x2700, 0x60FE], &[RTE], &[]);
+    assert_eq!(number(&after(3, inspect(game, start(&[]))), "$lowest_sp"), f64::from(0xFF_F000));
+}
