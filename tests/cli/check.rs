@@ -1,7 +1,7 @@
 //! `check`: each rule finds the ROM that breaks it, at the right place, and spares its twin.
 
 use super::{Shell, project_file};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::process::Command;
 
 /// The exit status and the findings, without the note on the harness's blank checksum.
@@ -41,7 +41,7 @@ fn each_rule_has_a_rom_that_breaks_it_and_a_clean_twin() {
 
         let text = std::fs::read_to_string(&source).unwrap();
         let Some(index) = text.lines().position(|line| line.contains("HERE")) else {
-            assert!(finding["pc"].is_null(), "{rule}");
+            assert!(finding["pc"].is_null() && finding["stack"] == json!([]), "{rule}");
             continue;
         };
         let function = match rule {
@@ -54,8 +54,29 @@ fn each_rule_has_a_rom_that_breaks_it_and_a_clean_twin() {
             (&function.into(), &(index + 1).into())
         );
         assert_eq!(finding["file"], format!("rules/{rule}.c"));
+        let stack = finding["stack"].as_array().unwrap();
+        for key in ["function", "pc", "file", "line"] {
+            assert_eq!(stack[0][key], finding[key], "{rule}");
+        }
+        let outermost = stack.iter().rev().take(2).map(|entry| &entry["function"]);
+        assert_eq!(Vec::from_iter(outermost), ["main", "subject"], "{rule}");
         assert_eq!(check(&shell, &format!("{broken} --allow {rule}:{function}")).1.len(), 0);
         assert_eq!(check(&shell, &format!("{broken} --allow {rule}:main")).1.len(), 1);
+    }
+}
+
+#[test]
+fn the_text_and_a_failed_test_give_the_call_stack() {
+    let shell = Shell::new();
+    build(&shell, "rules");
+    let rom = "rules/rom-write.broken.elf";
+    shell.write("a.test.toml", format!("rom = '{rom}'\nframes = 24\n[[expect]]\nfindings = false"));
+    for line in [&format!("check {rom} --frames 24"), "test"] {
+        let (status, output, _) = shell.try_run(line);
+        assert!(
+            status == Some(1) && output.contains("from main at harness/subject.c:9"),
+            "{output}"
+        );
     }
 }
 

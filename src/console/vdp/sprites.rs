@@ -122,12 +122,14 @@ impl Vdp {
         self.registers.active_width() / 4
     }
 
-    /// The sprite whose link makes the list endless.
+    /// The sprite whose link makes the VDP come to a sprite twice. It follows no more links than
+    /// the table has sprites, so the last link of a full list does not matter.
     pub fn sprite_that_links_back(&self) -> Option<usize> {
         let (mut number, mut seen) = (0, 1_u128);
         loop {
             let link = self.cached_sprite(number).1 & 0x7F;
-            if link == 0 || link >= self.sprite_capacity() {
+            let is_full = seen.count_ones() as usize == self.sprite_capacity();
+            if link == 0 || link >= self.sprite_capacity() || is_full {
                 return None;
             }
             if seen >> link & 1 != 0 {

@@ -2,9 +2,12 @@
 
 mod definedness;
 mod header;
+mod picture;
 mod propagation;
 mod rules;
+mod site;
 mod sound;
+mod split_command;
 mod stack;
 mod video;
 
@@ -22,6 +25,7 @@ use crate::console::m68k::Vector;
 use crate::console::observer::{Access, Event, Flow, Step, Watch};
 use crate::symbols::Symbols;
 use indexmap::IndexMap;
+use site::{CallChain, Site};
 use std::sync::Arc;
 
 /// A crashed game can break a rule at every address. Past this, one finding counts the rest.
@@ -38,7 +42,7 @@ pub(crate) struct Breach {
     pub moment: Moment,
     pub scanline: u16,
     /// `None` for the header's and the Z80's.
-    pub pc: Option<Address>,
+    pub site: Option<Site>,
 }
 
 #[derive(Default)]
@@ -56,11 +60,19 @@ struct Scene<'a> {
     console: &'a Console,
     symbols: &'a Symbols,
     pc: Address,
+    chain: &'a CallChain,
+    /// The event at hand comes of a write by the Z80, and not of the instruction at `pc`.
+    by_z80: bool,
 }
 
 impl Scene<'_> {
+    fn site(&self) -> Site {
+        Site { pc: self.pc, chain: self.chain.clone() }
+    }
+
     #[cold]
-    fn report_at(&mut self, rule: Rule, pc: Option<Address>, detail: impl FnOnce() -> String) {
+    fn report_at(&mut self, rule: Rule, site: Option<Site>, detail: impl FnOnce() -> String) {
+        let pc = site.as_ref().map(|site| site.pc);
         let Breaches { found, pausing, paused_by } = self.breaches;
         if pausing.contains(&rule) {
             *paused_by = Some(rule);
@@ -76,13 +88,17 @@ impl Scene<'_> {
             let scanline = self.console.scanline();
             found.insert(
                 (rule.name(), pc),
-                Breach { rule, detail: detail(), count: 1, moment, scanline, pc },
+                Breach { rule, detail: detail(), count: 1, moment, scanline, site },
             );
         }
     }
 
     fn report(&mut self, rule: Rule, detail: impl FnOnce() -> String) {
-        self.report_at(rule, Some(self.pc), detail);
+        if self.by_z80 {
+            self.report_at(rule, None, || format!("from the Z80, {}", detail()));
+        } else {
+            self.report_at(rule, Some(self.site()), detail);
+        }
     }
 
     fn name(&self, address: Address) -> String {
@@ -98,6 +114,10 @@ pub(crate) struct Checker {
     stack: stack::StackCheck,
     video: video::VideoCheck,
     sound: sound::SoundCheck,
+    /// The stack pointer and the program counter that the ROM's first two vectors give.
+    start: [Address; 2],
+    /// The calls before the next step.
+    chain: CallChain,
     /// Where the last step that it saw ended.
     seen_until: MasterClock,
 }
@@ -111,16 +131,33 @@ impl Checker {
             console,
             symbols: &symbols,
             pc: Address::default(),
+            chain: &CallChain::default(),
+            by_z80: false,
         });
+        let vectors = console.rom().bytes().as_chunks().0;
+        let vector = |number: usize| vectors.get(number).map_or(0, |&it| u32::from_be_bytes(it));
         Self {
             breaches,
+            start: [0, 1].map(vector).map(Address::new),
             definedness: definedness::Definedness::new(console, is_at_power_on),
             stack: stack::StackCheck::new(console, &symbols),
             video: video::VideoCheck::default(),
             sound: sound::SoundCheck::default(),
+            chain: CallChain::default(),
             seen_until: console.now(),
             symbols,
         }
+    }
+
+    /// Whether the game starts over with this instruction. SGDK's soft reset enters past the reset
+    /// vector, but like any start-up it masks the interrupts and takes the first stack again.
+    #[inline(always)]
+    fn is_restart(&self, pc: Address, opcode: u16, console: &Console) -> bool {
+        let ([first_stack, first_instruction], registers) = (self.start, console.registers());
+        pc == first_instruction
+            || stack::loads_stack_pointer(opcode)
+                && Address::new(registers.stack_pointer()) == first_stack
+                && registers.interrupt_mask() == 7
     }
 
     /// In order of first occurrence.
@@ -128,12 +165,18 @@ impl Checker {
         self.breaches.found.values()
     }
 
+    /// To be called as a frame ends in which the game waited for it.
+    pub fn game_waited(&mut self, console: &Console) {
+        self.video.picture.game_waited(&console.hardware().vdp);
+    }
+
     /// To be called before each run. After a jump in time, it keeps its findings and nothing else.
-    pub fn resume(&mut self, console: &Console) {
+    pub fn resume(&mut self, console: &Console, calls: &[Call]) {
         if console.now() != self.seen_until {
             let breaches = std::mem::take(&mut self.breaches);
             *self = Self { breaches, ..Self::new(console, self.symbols.clone(), false) };
         }
+        self.chain.follow(calls);
     }
 }
 
@@ -142,20 +185,34 @@ impl Watcher for Checker {
         Watch { reads: true, writes: true }
     }
 
-    fn stepped(&mut self, step: Step, events: Events, console: &Console, _: &[Call]) -> Flow {
+    fn stepped(&mut self, step: Step, events: Events, console: &Console, calls: &[Call]) -> Flow {
         let (pc, opcode) = match step {
             Step::Instruction { pc, opcode } => (pc, Some(opcode)),
             Step::Interrupt { from, .. } => (from, None),
             _ => (Address::new(console.registers().pc()), None),
         };
-        let mut scene = Scene { breaches: &mut self.breaches, console, symbols: &self.symbols, pc };
+        if opcode.is_some_and(|opcode| self.is_restart(pc, opcode, console)) {
+            self.stack.forget_data(console);
+            self.video.picture = picture::PictureWatch::default();
+        }
+        let mut scene = Scene {
+            breaches: &mut self.breaches,
+            console,
+            symbols: &self.symbols,
+            pc,
+            chain: &self.chain,
+            by_z80: false,
+        };
         self.definedness.stepped(opcode, events, &mut scene);
         self.stack.stepped(opcode, events, &mut scene);
-        self.video.stepped(step, events, &mut scene);
         for (_, event) in events {
             check_processor(event, opcode, &mut scene);
+            self.video.saw(event, &mut scene);
             self.sound.saw(event, &mut scene);
+            scene.by_z80 = matches!(event, Event::Z80Write(..));
         }
+        self.video.stepped(step, &mut scene);
+        self.chain.follow(calls);
         self.seen_until = console.now();
         if self.breaches.paused_by.is_some() { Flow::Stop } else { Flow::Continue }
     }

@@ -60,8 +60,9 @@ impl SoundCheck {
     ) {
         if at < self.fm_ready_at {
             let (writer, register) = (if by_z80 { "Z80" } else { "68000" }, self.fm_address);
-            scene.report_at(Rule::FM_BUSY, (!by_z80).then_some(scene.pc), || {
-                format!("the {writer} wrote to the YM2612 while it was still storing register 0x{register:02X}")
+            let early = (self.fm_ready_at - at).div_ceil(FM_CYCLE_TICKS);
+            scene.report_at(Rule::FM_BUSY, (!by_z80).then(|| scene.site()), || {
+                format!("the {writer} wrote to the YM2612 while it was still storing register 0x{register:02X}, for up to {early} more of its cycles")
             });
         }
         let cycles = match (port & 1, self.fm_address) {

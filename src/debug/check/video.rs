@@ -1,12 +1,12 @@
 //! The VDP: commands, DMA, the picture's height and the sprite list.
 
-use super::{Rule, Scene};
+use super::picture::PictureWatch;
+use super::split_command::SplitCommand;
+use super::{Rule, Scene, Site};
 use crate::console::address::Address;
 use crate::console::observer::{Event, Step};
 use crate::console::vdp::{DmaKind, Transfer, Vdp, VideoMemory, status};
-use crate::debug::tracker::Events;
 
-const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
 const DMA_BANK_BYTES: u32 = 0x2_0000;
 
 /// The data and control ports, with their mirrors.
@@ -33,41 +33,33 @@ pub(super) fn explains_lock_up(address: Address, scene: &mut Scene) -> bool {
 
 #[derive(Default)]
 pub(super) struct VideoCheck {
-    /// The instruction before which an interrupt came, with a command half written.
-    interrupted_command: Option<Address>,
+    command: SplitCommand,
+    pub picture: PictureWatch,
     /// The instruction that started a DMA in blanking, while it runs.
-    blanking_dma: Option<Address>,
-    last_sprite_writer: Option<Address>,
+    blanking_dma: Option<Site>,
+    last_sprite_writer: Option<Site>,
     frame: u64,
     overflowed: bool,
 }
 
 impl VideoCheck {
+    /// To be called after [`Self::saw`] has had the step's events.
     #[inline(always)]
-    pub fn stepped(&mut self, step: Step, events: Events, scene: &mut Scene) {
+    pub fn stepped(&mut self, step: Step, scene: &mut Scene) {
         let vdp = &scene.console.hardware().vdp;
-        match step {
-            Step::Interrupt { from, .. } if vdp.awaits_second_word() => {
-                self.interrupted_command = Some(from)
-            }
-            Step::Instruction { opcode: RETURN_FROM_EXCEPTION, .. } => {
-                self.interrupted_command = None
-            }
-            _ => {}
-        }
-        for (_, event) in events {
-            self.saw(event, vdp, scene);
-        }
-        if let Some(pc) = self.blanking_dma {
+        self.command.stepped(step, scene);
+        if self.blanking_dma.is_some() {
             if vdp.status() & status::DMA_BUSY == 0 {
                 self.blanking_dma = None;
             } else if vdp.status() & status::VERTICAL_BLANK == 0
                 && scene.console.scanline() < vdp.registers.active_lines()
             {
-                self.blanking_dma = None;
-                scene.report_at(Rule::DMA_IN_PICTURE, Some(pc), || {
-                    "a DMA that began in blanking ran into the picture".into()
-                });
+                let site = self.blanking_dma.take();
+                if self.picture.is_on_show(vdp) {
+                    scene.report_at(Rule::DMA_IN_PICTURE, site, || {
+                        "a DMA that began in blanking ran into the picture".into()
+                    });
+                }
             }
         }
         if vdp.frames_ended() != self.frame {
@@ -77,12 +69,11 @@ impl VideoCheck {
     }
 
     #[inline(always)]
-    fn saw(&mut self, event: &Event, vdp: &Vdp, scene: &mut Scene) {
+    pub fn saw(&mut self, event: &Event, scene: &mut Scene) {
+        let vdp = &scene.console.hardware().vdp;
         match *event {
             Event::Read(access) | Event::Write(access, _) if is_port(access.address) => {
-                if let Some(from) = self.interrupted_command.take() {
-                    scene.report(Rule::VDP_COMMAND_SPLIT, || format!("an interrupt at {from} came between a command's two words, and its handler uses the VDP"));
-                }
+                self.command.port_used(access, matches!(event, Event::Write(..)), scene);
                 let reads_flags = matches!(event, Event::Read(_))
                     && access.address.get() & 4 != 0
                     && (access.bytes == 2 || access.address.get() & 1 == 1);
@@ -90,11 +81,15 @@ impl VideoCheck {
             }
             Event::VdpData { target: None, .. } => {
                 scene.report(Rule::VDP_DIRECTION, || {
-                    "the data port was written, but the command is no write".into()
+                    let cause = match vdp.registers.mode_5() {
+                        true => "the command is no write",
+                        false => "the VDP is in mode 4, which takes no command of two words",
+                    };
+                    format!("the data port was written, but {cause}")
                 });
             }
             Event::VdpData { target: Some((memory, address)), .. } => {
-                self.note_write(memory, address, 2, vdp, scene.pc)
+                self.note_write(memory, address, 2, vdp, scene)
             }
             Event::DmaStarted(transfer) => self.check_dma(transfer, vdp, scene),
             Event::VdpRegister { number: 1, .. }
@@ -110,13 +105,20 @@ impl VideoCheck {
         }
     }
 
-    fn note_write(&mut self, memory: VideoMemory, start: u32, bytes: u32, vdp: &Vdp, pc: Address) {
+    fn note_write(
+        &mut self,
+        memory: VideoMemory,
+        start: u32,
+        bytes: u32,
+        vdp: &Vdp,
+        scene: &Scene,
+    ) {
         let table = vdp.registers.sprite_table();
         if memory == VideoMemory::Vram
             && start < table + 8 * vdp.sprite_capacity() as u32
             && start + bytes > table
         {
-            self.last_sprite_writer = Some(pc);
+            self.last_sprite_writer = Some(scene.site());
         }
     }
 
@@ -130,11 +132,11 @@ impl VideoCheck {
             });
         }
         if let Some(memory) = memory {
-            self.note_write(memory, destination, length * increment, vdp, scene.pc);
+            self.note_write(memory, destination, length * increment, vdp, scene);
         }
         let in_blanking =
             vdp.registers.display_enabled() && vdp.status() & status::VERTICAL_BLANK != 0;
-        self.blanking_dma = in_blanking.then_some(scene.pc);
+        self.blanking_dma = in_blanking.then(|| scene.site());
     }
 
     /// Both rules point at whatever last wrote the sprite table.
@@ -145,11 +147,11 @@ impl VideoCheck {
             return;
         }
         if let Some(number) = vdp.sprite_that_links_back() {
-            scene.report_at(Rule::SPRITE_LIST_LOOP, self.last_sprite_writer, || {
+            scene.report_at(Rule::SPRITE_LIST_LOOP, self.last_sprite_writer.clone(), || {
                 format!("sprite {number} links back into the list")
             });
         } else if overflowed {
-            scene.report_at(Rule::SPRITE_OVERFLOW, self.last_sprite_writer, || {
+            scene.report_at(Rule::SPRITE_OVERFLOW, self.last_sprite_writer.clone(), || {
                 "a line has more sprites than the VDP can draw".into()
             });
         }

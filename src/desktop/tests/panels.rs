@@ -212,6 +212,20 @@ fn checks_outlast_a_reload_and_can_be_silenced() {
 }
 
 #[test]
+fn checks_show_each_findings_callers() {
+    let mut bench = Bench::new(5, &[], None);
+    bench.open_panel("Checks");
+    bench.click("Check the game as it plays");
+    // The first instruction becomes a call of one that writes to ROM.
+    let mut rom = std::fs::read(bench.file("rom.bin")).unwrap();
+    let start = u32::from_be_bytes(rom[4..8].try_into().unwrap()) as usize;
+    rom[start..start + 10].copy_from_slice(&[0x61, 2, 0x4E, 0x71, 0x42, 0x78, 0, 0, 0x60, 0xFE]);
+    std::fs::write(bench.file("rom.bin"), rom).unwrap();
+    bench.hold("Ctrl+Shift+R", 0.1);
+    assert!(bench.shows("warning[rom-write]") && bench.shows("\n  from "));
+}
+
+#[test]
 fn budgets_show_the_profiles_gauges() {
     let mut bench = Bench::new(60, &[], Some(PROFILE));
     bench.open_panel("Budgets");

@@ -6,7 +6,8 @@ use crate::console::address::Address;
 use crate::debug::check::{Breach, Checker, Rule, Severity};
 use crate::debug::player::Attention;
 use crate::debug::{Moment, Start};
-use crate::engine::{Game, stack};
+use crate::engine::Game;
+use crate::engine::stack::{self, StackEntry};
 use anyhow::Result;
 use serde::Serialize;
 use std::fmt;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 
 /// A game that has not used the VDP by then is not going to.
 const TMSS_TRIAL_FRAMES: u64 = 60;
+/// Of a deeper call stack, the text has this many entries from each end.
+const ENTRIES_AT_EACH_END: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Finding {
@@ -30,6 +33,8 @@ pub(crate) struct Finding {
     pub function: Option<Arc<str>>,
     pub file: Option<String>,
     pub line: Option<u32>,
+    /// Innermost first, from `pc` on. Empty without that.
+    pub stack: Vec<StackEntry>,
     /// Just after the instruction, for [`Inspector::seek`].
     #[serde(skip)]
     pub moment: Moment,
@@ -60,7 +65,19 @@ impl fmt::Display for Finding {
             self.function.iter().try_for_each(|function| write!(out, ", in {function}"))?;
             self.pc.iter().try_for_each(|pc| write!(out, ", at {pc}"))?;
         }
-        if self.count > 1 { write!(out, "; {} times", self.count) } else { Ok(()) }
+        if self.count > 1 {
+            write!(out, "; {} times", self.count)?;
+        }
+        let callers = self.stack.get(1..).unwrap_or_default();
+        let left_out = ENTRIES_AT_EACH_END..callers.len().saturating_sub(ENTRIES_AT_EACH_END);
+        for (depth, caller) in callers.iter().enumerate() {
+            if left_out.len() < 2 || !left_out.contains(&depth) {
+                write!(out, "\n  from {caller}")?;
+            } else if depth == left_out.start {
+                write!(out, "\n  ... {} more calls", left_out.len())?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -141,7 +158,8 @@ impl Inspector {
     }
 
     fn describe(&self, breach: &Breach) -> Finding {
-        let known = breach.pc.filter(|&pc| self.symbols().function_at(pc).is_some());
+        let pc = breach.site.as_ref().map(|site| site.pc);
+        let known = pc.filter(|&pc| self.symbols().function_at(pc).is_some());
         let places = known.map_or(Vec::new(), |pc| stack::describe(&[], pc, self.symbols()));
         Finding {
             rule: breach.rule,
@@ -150,10 +168,12 @@ impl Inspector {
             count: breach.count,
             frame: breach.moment.frame,
             scanline: breach.scanline,
-            pc: breach.pc,
+            pc,
             function: places.first().map(|place| place.function.clone()),
             file: places.first().and_then(|place| place.file.clone()),
             line: places.first().and_then(|place| place.line),
+            stack: (breach.site.as_ref())
+                .map_or(Vec::new(), |site| stack::describe(&site.calls(), site.pc, self.symbols())),
             moment: breach.moment,
             functions: places.into_iter().map(|place| place.function).collect(),
         }

@@ -210,11 +210,15 @@ impl Inspector {
         let outcome = match self.checker.as_mut().filter(|_| !self.session.is_in_past()) {
             None => self.session.run(target, watcher),
             Some(checker) => {
-                checker.resume(self.session.console());
+                checker.resume(self.session.console(), self.session.player().tracker.calls());
                 let outcome = match watcher {
                     Some(other) => self.session.run(target, Some(&mut Both(checker, other))),
                     None => self.session.run(target, Some(checker)),
                 };
+                let player = self.session.player();
+                if outcome == Outcome::FrameEnded && !player.raw_record().waits.is_empty() {
+                    checker.game_waited(&player.console);
+                }
                 match (checker.breaches.paused_by.take(), outcome) {
                     (Some(rule), Outcome::WatcherStopped) => {
                         Outcome::Halted(format!("the game broke the rule {}", rule.name()))

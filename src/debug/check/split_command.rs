@@ -1,0 +1,76 @@
+//! An interrupt between the two words of a VDP command.
+//!
+//! Half a command is no fault in itself: a program may write only the first word, or leave the
+//! second to its handler. Harm is done once a word is taken for the wrong half.
+
+use super::{Rule, Scene, Site};
+use crate::console::address::Address;
+use crate::console::observer::{Access, Step};
+
+const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
+
+/// How far an interrupted command has come. `from` is the instruction before which the interrupt came.
+#[derive(Default)]
+pub(super) enum SplitCommand {
+    #[default]
+    None,
+    Interrupted {
+        from: Address,
+    },
+    /// The handler has used the VDP, which now waits for no second word.
+    Ended {
+        from: Address,
+        by: Site,
+        has_returned: bool,
+    },
+}
+
+impl SplitCommand {
+    #[inline(always)]
+    pub fn stepped(&mut self, step: Step, scene: &Scene) {
+        match (step, &mut *self) {
+            (Step::Interrupt { from, .. }, _)
+                if scene.console.hardware().vdp.awaits_second_word() =>
+            {
+                *self = Self::Interrupted { from };
+            }
+            (Step::Interrupt { from: now, .. }, Self::Ended { from, has_returned, .. })
+                if *has_returned =>
+            {
+                (*from, *has_returned) = (now, false);
+            }
+            (Step::Instruction { opcode: RETURN_FROM_EXCEPTION, .. }, Self::Interrupted { .. }) => {
+                *self = Self::None;
+            }
+            (
+                Step::Instruction { opcode: RETURN_FROM_EXCEPTION, .. },
+                Self::Ended { from, has_returned, .. },
+            ) => {
+                *has_returned |= Address::new(scene.console.registers().pc()) == *from;
+            }
+            _ => {}
+        }
+    }
+
+    /// The 68000 has used the data port or the control port.
+    #[inline(always)]
+    pub fn port_used(&mut self, access: Access, is_write: bool, scene: &mut Scene) {
+        if matches!(self, Self::None | Self::Ended { has_returned: false, .. }) {
+            return;
+        }
+        let is_control = access.address.get() & 4 != 0;
+        // A second word has no bits in its upper byte, while all but a few first words have.
+        let starts_afresh = is_control && is_write && access.value > 0xFF;
+        let (from, site) = match std::mem::take(self) {
+            Self::Interrupted { from } if starts_afresh => (from, scene.site()),
+            Self::Interrupted { from } => {
+                return *self = Self::Ended { from, by: scene.site(), has_returned: false };
+            }
+            Self::Ended { from, by, .. } if is_control && is_write && !starts_afresh => (from, by),
+            _ => return,
+        };
+        scene.report_at(Rule::VDP_COMMAND_SPLIT, Some(site), || {
+            format!("an interrupt at {from} came between a command's two words, and its handler uses the VDP")
+        });
+    }
+}
