@@ -53,20 +53,19 @@ fn opengl_serves_where_there_is_no_vulkan() {
     survives_resizing(&desk, command.env("VK_ICD_FILENAMES", desk.file("no-driver.json")));
 }
 
-const OUT_OF_DATE: i32 = -1_000_001_004;
-const SURFACE_LOST: i32 = -1_000_000_000;
-const DEVICE_LOST: i32 = -4;
+pub(super) const OUT_OF_DATE: i32 = -1_000_001_004;
+pub(super) const SURFACE_LOST: i32 = -1_000_000_000;
+pub(super) const DEVICE_LOST: i32 = -4;
 
 impl Desk {
-    /// Plays until the driver has failed three times, on every `period`th request for a frame.
-    fn play_with_fault(&self, result: i32, period: u32) -> Process {
+    /// Runs until the driver has failed three times, on every `period`th request for a frame.
+    pub(super) fn run_with_fault(&self, mut command: Command, result: i32, period: u32) -> Process {
         let library = self.compile_library("faulty-gpu");
         let driver = serde_json::json!({
             "file_format_version": "1.0.0",
             "ICD": { "library_path": library, "api_version": "1.1.0" },
         });
         fs::write(self.file("driver.json"), driver.to_string()).unwrap();
-        let mut command = self.megascope("rom.bin");
         command.env("VK_ICD_FILENAMES", self.file("driver.json"));
         let mut window =
             Process(command.env("FAULT", format!("{result} {period}")).spawn().unwrap());
@@ -83,7 +82,7 @@ impl Desk {
 fn drawing_goes_on_after_a_lost_surface_or_device() {
     for result in [OUT_OF_DATE, SURFACE_LOST, DEVICE_LOST] {
         let desk = Desk::new();
-        let window = desk.play_with_fault(result, 4);
+        let window = desk.run_with_fault(desk.megascope("rom.bin"), result, 4);
         desk.expect_drawing_and_quit(window);
     }
 }
@@ -91,7 +90,7 @@ fn drawing_goes_on_after_a_lost_surface_or_device() {
 #[test]
 fn a_surface_that_stays_outdated_does_not_hang_the_window() {
     let desk = Desk::new();
-    let mut window = desk.play_with_fault(OUT_OF_DATE, 1);
+    let mut window = desk.run_with_fault(desk.megascope("rom.bin"), OUT_OF_DATE, 1);
     desk.xdotool("search --name Megascope windowfocus --sync key ctrl+q");
     assert!(wait_for("the exit", || window.0.try_wait().unwrap()).success());
 }

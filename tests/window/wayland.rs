@@ -1,5 +1,6 @@
-//! The window under sway, on a workspace that is out of sight.
+//! The window under sway, where `pixels` draws it.
 
+use super::surface::{DEVICE_LOST, OUT_OF_DATE, SURFACE_LOST};
 use super::{Desk, Process, wait_for};
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -33,6 +34,12 @@ impl Sway {
         sway
     }
 
+    fn megascope(&self, desk: &Desk, arguments: &str) -> Command {
+        let mut command = desk.megascope(arguments);
+        command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", self.folder.path().join("wayland-1"));
+        command
+    }
+
     fn ask(&self, arguments: &str) -> String {
         let mut command = Command::new("swaymsg");
         command.arg("--socket").arg(self.folder.path().join("control")).args(arguments.split(' '));
@@ -41,12 +48,24 @@ impl Sway {
 }
 
 #[test]
+fn no_fault_of_the_surface_hangs_or_ends_the_window() {
+    let sway = Sway::new();
+    for (result, period) in [(OUT_OF_DATE, 1), (SURFACE_LOST, 4), (DEVICE_LOST, 4)] {
+        let desk = Desk::new();
+        let mut window = desk.run_with_fault(sway.megascope(&desk, "rom.bin"), result, period);
+        let kill = format!("kill -TERM {}", window.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        wait_for("the end", || window.0.try_wait().unwrap());
+        assert!(desk.file("settings/window.toml").exists(), "{result}: the end was not orderly");
+    }
+}
+
+#[test]
 fn a_hidden_window_still_serves_its_debugger() {
     let (desk, sway) = (Desk::new(), Sway::new());
     // With no Vulkan driver, OpenGL draws.
     for vulkan_drivers in [None, Some(desk.file("no-driver.json"))] {
-        let mut command = desk.megascope("gdb rom.bin --port 0");
-        command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", sway.folder.path().join("wayland-1"));
+        let mut command = sway.megascope(&desk, "gdb rom.bin --port 0");
         command.envs(vulkan_drivers.map(|file| ("VK_ICD_FILENAMES", file)));
         let mut window = Process(command.stderr(Stdio::piped()).spawn().unwrap());
         let mut lines = BufReader::new(window.0.stderr.as_mut().unwrap()).lines();

@@ -5,6 +5,7 @@
 
 mod own_surface;
 mod textures;
+mod watchdog;
 mod with_pixels;
 
 use crate::console::vdp::Picture;
@@ -12,6 +13,7 @@ use anyhow::{anyhow, bail};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use own_surface::OwnSurface;
 use pixels::wgpu::{self, FilterMode, TextureFormat};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use textures::Textures;
@@ -114,7 +116,9 @@ impl Graphics {
                 Gpu::new(Box::new(OwnSurface::open(&self.window, &self.display)?), &self.textures)
             }
         };
-        let is_shown = gpu.draw(scene, &self.window)?;
+        // egui's renderer panics if the device is lost in the midst of a frame.
+        let drawn = catch_unwind(AssertUnwindSafe(|| gpu.draw(scene, &self.window)));
+        let is_shown = drawn.map_err(|_| anyhow!("the renderer gave up"))??;
         self.gpu = Some(gpu);
         Ok(is_shown)
     }

@@ -2,8 +2,10 @@
 //!
 //! `pixels` 0.17 retries an outdated surface without limit, at the size that it was last given. It
 //! therefore serves only where a window's size cannot change in the midst of a frame. That rules
-//! out X11, whose server resizes a window first and tells it afterwards.
+//! out X11, whose server resizes a window first and tells it afterwards. Should a driver make it
+//! retry for ever all the same, a watchdog turns that into an error.
 
+use super::watchdog::Watchdog;
 use super::{Output, PICTURE_FORMAT, Paint};
 use pixels::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use pixels::wgpu::{self, Backends, TextureFormat};
@@ -14,6 +16,7 @@ use winit::window::Window;
 pub(super) struct WithPixels {
     pixels: Pixels<'static>,
     surface_size: [u32; 2],
+    watchdog: Watchdog,
 }
 
 /// `None` where `pixels` cannot serve.
@@ -28,7 +31,9 @@ pub(super) fn open(window: &Arc<Window>) -> Option<WithPixels> {
         .wgpu_backend(Backends::from_env().unwrap_or_default() & Backends::PRIMARY)
         // egui's text is made for a surface without sRGB conversion.
         .surface_texture_format(TextureFormat::Bgra8Unorm);
-    Some(WithPixels { pixels: builder.build().ok()?, surface_size: [width, height] })
+    let pixels = builder.build().ok()?;
+    let watchdog = Watchdog::start(pixels.device().clone())?;
+    Some(WithPixels { pixels, surface_size: [width, height], watchdog })
 }
 
 impl Output for WithPixels {
@@ -60,9 +65,13 @@ impl Output for WithPixels {
         if std::mem::replace(&mut self.surface_size, size) != size {
             self.pixels.resize_surface(size[0], size[1])?;
         }
-        Ok(self.pixels.render_with(|encoder, view, gpu| {
+        self.watchdog.arm();
+        let rendered = self.pixels.render_with(|encoder, view, gpu| {
+            self.watchdog.disarm();
             paint(&gpu.device, &gpu.queue, encoder, view);
             Ok(())
-        })?)
+        });
+        self.watchdog.disarm();
+        Ok(rendered?)
     }
 }
