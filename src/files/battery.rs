@@ -3,8 +3,9 @@
 //! Only what the game writes in live play reaches the file. Such writes are copied out of the
 //! cartridge as soon as they are seen, so going back in time cannot lose one that is still waiting.
 
+use super::foreign_save::{LONGEST_READ, load_save};
 use super::replace_file;
-use crate::console::cartridge::{Cartridge, SaveFileFit};
+use crate::console::cartridge::Cartridge;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,8 +14,7 @@ use std::time::{Duration, Instant};
 /// From the first unsaved change, so that a game that never stops writing is saved all the same.
 const WRITE_DELAY: Duration = Duration::from_millis(500);
 const RETRY_DELAY: Duration = Duration::from_secs(1);
-/// Larger than any save chip.
-const LONGEST_READ: u64 = 1 << 20;
+const MAY_BE_PACKED: &str = "the ROM's header declares no save RAM, so this was read as word-wide; if it is packed, as from MiSTer or Switch Online, the game will not accept it until a gap is put before each byte";
 
 #[derive(Debug, thiserror::Error)]
 pub enum BatteryError {
@@ -74,9 +74,13 @@ impl BatteryFile {
     }
 
     fn load(&mut self, bytes: &[u8], cartridge: &mut Cartridge) {
-        let problem = load_save(bytes, cartridge);
+        let mut problem = load_save(bytes, cartridge);
         self.loaded = cartridge.battery_contents().filter(|_| !bytes.is_empty());
         self.foreign = self.loaded.as_ref().is_some_and(|loaded| loaded != bytes);
+        // Our own saves may look the same, so once a copy has been kept, no more is said.
+        if cartridge.may_have_misread_battery() && !self.with_suffix(".original").exists() {
+            (problem, self.foreign) = (problem.or(Some(MAY_BE_PACKED)), true);
+        }
         let Some(problem) = problem else { return };
         self.notice = Some(format!(
             "{}: {problem}; it will be kept as {} when the game saves",
@@ -186,21 +190,6 @@ impl BatteryFile {
             name = self.with_suffix(&format!(".original-{number}"));
         }
         name
-    }
-}
-
-/// Puts a save file's bytes into a cartridge, and says what is wrong with them, if anything.
-pub(crate) fn load_save(bytes: &[u8], cartridge: &mut Cartridge) -> Option<&'static str> {
-    // RetroArch can compress its saves, and what comes out is short enough to seem trimmed.
-    let is_packed = bytes.starts_with(b"#RZIP");
-    match if is_packed { SaveFileFit::Unrecognised } else { cartridge.load_battery(bytes) } {
-        SaveFileFit::Recognised => None,
-        SaveFileFit::Guessed => {
-            Some("this save's layout is unusual, so the game may not accept it")
-        }
-        SaveFileFit::Unrecognised => {
-            Some("this is not a save for this cartridge, and was not loaded")
-        }
     }
 }
 

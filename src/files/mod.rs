@@ -1,6 +1,7 @@
 //! The host's files: ROMs as people have them, battery saves, and replacing a file safely.
 
 mod battery;
+mod foreign_save;
 mod kind;
 mod picture;
 mod replace;
@@ -8,8 +9,8 @@ mod rom;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use battery::load_save;
 pub use battery::{BatteryError, BatteryFile};
+pub(crate) use foreign_save::load_save;
 pub(crate) use kind::FileKind;
 pub(crate) use picture::{Image, png_of};
 pub use replace::replace_file;

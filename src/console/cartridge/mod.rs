@@ -6,6 +6,7 @@ mod eeprom;
 mod eeprom_board;
 mod header;
 mod rom;
+mod save_file;
 mod save_ram;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -36,10 +37,20 @@ fn word_at(bytes: &[u8], offset: usize) -> u16 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SaveFileFit {
     Recognised,
-    /// It was loaded, though no known emulator would have written it so.
-    Guessed,
-    /// Nothing was loaded.
+    /// It was loaded, but perhaps not as it was meant.
+    Guessed(SaveDoubt),
+    /// It holds more than the chip can, and nothing was loaded.
     Unrecognised,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SaveDoubt {
+    UnusualLength,
+    /// It was read as packed.
+    MayBeSpread,
+    /// It was read as spread, without what lay in its gaps.
+    DataInGaps,
+    Swapped,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,13 +160,26 @@ impl Cartridge {
         }
     }
 
-    /// Fills the save chip from a file of ours, Genesis Plus GX's or BlastEm's.
+    /// Fills the save chip from a file without a header, however that arranges the bytes.
     pub fn load_battery(&mut self, file: &[u8]) -> SaveFileFit {
         match &mut self.save {
             SaveChip::Ram(ram) if ram.layout.battery => ram.load(file),
             SaveChip::Eeprom(board) => board.chip.load(file),
             _ => SaveFileFit::Unrecognised,
         }
+    }
+
+    /// Fills the save chip from its own bytes, without gaps. `None` if the RAM is word-wide.
+    pub(crate) fn load_packed_battery(&mut self, bytes: &[u8]) -> Option<SaveFileFit> {
+        match &mut self.save {
+            SaveChip::Ram(ram) if ram.layout.battery => ram.load_packed(bytes),
+            _ => Some(self.load_battery(bytes)),
+        }
+    }
+
+    /// Whether what was loaded could be a packed save, which only a header would have shown.
+    pub(crate) fn may_have_misread_battery(&self) -> bool {
+        matches!(&self.save, SaveChip::Ram(ram) if ram.may_be_misread())
     }
 
     /// Rises whenever the game changes a byte of [`Self::battery_contents`].

@@ -1,6 +1,7 @@
 //! Static RAM on the cartridge, on one or both halves of the data bus.
 
 use super::cells::Cells;
+use super::save_file::{Arrangement, used_length};
 use super::{BLANK, SAVE_START, SaveFileFit};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -19,7 +20,7 @@ pub enum Lanes {
 }
 
 impl Lanes {
-    fn hold(self, address: usize) -> bool {
+    pub(super) fn hold(self, address: usize) -> bool {
         self == Self::Both || (self == Self::Odd) == (address & 1 == 1)
     }
 }
@@ -48,7 +49,7 @@ impl SaveRamLayout {
         self.start & 0xFF_0000
     }
 
-    fn window_length(&self) -> usize {
+    pub(super) fn window_length(&self) -> usize {
         (self.end & 0xFF_0000).saturating_sub(self.window_start()) as usize + WINDOW as usize
     }
 }
@@ -129,38 +130,35 @@ impl SaveRam {
         self.cells.padded_to(self.layout.window_length())
     }
 
-    /// Takes an image of the window, whole or with its blank end trimmed (libretro), or the
-    /// declared bytes alone, packed together (BlastEm).
     pub(super) fn load(&mut self, file: &[u8]) -> SaveFileFit {
-        let SaveRamLayout { start, end, lanes, .. } = self.layout;
-        let window_length = self.layout.window_length();
-        if file.len() > window_length {
+        if used_length(file) > self.layout.window_length() {
             return SaveFileFit::Unrecognised;
         }
-        let declared_span = ((end | 1).saturating_sub(start & !1) + 1) as usize;
-        let packed_length = if lanes == Lanes::Both { declared_span } else { declared_span / 2 };
-        let gaps_are_blank = file.iter().enumerate().all(|(at, &b)| lanes.hold(at) || b == BLANK);
-        let could_be_trimmed =
-            lanes != Lanes::Both && gaps_are_blank && file.last() != Some(&BLANK);
-        let is_packed = file.len() == packed_length && !could_be_trimmed;
+        let (arrangement, doubt) = self.layout.arrangement_of(file);
+        self.cells.load(&self.layout.window_of(file, arrangement, self.layout.lanes));
+        doubt.map_or(SaveFileFit::Recognised, SaveFileFit::Guessed)
+    }
 
-        let mut image = vec![BLANK; window_length];
-        if is_packed {
-            let first = (start & (WINDOW - 2)) as usize;
-            let slots = image.iter_mut().enumerate().skip(first).filter(|(at, _)| lanes.hold(*at));
-            slots.zip(file).for_each(|((_, slot), &byte)| *slot = byte);
-        } else {
-            for (at, &byte) in file.iter().enumerate().filter(|(at, _)| lanes.hold(*at)) {
-                image[at] = byte;
-            }
+    /// Takes one byte for each word. `None` if the RAM is declared to have two.
+    pub(super) fn load_packed(&mut self, bytes: &[u8]) -> Option<SaveFileFit> {
+        let lanes = match self.layout.lanes {
+            Lanes::Both if self.layout.declared => return None,
+            Lanes::Both => Lanes::Odd,
+            one => one,
+        };
+        if used_length(bytes) > self.layout.window_length() / 2 {
+            return Some(SaveFileFit::Unrecognised);
         }
-        self.cells.load(&image);
-        let has_usual_length =
-            [WINDOW as usize, window_length, declared_span].contains(&file.len());
-        if is_packed || gaps_are_blank || has_usual_length {
-            SaveFileFit::Recognised
-        } else {
-            SaveFileFit::Guessed
-        }
+        self.cells.load(&self.layout.window_of(bytes, Arrangement::Packed, lanes));
+        Some(SaveFileFit::Recognised)
+    }
+
+    /// With no header to go by, data on both halves of the bus may be a packed file's, misplaced.
+    pub(super) fn may_be_misread(&self) -> bool {
+        let contents = self.contents();
+        let used = &contents[..used_length(&contents)];
+        let is_data_in_gap =
+            |word: &[u8]| word[0] != 0 && word[0] != BLANK && word.get(1) != Some(&word[0]);
+        !self.layout.declared && used.chunks(2).any(is_data_in_gap)
     }
 }

@@ -132,3 +132,20 @@ fn going_back_writes_nothing_and_the_next_save_keeps_a_backup() {
     play.wait_a_second();
     assert_eq!((play.saved(""), play.saved(".bak")), (Some(6), Some(5)));
 }
+
+#[test]
+fn a_save_that_an_undeclared_ram_may_misread_is_kept_and_mentioned_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.srm");
+    let from_mister = [&b"PACKED"[..], &[0xFF; 0xFFFA]].concat();
+    fs::write(&path, &from_mister).unwrap();
+    for (value, is_first) in [(1, true), (2, false)] {
+        let (_, mut cartridge) = Image::new(0x400).insert();
+        let mut file = BatteryFile::open(&path, &mut cartridge).unwrap();
+        assert_eq!(file.notice().is_some_and(|notice| notice.contains("MiSTer")), is_first);
+        cartridge.write_byte(0x20_0001, value);
+        file.flush(&cartridge).unwrap();
+    }
+    assert!(fs::read(folder.path().join("game.srm.original")).unwrap() == from_mister);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}

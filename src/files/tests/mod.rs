@@ -1,3 +1,4 @@
 mod battery;
+mod foreign_save;
 mod replace;
 mod rom;
