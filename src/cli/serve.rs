@@ -17,9 +17,10 @@ use std::rc::Rc;
 const GDB_EXAMPLES: &str = "\
 Examples:
   megascope gdb out/rom.bin --port 3333
-  gdb-multiarch out/rom.out -ex 'target remote 127.0.0.1:3333'
+  gdb-multiarch out/rom.out -x tools/gdb/reverse.gdb -ex 'target remote 127.0.0.1:3333'
 
-The game waits at reset. GDB's `kill` ends Megascope; after `detach`, another client may connect.";
+The game waits at reset. GDB's `kill` ends Megascope; after `detach`, another client may connect.
+Without reverse.gdb, which comes with Megascope's source, `reverse-next` may stop inside a call.";
 
 /// Serve GDB on 127.0.0.1
 #[derive(clap::Args)]
@@ -37,10 +38,29 @@ pub(super) struct Gdb {
     options: PlayOptions,
 }
 
-/// Serve an editor with the Debug Adapter Protocol, on standard input and output
+const DAP_EXAMPLES: &str = "\
+Examples:
+  megascope dap                          an editor starts this, and launches or attaches
+  megascope dap out/rom.bin --port 4711  plays a game that editors can attach to
+
+Without --port it speaks on standard input and output, and the editor names the ROM and its options.";
+
+/// Serve an editor with the Debug Adapter Protocol
 #[derive(clap::Args)]
-#[command(after_help = "The editor starts this, and names the ROM in its launch configuration.")]
-pub(super) struct Dap {}
+#[command(after_help = DAP_EXAMPLES)]
+#[command(mut_args = |arg| if arg.get_id() == "port" { arg } else { arg.requires("port") })]
+pub(super) struct Dap {
+    /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
+    rom: Option<PathBuf>,
+    /// Play the game, and let editors attach on this port of 127.0.0.1; 0 takes any that is free
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Run without a window, as fast as possible, and only while an editor says so
+    #[arg(long)]
+    headless: bool,
+    #[command(flatten)]
+    options: PlayOptions,
+}
 
 /// A launch configuration's `args`.
 #[derive(Parser)]
@@ -114,21 +134,31 @@ impl Gdb {
         let served = Served::open(self.rom, self.options, self.headless)?;
         let server = GdbServer::listen(self.port, self.headless || cfg!(not(feature = "desktop")))?;
         tell(format_args!("waiting for GDB: target remote {}", server.address()));
+        if let Some((dropped, covered)) = served.inspector.symbols().dropped_code_over_kept() {
+            tell(format_args!(
+                "warning: GDB may take `{covered}` for `{dropped}`, which the linker dropped but left in the DWARF; link without --gc-sections, or with -Wl,--gc-keep-exported"
+            ));
+        }
         served.serve(&Rc::new(RefCell::new(server)), |_, warning| tell(warning))
     }
 }
 
 impl Dap {
     pub fn run(self) -> Result<Verdict> {
-        let Some((mut server, served)) = DapServer::await_launch(Self::open) else {
-            return Ok(Verdict::Success);
+        let (server, served, warn): (_, _, fn(&mut DapServer, &str)) = match self.port {
+            Some(port) => {
+                let served = Served::open(self.rom, self.options, self.headless)?;
+                let (server, address) = DapServer::listen(port)?;
+                tell(format_args!("editors can attach to {address}"));
+                (server, served, |_, warning| tell(warning))
+            }
+            None => match DapServer::await_launch(Self::open) {
+                Some((server, served)) => (server, served, DapServer::tell),
+                None => return Ok(Verdict::Success),
+            },
         };
-        served.inspector.game().warnings().iter().for_each(|warning| server.tell(warning));
-        if served.inspector.symbols().lines.rows().is_empty() {
-            server.tell("This ROM has no line numbers; build it with -g (in SGDK, `make debug`).");
-        }
         let server = Rc::new(RefCell::new(server));
-        let verdict = served.serve(&server, DapServer::tell);
+        let verdict = served.serve(&server, warn);
         server.borrow_mut().finish();
         verdict
     }

@@ -11,6 +11,8 @@ use crate::engine::Inspector;
 use crate::engine::code::{Journey, Motion};
 use crate::engine::inspector::{Break, Direction};
 use crate::{quitting, terminal};
+use anyhow::{Result, anyhow};
+use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
 /// The longest that one poll goes on answering, before the host has its turn.
@@ -36,6 +38,12 @@ pub(crate) trait Server {
 
     /// The host has run a frame, or has paused the game for this reason.
     fn played(&mut self, inspector: &Inspector, stop: Option<Break>);
+}
+
+fn listen_locally(port: u16) -> Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+        anyhow!("cannot listen on 127.0.0.1:{port}: {error}; choose another --port")
+    })
 }
 
 /// Plays as fast as it can, and only while a client says so.

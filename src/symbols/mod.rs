@@ -108,6 +108,8 @@ pub(crate) struct Symbols {
     pub(crate) lines: Lines,
     pub(crate) inlines: Inlines,
     pub(crate) locals: locals::Locals,
+    /// The name and length of the longest function that the linker dropped, and DWARF has at 0.
+    longest_dropped: Option<(Arc<str>, u32)>,
     /// The upper byte of pointers into RAM as this build links them, which the bus ignores.
     ram_prefix: u8,
     functions: Vec<Function>,
@@ -126,6 +128,13 @@ impl Symbols {
     /// In order of address.
     pub(crate) fn variables(&self) -> &[Variable] {
         &self.variables
+    }
+
+    /// A function that the linker dropped, and a real one at the addresses that DWARF gives it.
+    pub(crate) fn dropped_code_over_kept(&self) -> Option<(&str, &str)> {
+        let (dropped, length) = self.longest_dropped.as_ref()?;
+        let mut covered = self.functions.iter().take_while(|it| it.start.get() < *length);
+        Some((dropped, &covered.find(|it| it.signature.is_some())?.name))
     }
 
     /// The addresses to which a jump is a tail call, in order.

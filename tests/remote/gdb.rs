@@ -8,18 +8,20 @@ use std::time::Duration;
 /// Only so that a broken server fails its test, and does not hang it.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-struct Server {
-    process: Running,
+pub struct Server {
+    pub process: Running,
     address: String,
 }
 
 impl Server {
-    fn start(rom: &Path) -> Self {
+    pub fn start(rom: &Path) -> Self {
         let mut command = Command::new(MEGASCOPE);
         command.args(["gdb", "--headless", "--port", "0"]).arg(rom).stderr(Stdio::piped());
         let mut process = Running(command.spawn().unwrap());
+        // Byte by byte, so that whatever follows is left for the test.
         let mut line = String::new();
-        BufReader::new(process.0.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let mut errors = BufReader::with_capacity(1, process.0.stderr.as_mut().unwrap());
+        errors.read_line(&mut line).unwrap();
         let address = line.split_whitespace().last().unwrap().to_owned();
         assert!(address.starts_with("127.0.0.1:"), "{line}");
         Self { process, address }
@@ -30,24 +32,32 @@ impl Server {
     fn drive(&self, elf: Option<&Path>, script: &str) -> String {
         let steps: Vec<Vec<_>> =
             script.trim().lines().map(|line| line.split("=>").map(str::trim).collect()).collect();
+        let commands: Vec<_> = steps.iter().map(|step| step[0]).collect();
+        let (answers, errors) = self.answers(elf, &commands);
+        for (step, answer) in steps.iter().zip(&answers) {
+            assert!(
+                step[1..].iter().all(|part| answer.contains(part)),
+                "{step:?} in\n{}{errors}",
+                answers.concat()
+            );
+        }
+        errors
+    }
+
+    /// What GDB prints for each command, and its standard error.
+    pub fn answers(&self, elf: Option<&Path>, commands: &[&str]) -> (Vec<String>, String) {
         let mut gdb = assert_cmd::Command::new("gdb-multiarch");
         gdb.timeout(PATIENCE);
         gdb.current_dir(game_file(""))
             .args(["-nx", "-batch", "-ex", "set endian big", "-ex"])
             .arg(format!("target remote {}", self.address));
-        gdb.args(steps.iter().flat_map(|step| ["-ex", "echo <next>", "-ex", step[0]]));
+        gdb.args(commands.iter().flat_map(|command| ["-ex", "echo <next>", "-ex", command]));
         let output = gdb.args(elf).output().expect("tools/test installs gdb-multiarch");
         let [printed, errors] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        let answers: Vec<_> = printed.split("<next>").skip(1).collect();
-        assert_eq!(answers.len(), steps.len(), "{printed}{errors}");
-        for (step, answer) in steps.iter().zip(answers) {
-            assert!(
-                step[1..].iter().all(|part| answer.contains(part)),
-                "{step:?} in\n{printed}{errors}"
-            );
-        }
-        errors
+        let answers: Vec<_> = printed.split("<next>").skip(1).map(str::to_owned).collect();
+        assert_eq!(answers.len(), commands.len(), "{printed}{errors}");
+        (answers, errors)
     }
 
     fn connect(&self) -> Client {

@@ -2,6 +2,7 @@
 
 mod dap;
 mod gdb;
+mod gdb_stepping;
 
 use std::path::{Path, PathBuf};
 use std::process::Child;

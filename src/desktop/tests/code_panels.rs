@@ -3,7 +3,22 @@ use crate::console::Space;
 use egui::PointerButton::{Primary, Secondary};
 use egui_kittest::kittest::Queryable;
 
+/// A breakpoint's text fields, counted from the panel's last.
+const LOG_FIELD: usize = 0;
+const CONDITION_FIELD: usize = 1;
+
 impl Bench {
+    /// Types into a field of the last breakpoint, and leaves it by switching that off and on.
+    fn fill_in_row(&mut self, field: usize, text: &str) {
+        let fields = self.ui.get_all_by_role(egui::accesskit::Role::TextInput);
+        fields.rev().nth(field).unwrap().focus();
+        self.wait(0.0);
+        self.ui.event(egui::Event::Text(text.into()));
+        self.wait(0.0);
+        self.click("on");
+        self.click("on");
+    }
+
     /// Stopped at the start of `move_actors`, with the Code panel in front.
     fn at_breakpoint() -> Self {
         let mut bench = Self::with_panel("Breakpoints");
@@ -93,13 +108,26 @@ fn a_watchpoint_heeds_its_condition_and_outlives_a_reload() {
     let mut bench = Bench::with_panel("Breakpoints");
     bench.enter("write game.ticks");
     let wanted = bench.value("game.ticks") + 4.0;
-    bench.fill_in(&format!("game.ticks == {wanted}"), "on");
-    bench.click("on");
+    bench.fill_in_row(CONDITION_FIELD, &format!("game.ticks == {wanted}"));
     bench.play_until_stopped();
     assert_eq!(bench.value("game.ticks"), wanted);
     let mut bench = Bench::at_breakpoint();
     bench.ui.state_mut().reload();
     assert_eq!(bench.ui.state().game.inspector().breakpoints().len(), 1);
+}
+
+#[test]
+fn a_log_point_writes_to_the_log_and_plays_on() {
+    let mut bench = Bench::with_panel("Breakpoints");
+    bench.enter("write game.ticks");
+    let first = bench.value("game.ticks") + 1.0;
+    bench.fill_in_row(LOG_FIELD, "tick {game.ticks}");
+    let app = bench.ui.state_mut();
+    app.game.is_paused = false;
+    (0..3).for_each(|_| app.game.play_frame(Default::default(), &mut app.notices));
+    let logged: Vec<_> = app.game.notes.iter().map(|note| note.text.clone()).collect();
+    assert!(logged.ends_with(&[0.0, 1.0, 2.0].map(|later| format!("tick {}", first + later))));
+    assert!(!app.game.is_paused);
 }
 
 #[test]

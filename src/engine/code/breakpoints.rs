@@ -26,12 +26,15 @@ pub(crate) struct Breakpoint {
     pub condition: String,
     /// Hits before this one, counted from 1, do not stop.
     pub from_hit: u64,
+    /// If there is one, it is logged in place of stopping, with the values of its `{expressions}`.
+    pub log: String,
     pub is_enabled: bool,
 }
 
 impl Breakpoint {
     pub fn new(trigger: Trigger) -> Self {
-        Self { trigger, typed: None, condition: String::new(), from_hit: 0, is_enabled: true }
+        let (condition, log) = Default::default();
+        Self { trigger, typed: None, condition, log, from_hit: 0, is_enabled: true }
     }
 
     pub fn name(&self) -> String {
@@ -163,13 +166,18 @@ impl Inspector {
             _ => Vec::new(),
         };
         asked.condition = asked.condition.trim().into();
-        if !asked.condition.is_empty() {
+        let locals = || {
             let (view, registers) = (self.session.player().view(), CallRegisters::default());
-            let locals = addresses.first().map_or(Vec::new(), |&pc| {
+            addresses.first().map_or(Vec::new(), |&pc| {
                 let inlined = super::Viewpoint::at_breakpoint(symbols, pc, line).inlined;
                 symbols.locals.at(pc, inlined, &registers, &view)
-            });
-            self.profile().scope.compile_among(&locals, &asked.condition, Wanted::Number)?;
+            })
+        };
+        if !asked.condition.is_empty() {
+            self.profile().scope.compile_among(&locals(), &asked.condition, Wanted::Number)?;
+        }
+        if !asked.log.is_empty() {
+            super::log_points::compile(&asked.log, &self.profile().scope, &locals())?;
         }
         let last_counted = MasterClock(0);
         Ok(SetBreakpoint { id, asked, addresses, line, hits: 0, last_counted, armed_at: None })

@@ -93,8 +93,10 @@ impl Inspector {
             searches_before: None,
             trail: Trail::starting_at(self.session.player()),
         };
+        let is_replay = self.is_in_past();
         let outcome = self.run(None, Some(&mut lookout));
-        let found = lookout.trail.found;
+        let Trail { found, logged, .. } = lookout.trail;
+        self.keep_logged(logged, is_replay);
         self.code.breakpoints = breakpoints;
         match (found, outcome) {
             (Some(find), _) => Some(self.stop_at(find)),

@@ -2,7 +2,7 @@
 
 use super::frames::{Viewpoint, innermost_registers, pc_of, real_calls};
 use super::stepping::Goal;
-use super::{SetBreakpoint, Trigger};
+use super::{SetBreakpoint, Trigger, log_points};
 use crate::console::Console;
 use crate::console::Space;
 use crate::console::address::Address;
@@ -13,12 +13,15 @@ use crate::debug::player::{Player, Watcher};
 use crate::debug::provenance::Sought;
 use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::{Call, Callee};
+use crate::debug::tracker::record::Note;
 use crate::debug::watchpoint::Touch;
 use crate::engine::inspector::Break;
 use crate::engine::probes::ProfileProbes;
 use crate::symbols::Symbols;
 use crate::symbols::expression::{Scope, Wanted};
+use crate::symbols::locals::Local;
 use crate::symbols::machine::ConsoleView;
+use std::mem::take;
 
 /// A place to stop at.
 pub(super) struct Find {
@@ -44,6 +47,7 @@ pub(super) struct Lookout<'a> {
 /// What the lookout carries from one step to the next.
 pub(super) struct Trail {
     pub found: Option<Find>,
+    pub logged: Vec<Note>,
     /// Where the step began.
     moment: Moment,
     clock: MasterClock,
@@ -58,6 +62,7 @@ impl Trail {
         let console = &player.console;
         Self {
             found: None,
+            logged: Vec::new(),
             moment: player.moment(),
             clock: console.now(),
             scanline: console.scanline(),
@@ -142,13 +147,31 @@ impl Lookout<'_> {
             }
             Trigger::Dma => events.iter().any(|(_, event)| matches!(event, Event::DmaStarted(_))),
             _ => {
+                // Going back, a return from an interrupt would be a second stop for one visit.
+                let sees_returns =
+                    matches!(trigger, Trigger::Trap(_)) && self.searches_before.is_none();
                 matches!(step, Step::Instruction { .. } | Step::Interrupt { .. })
                     && addresses.contains(&pc)
-                    && (matches!(trigger, Trigger::Trap(_))
-                        || self.trail.interrupted_at != Some(pc))
+                    && (sees_returns || self.trail.interrupted_at != Some(pc))
             }
         };
         is_set_off.then(|| format!("breakpoint at {trigger}"))
+    }
+
+    fn locals(&self, view: Viewpoint, console: &Console, calls: &[Call]) -> Vec<Local> {
+        let (machine, registers) = (ConsoleView::new(console), innermost_registers(console, calls));
+        self.symbols.locals.at(pc_of(console), view.inlined, &registers, &machine)
+    }
+
+    fn log(&mut self, index: usize, view: Viewpoint, console: &Console, calls: &[Call]) {
+        let (text, mut logged) = (&self.breakpoints[index].asked.log, take(&mut self.trail.logged));
+        log_points::add_line(&mut logged, console, || {
+            match log_points::compile(text, self.scope, &self.locals(view, console, calls)) {
+                Ok(template) => template.render(self.scope, &ConsoleView::new(console), None),
+                Err(error) => format!("{text}: {}", error.message),
+            }
+        });
+        self.trail.logged = logged;
     }
 
     fn holds(
@@ -161,8 +184,7 @@ impl Lookout<'_> {
         if condition.is_empty() {
             return Ok(true);
         }
-        let (machine, registers) = (ConsoleView::new(console), innermost_registers(console, calls));
-        let locals = self.symbols.locals.at(pc_of(console), view.inlined, &registers, &machine);
+        let (machine, locals) = (ConsoleView::new(console), self.locals(view, console, calls));
         let compiled = self.scope.compile_among(&locals, condition, Wanted::Number);
         compiled
             .map_err(|error| error.message)?
@@ -200,7 +222,12 @@ impl Watcher for Lookout<'_> {
             }
             // Going back, an access has been undone when it stops, as it has been done going forward.
             let is_undone = !is_forward && matches!(asked.trigger, Trigger::Watch(_));
-            if self.breakpoints[index].hit(clock, is_forward) {
+            let only_logs = !asked.log.is_empty();
+            if !self.breakpoints[index].hit(clock, is_forward) {
+                continue;
+            } else if only_logs && is_forward {
+                self.log(index, view, console, calls);
+            } else if !only_logs {
                 let reason = Break::Breakpoint { id, what };
                 self.offer(match is_undone {
                     true => self.before_step(reason),
@@ -212,6 +239,12 @@ impl Watcher for Lookout<'_> {
             self.goal.as_mut().and_then(|goal| goal.is_met(step, self.symbols, console, calls));
         if met.is_some() {
             self.offer(Find { moment, clock, reason: Break::Stepped, viewpoint: met });
+        }
+        // Passing over the whole handler would leave the 68000 at the instruction that it is at.
+        let has_just_returned = self.searches_before == Some(clock)
+            && self.trail.interrupted_at == Some(pc_of(console));
+        if has_just_returned && self.goal.as_ref().is_some_and(|goal| goal.is_one_instruction()) {
+            self.offer(self.before_step(Break::Stepped));
         }
         let trail = &mut self.trail;
         (trail.moment, trail.clock, trail.interrupted_at) = (moment, clock, interrupted_at(calls));

@@ -7,6 +7,7 @@ mod cycles;
 mod frames;
 mod journey;
 mod listing;
+mod log_points;
 mod lookout;
 #[cfg(test)]
 mod namesake_tests;
@@ -33,6 +34,7 @@ use frames::Viewpoint;
 pub(super) struct CodeState {
     breakpoints: Vec<SetBreakpoint>,
     last_id: u32,
+    logged: log_points::Logged,
     /// The start of the faulting instruction that was last stopped at. Running on from there passes it.
     shown_fault: Option<MasterClock>,
     /// How the last stop is to be shown, for as long as the game stands there.

@@ -76,6 +76,10 @@ impl Goal {
         self.last_line = frames.find_map(|(id, pc)| Some((id, self.view_of(id, pc, symbols)?)));
     }
 
+    pub fn is_one_instruction(&self) -> bool {
+        self.motion == Motion::Into(Grain::Instruction)
+    }
+
     fn depth_of(&self, id: CallId) -> Option<usize> {
         self.open.iter().position(|(open, _)| *open == id)
     }

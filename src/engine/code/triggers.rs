@@ -16,7 +16,7 @@ const HORIZONTAL_LEVEL: u8 = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Trigger {
     Address(Address),
-    /// As `Address`, but also when an interrupt returns there, as a trap in the code would.
+    /// As `Address`, but going forward also when an interrupt returns there, as a trap in the code would.
     Trap(Address),
     /// The first line from this one on that has code, in the file that the path stands for.
     Line {

@@ -44,7 +44,13 @@ impl Inspector {
 
     /// The expression holds only until the game moves.
     pub fn compile_in(&self, level: usize, text: &str) -> Result<Expression> {
-        Ok(self.profile().scope.compile_among(&self.locals_of(level), text, Wanted::Anything)?)
+        self.compiler_in(level)(text)
+    }
+
+    /// As [`Self::compile_in`], for many expressions.
+    pub fn compiler_in(&self, level: usize) -> impl Fn(&str) -> Result<Expression> {
+        let locals = self.locals_of(level);
+        move |text| Ok(self.profile().scope.compile_among(&locals, text, Wanted::Anything)?)
     }
 
     pub fn evaluate_in(&self, level: usize, text: &str) -> Result<Cell> {
@@ -61,10 +67,7 @@ impl Inspector {
         let (target, locals) = (target.trim(), self.locals_of(level));
         let local = locals.iter().find(|local| &*local.name == target);
         let (register, type_id) = match (self.evaluate_in(level, target)?.place, local) {
-            (Some(place), _) => {
-                let bytes = self.bytes_for(&locals, &place, value)?;
-                return self.set_memory(place.location.space, place.location.address.get(), &bytes);
-            }
+            (Some(place), _) => return self.set_place_in(level, &place, value),
             (_, Some(&Local { slot: Some(Slot::Register(number)), type_id, .. })) => {
                 (CpuRegister::all().nth(number.into()), type_id)
             }
@@ -85,6 +88,12 @@ impl Inspector {
             register,
             bytes.iter().fold(extension, |all, &byte| all << 8 | u32::from(byte)),
         )
+    }
+
+    /// The value may name the locals of that level.
+    pub fn set_place_in(&mut self, level: usize, place: &Place, value: &str) -> Result<()> {
+        let bytes = self.bytes_for(&self.locals_of(level), place, value)?;
+        self.set_memory(place.location.space, place.location.address.get(), &bytes)
     }
 
     fn bytes_for(&self, locals: &[Local], place: &Place, value: &str) -> Result<Vec<u8>> {

@@ -83,6 +83,11 @@ impl Inspector {
         std::mem::take(&mut self.new_notes)
     }
 
+    pub(in crate::engine) fn add_new_notes(&mut self, notes: &[Note]) {
+        let room = MOST_NEW_NOTES.saturating_sub(self.new_notes.len());
+        self.new_notes.extend(notes.iter().take(room).cloned());
+    }
+
     /// All of them. A view that folds some away reads the rest with [`Self::table`].
     pub fn tables(&self) -> Vec<Table> {
         self.profile().read_tables(&self.session.player().view())

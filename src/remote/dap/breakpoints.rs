@@ -1,8 +1,7 @@
 //! An editor's breakpoints. Each request replaces a whole group, such as those of one file.
 
-use super::code::{Sources, parse_reference};
-use super::wire::Request;
-use crate::console::address::Address;
+use super::code::Sources;
+use super::memory::parse_reference;
 use crate::debug::provenance::Sought;
 use crate::debug::watchpoint::Watchpoint;
 use crate::engine::Inspector;
@@ -10,8 +9,14 @@ use crate::engine::code::{Breakpoint, BreakpointId, Trigger};
 use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 use anyhow::{Context, Result};
+use dapts::{
+    DataBreakpointAccessType, ExceptionBreakpointsFilter, SetBreakpointsArguments,
+    SetBreakpointsResponse, SetDataBreakpointsArguments, SetDataBreakpointsResponse,
+    SetExceptionBreakpointsArguments, SetExceptionBreakpointsResponse,
+    SetFunctionBreakpointsArguments, SetFunctionBreakpointsResponse,
+    SetInstructionBreakpointsResponse, StoppedEventReason,
+};
 use serde::Deserialize;
-use serde_json::{Value, json};
 use std::collections::HashMap;
 
 const FAULTS: &str = "faults";
@@ -25,9 +30,15 @@ const FILTERS: [(&str, &str); 5] = [
     ("dma", "DMA"),
 ];
 
-pub(super) fn filters() -> Value {
-    let filter =
-        |(name, label)| json!({ "filter": name, "label": label, "default": name == FAULTS });
+pub(super) fn filters() -> Vec<ExceptionBreakpointsFilter> {
+    let filter = |(name, label): (&str, &str)| ExceptionBreakpointsFilter {
+        filter: name.into(),
+        label: label.into(),
+        default: Some(name == FAULTS),
+        condition_description: None,
+        description: None,
+        supports_condition: None,
+    };
     FILTERS.map(filter).into()
 }
 
@@ -40,113 +51,168 @@ fn sought_by(data_id: &str) -> Option<Sought> {
     Some(Sought::Memory(Location::from_pointer(pointer.parse().ok()?), size.parse().ok()?))
 }
 
-/// The fields of all four kinds.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Asked {
-    line: Option<u32>,
-    name: Option<String>,
-    instruction_reference: Option<String>,
-    offset: Option<i64>,
-    data_id: Option<String>,
-    access_type: Option<String>,
+#[derive(Deserialize)]
+pub(super) struct SetOnInstructions {
+    breakpoints: Vec<OnInstruction>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OnInstruction {
+    instruction_reference: String,
+    offset: Option<i32>,
     condition: Option<String>,
     hit_condition: Option<String>,
 }
 
-impl Asked {
-    fn breakpoint(self, path: &str, line_shift: u32, inspector: &Inspector) -> Result<Breakpoint> {
-        let trigger = match &self {
-            Self { line: Some(line), .. } => {
-                Trigger::Line { path: path.into(), line: line.saturating_add(line_shift) }
-            }
-            Self { name: Some(name), .. } => inspector.parse_trigger(name)?,
-            Self { instruction_reference: Some(reference), offset, .. } => {
-                Trigger::Address(Address::new(parse_reference(reference, *offset)?))
-            }
-            Self { data_id, access_type, .. } => Trigger::Watch(Watchpoint {
-                sought: data_id.as_deref().and_then(sought_by).context("this names no place")?,
-                reads: matches!(access_type.as_deref(), Some("read" | "readWrite")),
-                writes: access_type.as_deref() != Some("read"),
-            }),
-        };
-        let from_hit = match self.hit_condition.unwrap_or_default().trim() {
-            "" => 0,
-            text => (text.trim_start_matches(">=").trim().parse().ok())
-                .context("a hit count is the number of the first hit that stops, such as 10")?,
-        };
-        let condition = self.condition.unwrap_or_default().trim().into();
-        Ok(Breakpoint { condition, from_hit, ..Breakpoint::new(trigger) })
-    }
+fn breakpoint(
+    trigger: Trigger,
+    condition: Option<String>,
+    hit_condition: Option<String>,
+) -> Result<Breakpoint> {
+    let from_hit = match hit_condition.unwrap_or_default().trim() {
+        "" => 0,
+        text => (text.trim_start_matches(">=").trim().parse().ok())
+            .context("a hit count is the number of the first hit that stops, such as 10")?,
+    };
+    let condition = condition.unwrap_or_default().trim().into();
+    Ok(Breakpoint { condition, from_hit, ..Breakpoint::new(trigger) })
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Group {
+    File(String),
+    Functions,
+    Instructions,
+    Data,
+    Filters,
 }
 
 #[derive(Default)]
 pub(super) struct Groups {
-    /// By the request's command, and its file if it has one.
-    members: HashMap<(String, String), Vec<BreakpointId>>,
-    pub ignores_faults: bool,
+    members: HashMap<Group, Vec<BreakpointId>>,
+    ignores_faults: bool,
+    /// Whether the game broke on faults and on lag before the editor came.
+    earlier_filters: Option<(bool, bool)>,
 }
 
 impl Groups {
-    pub fn reason_for(&self, id: BreakpointId) -> &'static str {
-        let group = self.members.iter().find(|(_, members)| members.contains(&id));
-        match group.map(|((command, _), _)| command.as_str()) {
-            Some("setFunctionBreakpoints") => "function breakpoint",
-            Some("setInstructionBreakpoints") => "instruction breakpoint",
-            Some("setDataBreakpoints") => "data breakpoint",
-            _ => "breakpoint",
+    pub fn reason_for(&self, id: BreakpointId) -> StoppedEventReason {
+        match self.members.iter().find(|(_, members)| members.contains(&id)) {
+            Some((Group::Functions, _)) => StoppedEventReason::FunctionBreakpoint,
+            Some((Group::Instructions, _)) => StoppedEventReason::InstructionBreakpoint,
+            Some((Group::Data, _)) => StoppedEventReason::DataBreakpoint,
+            _ => StoppedEventReason::Breakpoint,
         }
     }
 
-    pub fn set(
+    /// The window has its own wish about faults, which the editor's overrides.
+    pub fn apply_filters(&mut self, inspector: &mut Inspector) {
+        self.earlier_filters.get_or_insert((inspector.breaks.on_fault, inspector.breaks.on_lag));
+        inspector.breaks.on_fault = !self.ignores_faults;
+    }
+
+    pub fn remove_all(self, inspector: &mut Inspector) {
+        self.members.into_values().flatten().for_each(|id| inspector.remove_breakpoint(id));
+        if let Some(earlier) = self.earlier_filters {
+            (inspector.breaks.on_fault, inspector.breaks.on_lag) = earlier;
+        }
+    }
+
+    pub fn set_in_file(
         &mut self,
-        request: &Request,
+        asked: SetBreakpointsArguments,
         sources: &mut Sources,
         inspector: &mut Inspector,
-    ) -> Result<Value> {
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Source {
-            path: String,
-        }
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Arguments {
-            source: Source,
-            breakpoints: Vec<Asked>,
-        }
-        let Arguments { source: Source { path }, breakpoints } = request.arguments()?;
+    ) -> SetBreakpointsResponse {
+        let (path, shift) = (asked.source.path.unwrap_or_default(), sources.line_shift);
         sources.note_editors_path(&path, inspector);
-        let convert = |asked: Asked| asked.breakpoint(&path, sources.line_shift, inspector);
-        let wanted = breakpoints.into_iter().map(convert).collect();
-        Ok(self.replace((request.command.clone(), path), wanted, sources.line_shift, inspector))
+        let wanted = asked.breakpoints.into_iter().flatten().map(|one| {
+            let trigger =
+                Trigger::Line { path: path.clone(), line: one.line.saturating_add(shift) };
+            let log = one.log_message.unwrap_or_default();
+            Ok(Breakpoint { log, ..breakpoint(trigger, one.condition, one.hit_condition)? })
+        });
+        let wanted = wanted.collect();
+        SetBreakpointsResponse {
+            breakpoints: self.replace(Group::File(path), wanted, shift, inspector),
+        }
     }
 
-    pub fn set_filters(&mut self, request: &Request, inspector: &mut Inspector) -> Result<Value> {
-        #[derive(Deserialize)]
-        struct Arguments {
-            filters: Vec<String>,
+    pub fn set_on_functions(
+        &mut self,
+        asked: SetFunctionBreakpointsArguments,
+        sources: &Sources,
+        inspector: &mut Inspector,
+    ) -> SetFunctionBreakpointsResponse {
+        let wanted = asked.breakpoints.into_iter().map(|one| {
+            breakpoint(inspector.parse_trigger(&one.name)?, one.condition, one.hit_condition)
+        });
+        let wanted = wanted.collect();
+        SetFunctionBreakpointsResponse {
+            breakpoints: self.replace(Group::Functions, wanted, sources.line_shift, inspector),
         }
-        let Arguments { mut filters } = request.arguments()?;
+    }
+
+    pub fn set_on_instructions(
+        &mut self,
+        asked: SetOnInstructions,
+        inspector: &mut Inspector,
+    ) -> SetInstructionBreakpointsResponse {
+        let wanted = asked.breakpoints.into_iter().map(|one| {
+            let named = parse_reference(&one.instruction_reference)?.address;
+            let trigger = Trigger::Address(named.offset(one.offset.unwrap_or(0) as u32));
+            breakpoint(trigger, one.condition, one.hit_condition)
+        });
+        SetInstructionBreakpointsResponse {
+            breakpoints: self.replace(Group::Instructions, wanted.collect(), 0, inspector),
+        }
+    }
+
+    pub fn set_on_data(
+        &mut self,
+        asked: SetDataBreakpointsArguments,
+        inspector: &mut Inspector,
+    ) -> SetDataBreakpointsResponse {
+        let wanted = asked.breakpoints.into_iter().map(|one| {
+            let access = one.access_type.unwrap_or(DataBreakpointAccessType::Write);
+            let watchpoint = Watchpoint {
+                sought: sought_by(&one.data_id).context("this names no place")?,
+                reads: access != DataBreakpointAccessType::Write,
+                writes: access != DataBreakpointAccessType::Read,
+            };
+            breakpoint(Trigger::Watch(watchpoint), one.condition, one.hit_condition)
+        });
+        SetDataBreakpointsResponse {
+            breakpoints: self.replace(Group::Data, wanted.collect(), 0, inspector),
+        }
+    }
+
+    pub fn set_filters(
+        &mut self,
+        asked: SetExceptionBreakpointsArguments,
+        inspector: &mut Inspector,
+    ) -> SetExceptionBreakpointsResponse {
+        let mut filters = asked.filters;
         let mut take = |name| filters.extract_if(.., |filter| filter == name).count() > 0;
         (inspector.breaks.on_fault, inspector.breaks.on_lag) = (take(FAULTS), take(LAG));
         self.ignores_faults = !inspector.breaks.on_fault;
         let wanted = filters.iter().map(|word| inspector.parse_trigger(word).map(Breakpoint::new));
-        self.replace((request.command.clone(), String::new()), wanted.collect(), 0, inspector);
-        Ok(Value::Null)
+        self.replace(Group::Filters, wanted.collect(), 0, inspector);
+        SetExceptionBreakpointsResponse::default()
     }
 
     /// One that stays as it was keeps its number and its hits.
     fn replace(
         &mut self,
-        group: (String, String),
+        group: Group,
         wanted: Vec<Result<Breakpoint>>,
         line_shift: u32,
         inspector: &mut Inspector,
-    ) -> Value {
+    ) -> Vec<dapts::Breakpoint> {
         let members = self.members.entry(group).or_default();
         let mut old = std::mem::take(members);
-        let mut set = |breakpoint: Result<Breakpoint>| -> Result<Value> {
+        let mut set = |breakpoint: Result<Breakpoint>| -> Result<dapts::Breakpoint> {
             let breakpoint = breakpoint?;
             let mut all = inspector.breakpoints().iter();
             let id = match all.find(|set| old.contains(&set.id) && set.asked == breakpoint) {
@@ -155,18 +221,22 @@ impl Groups {
             };
             old.retain(|&other| other != id);
             members.push(id);
-            let mut answer = json!({ "id": id.0, "verified": true });
             let set = inspector.breakpoints().iter().find(|set| set.id == id);
-            if let Some(source) = set.and_then(|set| set.line) {
-                answer["line"] = source.line.saturating_sub(line_shift).into();
-            }
-            Ok(answer)
+            let line = set.and_then(|set| Some(set.line?.line.saturating_sub(line_shift)));
+            Ok(dapts::Breakpoint {
+                id: Some(id.0.into()),
+                verified: true,
+                line,
+                ..Default::default()
+            })
         };
-        let refusal =
-            |error: anyhow::Error| json!({ "verified": false, "message": error.to_string() });
-        let answers: Vec<_> =
-            wanted.into_iter().map(|one| set(one).unwrap_or_else(refusal)).collect();
+        let refusal = |error: anyhow::Error| dapts::Breakpoint {
+            message: Some(error.to_string()),
+            reason: Some(dapts::BreakpointReason::Failed),
+            ..Default::default()
+        };
+        let answers = wanted.into_iter().map(|one| set(one).unwrap_or_else(refusal)).collect();
         old.into_iter().for_each(|id| inspector.remove_breakpoint(id));
-        json!({ "breakpoints": answers })
+        answers
     }
 }

@@ -1,28 +1,34 @@
 //! Stacks and disassembly, with the paths that the editor can open.
 
-use super::wire::Request;
+use super::memory::parse_reference;
 use crate::engine::Inspector;
 use crate::engine::code::Cpu;
 use crate::symbols::code_map::{FileId, SourceLine};
 use crate::symbols::names::file_name;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use dapts::{
+    DisassembleResponse, DisassembledInstruction, DisassembledInstructionPresentationHint, Source,
+    SourcePresentationHint, StackFrame, StackTraceArguments, StackTraceResponse,
+};
 use serde::Deserialize;
-use serde_json::{Value, json};
 use std::collections::HashMap;
 
 const MOST_INSTRUCTIONS: usize = 10_000;
 
-pub(super) fn parse_reference(reference: &str, offset: Option<i64>) -> Result<u32> {
-    let hexadecimal = reference.strip_prefix("0x").map(|digits| u32::from_str_radix(digits, 16));
-    let address =
-        hexadecimal.unwrap_or_else(|| reference.parse()).ok().context("this is not an address")?;
-    Ok(address.wrapping_add(offset.unwrap_or(0) as u32))
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Disassemble {
+    memory_reference: String,
+    offset: Option<i32>,
+    instruction_offset: Option<i32>,
+    instruction_count: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Sources {
     /// 1 for an editor that counts lines from 0.
     pub line_shift: u32,
+    pub first_column: u32,
     paths: HashMap<FileId, Option<String>>,
 }
 
@@ -34,52 +40,54 @@ impl Sources {
         }
     }
 
-    /// Adds the file, under `key`, and the line.
-    fn place(&mut self, object: &mut Value, key: &str, source: SourceLine, inspector: &Inspector) {
+    /// The file and the line, as the editor counts.
+    fn place(&mut self, source: SourceLine, inspector: &Inspector) -> (Source, u32) {
         let find = || Some(inspector.game().find_source(source.file)?.display().to_string());
-        let name = file_name(&inspector.symbols().lines.file(source.file).name);
-        object[key] = match self.paths.entry(source.file).or_insert_with(find) {
-            Some(path) => json!({ "name": name, "path": path }),
-            None => json!({ "name": name, "presentationHint": "deemphasize" }),
+        let path = self.paths.entry(source.file).or_insert_with(find).clone();
+        let file = Source {
+            name: Some(file_name(&inspector.symbols().lines.file(source.file).name).into()),
+            presentation_hint: path.is_none().then_some(SourcePresentationHint::Deemphasize),
+            path,
+            ..Source::default()
         };
-        object["line"] = source.line.saturating_sub(self.line_shift).into();
+        (file, source.line.saturating_sub(self.line_shift))
     }
 
     /// A frame's id is one more than its level.
-    pub fn stack_trace(&mut self, request: &Request, inspector: &Inspector) -> Result<Value> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Arguments {
-            start_frame: Option<usize>,
-            levels: Option<usize>,
-        }
-        let Arguments { start_frame, levels } = request.arguments()?;
-        let (all, levels) = (inspector.stack_frames(), levels.filter(|&levels| levels > 0));
-        let wanted =
-            (1..).zip(&all).skip(start_frame.unwrap_or(0)).take(levels.unwrap_or(usize::MAX));
-        let mut frames = Vec::new();
-        for (id, frame) in wanted {
-            let mut shown = json!({
-                "id": id, "name": frame.function, "line": 0, "column": 0,
-                "instructionPointerReference": frame.pc.to_string(),
+    pub fn stack_trace(
+        &mut self,
+        asked: StackTraceArguments,
+        inspector: &Inspector,
+    ) -> StackTraceResponse {
+        let (all, first) = (inspector.stack_frames(), asked.start_frame.unwrap_or(0));
+        let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(u64::MAX);
+        let frames =
+            (1..).zip(&all).skip(first as usize).take(levels as usize).map(|(id, frame)| {
+                let (source, line) = frame.source.map(|it| self.place(it, inspector)).unzip();
+                StackFrame {
+                    id,
+                    name: frame.function.to_string(),
+                    line: line.unwrap_or(0),
+                    column: line.map_or(0, |_| self.first_column),
+                    source,
+                    instruction_pointer_reference: Some(frame.pc.to_string()),
+                    can_restart: None,
+                    end_column: None,
+                    end_line: None,
+                    module_id: None,
+                    presentation_hint: None,
+                }
             });
-            frame.source.inspect(|&source| self.place(&mut shown, "source", source, inspector));
-            frames.push(shown);
-        }
-        Ok(json!({ "stackFrames": frames, "totalFrames": all.len() }))
+        StackTraceResponse { stack_frames: frames.collect(), total_frames: Some(all.len() as u64) }
     }
 
-    pub fn disassemble(&mut self, request: &Request, inspector: &Inspector) -> Result<Value> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Arguments {
-            memory_reference: String,
-            offset: Option<i64>,
-            instruction_offset: Option<i32>,
-            instruction_count: usize,
-        }
-        let asked: Arguments = request.arguments()?;
-        let address = parse_reference(&asked.memory_reference, asked.offset)?;
+    pub fn disassemble(
+        &mut self,
+        asked: Disassemble,
+        inspector: &Inspector,
+    ) -> Result<DisassembleResponse> {
+        let named = parse_reference(&asked.memory_reference)?;
+        let address = named.address.offset(asked.offset.unwrap_or(0) as u32).get();
         let (shift, count) = (asked.instruction_offset.unwrap_or(0), asked.instruction_count);
         let distance = shift.unsigned_abs() as usize;
         ensure!(
@@ -92,19 +100,34 @@ impl Sources {
         // The editor counts on the instruction that it named being at the place that it asked for.
         let missing =
             before.saturating_sub(lines.iter().take_while(|line| line.address < address).count());
-        let filler = json!({ "address": "-1", "instruction": "", "presentationHint": "invalid" });
-        let mut instructions = vec![filler; missing];
+        let filler = DisassembledInstruction {
+            address: "-1".into(),
+            instruction: String::new(),
+            presentation_hint: Some(DisassembledInstructionPresentationHint::Invalid),
+            column: None,
+            end_column: None,
+            end_line: None,
+            instruction_bytes: None,
+            line: None,
+            location: None,
+            symbol: None,
+        };
+        let mut instructions = vec![filler.clone(); missing];
         for line in &lines[skipped..] {
             let bytes: Vec<_> = line.bytes.iter().map(|byte| format!("{byte:02X}")).collect();
-            let mut shown = json!({
-                "address": format!("0x{:06X}", line.address), "instruction": line.text,
-                "instructionBytes": bytes.join(" "),
+            let (location, number) = line.source.map(|it| self.place(it, inspector)).unzip();
+            instructions.push(DisassembledInstruction {
+                address: format!("0x{:06X}", line.address),
+                instruction: line.text.to_string(),
+                instruction_bytes: Some(bytes.join(" ")),
+                symbol: line.label.as_ref().map(ToString::to_string),
+                location,
+                line: number,
+                presentation_hint: None,
+                ..filler.clone()
             });
-            line.label.as_ref().inspect(|label| shown["symbol"] = label.to_string().into());
-            line.source.inspect(|&source| self.place(&mut shown, "location", source, inspector));
-            instructions.push(shown);
         }
         instructions.truncate(count);
-        Ok(json!({ "instructions": instructions }))
+        Ok(DisassembleResponse { instructions })
     }
 }

@@ -1,27 +1,36 @@
-//! The Debug Adapter Protocol, which VS Code and other editors speak, on standard input and output.
+//! The Debug Adapter Protocol, which VS Code and other editors speak.
+//!
+//! An editor that launches a game speaks on standard input and output, and the game ends with its
+//! session. A game that listens on a port outlives the editors that attach to it, one at a time.
 
+mod assignment;
 mod breakpoints;
 mod code;
+mod items;
+mod memory;
+mod relay;
+mod session;
 mod variables;
 mod wire;
 
-use super::{LINGER, LONGEST_TURN, LogCursor, Progress, Server, Wish};
-use crate::debug::tracker::record::NoteKind;
+use super::{Server, Wish, listen_locally};
 use crate::engine::Inspector;
-use crate::engine::code::{Grain, Motion};
-use crate::engine::inspector::{Break, Direction};
-use anyhow::{Result, anyhow, bail};
-use breakpoints::Groups;
-use code::Sources;
+use crate::engine::inspector::Break;
+use anyhow::{Context, Result};
+use dapts::{ExitedEvent, IRequest, OutputEventCategory, TerminatedEvent, event, request};
+use relay::Relay;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use session::Session;
+use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use variables::Handles;
-use wire::{Request, Wire};
+use std::time::Duration;
+use wire::Wire;
 
 /// The 68000.
-const THREAD: u32 = 1;
+const THREAD: u64 = 1;
+const USUAL_PORT: u16 = 4711;
+/// While no editor is attached, the port is looked at this often.
+const GLANCE_PERIOD: Duration = Duration::from_millis(20);
 
 /// A launch configuration.
 #[derive(Deserialize)]
@@ -39,215 +48,117 @@ pub(crate) struct Launch {
     stop_on_entry: bool,
 }
 
-pub(crate) struct DapServer {
-    wire: Wire,
-    progress: Progress,
-    stops_on_entry: bool,
-    groups: Groups,
-    sources: Sources,
-    handles: Handles,
-    log: LogCursor,
-    /// To be announced once the request at hand is answered.
-    stop_to_announce: Option<Value>,
-    has_changed_game: bool,
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attach {
+    port: Option<u16>,
+    #[serde(default)]
+    stop_on_entry: bool,
 }
 
-fn capabilities() -> Value {
-    let mut capabilities = json!({ "exceptionBreakpointFilters": breakpoints::filters() });
-    for feature in [
-        "ConfigurationDoneRequest",
-        "FunctionBreakpoints",
-        "ConditionalBreakpoints",
-        "HitConditionalBreakpoints",
-        "DataBreakpoints",
-        "InstructionBreakpoints",
-        "EvaluateForHovers",
-        "StepBack",
-        "SteppingGranularity",
-        "SetVariable",
-        "SetExpression",
-        "DisassembleRequest",
-        "TerminateRequest",
-    ] {
-        capabilities[format!("supports{feature}")] = true.into();
-    }
-    capabilities
+pub(crate) struct DapServer {
+    session: Option<Session>,
+    listener: Option<TcpListener>,
 }
 
 impl DapServer {
-    /// Answers the editor until `open` has opened a game for it. `None` if it leaves first.
+    /// Answers the editor until `open` has opened a game for it. `None` if it leaves first, or has
+    /// had its session with a game that it attached to.
     pub fn await_launch<T>(mut open: impl FnMut(&Launch) -> Result<T>) -> Option<(Self, T)> {
-        #[derive(Deserialize)]
-        struct Initialize {
-            #[serde(rename = "linesStartAt1")]
-            counts_from_one: Option<bool>,
-        }
-        let mut server = Self {
-            wire: Wire::open(),
-            progress: Progress::Stopped,
-            stops_on_entry: false,
-            groups: Groups::default(),
-            sources: Sources::default(),
-            handles: Handles::default(),
-            log: LogCursor::default(),
-            stop_to_announce: None,
-            has_changed_game: false,
-        };
-        while !server.wire.is_closed {
-            let Some(request) = server.wire.receive(Duration::from_secs(1)) else { continue };
-            let mut opened = None;
-            let outcome = match &*request.command {
-                "initialize" => request.arguments().map(|Initialize { counts_from_one }| {
-                    server.sources.line_shift = (counts_from_one == Some(false)).into();
-                    capabilities()
-                }),
-                "launch" => request.arguments().and_then(|launch: Launch| {
-                    (server.stops_on_entry, opened) = (launch.stop_on_entry, Some(open(&launch)?));
-                    Ok(Value::Null)
-                }),
-                "disconnect" | "terminate" => Ok(server.close()),
-                other => Err(anyhow!("`{other}` needs a game; send `launch` first")),
-            };
-            server.wire.respond(&request, outcome);
-            if let Some(opened) = opened {
-                server.wire.announce("initialized", json!({}));
-                return Some((server, opened));
+        let (mut session, mut initialize) = (Session::new(Wire::on_standard_streams()), None);
+        while !session.wire.is_closed {
+            let Some(request) = session.wire.receive(Duration::from_secs(1)) else { continue };
+            match &*request.command {
+                request::Launch::COMMAND => {
+                    let mut opened = None;
+                    let outcome = request.answer::<request::Launch, _>(|launch: Launch| {
+                        open(&launch).map(|game| opened = Some((game, launch.stop_on_entry)))
+                    });
+                    session.wire.respond(&request, outcome);
+                    if let Some((game, stops_on_entry)) = opened {
+                        session.begin(stops_on_entry);
+                        return Some((Self { session: Some(session), listener: None }, game));
+                    }
+                }
+                request::Attach::COMMAND => {
+                    let relay = request.arguments().and_then(|Attach { port, .. }| {
+                        let initialize = initialize.as_ref().context("send `initialize` first")?;
+                        Relay::connect(port.unwrap_or(USUAL_PORT), initialize, &request)
+                    });
+                    match relay {
+                        Ok(relay) => {
+                            relay.run(&mut session.wire);
+                            return None;
+                        }
+                        Err(error) => session.wire.respond(&request, Err(error)),
+                    }
+                }
+                command => {
+                    if command == request::Initialize::COMMAND {
+                        initialize = Some(request.clone());
+                    }
+                    let outcome = session.answer_without_game(&request);
+                    session.wire.respond(&request, outcome);
+                }
             }
         }
         None
     }
 
+    /// Port 0 takes any that is free.
+    pub fn listen(port: u16) -> Result<(Self, SocketAddr)> {
+        let listener = listen_locally(port)?;
+        listener.set_nonblocking(true)?;
+        let address = listener.local_addr()?;
+        Ok((Self { session: None, listener: Some(listener) }, address))
+    }
+
     /// A line for the editor's console.
     pub fn tell(&mut self, line: &str) {
-        self.wire.print("console", line);
+        if let Some(session) = &mut self.session {
+            session.wire.print(OutputEventCategory::Console, line);
+        }
     }
 
     /// The game has ended.
     pub fn finish(&mut self) {
-        self.wire.announce("exited", json!({ "exitCode": 0 }));
-        self.wire.announce("terminated", json!({}));
-    }
-
-    fn close(&mut self) -> Value {
-        self.wire.is_closed = true;
-        Value::Null
-    }
-
-    fn answer(&mut self, request: &Request, inspector: &mut Inspector) -> Result<Value> {
-        use Direction::{Back, Forward};
-        #[derive(Deserialize)]
-        struct Step {
-            granularity: Option<String>,
-        }
-        let grain = || match request.arguments() {
-            Ok(Step { granularity: Some(name) }) if name == "instruction" => Grain::Instruction,
-            _ => Grain::Line,
-        };
-        let (motion, direction) = match &*request.command {
-            "configurationDone" if self.stops_on_entry => {
-                self.stop_to_announce = Some(json!({ "reason": "entry" }));
-                return Ok(Value::Null);
-            }
-            "pause" => {
-                self.stop_to_announce = self.progress.stop().then(|| json!({ "reason": "pause" }));
-                return Ok(Value::Null);
-            }
-            "configurationDone" | "continue" => (Motion::Continue, Forward),
-            "next" => (Motion::Over(grain()), Forward),
-            "stepIn" => (Motion::Into(grain()), Forward),
-            "stepOut" => (Motion::Out, Forward),
-            "stepBack" if grain() == Grain::Line => (Motion::Over(Grain::Line), Back),
-            "stepBack" => (Motion::Into(Grain::Instruction), Back),
-            "reverseContinue" => (Motion::Continue, Back),
-            _ => return self.answer_in_place(request, inspector),
-        };
-        self.handles = Handles::default();
-        self.progress = Progress::new(inspector, motion, direction);
-        Ok(json!({ "allThreadsContinued": true }))
-    }
-
-    fn answer_in_place(&mut self, request: &Request, inspector: &mut Inspector) -> Result<Value> {
-        self.has_changed_game |= request.command.starts_with("set");
-        match &*request.command {
-            "disconnect" | "terminate" => Ok(self.close()),
-            "threads" => Ok(json!({ "threads": [{ "id": THREAD, "name": "68000" }] })),
-            "stackTrace" => self.sources.stack_trace(request, inspector),
-            "disassemble" => self.sources.disassemble(request, inspector),
-            "scopes" => self.handles.scopes(request),
-            "variables" => self.handles.variables(request, inspector),
-            "evaluate" => self.handles.evaluate(request, inspector),
-            "setVariable" => self.handles.set_variable(request, inspector),
-            "setExpression" => self.handles.set_expression(request, inspector),
-            "dataBreakpointInfo" => self.handles.data_breakpoint_info(request, inspector),
-            "setExceptionBreakpoints" => self.groups.set_filters(request, inspector),
-            "setBreakpoints"
-            | "setFunctionBreakpoints"
-            | "setInstructionBreakpoints"
-            | "setDataBreakpoints" => self.groups.set(request, &mut self.sources, inspector),
-            other => bail!("Megascope does not support `{other}`"),
-        }
-    }
-
-    fn announce_stop(&mut self) {
-        if let Some(mut body) = self.stop_to_announce.take() {
-            (body["threadId"], body["allThreadsStopped"]) = (THREAD.into(), true.into());
-            self.wire.announce("stopped", body);
+        if let Some(Session { wire, .. }) = &mut self.session {
+            wire.announce::<event::Exited>(ExitedEvent { exit_code: 0 });
+            wire.announce::<event::Terminated>(TerminatedEvent { restart: None });
         }
     }
 }
 
 impl Server for DapServer {
-    fn poll(&mut self, inspector: &mut Inspector, mut wait: Duration) -> bool {
-        inspector.breaks.on_fault = !self.groups.ignores_faults;
-        let deadline = Instant::now() + LONGEST_TURN;
-        while !self.wire.is_closed && Instant::now() < deadline {
-            let is_travelling = self.progress.is_travelling();
-            match self.wire.receive(if is_travelling { Duration::ZERO } else { wait }) {
-                Some(request) => {
-                    let outcome = self.answer(&request, inspector);
-                    self.wire.respond(&request, outcome);
-                    self.announce_stop();
-                }
-                None if is_travelling => {
-                    let stop = self.progress.advance(inspector);
-                    self.has_changed_game = true;
-                    self.played(inspector, stop);
-                }
-                None => break,
-            }
-            wait = LINGER;
+    fn poll(&mut self, inspector: &mut Inspector, wait: Duration) -> bool {
+        if let (None, Some(listener)) = (&self.session, &self.listener) {
+            let wire = listener.accept().and_then(|(socket, _)| Wire::on_socket(socket));
+            self.session = wire.ok().map(Session::new);
         }
-        std::mem::take(&mut self.has_changed_game)
+        let Some(session) = &mut self.session else {
+            std::thread::sleep(wait.min(GLANCE_PERIOD));
+            return false;
+        };
+        let has_changed_game = session.poll(inspector, wait);
+        if self.listener.is_some() && session.wire.is_closed && !session.has_ended_game {
+            session.leave(inspector);
+            self.session = None;
+        }
+        has_changed_game
     }
 
     fn wish(&self) -> Wish {
-        if self.wire.is_closed { Wish::Quit } else { self.progress.wish() }
+        match &self.session {
+            Some(session) if session.has_ended_game => Wish::Quit,
+            Some(session) if !session.wire.is_closed => session.wish(),
+            _ if self.listener.is_some() => Wish::Nothing,
+            _ => Wish::Quit,
+        }
     }
 
     fn played(&mut self, inspector: &Inspector, stop: Option<Break>) {
-        for note in self.log.take_news(inspector) {
-            match note.kind {
-                NoteKind::Log => self.wire.print("stdout", &note.text),
-                _ => self.wire.print("stderr", &note.to_string()),
-            }
+        if let Some(session) = &mut self.session {
+            session.played(inspector, stop);
         }
-        let Some(stop) = stop.filter(|_| self.progress.stop()) else { return };
-        let mut body = json!({ "description": stop.to_string() });
-        body["reason"] = match stop {
-            Break::Stepped => "step",
-            Break::StartOfHistory => "entry",
-            Break::Fault(text, _) => {
-                body["text"] = text.into();
-                "exception"
-            }
-            Break::Breakpoint { id, .. } => {
-                body["hitBreakpointIds"] = json!([id.0]);
-                self.groups.reason_for(id)
-            }
-            _ => "pause",
-        }
-        .into();
-        self.stop_to_announce = Some(body);
-        self.announce_stop();
     }
 }

@@ -1,282 +1,266 @@
-//! Scopes and values. Whatever can be unfolded gets a number, which holds until the game moves.
+//! Requests about values. Whatever can be unfolded gets a number, which holds until the game moves.
 
+use super::assignment;
 use super::breakpoints::data_id;
-use super::wire::Request;
-use crate::debug::registers::CpuRegister;
+use super::items::{Handle, Item};
+use super::memory::reference_to;
 use crate::engine::Inspector;
-use crate::symbols::expression::Expression;
-use crate::symbols::types::{Kind, TypeId};
-use crate::symbols::value::{Cell, Place, Value};
 use anyhow::{Context, Result};
+use dapts::{
+    DataBreakpointAccessType, DataBreakpointInfoArguments, DataBreakpointInfoResponse,
+    EvaluateArguments, EvaluateArgumentsContext, EvaluateResponse, Scope, ScopePresentationHint,
+    ScopesArguments, ScopesResponse, SetExpressionArguments, SetExpressionResponse,
+    SetVariableArguments, SetVariableResponse, Variable, VariablesArguments,
+    VariablesArgumentsFilter, VariablesResponse,
+};
 use indexmap::IndexSet;
-use serde::Deserialize;
-use serde_json::json;
 
-type Json = serde_json::Value;
-
-const LONGEST_SUMMARY: usize = 200;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Handle {
-    Locals(usize),
-    Tables,
-    Globals,
-    Registers,
-    /// By their positions.
-    Table(usize),
-    Row(usize, usize),
-    /// A struct, an array, or what a pointer leads to.
-    Place(Place),
-}
-
-struct Item {
-    name: String,
-    text: String,
-    type_id: Option<TypeId>,
-    place: Option<Place>,
-    inside: Option<Handle>,
-    /// For an array, which the editor then asks for a page at a time.
-    length: Option<usize>,
-}
-
-impl Item {
-    fn plain(name: impl ToString, mut text: String, inside: Option<Handle>) -> Self {
-        if text.len() > LONGEST_SUMMARY {
-            text = format!("{}…", &text[..text.floor_char_boundary(LONGEST_SUMMARY)]);
-        }
-        Self { name: name.to_string(), text, type_id: None, place: None, inside, length: None }
-    }
-
-    fn of(
-        name: impl ToString,
-        cell: &Cell,
-        type_id: Option<TypeId>,
-        inspector: &Inspector,
-    ) -> Self {
-        let (types, place) = (&inspector.profile().scope.types, cell.place);
-        let type_id = type_id.or(place.map(|place| place.type_id));
-        let (mut text, mut length) = (cell.value.to_string(), None);
-        let inside = match &cell.value {
-            Value::Struct(_) => place,
-            Value::Array(cells) => {
-                length = Some(cells.len());
-                place
-            }
-            Value::Pointer { target, is_wild: false } if !target.is_null() => {
-                if let Some(name) = inspector.symbols().describe(target.address) {
-                    text += &format!(" <{name}>");
-                }
-                let pointee = type_id.and_then(TypeId::pointee);
-                let pointee =
-                    pointee.filter(|&it| !matches!(types.kind(it), Kind::Void | Kind::Function));
-                pointee.map(|pointee| Place::new(types, *target, pointee, None))
-            }
-            Value::Text(string) => {
-                text = format!("{string:?}");
-                None
-            }
-            _ => None,
-        };
-        Self { type_id, place, length, ..Self::plain(name, text, inside.map(Handle::Place)) }
-    }
-}
-
-fn globals(inspector: &Inspector) -> Vec<Item> {
-    let (symbols, types) = (inspector.symbols(), &inspector.profile().scope.types);
-    let in_ram =
-        symbols.variables().iter().filter(|it| it.address.in_work_ram().is_some() && it.size > 0);
-    let mut variables: Vec<_> = in_ram.collect();
-    variables.sort_by_key(|variable| (variable.in_library, &variable.name));
-    let item = |variable: &crate::symbols::Variable| {
-        let cell = inspector.value_of(&Expression::of_variable(types, variable));
-        let is_meant = matches!(symbols.variables_named(&variable.name)[..], [only] if only.address == variable.address);
-        let name = if is_meant { variable.name.to_string() } else { variable.qualified_name() };
-        Item::of(name, &cell.unwrap_or_else(Cell::from), None, inspector)
-    };
-    variables.into_iter().map(item).collect()
-}
-
-impl Handle {
-    fn items(self, inspector: &Inspector) -> Vec<Item> {
-        let tables = &inspector.profile().tables;
-        let item =
-            |name: &dyn ToString, cell: &Cell| Item::of(name.to_string(), cell, None, inspector);
-        // The window may have reloaded the profile since the editor was given a handle.
-        let read_table = |at: usize| tables.get(at).map(|table| inspector.table(table));
-        match self {
-            Self::Locals(level) => (inspector.locals(level).iter())
-                .map(|local| Item::of(&local.name, &local.cell, Some(local.type_id), inspector))
-                .collect(),
-            Self::Globals => globals(inspector),
-            Self::Registers => CpuRegister::all()
-                .map(|it| {
-                    Item::plain(it.name(), format!("0x{:08X}", it.read(inspector.console())), None)
-                })
-                .collect(),
-            Self::Tables => (tables.iter().map(|table| inspector.table(table)).enumerate())
-                .map(|(at, table)| {
-                    Item::plain(
-                        table.name,
-                        format!("{} rows", table.rows.len()),
-                        Some(Self::Table(at)),
-                    )
-                })
-                .collect(),
-            Self::Table(table_at) => {
-                let Some(table) = read_table(table_at) else { return Vec::new() };
-                let rows = table.rows.iter().enumerate().map(|(at, row)| {
-                    let cells = table.columns.iter().zip(&row.cells);
-                    let cells = cells.map(|(name, cell)| format!("{name} = {}", cell.value));
-                    let parts =
-                        row.name.iter().cloned().chain(row.fault.iter().map(ToString::to_string));
-                    let text = parts.chain(cells).collect::<Vec<_>>().join(", ");
-                    Item::plain(format!("[{}]", row.index), text, Some(Self::Row(table_at, at)))
-                });
-                rows.collect()
-            }
-            Self::Row(table, at) => {
-                let Some(table) = read_table(table) else { return Vec::new() };
-                let cells = table.rows.get(at).into_iter().flat_map(|row| &row.cells);
-                table.columns.iter().zip(cells).map(|(name, cell)| item(name, cell)).collect()
-            }
-            Self::Place(place) => match inspector.cell_at(place) {
-                Cell { value: Value::Struct(fields), .. } => {
-                    fields.iter().map(|(name, cell)| item(name, cell)).collect()
-                }
-                Cell { value: Value::Array(cells), .. } => cells
-                    .iter()
-                    .enumerate()
-                    .map(|(at, cell)| item(&format!("[{at}]"), cell))
-                    .collect(),
-                other => vec![item(&"*", &other)],
-            },
-        }
-    }
-}
-
-/// The fields of all the requests here.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Arguments {
-    frame_id: Option<usize>,
-    variables_reference: Option<usize>,
-    filter: Option<String>,
-    start: Option<usize>,
-    count: Option<usize>,
-    name: String,
-    expression: String,
-    value: String,
-}
-
-impl Arguments {
-    fn level(&self) -> usize {
-        self.frame_id.unwrap_or(0).saturating_sub(1)
-    }
+/// Something unfolded, with how it was reached.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Node {
+    handle: Handle,
+    /// The stack frame, whose locals may hide other names.
+    level: usize,
+    /// An expression for it.
+    path: Option<String>,
 }
 
 #[derive(Default)]
-pub(super) struct Handles(IndexSet<Handle>);
+pub(super) struct Handles {
+    nodes: IndexSet<Node>,
+    /// A value has been changed, so any other that the editor shows may be out of date.
+    pub has_assigned: bool,
+}
+
+/// A frame's id is one more than its level.
+fn level_of(frame_id: Option<u64>) -> usize {
+    frame_id.unwrap_or(0).saturating_sub(1) as usize
+}
 
 impl Handles {
-    fn number(&mut self, handle: Handle) -> usize {
-        self.0.insert_full(handle).0 + 1
+    fn number(&mut self, node: Node) -> u32 {
+        self.nodes.insert_full(node).0 as u32 + 1
     }
 
-    fn named_by(&self, asked: &Arguments) -> Result<Handle> {
-        let handle =
-            asked.variables_reference.and_then(|number| self.0.get_index(number.checked_sub(1)?));
-        handle.copied().context("the game has moved since this variable was shown")
+    fn node(&self, number: u32) -> Result<Node> {
+        let node = number.checked_sub(1).and_then(|at| self.nodes.get_index(at as usize));
+        node.cloned().context("the game has moved since this variable was shown")
     }
 
-    fn item(&self, asked: &Arguments, inspector: &Inspector) -> Result<Item> {
-        let mut items = self.named_by(asked)?.items(inspector).into_iter();
-        items
-            .find(|item| item.name == asked.name)
-            .with_context(|| format!("there is no `{}` here", asked.name))
+    fn item(&self, number: u32, name: &str, inspector: &Inspector) -> Result<Item> {
+        let mut items = self.node(number)?.handle.items(inspector).into_iter();
+        items.find(|item| item.name == name).with_context(|| format!("there is no `{name}` here"))
     }
 
-    /// `key` is for the value's text.
-    fn show(&mut self, item: Item, key: &str, inspector: &Inspector) -> Json {
-        let inside = item.inside.map_or(0, |handle| self.number(handle));
-        let mut shown = json!({ "name": item.name, key: item.text, "variablesReference": inside });
-        if let Some(type_id) = item.type_id {
-            shown["type"] = inspector.profile().scope.types.name(type_id).into();
+    fn show(
+        &mut self,
+        item: Item,
+        level: usize,
+        path: Option<String>,
+        inspector: &Inspector,
+    ) -> Variable {
+        let inside = item.inside.map(|handle| Node { handle, level, path: path.clone() });
+        Variable {
+            name: item.name,
+            value: item.text,
+            ty: item
+                .type_id
+                .map(|type_id| inspector.profile().scope.types.name(type_id).to_string()),
+            variables_reference: inside.map_or(0, |node| self.number(node)),
+            indexed_variables: item.length.map(|length| length as u32),
+            memory_reference: item.memory.map(reference_to),
+            evaluate_name: path,
+            declaration_location_reference: None,
+            named_variables: None,
+            presentation_hint: None,
+            value_location_reference: None,
         }
-        if let Some(length) = item.length {
-            shown["indexedVariables"] = length.into();
-        }
-        shown
     }
 
-    pub fn scopes(&mut self, request: &Request) -> Result<Json> {
-        let level = request.arguments::<Arguments>()?.level();
+    /// An editor assigns to an item through its expression, so each is tried, and must lead to
+    /// the item's own place.
+    fn show_inside(
+        &mut self,
+        node: &Node,
+        items: impl Iterator<Item = Item>,
+        inspector: &Inspector,
+    ) -> Vec<Variable> {
+        let compile = inspector.compiler_in(node.level);
+        let show = |item: Item| {
+            let is_right = |spelling: &String| match (item.place, item.inside) {
+                (_, Some(Handle::Table(_) | Handle::Row(..))) => true,
+                (None, _) => compile(spelling).is_ok(),
+                (place, _) => compile(spelling)
+                    .is_ok_and(|it| inspector.value_of(&it).is_ok_and(|cell| cell.place == place)),
+            };
+            let spellings = node.handle.spellings(node.path.as_deref(), &item, inspector);
+            let path = spellings.into_iter().find(is_right);
+            let is_row = matches!(item.inside, Some(Handle::Row(..)));
+            let mut shown = self.show(item, node.level, path, inspector);
+            // The row of a table that is all computed is no value, though its columns are.
+            shown.evaluate_name.take_if(|path| is_row && compile(path).is_err());
+            shown
+        };
+        items.map(show).collect()
+    }
+
+    pub fn scopes(&mut self, asked: ScopesArguments) -> ScopesResponse {
+        let level = level_of(Some(asked.frame_id));
         let scopes = [
-            ("Locals", Handle::Locals(level), false),
-            ("Tables", Handle::Tables, false),
-            ("Globals", Handle::Globals, true),
-            ("Registers", Handle::Registers, false),
+            ("Locals", Handle::Locals(level), Some(ScopePresentationHint::Locals)),
+            ("Tables", Handle::Tables, None),
+            ("Globals", Handle::Globals, None),
+            ("Registers", Handle::Registers, Some(ScopePresentationHint::Registers)),
         ];
-        let scopes = scopes.map(|(name, handle, is_expensive)| {
-            json!({ "name": name, "variablesReference": self.number(handle), "expensive": is_expensive })
+        let scopes = scopes.map(|(name, handle, presentation_hint)| Scope {
+            name: name.into(),
+            variables_reference: self.number(Node { handle, level, path: None }),
+            expensive: handle == Handle::Globals,
+            presentation_hint,
+            column: None,
+            end_column: None,
+            end_line: None,
+            indexed_variables: None,
+            line: None,
+            named_variables: None,
+            source: None,
         });
-        Ok(json!({ "scopes": scopes }))
+        ScopesResponse { scopes: scopes.into() }
     }
 
-    pub fn variables(&mut self, request: &Request, inspector: &Inspector) -> Result<Json> {
-        let asked: Arguments = request.arguments()?;
-        let mut items = self.named_by(&asked)?.items(inspector);
-        if asked.filter.as_deref() == Some("named") {
+    pub fn variables(
+        &mut self,
+        asked: VariablesArguments,
+        inspector: &Inspector,
+    ) -> Result<VariablesResponse> {
+        let node = self.node(asked.variables_reference)?;
+        let mut items = node.handle.items(inspector);
+        if asked.filter == Some(VariablesArgumentsFilter::Named) {
             items.retain(|item| !item.name.starts_with('['));
         }
-        let count = asked.count.filter(|&count| count > 0).unwrap_or(usize::MAX);
-        let page = items.into_iter().skip(asked.start.unwrap_or(0)).take(count);
-        Ok(
-            json!({ "variables": page.map(|item| self.show(item, "value", inspector)).collect::<Json>() }),
-        )
+        let count = asked.count.filter(|&count| count > 0).unwrap_or(u64::MAX);
+        let page = items.into_iter().skip(asked.start.unwrap_or(0) as usize).take(count as usize);
+        Ok(VariablesResponse { variables: self.show_inside(&node, page, inspector) })
     }
 
-    pub fn evaluate(&mut self, request: &Request, inspector: &Inspector) -> Result<Json> {
-        let asked: Arguments = request.arguments()?;
+    fn value_of(&mut self, level: usize, text: &str, inspector: &Inspector) -> Result<Variable> {
         let mut tables = inspector.profile().tables.iter();
-        let table = tables.position(|table| *table.name == *asked.expression.trim());
-        let item = match (evaluated(asked.level(), &asked.expression, inspector), table) {
+        let table = tables.position(|table| *table.name == *text.trim());
+        let item = match (evaluated(level, text, inspector), table) {
             (Err(_), Some(at)) => Handle::Tables.items(inspector).swap_remove(at),
             (item, _) => item?,
         };
-        Ok(self.show(item, "result", inspector))
+        Ok(self.show(item, level, Some(text.trim().into()), inspector))
     }
 
-    pub fn set_expression(&mut self, request: &Request, inspector: &mut Inspector) -> Result<Json> {
-        let asked: Arguments = request.arguments()?;
-        inspector.set_in(asked.level(), &asked.expression, &asked.value)?;
-        Ok(self.show(evaluated(asked.level(), &asked.expression, inspector)?, "value", inspector))
+    /// The result is the target's new value, even if the target's name now means another place.
+    fn assign(
+        &mut self,
+        level: usize,
+        target: &str,
+        value: &str,
+        inspector: &mut Inspector,
+    ) -> Result<Variable> {
+        let place = inspector.evaluate_in(level, target)?.place;
+        inspector.set_in(level, target, value)?;
+        self.has_assigned = true;
+        let Some(place) = place else { return self.value_of(level, target, inspector) };
+        let item = Item::of(target, &inspector.cell_at(place), None, inspector);
+        Ok(self.show(item, level, Some(target.trim().into()), inspector))
     }
 
-    pub fn set_variable(&mut self, request: &Request, inspector: &mut Inspector) -> Result<Json> {
-        let asked: Arguments = request.arguments()?;
-        let Arguments { name, value, .. } = &asked;
-        match (self.named_by(&asked)?, self.item(&asked, inspector)?.place) {
+    /// Only what is typed into the console may assign. A watch is evaluated at every stop.
+    pub fn evaluate(
+        &mut self,
+        asked: EvaluateArguments,
+        inspector: &mut Inspector,
+    ) -> Result<EvaluateResponse> {
+        let level = level_of(asked.frame_id);
+        let is_typed = asked.context == Some(EvaluateArgumentsContext::Repl);
+        let shown = match assignment::split(&asked.expression).filter(|_| is_typed) {
+            Some((target, value)) => self.assign(level, target, &value, inspector)?,
+            None => self.value_of(level, &asked.expression, inspector)?,
+        };
+        Ok(EvaluateResponse {
+            result: shown.value,
+            ty: shown.ty,
+            variables_reference: shown.variables_reference,
+            indexed_variables: shown.indexed_variables,
+            memory_reference: shown.memory_reference,
+            ..EvaluateResponse::default()
+        })
+    }
+
+    pub fn set_expression(
+        &mut self,
+        asked: SetExpressionArguments,
+        inspector: &mut Inspector,
+    ) -> Result<SetExpressionResponse> {
+        let shown =
+            self.assign(level_of(asked.frame_id), &asked.expression, &asked.value, inspector)?;
+        Ok(SetExpressionResponse {
+            value: shown.value,
+            ty: shown.ty,
+            variables_reference: Some(shown.variables_reference),
+            indexed_variables: shown.indexed_variables,
+            memory_reference: shown.memory_reference,
+            ..SetExpressionResponse::default()
+        })
+    }
+
+    pub fn set_variable(
+        &mut self,
+        asked: SetVariableArguments,
+        inspector: &mut Inspector,
+    ) -> Result<SetVariableResponse> {
+        let SetVariableArguments { variables_reference: number, name, value, .. } = &asked;
+        let (node, place) = (self.node(*number)?, self.item(*number, name, inspector)?.place);
+        match (node.handle, place) {
             (Handle::Locals(level), _) => inspector.set_in(level, name, value)?,
             (Handle::Registers, _) => inspector.set_in(0, &format!("${name}"), value)?,
-            (_, place) => inspector
-                .set(&place.context("this is computed, so it cannot be changed")?, value)?,
+            (_, place) => {
+                let place = place.context("this is computed, so it cannot be changed")?;
+                inspector.set_place_in(node.level, &place, value)?;
+            }
         }
-        Ok(self.show(self.item(&asked, inspector)?, "value", inspector))
+        self.has_assigned = true;
+        // A row may have left its table by the change.
+        let item = match place {
+            Some(place) => Item::of(name, &inspector.cell_at(place), None, inspector),
+            None => self.item(*number, name, inspector)?,
+        };
+        let shown = self.show_inside(&node, [item].into_iter(), inspector).remove(0);
+        Ok(SetVariableResponse {
+            value: shown.value,
+            ty: shown.ty,
+            variables_reference: Some(shown.variables_reference),
+            indexed_variables: shown.indexed_variables,
+            memory_reference: shown.memory_reference,
+            ..SetVariableResponse::default()
+        })
     }
 
-    pub fn data_breakpoint_info(&self, request: &Request, inspector: &Inspector) -> Result<Json> {
-        let asked: Arguments = request.arguments()?;
+    pub fn data_breakpoint_info(
+        &self,
+        asked: DataBreakpointInfoArguments,
+        inspector: &Inspector,
+    ) -> DataBreakpointInfoResponse {
+        use DataBreakpointAccessType::{Read, ReadWrite, Write};
         let item = match asked.variables_reference {
-            Some(1..) => self.item(&asked, inspector),
-            _ => evaluated(asked.level(), &asked.name, inspector),
+            Some(number @ 1..) => self.item(number, &asked.name, inspector),
+            _ => evaluated(level_of(asked.frame_id), &asked.name, inspector),
         };
-        Ok(match item.and_then(|item| item.place.context("this is not in memory")) {
-            Ok(place) => json!({
-                "dataId": data_id(&place), "accessTypes": ["write", "read", "readWrite"],
-                "description": format!("{} at {}", asked.name, place.location),
-            }),
-            Err(error) => json!({ "dataId": null, "description": error.to_string() }),
-        })
+        match item.and_then(|item| item.place.context("this is not in memory")) {
+            Ok(place) => DataBreakpointInfoResponse {
+                data_id: Some(data_id(&place)),
+                access_types: Some(vec![Write, Read, ReadWrite]),
+                description: format!("{} at {}", asked.name, place.location),
+                can_persist: None,
+            },
+            Err(error) => {
+                DataBreakpointInfoResponse { description: error.to_string(), ..Default::default() }
+            }
+        }
     }
 }
 

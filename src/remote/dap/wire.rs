@@ -1,36 +1,83 @@
 //! The protocol's messages: JSON behind a `Content-Length` header.
 
+use super::THREAD;
 use anyhow::{Result, anyhow};
-use serde::Deserialize;
+use dapts::{ErrorResponse, IEvent, IRequest, OutputEvent, OutputEventCategory, event};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-const LONGEST_MESSAGE: u64 = 1 << 20;
+const LONGEST_REQUEST: u64 = 1 << 20;
 const MOST_WAITING: usize = 64;
 const HEADER: &[u8] = b"content-length:";
 const LONGEST_HEADER_LINE: u64 = 256;
+/// An editor that has not read for this long is dropped.
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
-#[derive(Deserialize)]
+/// A response's body. Only [`Request::answer`] makes one, so it is of the type that its request has.
+pub(super) struct Body(Option<Value>);
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(tag = "type", rename = "request")]
 pub(super) struct Request {
     seq: i64,
     pub command: String,
     #[serde(default)]
-    arguments: Value,
+    arguments: Option<serde_json::Map<String, Value>>,
 }
 
 impl Request {
-    pub fn arguments<T: DeserializeOwned>(&self) -> Result<T> {
-        let empty = json!({});
-        T::deserialize(if self.arguments.is_null() { &empty } else { &self.arguments })
+    pub fn arguments<A: DeserializeOwned>(&self) -> Result<A> {
+        let mut arguments = self.arguments.clone().unwrap_or_default();
+        // There is only one thread, so it need not be named.
+        arguments.entry("threadId").or_insert(THREAD.into());
+        A::deserialize(Value::Object(arguments))
             .map_err(|error| anyhow!("the arguments of `{}` are wrong: {error}", self.command))
+    }
+
+    /// `A` is the crate's type for the arguments, unless that is wrong: it has no negative offsets.
+    pub fn answer<R: IRequest, A: DeserializeOwned>(
+        &self,
+        handler: impl FnOnce(A) -> Result<R::Response>,
+    ) -> Result<Body> {
+        let body = serde_json::to_value(handler(self.arguments()?)?)?;
+        Ok(Body(Some(body).filter(|body| !body.is_null())))
     }
 }
 
+/// Answers a request with the handler that is listed for its kind, or else with the last arm.
+macro_rules! dispatch {
+    ($request:expr, { $($kind:ident => $handler:expr,)* }, $otherwise:expr) => {
+        match &*$request.command {
+            $(<dapts::request::$kind as dapts::IRequest>::COMMAND => {
+                $request.answer::<dapts::request::$kind, _>($handler)
+            })*
+            _ => $otherwise,
+        }
+    };
+}
+pub(super) use dispatch;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Outgoing<'a> {
+    Response {
+        command: &'a str,
+        #[serde(flatten)]
+        response: dapts::Response,
+    },
+    Event(dapts::Event),
+}
+
 /// Whatever comes before a header is passed over, so that a bad message costs only itself.
-fn read_message(input: &mut impl BufRead) -> io::Result<Result<Request, String>> {
+pub(super) fn read_message<T: DeserializeOwned>(
+    input: &mut impl BufRead,
+    longest: u64,
+) -> io::Result<Result<T, String>> {
     let mut recent = [0u8; HEADER.len()];
     while !recent.eq_ignore_ascii_case(HEADER) {
         recent.rotate_left(1);
@@ -41,9 +88,8 @@ fn read_message(input: &mut impl BufRead) -> io::Result<Result<Request, String>>
         input.by_ref().take(LONGEST_HEADER_LINE).read_until(b'\n', &mut bytes)?;
         io::Result::Ok(String::from_utf8_lossy(&bytes).trim().to_owned())
     };
-    let Some(length) = line()?.parse().ok().filter(|&length: &u64| length <= LONGEST_MESSAGE)
-    else {
-        return Ok(Err(format!("its length must be a number up to {LONGEST_MESSAGE}")));
+    let Some(length) = line()?.parse().ok().filter(|&length: &u64| length <= longest) else {
+        return Ok(Err(format!("its length must be a number up to {longest}")));
     };
     while !line()?.is_empty() {}
     let mut body = vec![0; length as usize];
@@ -51,58 +97,99 @@ fn read_message(input: &mut impl BufRead) -> io::Result<Result<Request, String>>
     Ok(serde_json::from_slice(&body).map_err(|error| error.to_string()))
 }
 
-/// The editor, on standard input and output.
+pub(super) fn write_message(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let body = serde_json::to_string(message)?;
+    output.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+    output.flush()
+}
+
+pub(super) type Requests = Receiver<Result<Request, String>>;
+
+/// The way to one editor.
 pub(super) struct Wire {
-    requests: Receiver<Result<Request, String>>,
+    requests: Requests,
+    output: Box<dyn Write>,
+    socket: Option<TcpStream>,
     sent: u64,
     pub is_closed: bool,
 }
 
 impl Wire {
-    pub fn open() -> Self {
+    pub fn on_standard_streams() -> Self {
+        Self::new(io::stdin(), Box::new(io::stdout()), None)
+    }
+
+    pub fn on_socket(socket: TcpStream) -> io::Result<Self> {
+        socket.set_nonblocking(false)?;
+        socket.set_nodelay(true)?;
+        socket.set_write_timeout(Some(PATIENCE))?;
+        Ok(Self::new(socket.try_clone()?, Box::new(socket.try_clone()?), Some(socket)))
+    }
+
+    fn new(
+        input: impl Read + Send + 'static,
+        output: Box<dyn Write>,
+        socket: Option<TcpStream>,
+    ) -> Self {
         let (sender, requests) = mpsc::sync_channel(MOST_WAITING);
         std::thread::spawn(move || {
-            let mut input = BufReader::new(io::stdin());
-            while read_message(&mut input).is_ok_and(|message| sender.send(message).is_ok()) {}
+            let mut input = BufReader::new(input);
+            while read_message(&mut input, LONGEST_REQUEST)
+                .is_ok_and(|message| sender.send(message).is_ok())
+            {}
         });
-        Self { requests, sent: 0, is_closed: false }
+        Self { requests, output, socket, sent: 0, is_closed: false }
     }
 
     pub fn receive(&mut self, wait: Duration) -> Option<Request> {
         match self.requests.recv_timeout(wait) {
             Ok(Ok(request)) => return Some(request),
-            Ok(Err(cause)) => self.print("stderr", &format!("a message was passed over: {cause}")),
+            Ok(Err(cause)) => self
+                .print(OutputEventCategory::Stderr, &format!("a message was passed over: {cause}")),
             Err(error) => self.is_closed |= error == RecvTimeoutError::Disconnected,
         }
         None
     }
 
-    fn send(&mut self, mut message: Value) {
+    /// For another thread to read from now on.
+    pub fn take_requests(&mut self) -> Requests {
+        std::mem::replace(&mut self.requests, mpsc::channel().1)
+    }
+
+    /// Gives a response or an event its number.
+    pub fn send(&mut self, message: impl Serialize) {
+        let Ok(Value::Object(mut message)) = serde_json::to_value(message) else { return };
         self.sent += 1;
-        message["seq"] = self.sent.into();
-        let (body, mut output) = (message.to_string(), io::stdout().lock());
-        let written = write!(output, "Content-Length: {}\r\n\r\n{body}", body.len());
-        self.is_closed |= written.and_then(|()| output.flush()).is_err();
+        message.insert("seq".into(), self.sent.into());
+        self.is_closed |= write_message(&mut self.output, &message).is_err();
     }
 
-    pub fn respond(&mut self, request: &Request, outcome: Result<Value>) {
-        let mut response = json!({
-            "type": "response", "request_seq": request.seq, "command": request.command,
-            "success": outcome.is_ok(),
-        });
-        match outcome {
-            Ok(Value::Null) => {}
-            Ok(body) => response["body"] = body,
-            Err(error) => response["message"] = format!("{error:#}").into(),
+    pub fn respond(&mut self, request: &Request, outcome: Result<Body>) {
+        let response = match outcome {
+            Ok(Body(body)) => dapts::Response::new(request.seq, true, None, body),
+            Err(error) => {
+                let (message, body) = (format!("{error:#}"), ErrorResponse::default());
+                dapts::Response::new(request.seq, false, Some(message), Some(body))
+            }
+        };
+        self.send(Outgoing::Response { command: &request.command, response });
+    }
+
+    pub fn announce<E: IEvent>(&mut self, body: E::Body) {
+        self.send(Outgoing::Event(dapts::Event::new(0, E::EVENT.into(), body)));
+    }
+
+    pub fn print(&mut self, category: OutputEventCategory, line: &str) {
+        let (category, output) = (Some(category), format!("{line}\n"));
+        self.announce::<event::Output>(OutputEvent { category, output, ..Default::default() });
+    }
+}
+
+impl Drop for Wire {
+    /// The reading thread holds the socket open until it is shut down.
+    fn drop(&mut self) {
+        if let Some(socket) = &self.socket {
+            let _ = socket.shutdown(Shutdown::Both);
         }
-        self.send(response);
-    }
-
-    pub fn announce(&mut self, event: &str, body: Value) {
-        self.send(json!({ "type": "event", "event": event, "body": body }));
-    }
-
-    pub fn print(&mut self, category: &str, line: &str) {
-        self.announce("output", json!({ "category": category, "output": format!("{line}\n") }));
     }
 }

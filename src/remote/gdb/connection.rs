@@ -54,7 +54,7 @@ pub(super) fn accept_clients(listener: &TcpListener, jobs: &Sender<Job>) {
         let left = client.remote.ask(move |debuggee, inspector| {
             debuggee.remove_points(inspector, |_| true);
             debuggee.progress.stop();
-            debuggee.has_client_left = true;
+            (debuggee.has_client_left, debuggee.step_back) = (true, None);
             debuggee.was_killed = ending == Some(DisconnectReason::Kill);
         });
         if left.is_err() {

@@ -9,17 +9,17 @@ mod monitor;
 mod packets;
 mod target;
 
-use super::{LINGER, LONGEST_TURN, LogCursor, Progress, Server, Wish};
+use super::{LINGER, LONGEST_TURN, LogCursor, Progress, Server, Wish, listen_locally};
 use crate::console::m68k::Vector;
 use crate::engine::Inspector;
-use crate::engine::code::BreakpointId;
+use crate::engine::code::{BreakpointId, Motion};
 use crate::engine::inspector::Break;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
 use gdbstub::target::ext::breakpoints::WatchKind;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -41,6 +41,8 @@ enum Point {
 struct Debuggee {
     progress: Progress,
     points: Vec<(Point, BreakpointId)>,
+    /// What `monitor back` has made of a step back, if not one instruction.
+    step_back: Option<Motion>,
     /// Where the client waits to hear why the game has stopped.
     stops: Option<Sender<StopReason>>,
     has_changed_game: bool,
@@ -96,9 +98,7 @@ pub(crate) struct GdbServer {
 impl GdbServer {
     /// Port 0 takes any that is free. With `prints_log`, the game's log goes to standard error.
     pub fn listen(port: u16, prints_log: bool) -> Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
-            anyhow!("cannot listen on 127.0.0.1:{port}: {error}; choose another --port")
-        })?;
+        let listener = listen_locally(port)?;
         let (address, (sender, jobs)) = (listener.local_addr()?, mpsc::channel());
         std::thread::spawn(move || connection::accept_clients(&listener, &sender));
         let log = prints_log.then(LogCursor::default);

@@ -3,8 +3,8 @@
 use super::target::{Gone, Remote};
 use super::{Debuggee, Point};
 use crate::engine::Inspector;
-use crate::engine::code::Breakpoint;
-use anyhow::{Context, Result};
+use crate::engine::code::{Breakpoint, Grain, Motion};
+use anyhow::{Context, Result, bail};
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, outputln};
 
 const MOST_TRACED: usize = 10_000;
@@ -14,6 +14,7 @@ monitor bt           the call stack, through interrupt handlers too
 monitor eval EXPR    one of Megascope's expressions, such as count(actors) or cram[1]
 monitor break WHEN   stop at vint, hint, dma, scanline N, write vram[32], write vdp[1], ...
 monitor delete       remove all that `monitor break` has set
+monitor back HOW     what one step back is: stepi, nexti, step or next
 monitor trace N      the last N instructions";
 
 fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Result<String> {
@@ -34,6 +35,16 @@ fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Res
         "delete" => {
             debuggee.remove_points(inspector, |point| point == Point::Monitor);
             "deleted".into()
+        }
+        "back" => {
+            debuggee.step_back = match rest.trim() {
+                "stepi" => None,
+                "nexti" => Some(Motion::Over(Grain::Instruction)),
+                "step" => Some(Motion::Into(Grain::Line)),
+                "next" => Some(Motion::Over(Grain::Line)),
+                _ => bail!("write stepi, nexti, step or next after `back`"),
+            };
+            String::new()
         }
         "trace" => {
             let count: usize = rest.trim().parse().context("write a number after `trace`")?;

@@ -216,7 +216,8 @@ impl singlethread::SingleThreadSingleStep for Remote {
 
 impl reverse_exec::ReverseStep<()> for Remote {
     fn reverse_step(&mut self, (): ()) -> Result<(), Gone> {
-        self.start(Motion::Into(Grain::Instruction), Direction::Back)
+        let motion = self.ask(|debuggee, _| debuggee.step_back.clone())?;
+        self.start(motion.unwrap_or(Motion::Into(Grain::Instruction)), Direction::Back)
     }
 }
 

@@ -40,6 +40,8 @@ pub(super) struct Entry<'a> {
     /// A variable's locations, or a function's frame base, each with the code in which it holds.
     pub(super) locations: Vec<(Range<u32>, &'a [u8])>,
     pub(super) called_from: Option<SourceLine>,
+    /// The length of a function that the linker dropped.
+    pub(super) dropped_length: Option<u32>,
     pub(super) is_declaration: bool,
     pub(super) is_external: bool,
 }
@@ -84,6 +86,10 @@ impl<'a> Entries<'a> {
             open.truncate(raw.depth().max(0) as usize);
             let mut entry = entry(unit, raw, &files);
             (entry.unit, entry.parent) = (self.units.len() - 1, open.last().copied());
+            // A dropped function's blocks count from address 0, and so may seem to be in kept code.
+            if open.iter().any(|&outer| self.all[outer].dropped_length.is_some()) {
+                entry.ranges.clear();
+            }
             if open.len() < LONGEST_CHAIN {
                 open.push(self.all.len());
             }
@@ -227,8 +233,11 @@ fn entry<'a>(
             let range = range.begin as u32..range.end as u32;
             if was_kept(range.start) && !range.is_empty() {
                 entry.ranges.push(range);
+            } else if range.start == 0 && entry.tag() == gimli::DW_TAG_subprogram {
+                entry.dropped_length = Some(range.end);
             }
         }
+        entry.dropped_length.take_if(|_| !entry.ranges.is_empty());
     }
     entry
 }

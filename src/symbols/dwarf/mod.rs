@@ -32,6 +32,9 @@ pub(super) fn read<'a>(
     let mut builder = TypeBuilder::new(&entries, std::mem::take(&mut symbols.types));
     add_variables(&entries, &mut builder, symbols);
     add_functions(&entries, &mut builder, symbols);
+    let dropped = entries.tagged(gimli::DW_TAG_subprogram);
+    let dropped = dropped.filter_map(|(at, it)| Some((it.dropped_length?, entries.name(at)?)));
+    symbols.longest_dropped = dropped.max().map(|(length, name)| (name.into(), length));
     let numbers;
     (symbols.inlines, numbers) = inlines(&entries);
     symbols.locals.bodies = bodies::read(&entries, &mut builder, &numbers);

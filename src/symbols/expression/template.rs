@@ -19,6 +19,15 @@ impl Template {
         setting: Setting,
         tolerant: bool,
     ) -> Result<Self, CompileError> {
+        let setting = Setting { wanted: Wanted::Scalar, ..setting };
+        Self::compile_with(text, tolerant, |source| scope.compile_in(source, setting))
+    }
+
+    pub(crate) fn compile_with(
+        text: &str,
+        tolerant: bool,
+        compile: impl Fn(&str) -> Result<Expression, CompileError>,
+    ) -> Result<Self, CompileError> {
         let (mut pieces, mut rest) = (Vec::new(), text);
         while let Some((plain, after)) = rest.split_once('{') {
             let (plain, start) = (plain.replace("}}", "}"), text.len() - after.len());
@@ -35,18 +44,16 @@ impl Template {
             };
             let source;
             (source, rest) = after.split_once('}').ok_or_else(unclosed)?;
-            pieces.push(
-                match scope.compile_in(source, Setting { wanted: Wanted::Scalar, ..setting }) {
-                    Ok(expression) => (plain, Some(expression)),
-                    Err(_) if tolerant => (plain + "?", None),
-                    Err(error) => {
-                        return Err(CompileError {
-                            span: start + error.span.start..start + error.span.end,
-                            ..error
-                        });
-                    }
-                },
-            );
+            pieces.push(match compile(source) {
+                Ok(expression) => (plain, Some(expression)),
+                Err(_) if tolerant => (plain + "?", None),
+                Err(error) => {
+                    return Err(CompileError {
+                        span: start + error.span.start..start + error.span.end,
+                        ..error
+                    });
+                }
+            });
         }
         pieces.push((rest.replace("}}", "}"), None));
         Ok(Self { pieces })

@@ -18,6 +18,7 @@ pub(super) struct Breakpoints {
     error: Option<String>,
     /// A condition that is being typed, and so is not yet in force.
     draft: Option<(BreakpointId, String)>,
+    log_draft: Option<(BreakpointId, String)>,
 }
 
 impl Panel for Breakpoints {
@@ -46,6 +47,18 @@ impl Panel for Breakpoints {
 }
 
 impl Breakpoints {
+    fn show_log_field(&mut self, ui: &mut Ui, id: BreakpointId, log: &mut String) {
+        let draft = self.log_draft.take_if(|draft| draft.0 == id);
+        let mut text = draft.map_or(log.clone(), |draft| draft.1);
+        let field = egui::TextEdit::singleline(&mut text).id(egui::Id::new(("log", id)));
+        let typing = ui.add_sized([CONDITION_WIDTH, 18.0], field.hint_text("log, and go on"));
+        if typing.on_hover_text("Text with expressions in braces: x is {player.x}").has_focus() {
+            self.log_draft = Some((id, text));
+        } else {
+            *log = text;
+        }
+    }
+
     fn show_row(&mut self, ui: &mut Ui, view: &mut View, set: &SetBreakpoint) {
         let mut asked = set.asked.clone();
         let is_removed = ui.small_button("🗙").on_hover_text("Remove").clicked();
@@ -68,6 +81,7 @@ impl Breakpoints {
         } else {
             asked.condition = condition;
         }
+        self.show_log_field(ui, set.id, &mut asked.log);
         let mut from_hit = asked.from_hit.max(1);
         if ui.add(DragValue::new(&mut from_hit).range(1..=u32::MAX).prefix("from hit ")).changed() {
             asked.from_hit = from_hit;

@@ -17,7 +17,7 @@ const DMA: &[u16] = &[
 ];
 
 impl Inspector {
-    fn go(&mut self, motion: Motion, direction: Direction) -> Break {
+    pub(super) fn go(&mut self, motion: Motion, direction: Direction) -> Break {
         let mut journey = self.journey(motion, direction);
         (0..600).find_map(|_| self.advance(&mut journey)).expect("there was nowhere to stop")
     }

@@ -7,6 +7,7 @@ mod findings;
 mod hardware;
 mod own_code;
 mod phases;
+mod stepping;
 mod travel;
 mod waiting;
 mod why;

@@ -1,0 +1,69 @@
+//! Memory as bytes. A reference to it is a pointer of the expression language, so above the 68000's
+//! 32 bits lie the VDP's memories and the Z80's.
+
+use crate::console::address::Address;
+use crate::engine::Inspector;
+use crate::symbols::machine::Location;
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use dapts::{ReadMemoryResponse, WriteMemoryResponse};
+use serde::Deserialize;
+
+const MOST_BYTES: u32 = 1 << 20;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Read {
+    memory_reference: String,
+    offset: Option<i32>,
+    count: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Write {
+    memory_reference: String,
+    offset: Option<i32>,
+    data: String,
+}
+
+pub(super) fn reference_to(location: Location) -> String {
+    format!("0x{:06X}", location.pointer())
+}
+
+pub(super) fn parse_reference(reference: &str) -> Result<Location> {
+    let hexadecimal = reference.strip_prefix("0x").map(|digits| i64::from_str_radix(digits, 16));
+    let pointer = hexadecimal.unwrap_or_else(|| reference.parse()).ok().filter(|&it| it >= 0);
+    pointer.map(Location::from_pointer).with_context(|| format!("`{reference}` is not an address"))
+}
+
+/// `None` before the start of its memory, and past the highest address.
+fn moved(start: Location, offset: i64) -> Option<Location> {
+    let address = u32::try_from(i64::from(start.address.get()) + offset).ok()?;
+    (address <= Address::MASK).then(|| Location { address: Address::new(address), ..start })
+}
+
+pub(super) fn read(asked: Read, inspector: &Inspector) -> Result<ReadMemoryResponse> {
+    ensure!(asked.count <= MOST_BYTES, "ask for at most {MOST_BYTES} bytes");
+    let start = parse_reference(&asked.memory_reference)?;
+    let first = i64::from(asked.offset.unwrap_or(0));
+    let peek = |offset| {
+        moved(start, offset).and_then(|at| inspector.console().peek(at.space, at.address.get()))
+    };
+    let offsets = first..first + i64::from(asked.count);
+    let bytes: Vec<u8> = offsets.clone().map_while(peek).collect();
+    let unreadable = offsets.skip(bytes.len()).take_while(|&at| peek(at).is_none()).count();
+    Ok(ReadMemoryResponse {
+        address: moved(start, first).map_or((start.pointer() + first).to_string(), reference_to),
+        data: Some(BASE64_STANDARD.encode(bytes)),
+        unreadable_bytes: (unreadable > 0).then_some(unreadable as u64),
+    })
+}
+
+pub(super) fn write(asked: Write, inspector: &mut Inspector) -> Result<WriteMemoryResponse> {
+    let at = moved(parse_reference(&asked.memory_reference)?, asked.offset.unwrap_or(0).into());
+    let at = at.context("there is no memory at this offset")?;
+    let bytes = BASE64_STANDARD.decode(asked.data).context("the data is not base64")?;
+    inspector.set_memory(at.space, at.address.get(), &bytes)?;
+    Ok(WriteMemoryResponse { bytes_written: Some(bytes.len() as u64), offset: None })
+}
