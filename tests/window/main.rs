@@ -75,6 +75,7 @@ impl Desk {
         let source = format!("{}/tests/window/{name}.c", env!("CARGO_MANIFEST_DIR"));
         let library = self.file(&format!("{name}.so"));
         let mut cc = Command::new("cc");
+        cc.args(["-Wall", "-Wextra", "-Werror"]);
         cc.args(["-shared", "-fPIC", &source, "-ldl", "-o"]).arg(&library);
         assert!(cc.status().unwrap().success());
         library
