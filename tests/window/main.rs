@@ -22,6 +22,15 @@ const SCREEN: [usize; 2] = [1280, 800];
 
 struct Process(Child);
 
+impl Process {
+    /// Sends SIGTERM, and waits for the end.
+    fn terminate(&mut self) {
+        let kill = format!("kill -TERM {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        wait_for("the end", || self.0.try_wait().unwrap());
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.0.kill();
@@ -259,9 +268,7 @@ fn a_signal_finishes_the_outputs_and_keeps_the_layout() {
     let line = "run rom.bin --pause-at 30 --press left@20 --record r.txt --save-state s.state";
     let mut window = Process(desk.megascope(line).spawn().unwrap());
     desk.expect_frame(30);
-    let kill = format!("kill -TERM {}", window.0.id());
-    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    wait_for("the end", || window.0.try_wait().unwrap());
+    window.terminate();
     assert!(fs::read_to_string(desk.file("r.txt")).unwrap().contains("stop 31\n20 hold left"));
     assert!(desk.file("s.state").exists() && desk.file("settings/window.toml").exists());
 }

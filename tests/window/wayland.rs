@@ -53,9 +53,7 @@ fn no_fault_of_the_surface_hangs_or_ends_the_window() {
     for (result, period) in [(OUT_OF_DATE, 1), (SURFACE_LOST, 4), (DEVICE_LOST, 4)] {
         let desk = Desk::new();
         let mut window = desk.run_with_fault(sway.megascope(&desk, "rom.bin"), result, period);
-        let kill = format!("kill -TERM {}", window.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        wait_for("the end", || window.0.try_wait().unwrap());
+        window.terminate();
         assert!(desk.file("settings/window.toml").exists(), "{result}: the end was not orderly");
     }
 }

@@ -15,7 +15,7 @@ pub(super) enum Arrangement {
     Packed,
 }
 
-fn is_padding(byte: u8) -> bool {
+pub(super) fn is_padding(byte: u8) -> bool {
     byte == BLANK || byte == 0
 }
 

@@ -1,8 +1,8 @@
 //! Static RAM on the cartridge, on one or both halves of the data bus.
 
 use super::cells::Cells;
-use super::save_file::{Arrangement, used_length};
-use super::{BLANK, SAVE_START, SaveFileFit};
+use super::save_file::{Arrangement, is_padding, used_length};
+use super::{SAVE_START, SaveFileFit};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -155,10 +155,12 @@ impl SaveRam {
 
     /// With no header to go by, data on both halves of the bus may be a packed file's, misplaced.
     pub(super) fn may_be_misread(&self) -> bool {
+        if self.layout.declared {
+            return false;
+        }
         let contents = self.contents();
         let used = &contents[..used_length(&contents)];
-        let is_data_in_gap =
-            |word: &[u8]| word[0] != 0 && word[0] != BLANK && word.get(1) != Some(&word[0]);
-        !self.layout.declared && used.chunks(2).any(is_data_in_gap)
+        let is_data_in_gap = |word: &[u8]| !is_padding(word[0]) && word.get(1) != Some(&word[0]);
+        used.chunks(2).any(is_data_in_gap)
     }
 }

@@ -135,12 +135,13 @@ impl Checker {
             by_z80: false,
         });
         let vectors = console.rom().bytes().as_chunks().0;
-        let vector = |number: usize| vectors.get(number).map_or(0, |&it| u32::from_be_bytes(it));
+        let vector = |number: usize| vectors.get(number).copied().map(u32::from_be_bytes);
+        let (first_stack, first_instruction) = (vector(0), vector(1));
         Self {
             breaches,
-            start: [0, 1].map(vector).map(Address::new),
+            start: [first_stack, first_instruction].map(|it| Address::new(it.unwrap_or(0))),
             definedness: definedness::Definedness::new(console, is_at_power_on),
-            stack: stack::StackCheck::new(console, &symbols),
+            stack: stack::StackCheck::new(console, &symbols, first_stack),
             video: video::VideoCheck::default(),
             sound: sound::SoundCheck::default(),
             chain: CallChain::default(),

@@ -58,12 +58,8 @@ fn discards_read(opcode: u16, later_events: Events) -> bool {
 }
 
 impl StackCheck {
-    pub fn new(console: &Console, symbols: &Symbols) -> Self {
-        let top = console
-            .rom()
-            .bytes()
-            .first_chunk()
-            .map_or(0, |&vector| offset_of(u32::from_be_bytes(vector)));
+    pub fn new(console: &Console, symbols: &Symbols, first_stack: Option<u32>) -> Self {
+        let top = first_stack.map_or(0, offset_of);
         let data_end = symbols
             .variables()
             .iter()

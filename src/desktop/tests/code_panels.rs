@@ -12,10 +12,7 @@ impl Bench {
     fn fill_in_row(&mut self, field: usize, text: &str) {
         let fields = self.ui.get_all_by_role(egui::accesskit::Role::TextInput);
         fields.rev().nth(field).unwrap().focus();
-        self.wait(0.0);
-        self.ui.event(egui::Event::Text(text.into()));
-        self.wait(0.0);
-        self.click("on");
+        self.type_then_click(text, "on");
         self.click("on");
     }
 

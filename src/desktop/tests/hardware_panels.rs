@@ -24,9 +24,14 @@ impl Bench {
     }
 
     /// Types into the text field that is lowest in the window, and presses a button.
-    pub(super) fn fill_in(&mut self, text: &str, button: &str) {
+    fn fill_in(&mut self, text: &str, button: &str) {
         let fields = self.ui.get_all_by_role(Role::TextInput);
         fields.max_by_key(|field| field.rect().top() as i32).unwrap().focus();
+        self.type_then_click(text, button);
+    }
+
+    /// Into the field that has just been given the focus.
+    pub(super) fn type_then_click(&mut self, text: &str, button: &str) {
         self.wait(0.0);
         self.ui.event(egui::Event::Text(text.into()));
         self.wait(0.0);

@@ -193,17 +193,22 @@ fn the_play_so_far_is_saved_as_a_test() {
     assert!(std::fs::read_to_string(bench.file("play.input.txt")).unwrap().contains("up"));
 }
 
-#[test]
-fn checks_outlast_a_reload_and_can_be_silenced() {
+fn checking_a_reload_that_starts_with(code: &[u8]) -> Bench {
     let mut bench = Bench::new(5, &[], None);
     bench.open_panel("Checks");
     bench.click("Check the game as it plays");
-    // The first instruction becomes an illegal one.
     let mut rom = std::fs::read(bench.file("rom.bin")).unwrap();
     let start = u32::from_be_bytes(rom[4..8].try_into().unwrap()) as usize;
-    rom[start..start + 2].copy_from_slice(&[0x4A, 0xFC]);
+    rom[start..start + code.len()].copy_from_slice(code);
     std::fs::write(bench.file("rom.bin"), rom).unwrap();
     bench.hold("Ctrl+Shift+R", 0.1);
+    bench
+}
+
+#[test]
+fn checks_outlast_a_reload_and_can_be_silenced() {
+    // The first instruction becomes an illegal one.
+    let mut bench = checking_a_reload_that_starts_with(&[0x4A, 0xFC]);
     // The fault has brought the code to the front; the menu's item closes it again.
     bench.open_panel("Code");
     assert!(bench.shows("error[illegal-instruction]"));
@@ -213,15 +218,9 @@ fn checks_outlast_a_reload_and_can_be_silenced() {
 
 #[test]
 fn checks_show_each_findings_callers() {
-    let mut bench = Bench::new(5, &[], None);
-    bench.open_panel("Checks");
-    bench.click("Check the game as it plays");
     // The first instruction becomes a call of one that writes to ROM.
-    let mut rom = std::fs::read(bench.file("rom.bin")).unwrap();
-    let start = u32::from_be_bytes(rom[4..8].try_into().unwrap()) as usize;
-    rom[start..start + 10].copy_from_slice(&[0x61, 2, 0x4E, 0x71, 0x42, 0x78, 0, 0, 0x60, 0xFE]);
-    std::fs::write(bench.file("rom.bin"), rom).unwrap();
-    bench.hold("Ctrl+Shift+R", 0.1);
+    let bench =
+        checking_a_reload_that_starts_with(&[0x61, 2, 0x4E, 0x71, 0x42, 0x78, 0, 0, 0x60, 0xFE]);
     assert!(bench.shows("warning[rom-write]") && bench.shows("\n  from "));
 }
 

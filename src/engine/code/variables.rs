@@ -64,15 +64,17 @@ impl Inspector {
 
     /// Gives a variable, a local or a register the value of an expression.
     pub fn set_in(&mut self, level: usize, target: &str, value: &str) -> Result<()> {
-        let (target, locals) = (target.trim(), self.locals_of(level));
-        let local = locals.iter().find(|local| &*local.name == target);
-        let (register, type_id) = match (self.evaluate_in(level, target)?.place, local) {
-            (Some(place), _) => return self.set_place_in(level, &place, value),
-            (_, Some(&Local { slot: Some(Slot::Register(number)), type_id, .. })) => {
+        let target = target.trim();
+        if let Some(place) = self.evaluate_in(level, target)?.place {
+            return self.set_place_in(level, &place, value);
+        }
+        let locals = self.locals_of(level);
+        let (register, type_id) = match locals.iter().find(|local| &*local.name == target) {
+            Some(&Local { slot: Some(Slot::Register(number)), type_id, .. }) => {
                 (CpuRegister::all().nth(number.into()), type_id)
             }
-            (_, Some(_)) => (None, TypeId::VOID),
-            _ => (CpuRegister::named(target.trim_start_matches('$')), TypeId::U32),
+            Some(_) => (None, TypeId::VOID),
+            None => (CpuRegister::named(target.trim_start_matches('$')), TypeId::U32),
         };
         let Some(register) = register else {
             bail!("`{target}` is computed, not stored, so it cannot be changed");

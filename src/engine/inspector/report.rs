@@ -21,6 +21,11 @@ use std::sync::Arc;
 
 const MOST_NEW_NOTES: usize = 5000;
 
+fn add_while_there_is_room(new_notes: &mut Vec<Note>, notes: &[Note]) {
+    let room = MOST_NEW_NOTES.saturating_sub(new_notes.len());
+    new_notes.extend(notes.iter().take(room).cloned());
+}
+
 /// What graphs and the strip of past frames need.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct FrameSummary {
@@ -84,8 +89,7 @@ impl Inspector {
     }
 
     pub(in crate::engine) fn add_new_notes(&mut self, notes: &[Note]) {
-        let room = MOST_NEW_NOTES.saturating_sub(self.new_notes.len());
-        self.new_notes.extend(notes.iter().take(room).cloned());
+        add_while_there_is_room(&mut self.new_notes, notes);
     }
 
     /// All of them. A view that folds some away reads the rest with [`Self::table`].
@@ -211,7 +215,6 @@ impl Inspector {
             self.summaries.clear();
         }
         self.summaries.push(summary);
-        let room = MOST_NEW_NOTES.saturating_sub(self.new_notes.len());
-        self.new_notes.extend(record.notes.iter().take(room).cloned());
+        add_while_there_is_room(&mut self.new_notes, &record.notes);
     }
 }

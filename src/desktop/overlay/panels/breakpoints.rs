@@ -16,9 +16,30 @@ const EXAMPLES: &str = "Name a line (main.c:40), a function or an address; a wat
 pub(super) struct Breakpoints {
     entry: String,
     error: Option<String>,
-    /// A condition that is being typed, and so is not yet in force.
-    draft: Option<(BreakpointId, String)>,
-    log_draft: Option<(BreakpointId, String)>,
+    condition: Draft,
+    log: Draft,
+}
+
+/// A breakpoint's text that is being typed, and so is not yet in force.
+#[derive(Default)]
+struct Draft(Option<(BreakpointId, String)>);
+
+impl Draft {
+    /// `show_field` says whether the typing goes on. Once it does not, the text is put in force.
+    fn edit(
+        &mut self,
+        id: BreakpointId,
+        in_force: &mut String,
+        show_field: impl FnOnce(&mut String) -> bool,
+    ) {
+        let draft = self.0.take_if(|draft| draft.0 == id);
+        let mut text = draft.map_or_else(|| in_force.clone(), |draft| draft.1);
+        if show_field(&mut text) {
+            self.0 = Some((id, text));
+        } else {
+            *in_force = text;
+        }
+    }
 }
 
 impl Panel for Breakpoints {
@@ -47,18 +68,6 @@ impl Panel for Breakpoints {
 }
 
 impl Breakpoints {
-    fn show_log_field(&mut self, ui: &mut Ui, id: BreakpointId, log: &mut String) {
-        let draft = self.log_draft.take_if(|draft| draft.0 == id);
-        let mut text = draft.map_or(log.clone(), |draft| draft.1);
-        let field = egui::TextEdit::singleline(&mut text).id(egui::Id::new(("log", id)));
-        let typing = ui.add_sized([CONDITION_WIDTH, 18.0], field.hint_text("log, and go on"));
-        if typing.on_hover_text("Text with expressions in braces: x is {player.x}").has_focus() {
-            self.log_draft = Some((id, text));
-        } else {
-            *log = text;
-        }
-    }
-
     fn show_row(&mut self, ui: &mut Ui, view: &mut View, set: &SetBreakpoint) {
         let mut asked = set.asked.clone();
         let is_removed = ui.small_button("🗙").on_hover_text("Remove").clicked();
@@ -69,19 +78,20 @@ impl Breakpoints {
                 .requests
                 .extend(set.addresses.first().map(|at| Request::ShowCode(Some(*at))));
         }
-        let draft = self.draft.take_if(|draft| draft.0 == set.id);
-        let mut condition = draft.map_or(asked.condition.clone(), |draft| draft.1);
-        let field = ExpressionField::new(&mut condition, egui::Id::new(("only if", set.id)));
-        let field = field.subject(Subject::ConditionOf(set)).hint("only if").width(CONDITION_WIDTH);
-        let typing = ui.allocate_ui([CONDITION_WIDTH, 18.0].into(), |ui| {
-            field.show(ui, view.game.inspector())
+        self.condition.edit(set.id, &mut asked.condition, |text| {
+            let field = ExpressionField::new(text, egui::Id::new(("only if", set.id)));
+            let field =
+                field.subject(Subject::ConditionOf(set)).hint("only if").width(CONDITION_WIDTH);
+            let typing = ui.allocate_ui([CONDITION_WIDTH, 18.0].into(), |ui| {
+                field.show(ui, view.game.inspector())
+            });
+            typing.inner.response.has_focus() && !typing.inner.is_entered
         });
-        if typing.inner.response.has_focus() && !typing.inner.is_entered {
-            self.draft = Some((set.id, condition));
-        } else {
-            asked.condition = condition;
-        }
-        self.show_log_field(ui, set.id, &mut asked.log);
+        self.log.edit(set.id, &mut asked.log, |text| {
+            let field = egui::TextEdit::singleline(text).id(egui::Id::new(("log", set.id)));
+            let typing = ui.add_sized([CONDITION_WIDTH, 18.0], field.hint_text("log, and go on"));
+            typing.on_hover_text("Text with expressions in braces: x is {player.x}").has_focus()
+        });
         let mut from_hit = asked.from_hit.max(1);
         if ui.add(DragValue::new(&mut from_hit).range(1..=u32::MAX).prefix("from hit ")).changed() {
             asked.from_hit = from_hit;
