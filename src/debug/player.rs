@@ -250,8 +250,9 @@ impl<P: Probes> Player<P> {
         tracker.prepare(console);
         if pause.is_some() || watcher.is_some() || !frozen.is_empty() {
             let pause = pause.map_or(MasterClock::NEVER, |moment| moment.clock);
-            let mut all = Everyone { tracker, watcher, frozen, pause, watcher_stopped: false };
-            return (console.run(&mut all), all.watcher_stopped);
+            let mut observer =
+                CombinedObserver { tracker, watcher, frozen, pause, watcher_stopped: false };
+            return (console.run(&mut observer), observer.watcher_stopped);
         }
         let stop = match self.attention {
             Attention::Nothing => {
@@ -266,7 +267,7 @@ impl<P: Probes> Player<P> {
 }
 
 /// The observer for a run that needs more than the tracker.
-struct Everyone<'a, 'w, 'd, P> {
+struct CombinedObserver<'a, 'w, 'd, P> {
     tracker: &'a mut Tracker<P>,
     watcher: Option<&'w mut (dyn Watcher + 'd)>,
     frozen: &'a [Patch],
@@ -274,7 +275,7 @@ struct Everyone<'a, 'w, 'd, P> {
     watcher_stopped: bool,
 }
 
-impl<P: Probes> Observer for Everyone<'_, '_, '_, P> {
+impl<P: Probes> Observer for CombinedObserver<'_, '_, '_, P> {
     fn watch(&self) -> Watch {
         let own = self.tracker.watch();
         let other = self.watcher.as_ref().map(|watcher| watcher.watch()).unwrap_or_default();

@@ -152,7 +152,7 @@ impl Vdp {
         let mut slot = slots.start;
         while let Some(entry) = self.fifo.oldest() {
             slot = next_free[slot.max(timing.slot_from(entry.ready_at - line_start)) & 0xFF].into();
-            if slot < slots.end && self.starts_with_half_a_word(entry) {
+            if slot < slots.end && self.spend_slot_on_first_byte(entry) {
                 slot = next_free[(slot + 1) & 0xFF].into();
             }
             if slot >= slots.end {
@@ -180,15 +180,15 @@ impl Vdp {
             }
             return;
         };
-        if entry.ready_at <= self.now && !self.starts_with_half_a_word(entry) {
+        if entry.ready_at <= self.now && !self.spend_slot_on_first_byte(entry) {
             self.land(entry, screen);
         }
     }
 
-    /// Spends a slot on a word's first byte, if it needs two and has had none. VRAM is a byte wide,
-    /// and a word with an invalid code takes as long (Clue needs that).
+    /// Spends a slot on a word's first byte, if it needs two and has had none, and returns whether
+    /// it did. VRAM is a byte wide, and a word with an invalid code takes as long (Clue needs that).
     #[inline(always)]
-    fn starts_with_half_a_word(&mut self, entry: Entry) -> bool {
+    fn spend_slot_on_first_byte(&mut self, entry: Entry) -> bool {
         matches!(VideoMemory::written_by(entry.code), None | Some(VideoMemory::Vram))
             && !self.registers.wide_vram()
             && !std::mem::replace(&mut self.fifo.half_written, true)
