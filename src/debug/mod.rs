@@ -1,11 +1,13 @@
 //! The debug session: a console, what was done to it, what it did, and the way back.
 
 pub(crate) mod actions;
+mod battery;
 pub(crate) mod check;
 pub(crate) mod disassembly;
 mod fork;
 mod history;
 mod kdebug;
+pub(crate) mod outputs;
 pub(crate) mod pixel;
 pub(crate) mod player;
 pub(crate) mod provenance;

@@ -1,7 +1,9 @@
 //! One run of a game: its present, the log that led there, and its history.
 
 use super::actions::{Action, Entry, Moment, Press};
+use super::battery::{self, Battery};
 use super::history::History;
+use super::outputs::Outputs;
 use super::player::{Attention, Outcome, Player, Watcher};
 use super::recording::Recording;
 use super::save_state::{SaveState, StillPicture};
@@ -10,10 +12,9 @@ use super::tracker::{Probes, Tracker};
 use crate::console::cartridge::Rom;
 use crate::console::pads::Buttons;
 use crate::console::{Console, Model};
-use crate::files::{BatteryError, BatteryFile, load_save};
-use std::path::PathBuf;
+use crate::files::BatteryError;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 /// A picture needs its own frame, and the one before if it is interlaced or unfinished.
 const FRAMES_IN_A_PICTURE: u64 = 2;
@@ -35,24 +36,14 @@ impl Start {
     }
 
     /// Starts from a battery save that is never written. It goes in as a recording's does.
-    pub fn with_copy_of_save(mut self, path: Option<&std::path::Path>) -> anyhow::Result<Self> {
-        const LARGEST_SAVE: u64 = 1 << 20;
+    pub fn with_copy_of_save(mut self, path: Option<&Path>) -> anyhow::Result<Self> {
         let Some(path) = path else { return Ok(self) };
-        let name = path.display();
         anyhow::ensure!(
             self.state.is_none(),
-            "{name}: a save state holds its own battery save; leave one of them out"
+            "{}: a save state holds its own battery save; leave one of them out",
+            path.display()
         );
-        let contents = crate::text_file::read_bytes(path, LARGEST_SAVE)
-            .map_err(|cause| anyhow::anyhow!("{name}: cannot read this battery save: {cause}"))?;
-        let empty = || Recording {
-            rom: None,
-            model: None,
-            frames: 0..0,
-            battery: None,
-            entries: Vec::new(),
-        };
-        self.recording.get_or_insert_with(empty).battery = Some(contents);
+        self.recording.get_or_insert_default().battery = Some(battery::read_copy(path)?);
         Ok(self)
     }
 }
@@ -76,9 +67,9 @@ pub(crate) struct Session<P> {
     presses: Vec<Press>,
     recording: Option<Recording>,
     live_buttons: [Buttons; 2],
-    outputs: (bool, bool),
-    battery: Option<BatteryFile>,
-    messages: Vec<String>,
+    draws_picture: bool,
+    mixes_sound: bool,
+    battery: Battery,
 }
 
 impl<P: Probes> Session<P> {
@@ -90,18 +81,8 @@ impl<P: Probes> Session<P> {
     ) -> Result<Self, BatteryError> {
         let mut console = Console::new(rom, start.model);
         let blank = console.cartridge().battery_contents();
-        let open = |path: PathBuf| {
-            console.change_cartridge(|cartridge| BatteryFile::open(&path, cartridge))
-        };
-        let battery = start.battery.map(open).transpose()?;
-        let mut messages: Vec<_> =
-            battery.iter().filter_map(BatteryFile::notice).map(str::to_owned).collect();
-        if let Some(recording) = &start.recording
-            && let Some(contents) = recording.battery.as_ref().or(blank.as_ref())
-        {
-            let problem = console.change_cartridge(|cartridge| load_save(contents, cartridge));
-            messages.extend(problem.map(|problem| format!("the save to start from: {problem}")));
-        }
+        let battery =
+            Battery::connect(&mut console, start.battery.as_deref(), start.recording.as_ref())?;
         let contents = console.cartridge().battery_contents();
         let mut session = Self {
             origin: Origin {
@@ -115,8 +96,8 @@ impl<P: Probes> Session<P> {
             presses: start.presses,
             recording: start.recording,
             live_buttons: Default::default(),
-            outputs: (true, true),
-            messages,
+            draws_picture: true,
+            mixes_sound: true,
             battery,
         };
         if let Some(state) = start.state {
@@ -131,7 +112,8 @@ impl<P: Probes> Session<P> {
     }
 
     pub fn set_probes(&mut self, plan: CodePlan, probes: P) {
-        (self.player.tracker.plan, self.player.tracker.probes) = (Arc::new(plan), probes);
+        self.player.tracker.plan = Arc::new(plan);
+        self.player.tracker.probes = probes;
     }
 
     pub fn player(&self) -> &Player<P> {
@@ -143,12 +125,13 @@ impl<P: Probes> Session<P> {
     }
 
     /// For the picture's and the sound's settings. Any other change must be an [`Action`].
-    pub fn console_outputs(&mut self) -> &mut Console {
-        &mut self.player.console
+    pub fn outputs(&mut self) -> Outputs<'_> {
+        Outputs(&mut self.player.console)
     }
 
     pub fn set_outputs(&mut self, picture: bool, sound: bool) {
-        self.outputs = (picture, sound);
+        self.draws_picture = picture;
+        self.mixes_sound = sound;
         self.player.console.set_outputs(picture, sound);
     }
 
@@ -167,7 +150,8 @@ impl<P: Probes> Session<P> {
 
     /// A warning for each press that the run so far has not come to.
     pub fn missed_presses(&self) -> Vec<String> {
-        let (run, pads) = (self.origin.moment.frame..self.head.frame, self.console().model().pad);
+        let run = self.origin.moment.frame..self.head.frame;
+        let pads = self.console().model().pad;
         self.presses.iter().filter_map(|press| press.warning_for(&run, pads)).collect()
     }
 
@@ -186,7 +170,7 @@ impl<P: Probes> Session<P> {
 
     /// What the user should be told, such as that a battery save could not be written.
     pub fn take_messages(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.messages)
+        self.battery.take_messages()
     }
 
     /// They count from the next frame's start. In the past, a button that is down takes over.
@@ -223,7 +207,7 @@ impl<P: Probes> Session<P> {
             self.player.tracker.marks_writes = false;
             let limit = target.map_or(self.head, |target| target.min(self.head));
             let outcome = self.player.run(&self.log, Some(limit), watcher.as_deref_mut());
-            self.battery_went_back();
+            self.battery.ignore_changes_so_far(&self.player.console);
             if outcome != Outcome::Arrived {
                 return outcome;
             }
@@ -232,10 +216,8 @@ impl<P: Probes> Session<P> {
             return Outcome::Arrived;
         }
         let frame = self.console().frame();
-        if let (Some(recording), Some(battery)) = (&self.recording, &mut self.battery)
-            && frame >= recording.frames.end
-        {
-            self.messages.extend(battery.recording_ended(self.player.console.cartridge()));
+        if self.recording.as_ref().is_some_and(|recording| frame >= recording.frames.end) {
+            self.battery.recording_ended(&self.player.console);
         }
         if self.head.is_between_frames() {
             self.log_planned_actions(frame);
@@ -250,7 +232,7 @@ impl<P: Probes> Session<P> {
             history.add(&self.player.snapshot(), &mut self.player.tracker.written);
         }
         if self.recording.as_ref().is_some_and(|recording| frame < recording.frames.end) {
-            self.battery_went_back();
+            self.battery.ignore_changes_so_far(&self.player.console);
         }
         self.poll_battery();
         outcome
@@ -289,12 +271,12 @@ impl<P: Probes> Session<P> {
         }
         self.player.tracker.marks_writes = false;
         while !self.player.has_reached(target) {
-            let draws = self.outputs.0 && self.console().frame() >= first_drawn;
+            let draws = self.draws_picture && self.console().frame() >= first_drawn;
             self.player.console.set_outputs(draws, false);
             self.player.run(&self.log, Some(target), None);
         }
-        self.set_outputs(self.outputs.0, self.outputs.1);
-        self.battery_went_back();
+        self.set_outputs(self.draws_picture, self.mixes_sound);
+        self.battery.ignore_changes_so_far(&self.player.console);
     }
 
     fn show_origin(&mut self) {
@@ -323,11 +305,11 @@ impl<P: Probes> Session<P> {
         self.head = self.moment();
         self.origin = Origin { moment: self.head, state: Some(state.into()), battery: None };
         self.show_origin();
-        self.set_outputs(self.outputs.0, self.outputs.1);
+        self.set_outputs(self.draws_picture, self.mixes_sound);
         if let Some(history) = &self.history {
             self.keep_history(history.cap);
         }
-        self.battery_went_back();
+        self.battery.ignore_changes_so_far(&self.player.console);
     }
 
     /// Everything that was done from the origin to the head.
@@ -343,21 +325,11 @@ impl<P: Probes> Session<P> {
 
     /// Writes the game's save once it is due. Running does this; a paused window should too.
     pub fn poll_battery(&mut self) {
-        if let Some(battery) = &mut self.battery
-            && let Err(error) = battery.poll(self.player.console.cartridge(), Instant::now())
-        {
-            self.messages.push(error.to_string());
-        }
+        self.battery.poll(&self.player.console);
     }
 
     /// To be called before the session ends.
     pub fn flush_battery(&mut self) -> Result<(), BatteryError> {
-        self.battery.as_mut().map_or(Ok(()), |file| file.flush(self.player.console.cartridge()))
-    }
-
-    fn battery_went_back(&mut self) {
-        if let Some(battery) = &mut self.battery {
-            battery.went_back(self.player.console.cartridge());
-        }
+        self.battery.flush(&self.player.console)
     }
 }

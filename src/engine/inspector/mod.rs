@@ -131,20 +131,20 @@ impl Inspector {
     }
 
     pub fn mixer(&mut self) -> &mut Mixer {
-        self.session.console_outputs().mixer()
+        self.session.outputs().mixer()
     }
 
     pub fn set_sample_rate(&mut self, hertz: u32) {
-        self.session.console_outputs().set_sample_rate(hertz);
+        self.session.outputs().set_sample_rate(hertz);
     }
 
     pub fn show_borders(&mut self, shown: bool) {
-        self.session.console_outputs().show_borders(shown);
+        self.session.outputs().show_borders(shown);
     }
 
     /// What is left out of the pictures that are drawn from now on.
     pub fn hidden_layers(&mut self) -> &mut HiddenLayers {
-        &mut self.session.console_outputs().screen().hidden_layers
+        self.session.outputs().hidden_layers()
     }
 
     /// Both are on at first.
