@@ -3,7 +3,8 @@
 use crate::console::Model;
 use crate::console::pads::Buttons;
 use crate::debug::Start;
-use crate::engine::{Game, GameFiles, Inspector};
+use crate::engine::{Game, GameFiles};
+use crate::inspector::Inspector;
 use crate::symbols::value;
 use std::path::Path;
 
@@ -113,7 +114,7 @@ impl Emulator {
     /// given once.
     pub fn take_warnings(&mut self) -> Vec<String> {
         let mut warnings = std::mem::take(&mut self.opening_warnings);
-        warnings.extend(self.inspector.take_messages());
+        warnings.extend(self.inspector.play.take_messages());
         warnings
             .extend(self.inspector.game().take_unknown_names().into_iter().map(|it| it.message));
         warnings
@@ -130,7 +131,7 @@ impl Emulator {
     pub fn run(&mut self, frames: u64) {
         for left in (0..frames).rev() {
             // An interlaced picture is woven from the last two.
-            self.inspector.set_outputs(left < 2, false);
+            self.inspector.play.set_outputs(left < 2, false);
             self.inspector.finish_frame();
         }
     }
@@ -143,7 +144,7 @@ impl Emulator {
     /// Evaluates a C expression over the game's variables, such as `actors[3].x`.
     pub fn evaluate(&self, expression: &str) -> Result<Value, Error> {
         let in_context = |cause: anyhow::Error| Error::of(cause.context(format!("`{expression}`")));
-        Ok(match self.inspector.evaluate(expression).map_err(in_context)?.value {
+        Ok(match self.inspector.expressions().evaluate(expression).map_err(in_context)?.value {
             value::Value::Integer(number) => Value::Integer(number),
             value::Value::Real(number) => Value::Real(number),
             value::Value::Pointer { target, .. } => Value::Integer(target.address.get().into()),

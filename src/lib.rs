@@ -21,7 +21,7 @@
     allow(
         dead_code,
         unused_imports,
-        reason = "only the window uses some of the engine, and the full build checks that"
+        reason = "only the window uses some of the debugger, and the full build checks that"
     )
 )]
 
@@ -33,6 +33,7 @@ mod debug;
 mod desktop;
 mod engine;
 mod files;
+mod inspector;
 mod quitting;
 mod remote;
 mod suite;

@@ -6,8 +6,8 @@ use super::options::PlayOptions;
 use super::progress::Progress;
 use crate::console::address::Address;
 use crate::debug::player::Attention;
-use crate::engine::Inspector;
-use crate::engine::inspector::{Direction, Stride};
+use crate::inspector::Inspector;
+use crate::inspector::stepping::{Direction, Motion, Stepper};
 use crate::terminal;
 use anyhow::Result;
 use serde::Serialize;
@@ -109,7 +109,7 @@ fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
         (crc32fast::Hasher::new(), Vec::new(), Vec::new(), 0);
     let (progress, started) = (Progress::new(frames, "frames"), Instant::now());
     for _ in 0..frames {
-        let frame = inspector.moment().frame;
+        let frame = inspector.play.moment().frame;
         inspector.finish_frame();
         progress.advance();
         let picture = inspector.console().picture();
@@ -118,16 +118,17 @@ fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
         row.extend(pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]));
         crc.update(row.as_flattened());
         sound.clear();
-        inspector.mixer().take_samples(&mut sound);
+        inspector.play.outputs().mixer().take_samples(&mut sound);
         samples += black_box(&sound).len();
         if is_inspected {
-            black_box((inspector.report(), inspector.actors()));
+            black_box((inspector.report(), inspector.tables().actors()));
             for table in inspector.profile().tables.iter().filter(|table| !table.is_folded) {
-                black_box(inspector.table(table));
+                black_box(inspector.tables().read(table));
             }
         }
     }
-    let (seconds, history_bytes) = (started.elapsed().as_secs_f64(), inspector.history_bytes());
+    let (seconds, history_bytes) =
+        (started.elapsed().as_secs_f64(), inspector.play.history_bytes());
     Figures { frames, seconds, samples, picture_crc: crc.finalize(), history_bytes, travel: None }
 }
 
@@ -153,15 +154,18 @@ fn travel(inspector: &mut Inspector, seconds_per_frame: f64) -> Result<Travel> {
     };
     let why = measure(&mut |sample| {
         let address = Address::new(0xFF_0000 + 2 * scattered(sample, 0x8000) as u32);
-        inspector.why(&inspector.place_of(&format!("*(u16*){address}"))?).map(drop)
+        inspector
+            .why()
+            .last_write(&inspector.expressions().place_of(&format!("*(u16*){address}"))?)
+            .map(drop)
     })?;
     let step_back = measure(&mut |_| {
-        inspector.step(Stride::Frame, Direction::Back);
+        Stepper::new(inspector, Motion::Frame, Direction::Back).finish(inspector);
         Ok(())
     })?;
-    let frames = inspector.frames();
+    let frames = inspector.play.frames();
     let seek = measure(&mut |sample| {
-        inspector.seek_frame(frames.start + scattered(sample, frames.end - frames.start));
+        inspector.travel().seek_frame(frames.start + scattered(sample, frames.end - frames.start));
         Ok(())
     })?;
     Ok(Travel { seek, step_back, why })

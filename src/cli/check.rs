@@ -4,7 +4,7 @@ use super::Verdict;
 use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
 use crate::debug::check::Severity;
-use crate::engine::inspector::{Allowance, Finding};
+use crate::inspector::checks::{Allowance, Finding};
 use crate::terminal::{self, tell, unless_pipe_closed};
 use anyhow::{Result, ensure};
 use std::io::Write;
@@ -43,16 +43,16 @@ impl Check {
         let mut inspector = self.options.inspector_for(self.rom.as_deref(), u64::MAX, None)?;
         for name in self.allow.iter().filter_map(|allowance| allowance.function.as_deref()) {
             ensure!(
-                inspector.knows_function(name),
+                inspector.game().has_function(name),
                 "--allow: {} has no function `{name}`; check its spelling and the symbols",
                 inspector.game().name()
             );
         }
-        inspector.start_checking();
+        inspector.checks.start(&inspector.play);
         let last = inspector.console().frame().saturating_add(self.frames - 1);
         Narrator::new(&inspector, last).run_through(&mut inspector, last);
         conclude(&mut inspector)?;
-        let findings = inspector.findings_with_tmss_trial(&self.allow)?;
+        let findings = inspector.checks.findings_with_tmss_trial(&inspector.play, &self.allow)?;
         let mut out = terminal::output();
         if self.json {
             unless_pipe_closed(writeln!(out, "{}", serde_json::json!({ "findings": findings })))?;

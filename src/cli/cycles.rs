@@ -3,7 +3,8 @@
 use super::Verdict;
 use super::narrator::{Narrator, conclude};
 use super::options::{PlayOptions, last_frame};
-use crate::engine::code::{CallNode, Cost, CycleProfile};
+use crate::inspector::profiler::Profiler;
+use crate::inspector::profiler::{CallNode, Cost, CycleProfile};
 use crate::terminal;
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
@@ -47,7 +48,7 @@ impl Cycles {
     pub fn run(self) -> Result<Verdict> {
         let last = last_frame(self.frame, self.to)?;
         let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, None)?;
-        let first = inspector.moment().frame;
+        let first = inspector.play.moment().frame;
         ensure!(
             self.frame >= first,
             "frame {} ended before this state was saved; count from frame {first}",
@@ -62,7 +63,12 @@ impl Cycles {
         if let Some(before) = self.frame.checked_sub(1) {
             narrator.run_through(&mut inspector, before);
         }
-        let profile = inspector.measure_cycles_through(last, |it| narrator.frame_ended(it));
+        let mut profiler = Profiler::start(&inspector.play);
+        for _ in inspector.play.moment().frame..=last {
+            profiler.run_frame(&mut inspector);
+            narrator.frame_ended(&mut inspector);
+        }
+        let profile = profiler.finish(&inspector.play);
         conclude(&mut inspector)?;
         let out = &mut terminal::output();
         match self {

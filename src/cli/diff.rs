@@ -5,9 +5,9 @@ use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
 use super::output::write_file;
 use super::progress::Progress;
-use crate::engine::Inspector;
 use crate::engine::compare::differences_between_builds;
 use crate::files::{FileKind, Image};
+use crate::inspector::Inspector;
 use crate::terminal::{self, unless_pipe_closed};
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
@@ -61,7 +61,7 @@ impl Diff {
             builds.each_ref().map(|build| Narrator::naming_its_game(build, progress.clone()));
         for frame in 0..self.frames {
             for (build, narrator) in builds.iter_mut().zip(&mut narrators) {
-                build.set_outputs(frame + 1 >= self.from, false);
+                build.play.set_outputs(frame + 1 >= self.from, false);
                 narrator.run_frame(build);
             }
             if frame >= self.from
@@ -94,7 +94,9 @@ impl Diff {
         for ours in old.profile().tables.iter().filter(|table| !table.is_folded) {
             if let Some(theirs) = new.profile().tables.iter().find(|table| table.name == ours.name)
             {
-                tables.extend(differences_between_builds(&old.table(ours), &new.table(theirs)));
+                let ours = old.tables().read(ours);
+                let theirs = new.tables().read(theirs);
+                tables.extend(differences_between_builds(&ours, &theirs));
             }
         }
         Ok((marked.is_some() || !tables.is_empty())

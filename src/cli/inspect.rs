@@ -3,12 +3,12 @@
 use super::narrator::{Narrator, conclude, conclude_early};
 use super::options::{PlayOptions, last_frame};
 use super::{Verdict, actors_report, text_report};
-use crate::engine::Inspector;
 use crate::engine::actors::Actor;
 use crate::engine::compare::{Difference, differences};
-use crate::engine::inspector::{FrameReport, Growth};
 use crate::engine::tables::export::ByName;
 use crate::engine::tables::{Table, TableDefinition};
+use crate::inspector::Inspector;
+use crate::inspector::reports::{FrameReport, Growth};
 use crate::symbols::expression::Expression;
 use crate::symbols::value::Value;
 use crate::terminal::{self, tell};
@@ -157,14 +157,16 @@ impl Inspect {
             "{}: no scene is known in this game, so --until-scene would never stop; name it with `scene` in a profile, or use --until EXPR",
             inspector.game().name()
         );
-        let first = self.frame.or(self.compare).unwrap_or(inspector.moment().frame);
+        let first = self.frame.or(self.compare).unwrap_or(inspector.play.moment().frame);
         let last = last_frame(
             first,
             self.to.or(is_search.then(|| first.saturating_add(USUAL_SEARCH_FRAMES))),
         )?;
         let condition = until
             .as_ref()
-            .map(|text| inspector.compile_condition(text).with_context(|| format!("`{text}`")))
+            .map(|text| {
+                inspector.expressions().compile_condition(text).with_context(|| format!("`{text}`"))
+            })
             .transpose()?;
         // Frames that are printed as they go show their own progress.
         let is_silent = is_search || !io::stdout().is_terminal();
@@ -182,7 +184,8 @@ impl Inspect {
         let (mut fault, mut was_read) = (None, false);
         for frame in first..=last {
             inspection.run_through(frame)?;
-            let truth = condition.as_ref().map(|it| inspection.inspector.truth_of(it));
+            let truth =
+                condition.as_ref().map(|it| inspection.inspector.expressions().truth_of(it));
             is_found = truth == Some(Ok(true)) || self.search.is_met(&inspection.inspector);
             fault = truth.and_then(Result::err);
             was_read |= fault.is_none();
@@ -215,7 +218,7 @@ impl Inspect {
 
 impl Search {
     fn is_met(&self, inspector: &Inspector) -> bool {
-        let summary = inspector.summaries().last();
+        let summary = inspector.reports.summaries().last();
         summary.is_some_and(|now| {
             self.until_lag && now.timing.lag || self.until_scene && now.scene_changed
         })
@@ -224,12 +227,14 @@ impl Search {
 
 impl<'a> Inspection<'a> {
     fn new(arguments: &'a Inspect, inspector: Inspector, narrator: Narrator) -> Result<Self> {
-        let compile = |text: &String| inspector.compile(text).with_context(|| format!("`{text}`"));
+        let compile = |text: &String| {
+            inspector.expressions().compile(text).with_context(|| format!("`{text}`"))
+        };
         for edit in arguments.set.iter().chain(&arguments.freeze) {
             let Edit { place, value, frame } = edit;
-            let checked = inspector.check_assignment(place, value);
+            let checked = inspector.expressions().check_assignment(place, value);
             checked.with_context(|| format!("`{place}` at frame {frame}"))?;
-            let first = inspector.moment().frame;
+            let first = inspector.play.moment().frame;
             ensure!(
                 edit.frame >= first,
                 "`{}` would be changed before the run starts; give frame {first} or later",
@@ -266,15 +271,15 @@ impl<'a> Inspection<'a> {
     }
 
     fn run_through(&mut self, last: u64) -> Result<()> {
-        for frame in self.inspector.moment().frame..=last {
+        for frame in self.inspector.play.moment().frame..=last {
             self.narrator.run_frame(&mut self.inspector);
             for (edits, freezes) in [(&self.arguments.set, false), (&self.arguments.freeze, true)] {
                 for Edit { place, value, .. } in edits.iter().filter(|edit| edit.frame == frame) {
-                    let change = if freezes { Inspector::freeze } else { Inspector::set };
-                    let changed = self
-                        .inspector
-                        .place_of(place)
-                        .and_then(|at| change(&mut self.inspector, &at, value));
+                    let found = self.inspector.expressions().place_of(place);
+                    let changed = found.and_then(|at| match freezes {
+                        true => self.inspector.edit().freeze(&at, value),
+                        false => self.inspector.edit().set(&at, value),
+                    });
                     changed.with_context(|| format!("`{place}` at frame {frame}"))?;
                 }
             }
@@ -290,7 +295,7 @@ impl<'a> Inspection<'a> {
                 "`{place}` is never changed at frame {frame}, as the run ends with frame {last}"
             ));
         }
-        match self.inspector.shown_frame() >= Some(last) {
+        match self.inspector.play.shown_frame() >= Some(last) {
             true => conclude(&mut self.inspector)?,
             false => conclude_early(&mut self.inspector)?,
         }
@@ -302,15 +307,16 @@ impl<'a> Inspection<'a> {
     }
 
     fn read_tables(&self) -> Vec<Table> {
-        self.tables.iter().map(|table| self.inspector.table(table)).collect()
+        self.tables.iter().map(|table| self.inspector.tables().read(table)).collect()
     }
 
     fn print(&mut self, out: &mut impl Write) -> Result<()> {
         let is_first = !std::mem::replace(&mut self.has_printed, true);
         let (arguments, inspector) = (self.arguments, &self.inspector);
-        let frame = inspector.shown_frame().unwrap_or(0);
+        let frame = inspector.play.shown_frame().unwrap_or(0);
         if let (Some(expression), Some(text)) = (&self.expression, &arguments.eval) {
             let value = inspector
+                .expressions()
                 .value_of(expression)
                 .with_context(|| format!("`{text}` at frame {frame}"))?
                 .value;
@@ -334,16 +340,25 @@ impl<'a> Inspection<'a> {
             old.iter().zip(&tables).flat_map(|(old, new)| differences(old, new)).collect()
         };
         let differences: Option<Vec<_>> = self.compared.as_ref().map(changes_since);
-        let growth = if report.timing.lag { inspector.growth(frame) } else { Vec::new() };
+        let growth = if report.timing.lag {
+            inspector.reports.growth(&inspector.play, frame)
+        } else {
+            Vec::new()
+        };
         if arguments.json {
             let (differences, growth) = (differences.as_deref(), &growth[..]);
             serde_json::to_writer(
                 &mut *out,
                 &JsonFrame {
                     report: &report,
-                    actors: &inspector.actors(),
+                    actors: &inspector.tables().actors(),
                     tables: ByName(&tables),
-                    stack: inspector.call_stack().into_iter().map(|entry| entry.function).collect(),
+                    stack: inspector
+                        .stack()
+                        .entries()
+                        .into_iter()
+                        .map(|entry| entry.function)
+                        .collect(),
                     differences,
                     growth,
                 },
@@ -361,7 +376,7 @@ impl<'a> Inspection<'a> {
         match (differences, arguments.compare) {
             (Some(differences), Some(since)) => text_report::differences(out, &differences, since)?,
             _ if arguments.table.is_empty() => {
-                actors_report::actors(out, &inspector.actors(), inspector.profile())?;
+                actors_report::actors(out, &inspector.tables().actors(), inspector.profile())?;
                 text_report::overview(out, &tables, &inspector.profile().tables)?
             }
             _ => tables

@@ -3,7 +3,7 @@
 use super::progress::Progress;
 use crate::debug::player::Outcome;
 use crate::debug::tracker::record::NoteKind;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use crate::quitting;
 use crate::terminal::{tell, warn};
 use anyhow::Result;
@@ -15,15 +15,15 @@ const MOST_WARNINGS: usize = 100;
 /// Ends a command's run: gives the warnings that are left, and writes the battery save.
 pub(super) fn conclude(inspector: &mut Inspector) -> Result<()> {
     if !quitting::is_asked() {
-        inspector.missed_presses().iter().for_each(warn);
+        inspector.play.missed_presses().iter().for_each(warn);
     }
     conclude_early(inspector)
 }
 
 /// As [`conclude`], for a run that ended before its last frame, with presses still to come.
 pub(super) fn conclude_early(inspector: &mut Inspector) -> Result<()> {
-    inspector.take_messages().iter().for_each(warn);
-    inspector.flush_battery()
+    inspector.play.take_messages().iter().for_each(warn);
+    inspector.play.flush_battery()
 }
 
 /// Runs frames, and passes on the game's log, each warning once, stops and a crash.
@@ -39,7 +39,7 @@ pub(super) struct Narrator {
 impl Narrator {
     /// For a run from the inspector's present to the end of that frame.
     pub fn new(inspector: &Inspector, last_frame: u64) -> Self {
-        let frames = last_frame.saturating_add(1).saturating_sub(inspector.moment().frame);
+        let frames = last_frame.saturating_add(1).saturating_sub(inspector.play.moment().frame);
         Self {
             progress: Progress::new(frames, "frames"),
             warned: HashSet::new(),
@@ -63,24 +63,25 @@ impl Narrator {
     }
 
     fn tell_notes(&mut self, inspector: &Inspector, has_stopped: bool) {
-        for note in &inspector.notes()[self.told..] {
+        for note in &inspector.play.notes()[self.told..] {
             if note.kind == NoteKind::Log || self.is_news(&note.text) {
                 self.tell(note);
                 if note.kind == NoteKind::Stop && has_stopped {
-                    let stack = inspector.call_stack();
+                    let stack = inspector.stack().entries();
                     stack.iter().for_each(|entry| self.tell(format_args!("  in {entry}")));
                 }
             }
         }
-        self.told = inspector.notes().len();
+        self.told = inspector.play.notes().len();
     }
 
     /// For a frame that the caller has run.
     pub fn frame_ended(&mut self, inspector: &mut Inspector) {
-        let frame = inspector.shown_frame().unwrap_or(0);
+        let frame = inspector.play.shown_frame().unwrap_or(0);
         self.tell_notes(inspector, false);
         self.told = 0;
         inspector
+            .play
             .take_messages()
             .iter()
             .for_each(|message| self.tell(format_args!("warning: {message}")));
@@ -96,7 +97,7 @@ impl Narrator {
 
     /// Runs until that frame has ended.
     pub fn run_through(&mut self, inspector: &mut Inspector, frame: u64) {
-        while inspector.moment().frame <= frame {
+        while inspector.play.moment().frame <= frame {
             self.run_frame(inspector);
         }
     }

@@ -8,8 +8,9 @@ use crate::debug::actions::Press;
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
-use crate::engine::{Game, GameFiles, Inspector};
+use crate::engine::{Game, GameFiles};
 use crate::files::FileKind;
+use crate::inspector::Inspector;
 use crate::symbols::expression::Scalars;
 use crate::terminal::warn;
 use anyhow::{Result, bail, ensure};
@@ -133,9 +134,9 @@ impl PlayOptions {
         let game = self.symbols.open(rom)?;
         let start = self.start(&game)?;
         let mut inspector = Inspector::new(game, start, history_bytes)?;
-        inspector.set_outputs(false, false);
-        inspector.mixer().abandon();
-        if let (Some(path), Some(first)) = (&self.load_state, inspector.shown_frame()) {
+        inspector.play.set_outputs(false, false);
+        inspector.play.outputs().mixer().abandon();
+        if let (Some(path), Some(first)) = (&self.load_state, inspector.play.shown_frame()) {
             ensure!(
                 frame >= first,
                 "{}: this state is from frame {first}, after frame {frame}; ask about frame {first} or later",

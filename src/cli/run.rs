@@ -6,9 +6,9 @@ use super::options::PlayOptions;
 use super::output::{self, WavFile};
 use super::run_outputs::Outputs;
 use crate::debug::player::Attention;
-use crate::engine::Inspector;
-use crate::engine::recorder::Recorder;
 use crate::files::{FileKind, is_same_place, png_of};
+use crate::inspector::Inspector;
+use crate::inspector::recorder::Recorder;
 use crate::quitting;
 use anyhow::{Result, ensure};
 use std::fs;
@@ -57,7 +57,7 @@ impl Run {
     pub fn run(mut self) -> Result<Verdict> {
         self.options.symbols.is_interactive = !self.headless;
         let (mut inspector, recorder) = self.prepare()?;
-        inspector.show_borders(self.borders);
+        inspector.play.outputs().show_borders(self.borders);
         let (mut inspector, played) = match self.frames {
             Some(frames) if self.headless => {
                 let played = self.run_headless(&mut inspector, frames, recorder);
@@ -127,10 +127,10 @@ impl Run {
         frames: u64,
         mut recorder: Option<Recorder>,
     ) -> Result<()> {
-        let first = inspector.moment();
+        let first = inspector.play.moment();
         let ran =
             catch_unwind(AssertUnwindSafe(|| self.run_frames(inspector, frames, &mut recorder)));
-        if inspector.moment() == first && matches!(ran, Ok(Err(_))) {
+        if inspector.play.moment() == first && matches!(ran, Ok(Err(_))) {
             return ran.unwrap_or_else(|panic| resume_unwind(panic));
         }
         let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(inspector));
@@ -145,7 +145,7 @@ impl Run {
         recorder: &mut Option<Recorder>,
     ) -> Result<()> {
         let outputs = &self.outputs;
-        let first = inspector.moment().frame;
+        let first = inspector.play.moment().frame;
         let mut end = first.saturating_add(frames);
         let first_captured =
             outputs.capture_dir.as_ref().map(|_| outputs.capture_from.unwrap_or(0));
@@ -159,23 +159,23 @@ impl Run {
         let wants_last_picture = outputs.screenshot.is_some() || outputs.save_state.is_some();
         let mut wav = outputs.create_wav(inspector, frames)?;
         if wav.is_none() && outputs.save_state.is_none() {
-            inspector.mixer().abandon();
+            inspector.play.outputs().mixer().abandon();
         }
         let mut narrator = Narrator::new(inspector, end.saturating_sub(1));
         let mut samples = Vec::new();
-        while let Some(frame) = Some(inspector.moment().frame).filter(|&frame| frame < end) {
+        while let Some(frame) = Some(inspector.play.moment().frame).filter(|&frame| frame < end) {
             if quitting::is_asked() {
                 end = end.min(frame + FRAMES_IN_A_PICTURE);
             }
             let is_seen = |seen: u64| frame + FRAMES_IN_A_PICTURE > seen;
             let draws =
                 first_captured.is_some_and(is_seen) || wants_last_picture && is_seen(end - 1);
-            inspector.set_outputs(draws, wav.is_some());
+            inspector.play.set_outputs(draws, wav.is_some());
             narrator.run_frame(inspector);
             recorder.iter_mut().for_each(|recorder| recorder.keep_up(inspector, Instant::now()));
             if let Some(wav) = &mut wav {
                 samples.clear();
-                inspector.mixer().take_samples(&mut samples);
+                inspector.play.outputs().mixer().take_samples(&mut samples);
                 wav.append(&samples)?;
             }
             if let Some(folder) =

@@ -1,8 +1,8 @@
 //! The files that `run` is asked to write.
 
 use super::output::{Destinations, WavFile, write_file};
-use crate::engine::Inspector;
 use crate::files::{FileKind, is_same_place, png_of};
+use crate::inspector::Inspector;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 
@@ -64,7 +64,7 @@ impl Outputs {
 
     pub fn create_wav(&self, inspector: &mut Inspector, frames: u64) -> Result<Option<WavFile>> {
         let Some(path) = &self.wav else { return Ok(None) };
-        let rate = inspector.mixer().sample_rate_hz();
+        let rate = inspector.play.outputs().mixer().sample_rate_hz();
         let seconds = WavFile::MOST_SAMPLES / u64::from(rate);
         let most_frames = seconds * inspector.console().frames_per_second() as u64;
         ensure!(
@@ -77,7 +77,7 @@ impl Outputs {
 
     /// What is made from the last frame. One that fails does not keep the others from being written.
     pub fn write_last(&self, inspector: &mut Inspector) -> Result<()> {
-        let state = self.save_state.as_ref().map(|path| inspector.save_state(path));
+        let state = self.save_state.as_ref().map(|path| inspector.play.state().write(path));
         let console = inspector.console();
         let picture = (self.screenshot.as_ref())
             .map(|path| png_of(console.picture()).and_then(|png| write_file(path, &png)));

@@ -2,11 +2,11 @@
 
 use super::Verdict;
 use super::options::PlayOptions;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use crate::quitting;
 use crate::remote::dap::{DapServer, Launch};
 use crate::remote::gdb::GdbServer;
-use crate::remote::{Server, Wish, serve_without_window};
+use crate::remote::{HostRequest, Server, serve_without_window};
 use crate::terminal::tell;
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
@@ -122,10 +122,10 @@ impl Served {
         if let Some(Err(error)) = &shown {
             warn(server, &format!("warning: going on without a window: {}", error.root_cause()));
         }
-        if !matches!(shown, Some(Ok(()))) && server.wish() != Wish::Quit {
+        if !matches!(shown, Some(Ok(()))) && server.request() != HostRequest::Quit {
             serve_without_window(server, &mut inspector);
         }
-        inspector.flush_battery().map(|()| Verdict::Success)
+        inspector.play.flush_battery().map(|()| Verdict::Success)
     }
 }
 

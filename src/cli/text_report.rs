@@ -1,9 +1,9 @@
 //! A frame's report and its tables, laid out for a terminal.
 
 use crate::engine::compare::Difference;
-use crate::engine::inspector::{FrameReport, Growth};
 use crate::engine::phases::Phase;
 use crate::engine::tables::{Row, Table, TableDefinition};
+use crate::inspector::reports::{FrameReport, Growth};
 use indexmap::IndexMap;
 use std::io::{Result, Write};
 

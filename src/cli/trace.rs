@@ -5,9 +5,9 @@ use super::narrator::{Narrator, conclude};
 use super::options::{PlayOptions, last_frame};
 use super::output::{self, Streamed};
 use crate::console::clock::TICKS_PER_LINE;
-use crate::engine::inspector::FrameReport;
 use crate::engine::phases::{Phase, PhaseKind};
 use crate::files::FileKind;
+use crate::inspector::reports::FrameReport;
 use crate::quitting;
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -72,10 +72,10 @@ impl Trace {
             (TraceWriter { out, hertz, frame_start: 0 }, Narrator::new(&inspector, last));
         let written = writer.begin(&inspector.game().title()).and_then(|()| {
             loop {
-                if inspector.shown_frame() >= Some(self.frame) {
+                if inspector.play.shown_frame() >= Some(self.frame) {
                     writer.frame(&inspector.report())?;
                 }
-                if inspector.moment().frame > last || quitting::is_asked() {
+                if inspector.play.moment().frame > last || quitting::is_asked() {
                     break;
                 }
                 narrator.run_frame(&mut inspector);

@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
-use crate::engine::globals::{self, Global, Grid, Item, Line, RamCopy, Reading};
+use crate::inspector::globals::{self, Global, Grid, Item, Line, RamCopy, Reading};
 use crate::symbols::names::suggestion;
 use crate::symbols::value::Value;
 use crate::terminal::{self, tell};

@@ -64,20 +64,21 @@ impl Why {
         )?;
         let text = self.expression.as_deref().unwrap_or_default();
         if self.pixel.is_none() {
-            inspector.compile(text).with_context(|| format!("`{text}`"))?;
+            inspector.expressions().compile(text).with_context(|| format!("`{text}`"))?;
         }
         Narrator::new(&inspector, self.frame).run_through(&mut inspector, self.frame);
         conclude(&mut inspector)?;
         if let Some((x, y)) = self.pixel {
-            return self.print("", &inspector.why_pixel(x, y)?);
+            return self.print("", &inspector.why().pixel(x, y)?);
         }
         let place = inspector
+            .expressions()
             .place_of(text)
             .with_context(|| format!("`{text}` at frame {}", self.frame))?;
-        if let Some(write) = inspector.why(&place)? {
+        if let Some(write) = inspector.why().last_write(&place)? {
             return self.print(&format!("{text}: "), &write);
         }
-        let first = inspector.frames().start;
+        let first = inspector.play.frames().start;
         let span = match first > self.frame {
             true => "since the save state".into(),
             false => format!("from frame {first} to frame {}", self.frame),

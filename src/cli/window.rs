@@ -1,8 +1,9 @@
 //! The options of `run` that only a window has.
 
 use super::options::PlayOptions;
-use crate::desktop::{self, Launch, Options, Source};
-use crate::engine::Inspector;
+use crate::desktop::{self, Launch, Options};
+use crate::inspector::Inspector;
+use crate::inspector::reload::GameSource;
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -41,7 +42,7 @@ pub(super) fn play(
     server: Option<desktop::SharedServer>,
     outputs: desktop::Outputs,
 ) -> (Inspector, anyhow::Result<()>) {
-    let source = Source {
+    let source = GameSource {
         files: play.symbols.files(rom),
         battery: play.sram.clone(),
         battery_copy: play.sram_copy.clone(),

@@ -3,7 +3,7 @@
 
 use super::actions::Moment;
 use super::player::Watcher;
-use super::provenance::Sought;
+use super::provenance::Storage;
 use super::session::Session;
 use super::tracker::calls::Call;
 use super::tracker::{Events, Probes};
@@ -37,13 +37,13 @@ pub(crate) enum Layer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Ingredient {
     pub what: &'static str,
-    pub bytes: Sought,
+    pub bytes: Storage,
 }
 
 fn ingredient(what: &'static str, space: Space, address: usize, size: u32) -> Ingredient {
     Ingredient {
         what,
-        bytes: Sought::Memory(
+        bytes: Storage::Memory(
             Location { space, address: Address::new(address as u32 & 0xFFFF) },
             size,
         ),
@@ -207,7 +207,7 @@ impl Reader<'_> {
             priority: false,
             ingredients: vec![Ingredient {
                 what: "backdrop",
-                bytes: Sought::VdpRegister(BACKDROP_REGISTER),
+                bytes: Storage::VdpRegister(BACKDROP_REGISTER),
             }],
         });
         source.ingredients.push(ingredient(

@@ -14,15 +14,15 @@ use crate::console::{Console, Space};
 use crate::symbols::machine::Location;
 use std::ops::Range;
 
-/// What can be asked about.
+/// Something that holds a value, and so can be watched or asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sought {
+pub(crate) enum Storage {
     /// So many bytes.
     Memory(Location, u32),
     VdpRegister(u8),
 }
 
-impl Sought {
+impl Storage {
     pub(super) fn keys(self) -> Option<Range<u32>> {
         match self {
             Self::Memory(at, size) => written::keys(at.space, at.address.get(), size),
@@ -48,7 +48,7 @@ impl Sought {
     }
 }
 
-impl std::fmt::Display for Sought {
+impl std::fmt::Display for Storage {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Memory(at, _) => at.fmt(out),
@@ -87,10 +87,10 @@ pub(crate) enum SearchError {
     #[error("no history is kept, so there is no past to search")]
     NoHistory,
     #[error("writes to {0} are not followed; ask about work RAM, save RAM or video memory")]
-    NotFollowed(Sought),
+    NotFollowed(Storage),
 }
 
-/// Bytes, each with its offset among those sought.
+/// Bytes, each with its offset among those storage.
 type Stored = Vec<(u32, u8)>;
 
 struct Hit {
@@ -102,25 +102,25 @@ struct Hit {
 }
 
 struct Search {
-    sought: Sought,
+    storage: Storage,
     keys: Range<u32>,
     step_start: MasterClock,
     last: Option<Hit>,
 }
 
 impl Search {
-    /// The offset of a byte that is sought. The cartridge's bytes share a key, so go by address.
+    /// The offset of a byte that is storage. The cartridge's bytes share a key, so go by address.
     fn offset_of(&self, key: u32, address: u32) -> Option<u32> {
-        match self.sought {
+        match self.storage {
             _ if !self.keys.contains(&key) => None,
-            Sought::Memory(at, size) if key == CARTRIDGE => {
+            Storage::Memory(at, size) if key == CARTRIDGE => {
                 address.checked_sub(at.address.get()).filter(|&offset| offset < size.min(0x1_0000))
             }
             _ => Some(key - self.keys.start),
         }
     }
 
-    /// Those of the `bytes` at `keys`, or at `address` in the cartridge, that are sought.
+    /// Those of the `bytes` at `keys`, or at `address` in the cartridge, that are storage.
     fn select(&self, keys: Range<u32>, address: u32, bytes: &[u8]) -> Stored {
         let key = |index: u32| (keys.start + index).min(keys.end - 1);
         let offset = |index: u32| self.offset_of(key(index), address.wrapping_add(index));
@@ -154,7 +154,7 @@ impl Search {
                 (access.address.get(), access.value, usize::from(access.bytes))
             }
             Event::VdpData { target: Some((_, address)), value } => {
-                let swaps = address % 2 == 1 && self.sought.is_in(Space::Vram);
+                let swaps = address % 2 == 1 && self.storage.is_in(Space::Vram);
                 (0, if swaps { value.swap_bytes() } else { value }, 2)
             }
             Event::VdpRegister { value, .. } => (0, value.into(), 1),
@@ -168,7 +168,7 @@ impl Search {
 
 impl Watcher for Search {
     fn watch(&self) -> Watch {
-        Watch { reads: false, writes: self.sought.is_in(Space::Bus) }
+        Watch { reads: false, writes: self.storage.is_in(Space::Bus) }
     }
 
     fn stepped(&mut self, step: Step, events: Events, console: &Console, _: &[Call]) -> Flow {
@@ -212,14 +212,14 @@ impl<P: Probes> Session<P> {
     /// The last write before a moment to any of some bytes, or `None` if history holds none.
     pub fn last_write(
         &self,
-        sought: Sought,
+        storage: Storage,
         before: Moment,
     ) -> Result<Option<FoundWrite>, SearchError> {
         let history = self.history.as_ref().ok_or(SearchError::NoHistory)?;
-        let keys = sought
+        let keys = storage
             .keys()
             .filter(|keys| !keys.is_empty())
-            .ok_or(SearchError::NotFollowed(sought))?;
+            .ok_or(SearchError::NotFollowed(storage))?;
         // Edits at the present moment have been made, though a replay stops short of them.
         let done = &self.log[..self.player.done];
         let edits_now =
@@ -228,7 +228,7 @@ impl<P: Probes> Session<P> {
             let mut fork =
                 self.fork(Moment::start_of(frames.start)).ok_or(SearchError::NoHistory)?;
             let step_start = fork.player.console.now();
-            let mut search = Search { sought, keys: keys.clone(), step_start, last: None };
+            let mut search = Search { storage, keys: keys.clone(), step_start, last: None };
             fork.run_to(before.min(Moment::start_of(frames.end)), Some(&mut search));
             edits_now.clone().for_each(|entry| search.acted(entry, self.console()));
             let Some(Hit { moment, scanline, writer, stored }) = search.last else { continue };
@@ -237,7 +237,7 @@ impl<P: Probes> Session<P> {
                 fork.player.act_on_due(&self.log, None);
             }
             let console = &fork.player.console;
-            let old = sought.bytes_on(console);
+            let old = storage.bytes_on(console);
             let new = stored.map(|stored| {
                 let mut new = old.clone();
                 stored.into_iter().for_each(|(offset, byte)| new[offset as usize] = byte);

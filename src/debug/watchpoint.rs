@@ -1,6 +1,6 @@
 //! Whether a step read or wrote some bytes, whoever did it: the 68000, the Z80 or DMA.
 
-use super::provenance::Sought;
+use super::provenance::Storage;
 use super::tracker::Events;
 use super::written::{self, CARTRIDGE};
 use crate::console::address::Address;
@@ -15,7 +15,7 @@ const VDP_DATA_PORT: u32 = 0xC0_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Watchpoint {
-    pub sought: Sought,
+    pub storage: Storage,
     pub reads: bool,
     pub writes: bool,
 }
@@ -51,7 +51,7 @@ impl Watchpoint {
     }
 
     fn covers(&self, space: Space, address: u32, bytes: u32) -> bool {
-        let Sought::Memory(Location { space: own, address: start }, size) = self.sought else {
+        let Storage::Memory(Location { space: own, address: start }, size) = self.storage else {
             return false;
         };
         match (own, space) {
@@ -66,7 +66,7 @@ impl Watchpoint {
     }
 
     fn covers_keys(&self, keys: &Range<u32>) -> bool {
-        keys.start != CARTRIDGE && self.sought.keys().is_some_and(|own| overlap(&own, keys))
+        keys.start != CARTRIDGE && self.storage.keys().is_some_and(|own| overlap(&own, keys))
     }
 
     fn covers_access(&self, access: &Access) -> bool {

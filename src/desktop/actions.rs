@@ -6,8 +6,8 @@ use super::file_dialog::Purpose;
 use super::input::action::Action;
 use super::input::bindings::Target;
 use super::slots::SLOTS;
-use crate::engine::inspector::Stride;
 use crate::files::{FileKind, png_of, replace_file};
+use crate::inspector::stepping::Motion;
 use crate::suite::draft::save_as_test;
 use anyhow::Context;
 use std::path::{Path, PathBuf};
@@ -26,7 +26,7 @@ impl App {
             Action::Quit => self.has_quit = true,
             Action::Pause => self.game.is_paused ^= true,
             Action::Reset => {
-                self.game.change().press_reset();
+                self.game.inspector_for_edits().edit().press_reset();
                 self.notices.say("Reset");
             }
             // These last for as long as their key is held.
@@ -39,12 +39,12 @@ impl App {
                     "Full speed"
                 });
             }
-            Action::NextFrame => self.step_forward(Stride::Frame),
-            Action::NextLine => self.step_forward(Stride::Scanline),
-            Action::NextPhase => self.step_forward(Stride::Phase),
-            Action::PreviousFrame => self.game.step_back(Stride::Frame),
-            Action::PreviousLine => self.game.step_back(Stride::Scanline),
-            Action::PreviousPhase => self.game.step_back(Stride::Phase),
+            Action::NextFrame => self.step_forward(Motion::Frame),
+            Action::NextLine => self.step_forward(Motion::Scanline),
+            Action::NextPhase => self.step_forward(Motion::Phase),
+            Action::PreviousFrame => self.game.step_back(Motion::Frame),
+            Action::PreviousLine => self.game.step_back(Motion::Scanline),
+            Action::PreviousPhase => self.game.step_back(Motion::Phase),
             Action::Undo => {
                 let outcome = self.game.undo(&mut self.notices);
                 self.slots.writes += 1;
@@ -89,9 +89,9 @@ impl App {
         }
     }
 
-    fn step_forward(&mut self, stride: Stride) {
+    fn step_forward(&mut self, motion: Motion) {
         let buttons = self.input.take_buttons(&self.settings.controls);
-        self.game.step_forward(stride, buttons, &mut self.notices);
+        self.game.step_forward(motion, buttons, &mut self.notices);
     }
 
     fn set_volume(&mut self, percent: u8) {
@@ -124,7 +124,10 @@ impl App {
     pub(super) fn use_file(&mut self, purpose: Purpose, path: PathBuf) {
         let saved = match purpose {
             Purpose::Rom => return self.open(&path),
-            Purpose::Test(_) if *self.game.configure().hidden_layers() != Default::default() => {
+            Purpose::Test(_)
+                if *self.game.inspector_for_settings().play.outputs().hidden_layers()
+                    != Default::default() =>
+            {
                 Err(anyhow::anyhow!(
                     "a test expects the whole picture; show every layer in Planes first"
                 ))

@@ -146,8 +146,8 @@ impl App {
             self.next_chores = now + CHORE_PERIOD;
             self.do_chores(now);
         }
-        self.game.configure().show_borders(self.settings.borders);
-        self.game.configure().breaks.on_fault = self.shows_overlay;
+        self.game.inspector_for_settings().play.outputs().show_borders(self.settings.borders);
+        self.game.inspector_for_settings().breakpoints.on_fault = self.shows_overlay;
         self.has_quit |= self.game.serve() || quitting::is_asked();
         let is_rewinding = self.input.is_held(Action::Rewind);
         // A run of so many frames is a script's, which must not wait for anyone. Nor must a debugger.
@@ -194,7 +194,7 @@ impl App {
         }
         let mut audible = self.speakers.as_mut().filter(|_| !is_silent);
         if let Some(speakers) = &mut audible {
-            speakers.prepare(self.game.configure(), now, &mut self.notices);
+            speakers.prepare(self.game.inspector_for_settings(), now, &mut self.notices);
         }
         let started = Instant::now();
         for left in (0..due).rev() {
@@ -211,7 +211,7 @@ impl App {
             }
         }
         if let (Some(speakers), Some(next)) = (audible, self.pacer.next_frame()) {
-            speakers.play(self.game.configure(), self.settings.volume, next);
+            speakers.play(self.game.inspector_for_settings(), self.settings.volume, next);
         }
     }
 
@@ -263,7 +263,7 @@ impl App {
     }
 
     fn unusual_pace(&self) -> Option<&'static str> {
-        let is_at_start = self.game.frame() <= self.game.inspector().frames().start;
+        let is_at_start = self.game.frame() <= self.game.inspector().play.frames().start;
         match self.input.is_held(Action::Rewind) {
             true if is_at_start => Some("⏮ Start of history"),
             true => Some("⏪ Rewind"),

@@ -137,7 +137,7 @@ impl App {
     }
 
     fn scrubber(&mut self, ui: &mut Ui) {
-        let (mut frame, past) = (self.game.frame(), self.game.inspector().frames());
+        let (mut frame, past) = (self.game.frame(), self.game.inspector().play.frames());
         ui.spacing_mut().slider_width = (ui.available_width() - 420.0).max(60.0);
         let slider =
             egui::Slider::new(&mut frame, past.start..=past.end.saturating_sub(1).max(past.start))
@@ -152,13 +152,13 @@ impl App {
         if warnings > 0 && ui.add(badge).on_hover_text("Show the warnings").clicked() {
             self.overlay.open("Log");
         }
-        let frozen = self.game.inspector().frozen_count();
+        let frozen = self.game.inspector().play.frozen_count();
         let badge = Button::new(RichText::new(format!("Thaw {frozen}")).color(theme::MARK));
         if frozen > 0 && ui.add(badge).on_hover_text("Release every frozen value").clicked() {
-            self.game.change().thaw_all();
+            self.game.inspector_for_edits().edit().thaw_all();
         }
         let inspector = self.game.inspector();
-        let (moment, report) = (inspector.moment(), self.overlay.report(&self.game));
+        let (moment, report) = (inspector.play.moment(), self.overlay.report(&self.game));
         let stop = self.game.last_break.as_ref().filter(|stop| stop.0 == moment);
         let badges = [
             (
@@ -175,6 +175,7 @@ impl App {
             (
                 theme::FAINT,
                 inspector
+                    .play
                     .is_in_past()
                     .then(|| "In the past: a pad button plays on from here".into()),
             ),

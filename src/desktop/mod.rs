@@ -24,15 +24,16 @@ mod tests;
 mod theme;
 mod window;
 
-pub(crate) use game::{ChooseModel, SharedServer, Source};
+pub(crate) use game::{ChooseModel, SharedServer};
 
-use crate::engine::Inspector;
-use crate::engine::recorder::Recorder;
+use crate::inspector::Inspector;
+use crate::inspector::recorder::Recorder;
+use crate::inspector::reload::GameSource;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub(crate) struct Launch {
     pub inspector: Inspector,
-    pub source: Source,
+    pub source: GameSource,
     pub model: ChooseModel,
     pub options: Options,
 }
@@ -79,7 +80,7 @@ pub(crate) fn play(
         resume_unwind(panic)
     });
     // A window that never opened has nothing to put in the place of older files.
-    let has_played = played.is_ok() || !app.game.inspector().frames().is_empty();
+    let has_played = played.is_ok() || !app.game.inspector().play.frames().is_empty();
     let finished = if has_played { app.finish() } else { Ok(()) };
     (app.game.into_inspector(), played.and(finished))
 }

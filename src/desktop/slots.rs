@@ -45,7 +45,7 @@ pub(super) fn path_of_slot(beside: &Path, slot: u8) -> PathBuf {
 /// Each method returns a line that says what it did.
 impl Slots {
     pub fn save(&mut self, beside: &Path, game: &mut RunningGame) -> anyhow::Result<String> {
-        let contents = Some(game.configure().state().to_bytes());
+        let contents = Some(game.inspector_for_settings().play.state().to_bytes());
         let before = SlotFile { path: path_of_slot(beside, self.current), contents }.put_back()?;
         game.remember_save(before);
         self.writes += 1;

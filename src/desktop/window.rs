@@ -1,7 +1,7 @@
 //! The winit event loop: it wakes for the next frame, passes input on, and draws.
 
 use super::app::App;
-use super::graphics::{Graphics, Scene};
+use super::graphics::{FrameContents, Graphics};
 use super::input::game_pads::GamePads;
 use anyhow::{Context, anyhow};
 use std::sync::Arc;
@@ -219,7 +219,7 @@ impl OpenWindow {
     fn draw(&mut self, app: &mut App) -> anyhow::Result<()> {
         let (shapes, context) = (self.run_egui(app), self.egui.egui_ctx());
         let pixels_per_point = context.pixels_per_point();
-        let is_shown = self.graphics.draw(&Scene {
+        let is_shown = self.graphics.draw(&FrameContents {
             shapes: &context.tessellate(shapes, pixels_per_point),
             textures: &std::mem::take(&mut self.textures),
             pixels_per_point,

@@ -1,6 +1,6 @@
 //! A game as it is opened: its ROM, with the symbols and the profile that go with it.
 
-use super::profile::Profile;
+use super::profile::{Profile, ProfileError};
 use crate::console::cartridge::Rom;
 use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes};
 use crate::symbols::Symbols;
@@ -56,7 +56,27 @@ impl Game {
         Ok(game)
     }
 
-    pub(super) fn set_profile(&mut self, mut profile: Profile, scalars: Scalars) {
+    /// The file to watch: the profile in use, or where one would be found.
+    pub fn profile_path(&self) -> Option<PathBuf> {
+        self.profile.path.clone().or(self.usual_profile_path())
+    }
+
+    /// Returns whether there is a file to read. After an error the old profile stays.
+    pub fn reload_profile(&mut self) -> Result<bool, ProfileError> {
+        let is_expected = |path: &PathBuf| self.profile.path.is_some() || path.is_file();
+        let Some(path) = self.profile_path().filter(is_expected) else { return Ok(false) };
+        let profile = Profile::load(&path, self.rom.bytes(), self.symbols.clone())?;
+        self.set_profile(profile, self.profile.scope.scalars);
+        Ok(true)
+    }
+
+    /// Whether the game has a function of this name, or an inlined copy of one.
+    pub fn has_function(&self, name: &str) -> bool {
+        self.symbols.functions_named(name).next().is_some()
+            || self.symbols.inlines.calls().iter().any(|call| &*call.name == name)
+    }
+
+    fn set_profile(&mut self, mut profile: Profile, scalars: Scalars) {
         profile.scope.scalars = scalars;
         self.profile = Arc::new(profile);
     }
@@ -138,7 +158,7 @@ impl Game {
 
     /// Where a profile is looked for, and made. `make clean` empties a build's folder, so a project
     /// that has none there keeps its own beside its source.
-    pub(super) fn usual_profile_path(&self) -> Option<PathBuf> {
+    fn usual_profile_path(&self) -> Option<PathBuf> {
         let rom = self.path.as_deref()?;
         let beside = Profile::path_beside(rom);
         let project = self.symbols.source.as_ref().map(|source| &source.folder);

@@ -124,7 +124,7 @@ impl Phase {
 
 /// What each callee is called as a phase, or `None` where the profile hides it.
 #[derive(Default)]
-pub(super) struct PhaseNames(HashMap<u32, Option<Arc<str>>, foldhash::fast::RandomState>);
+pub(crate) struct PhaseNames(HashMap<u32, Option<Arc<str>>, foldhash::fast::RandomState>);
 
 impl PhaseNames {
     fn of(&mut self, callee: Callee, profile: &Profile) -> Option<Arc<str>> {
@@ -170,7 +170,7 @@ fn own_cycles(record: &FrameRecord) -> Vec<u32> {
     cycles
 }
 
-pub(super) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNames) -> Vec<Phase> {
+pub(crate) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNames) -> Vec<Phase> {
     let labels: HashMap<_, _> =
         record.labels.iter().map(|(span, name)| (usize::from(*span), name)).collect();
     // Each with its parent, which comes earlier.

@@ -1,7 +1,7 @@
 //! Fires a profile's probes for the tracker, and keeps the rows that they record in a frame.
 
 use super::profile::Profile;
-use super::profile::probe::{MOST_RECORDED_ROWS, Moment};
+use super::profile::probe::{MOST_RECORDED_ROWS, ProbeTiming};
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::debug::player::Player;
@@ -25,8 +25,8 @@ impl ProfileProbes {
 
     pub fn code_plan(&self) -> CodePlan {
         let profile = &self.profile;
-        let addresses = |moment| {
-            let probes = profile.probes.iter().filter(|probe| probe.moment == moment);
+        let addresses = |timing| {
+            let probes = profile.probes.iter().filter(|probe| probe.timing == timing);
             probes.map(|probe| probe.address).collect()
         };
         // What is computed, or lies behind a pointer, may change with any write.
@@ -37,8 +37,8 @@ impl ProfileProbes {
             fixed.map_or(0..0x1_0000, |(offset, size)| offset.into()..u32::from(offset) + size)
         });
         let marks = Marks {
-            probes: addresses(Moment::Reaching),
-            return_probes: addresses(Moment::Returning),
+            probes: addresses(ProbeTiming::Reaching),
+            return_probes: addresses(ProbeTiming::Returning),
             wait_functions: profile.wait_functions.clone(),
             wait_ranges: profile.wait_ranges.clone(),
             phase_variable,
@@ -48,12 +48,12 @@ impl ProfileProbes {
 
     fn fire(
         &mut self,
-        at: (Address, Moment),
+        at: (Address, ProbeTiming),
         call_cycles: u64,
         console: &Console,
     ) -> Vec<Reaction> {
         let mut reactions = Vec::new();
-        for probe in self.profile.probes.iter().filter(|probe| (probe.address, probe.moment) == at)
+        for probe in self.profile.probes.iter().filter(|probe| (probe.address, probe.timing) == at)
         {
             let view =
                 ConsoleView { call_cycles, recorded: &self.recorded, ..ConsoleView::new(console) };
@@ -73,11 +73,11 @@ impl ProfileProbes {
 
 impl Probes for ProfileProbes {
     fn reached(&mut self, address: Address, console: &Console) -> Vec<Reaction> {
-        self.fire((address, Moment::Reaching), 0, console)
+        self.fire((address, ProbeTiming::Reaching), 0, console)
     }
 
     fn returned(&mut self, function: Address, cycles: u64, console: &Console) -> Vec<Reaction> {
-        self.fire((function, Moment::Returning), cycles, console)
+        self.fire((function, ProbeTiming::Returning), cycles, console)
     }
 
     fn state(&self, console: &Console) -> Option<Arc<str>> {
@@ -103,7 +103,7 @@ impl CallSites for Player<ProfileProbes> {
 
 impl Player<ProfileProbes> {
     /// The machine as expressions and tables see it.
-    pub(super) fn view(&self) -> ConsoleView<'_> {
+    pub fn view(&self) -> ConsoleView<'_> {
         ConsoleView {
             frame: self.moment().shown_frame().unwrap_or(0),
             lowest_stack: self.raw_record().lowest_stack,

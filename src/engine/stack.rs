@@ -27,7 +27,7 @@ impl fmt::Display for StackEntry {
     }
 }
 
-pub(super) fn name_of(callee: Callee, symbols: &Symbols) -> Arc<str> {
+pub(crate) fn name_of(callee: Callee, symbols: &Symbols) -> Arc<str> {
     let named = |at: Address| symbols.function_at(at).map(|function| function.name.clone());
     match callee {
         Callee::Function(at) => symbols.describe(at).unwrap_or_else(|| at.to_string()).into(),
@@ -52,7 +52,7 @@ pub(super) fn name_of(callee: Callee, symbols: &Symbols) -> Arc<str> {
 }
 
 /// Innermost first, with the inlined calls that the symbols know of.
-pub(super) fn describe(calls: &[Call], mut pc: Address, symbols: &Symbols) -> Vec<StackEntry> {
+pub(crate) fn describe(calls: &[Call], mut pc: Address, symbols: &Symbols) -> Vec<StackEntry> {
     let mut entries = Vec::new();
     let real = calls.iter().rev().filter(|call| !matches!(call.callee, Callee::Inlined(_)));
     for call in real.map(Some).chain([None]) {

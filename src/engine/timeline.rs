@@ -46,7 +46,7 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub(super) fn new(record: &FrameRecord, symbols: &Symbols) -> Self {
+    pub fn new(record: &FrameRecord, symbols: &Symbols) -> Self {
         let stretch =
             |ticks: &Range<u32>| Stretch::new(record, ticks.clone(), record.cycles(ticks.clone()));
         let dma = record.dma.iter().map(|dma| Stretch {

@@ -1,15 +1,14 @@
 //! Servers for other debuggers: GDB, and editors that speak the Debug Adapter Protocol.
 //!
 //! A server does not own the game. Its host, the window or [`serve_without_window`], lends it the
-//! inspector now and then, and plays the game while the server wishes it.
+//! inspector now and then, and plays the game while the server asks for that.
 
 pub(crate) mod dap;
 pub(crate) mod gdb;
 
 use crate::debug::tracker::record::Note;
-use crate::engine::Inspector;
-use crate::engine::code::{Journey, Motion};
-use crate::engine::inspector::{Break, Direction};
+use crate::inspector::stepping::{Direction, Motion, Stepper};
+use crate::inspector::{Break, Inspector};
 use crate::{quitting, terminal};
 use anyhow::{Result, anyhow};
 use std::net::{Ipv4Addr, TcpListener};
@@ -22,7 +21,7 @@ const LINGER: Duration = Duration::from_millis(2);
 
 /// What a server wants of its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Wish {
+pub(crate) enum HostRequest {
     Hold,
     Play,
     /// The client has left. A player may play on.
@@ -34,7 +33,7 @@ pub(crate) trait Server {
     /// Answers what has come, or comes within `wait`. Returns whether the game has changed.
     fn poll(&mut self, inspector: &mut Inspector, wait: Duration) -> bool;
 
-    fn wish(&self) -> Wish;
+    fn request(&self) -> HostRequest;
 
     /// The host has run a frame, or has paused the game for this reason.
     fn played(&mut self, inspector: &Inspector, stop: Option<Break>);
@@ -49,19 +48,19 @@ fn listen_locally(port: u16) -> Result<TcpListener> {
 /// Plays as fast as it can, and only while a client says so.
 pub(crate) fn serve_without_window(server: &mut dyn Server, inspector: &mut Inspector) {
     const IDLE_WAIT: Duration = Duration::from_millis(200);
-    inspector.set_outputs(false, false);
+    inspector.play.set_outputs(false, false);
     while !quitting::is_asked() {
-        inspector.take_messages().iter().for_each(terminal::warn);
-        match server.wish() {
-            Wish::Quit => return,
-            Wish::Play => {
+        inspector.play.take_messages().iter().for_each(terminal::warn);
+        match server.request() {
+            HostRequest::Quit => return,
+            HostRequest::Play => {
                 let stop = inspector.run_frame();
                 server.played(inspector, stop);
                 server.poll(inspector, Duration::ZERO);
             }
-            Wish::Hold | Wish::Nothing => {
+            HostRequest::Hold | HostRequest::Nothing => {
                 server.poll(inspector, IDLE_WAIT);
-                inspector.poll_battery();
+                inspector.play.poll_battery();
             }
         }
     }
@@ -74,23 +73,23 @@ enum Progress {
     Stopped,
     /// The host runs it, at its own pace and with its own pads.
     Playing,
-    Travelling(Box<Journey>),
+    Stepping(Box<Stepper>),
 }
 
 impl Progress {
     fn new(inspector: &Inspector, motion: Motion, direction: Direction) -> Self {
         match (motion, direction) {
             (Motion::Continue, Direction::Forward) => Self::Playing,
-            (motion, _) => Self::Travelling(Box::new(inspector.journey(motion, direction))),
+            (motion, _) => Self::Stepping(Box::new(Stepper::new(inspector, motion, direction))),
         }
     }
 
-    fn wish(&self) -> Wish {
-        if matches!(self, Self::Playing) { Wish::Play } else { Wish::Hold }
+    fn request(&self) -> HostRequest {
+        if matches!(self, Self::Playing) { HostRequest::Play } else { HostRequest::Hold }
     }
 
-    fn is_travelling(&self) -> bool {
-        matches!(self, Self::Travelling(_))
+    fn is_stepping(&self) -> bool {
+        matches!(self, Self::Stepping(_))
     }
 
     /// Returns whether it was under way.
@@ -99,8 +98,8 @@ impl Progress {
     }
 
     fn advance(&mut self, inspector: &mut Inspector) -> Option<Break> {
-        let Self::Travelling(journey) = self else { return None };
-        inspector.advance(journey)
+        let Self::Stepping(stepper) = self else { return None };
+        stepper.advance(inspector)
     }
 }
 
@@ -113,7 +112,7 @@ struct LogCursor {
 
 impl LogCursor {
     fn take_news<'a>(&mut self, inspector: &'a Inspector) -> &'a [Note] {
-        let (frame, notes) = (inspector.shown_frame(), inspector.notes());
+        let (frame, notes) = (inspector.play.shown_frame(), inspector.play.notes());
         let first = match frame.cmp(&self.frame) {
             std::cmp::Ordering::Less => notes.len(),
             std::cmp::Ordering::Equal => self.told.min(notes.len()),

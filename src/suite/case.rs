@@ -12,7 +12,8 @@ use crate::debug::Start;
 use crate::debug::player::{Attention, Outcome};
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
-use crate::engine::{Game, Inspector};
+use crate::engine::Game;
+use crate::inspector::Inspector;
 use crate::quitting;
 use crate::symbols::OtherBuild;
 use anyhow::{Result, bail, ensure};
@@ -201,7 +202,7 @@ impl Case<'_> {
         let mut inspector =
             Inspector::with_attention(self.game.clone(), self.start.clone(), attention)
                 .map_err(|cause| Interruption::Invalid(1, format!("{cause:#}")))?;
-        let first = inspector.moment().frame;
+        let first = inspector.play.moment().frame;
         let frames = first..=first.saturating_add(plan.frames - 1);
         let judges = plan.expectations.iter().map(|expectation| {
             Judge::new(expectation, &frames, &inspector)
@@ -212,12 +213,12 @@ impl Case<'_> {
             .map_err(|(line, cause)| Interruption::Invalid(line, cause))?;
         let kinds = || plan.expectations.iter().map(|expectation| &expectation.kind);
         if kinds().any(|kind| matches!(kind, Kind::NoFindings(_))) {
-            inspector.start_checking();
+            inspector.checks.start(&inspector.play);
         }
         // Sound is mixed from the start, so that a span's samples do not depend on the other spans.
         let needs_sound = kinds().any(|kind| matches!(kind, Kind::Sound { .. }));
         if !needs_sound {
-            inspector.mixer().abandon();
+            inspector.play.outputs().mixer().abandon();
         }
         let mut counter = settings.coverage.then(Counter::default);
         let (mut failures, mut samples) = (Vec::new(), Vec::new());
@@ -231,13 +232,14 @@ impl Case<'_> {
                 }
             }
             inspector
+                .play
                 .set_outputs(judges.iter().any(|judge| judge.needs_picture(frame)), needs_sound);
             while inspector.run(None, counter.as_mut().map(|counter| counter as _))
                 != Outcome::FrameEnded
             {}
-            warnings.extend(inspector.take_messages());
+            warnings.extend(inspector.play.take_messages());
             samples.clear();
-            inspector.mixer().take_samples(&mut samples);
+            inspector.play.outputs().mixer().take_samples(&mut samples);
             // Only the call stack tells whether a fault's handler has returned.
             if inspector.console().faults_seen() > 0
                 && !plan.may_crash
@@ -250,7 +252,7 @@ impl Case<'_> {
                 failures.push(Failure::of_crash(frame, crash));
                 break;
             }
-            let fault = inspector.unfinished_fault().filter(|_| !plan.may_crash);
+            let fault = inspector.stack().unfinished_fault().filter(|_| !plan.may_crash);
             references.bless = settings.bless && fault.is_none();
             for judge in &mut judges {
                 failures.extend(judge.judge(frame, &inspector, &samples, references)?);

@@ -1,8 +1,8 @@
 //! "Save as test": the play so far, and what it led to, as a test file.
 
 use super::{SUFFIX, format};
-use crate::engine::Inspector;
 use crate::files::{FileKind, Image, replace_file};
+use crate::inspector::Inspector;
 use anyhow::{Context, Result, ensure};
 use std::path::{Component, Path, PathBuf};
 
@@ -30,11 +30,11 @@ pub(crate) fn save_as_test(
         .as_deref()
         .context("the built-in demo has no file for a test to name; open a ROM first")?;
     ensure!(
-        inspector.moment().is_between_frames(),
+        inspector.play.moment().is_between_frames(),
         "a test ends with a whole frame; step to the frame's end first"
     );
-    let frame = inspector.shown_frame().context("nothing has been played yet")?;
-    let mut recording = inspector.recording();
+    let frame = inspector.play.shown_frame().context("nothing has been played yet")?;
+    let mut recording = inspector.play.recording();
     ensure!(
         recording.frames.start == 0,
         "this play began at a save state; reload the game and play from power-on"
@@ -59,8 +59,9 @@ pub(crate) fn save_as_test(
         }
     }
     text += &format!("frames = {}\ninput = {}\n", frame + 1, toml::Value::from(&*input));
-    let conditions =
-        watches.iter().filter_map(|watch| inspector.condition_for_present_value(watch));
+    let conditions = watches
+        .iter()
+        .filter_map(|watch| inspector.expressions().condition_for_present_value(watch));
     for (key, value) in
         conditions.map(|condition| ("that", condition)).chain([("picture", picture.clone())])
     {

@@ -5,8 +5,7 @@ use super::judge::Failure;
 use crate::console::Model;
 use crate::debug::actions::Press;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
-use crate::engine::Inspector;
-use crate::engine::inspector::Break;
+use crate::inspector::{Break, Inspector};
 use anyhow::Result;
 use std::fmt::Write;
 
@@ -27,12 +26,12 @@ pub(super) fn explain(
     for Failure { line, frame, message, expression, is_crash } in failures {
         let mut text = format!("{}:{line}: frame {frame}: {message}", case.plan.path.display());
         if let Some(expression) = expression {
-            while inspector.moment().frame <= frame {
+            while inspector.play.moment().frame <= frame {
                 inspector.finish_frame();
             }
-            for (operand, cell) in inspector.operands(&expression) {
+            for (operand, cell) in inspector.expressions().operands(&expression) {
                 write!(text, "\n  {operand} = {}", cell.value)?;
-                let found = cell.place.map(|place| inspector.why(&place));
+                let found = cell.place.map(|place| inspector.why().last_write(&place));
                 if let Some(Ok(Some(write))) = found {
                     let writer =
                         write.stack.first().map_or(write.pc.to_string(), ToString::to_string);
@@ -52,24 +51,28 @@ pub(super) fn explain(
 fn run_again(case: &Case, start: &Start) -> Result<Inspector> {
     let mut inspector =
         Inspector::new(case.game.clone(), start.clone(), Some(DEFAULT_HISTORY_BYTES))?;
-    inspector.set_outputs(false, false);
+    inspector.play.set_outputs(false, false);
     Ok(inspector)
 }
 
 /// Where the game last faulted, outside any fault's handler, by the end of a frame.
 fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
     let mut inspector = run_again(case, start)?;
-    inspector.breaks.on_fault = true;
+    inspector.breakpoints.on_fault = true;
     let (mut text, mut stops_left) = (String::new(), MOST_FAULTS_FOLLOWED);
-    while inspector.moment().frame <= frame
+    while inspector.play.moment().frame <= frame
         && inspector.console().crash().is_none()
         && stops_left > 0
     {
         let Some(Break::Fault(cause, _)) = inspector.run_frame() else { continue };
         stops_left -= 1;
-        if inspector.unfinished_fault().is_none() {
-            text = format!("\n  on frame {}: {cause}", inspector.moment().frame);
-            inspector.call_stack().iter().try_for_each(|entry| write!(text, "\n    in {entry}"))?;
+        if inspector.stack().unfinished_fault().is_none() {
+            text = format!("\n  on frame {}: {cause}", inspector.play.moment().frame);
+            inspector
+                .stack()
+                .entries()
+                .iter()
+                .try_for_each(|entry| write!(text, "\n    in {entry}"))?;
         }
     }
     Ok(text)

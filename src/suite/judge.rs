@@ -4,8 +4,8 @@ use super::plan::{Expectation, Kind};
 use super::references::References;
 use crate::debug::player::Attention;
 use crate::debug::tracker::record::NoteKind;
-use crate::engine::Inspector;
 use crate::engine::phases::Phase;
+use crate::inspector::Inspector;
 use crate::symbols::expression::Expression;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -42,7 +42,8 @@ pub(super) fn truth_of(
     condition: &Expression,
     inspector: &Inspector,
 ) -> Result<Result<bool, String>, Interruption> {
-    let truth = inspector.truth_if_known(condition).ok_or(Interruption::NeedsAttention)?;
+    let truth =
+        inspector.expressions().truth_if_known(condition).ok_or(Interruption::NeedsAttention)?;
     Ok(truth.map_err(|fault| fault.to_string()))
 }
 
@@ -102,6 +103,7 @@ impl<'a> Judge<'a> {
             Kind::Holds(text, _) | Kind::BecomesTrue(text) => {
                 judge.condition = Some(
                     inspector
+                        .expressions()
                         .compile_condition(text)
                         .map_err(|cause| format!("`{text}`: {cause}"))?,
                 );
@@ -114,7 +116,7 @@ impl<'a> Judge<'a> {
                 if let Some(name) = allowed
                     .iter()
                     .filter_map(|allowance| allowance.function.as_deref())
-                    .find(|name| !inspector.knows_function(name))
+                    .find(|name| !inspector.game().has_function(name))
                 {
                     return Err(format!(
                         "`allow`: there is no function `{name}`; check its spelling and the symbols"
@@ -183,6 +185,7 @@ impl<'a> Judge<'a> {
             .transpose()?
             .unwrap_or(Ok(false));
         let mut log = inspector
+            .play
             .notes()
             .iter()
             .filter(|note| note.kind == NoteKind::Log)
@@ -266,7 +269,8 @@ impl<'a> Judge<'a> {
                 )
             }
             Kind::Lag(is_expected) => {
-                let lags = inspector.summaries().last().is_some_and(|summary| summary.timing.lag);
+                let lags =
+                    inspector.reports.summaries().last().is_some_and(|summary| summary.timing.lag);
                 if *is_expected {
                     awaited(lags, "no frame has lagged".into())
                 } else {
@@ -274,7 +278,10 @@ impl<'a> Judge<'a> {
                 }
             }
             Kind::NoFindings(allowed) if is_last => {
-                let findings = inspector.findings_with_tmss_trial(allowed).map_err(invalid)?;
+                let findings = inspector
+                    .checks
+                    .findings_with_tmss_trial(&inspector.play, allowed)
+                    .map_err(invalid)?;
                 let faults: Vec<String> = findings
                     .iter()
                     .filter(|finding| finding.is_fault())
@@ -295,7 +302,7 @@ fn check_phase(name: &str, inspector: &Inspector) -> Result<(), String> {
     let is_identifier = !name.starts_with(|first: char| first.is_ascii_digit())
         && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
     match !is_identifier
-        || inspector.knows_function(name)
+        || inspector.game().has_function(name)
         || inspector.profile().may_call_a_phase(name)
     {
         true => Ok(()),

@@ -6,7 +6,7 @@ use crate::console::pads::{Buttons, PadKind};
 use crate::console::region::Region;
 use crate::debug::actions::Press;
 use crate::engine::GameFiles;
-use crate::engine::inspector::Allowance;
+use crate::inspector::checks::Allowance;
 use crate::symbols::expression::Scalars;
 use crate::text_file::{self, BACKSLASH_CURE};
 use std::ops::Range;

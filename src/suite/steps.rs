@@ -3,7 +3,7 @@
 use super::judge::{Failure, Interruption, truth_of};
 use super::plan::Step;
 use crate::console::pads::Buttons;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use crate::symbols::expression::Expression;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -22,6 +22,7 @@ impl<'a> Script<'a> {
         let compiled = steps.iter().map(|step| {
             let condition = step.wait.as_deref().map(|text| {
                 inspector
+                    .expressions()
                     .compile_condition(text)
                     .map_err(|cause| (step.line, format!("`{text}`: {cause}")))
             });
@@ -30,7 +31,7 @@ impl<'a> Script<'a> {
         let waiting = compiled.collect::<Result<_, _>>()?;
         Ok(Self {
             waiting,
-            free_from: inspector.moment().frame,
+            free_from: inspector.play.moment().frame,
             held: Default::default(),
             presses: Vec::new(),
         })
@@ -45,7 +46,7 @@ impl<'a> Script<'a> {
         &mut self,
         inspector: &Inspector,
     ) -> Result<Result<[Buttons; 2], Failure>, Interruption> {
-        let frame = inspector.moment().frame;
+        let frame = inspector.play.moment().frame;
         while let Some((step, condition)) = self.waiting.front().filter(|_| frame >= self.free_from)
         {
             if let Some(condition) = condition

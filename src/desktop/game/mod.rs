@@ -5,7 +5,7 @@ mod outputs;
 mod serving;
 mod undo;
 
-pub(crate) use opening::{ChooseModel, Source};
+pub(crate) use opening::ChooseModel;
 pub(super) use serving::Serving;
 pub(crate) use serving::SharedServer;
 
@@ -15,12 +15,11 @@ use super::notices::Notices;
 use crate::console::Console;
 use crate::console::pads::Buttons;
 use crate::debug::Moment;
-use crate::debug::recording::Recording;
 use crate::debug::tracker::record::Note;
-use crate::engine::Inspector;
-use crate::engine::code::Journey;
-use crate::engine::inspector::{Break, Direction, Stride};
-use crate::engine::recorder::Recorder;
+use crate::inspector::recorder::Recorder;
+use crate::inspector::reload::{GameSource, Replay};
+use crate::inspector::stepping::{Direction, Motion, Stepper};
+use crate::inspector::{Break, Inspector};
 use crate::terminal;
 use std::collections::VecDeque;
 use std::path::Path;
@@ -30,7 +29,7 @@ const MOST_NOTES: usize = 5000;
 
 pub(super) struct RunningGame {
     inspector: Inspector,
-    source: Source,
+    source: GameSource,
     pub is_paused: bool,
     /// A frame to reach as quickly as possible.
     pub hurries_to: Option<u64>,
@@ -48,10 +47,9 @@ pub(super) struct RunningGame {
     undoable: undo::Undoable,
     profile_watch: FileWatch,
     /// The inputs that are being replayed, in case another build comes before they end.
-    replayed: Option<Recording>,
+    replayed: Option<Replay>,
     /// The frame that was on show before the reload, to go back to once they have.
     returns_to: Option<u64>,
-    dormant: opening::Dormant,
     loads: u64,
     next_noted_frame: u64,
     has_rewound: bool,
@@ -60,12 +58,12 @@ pub(super) struct RunningGame {
 }
 
 impl RunningGame {
-    pub fn new(inspector: Inspector, source: Source) -> Self {
+    pub fn new(inspector: Inspector, source: GameSource) -> Self {
         let mut built = inspector.game().files();
         built.retain(|file| !file.to_string_lossy().ends_with(".toml"));
         Self {
             build_watch: FileWatch::new(built),
-            profile_watch: FileWatch::new(inspector.profile_path()),
+            profile_watch: FileWatch::new(inspector.game().profile_path()),
             inspector,
             source,
             is_paused: false,
@@ -80,7 +78,6 @@ impl RunningGame {
             undoable: undo::Undoable::default(),
             replayed: None,
             returns_to: None,
-            dormant: opening::Dormant::default(),
             loads: 1,
             next_noted_frame: 0,
             has_rewound: false,
@@ -103,12 +100,12 @@ impl RunningGame {
     }
 
     /// For what leaves the game's state and its past alone.
-    pub fn configure(&mut self) -> &mut Inspector {
+    pub fn inspector_for_settings(&mut self) -> &mut Inspector {
         &mut self.inspector
     }
 
     /// For what changes the game, and so ends the future that it had.
-    pub fn change(&mut self) -> &mut Inspector {
+    pub fn inspector_for_edits(&mut self) -> &mut Inspector {
         self.revision += 1;
         self.history += 1;
         &mut self.inspector
@@ -139,11 +136,11 @@ impl RunningGame {
     }
 
     pub fn frame(&self) -> u64 {
-        self.inspector.shown_frame().unwrap_or_default()
+        self.inspector.play.shown_frame().unwrap_or_default()
     }
 
     pub fn position(&self) -> String {
-        match self.inspector.moment().is_between_frames() {
+        match self.inspector.play.moment().is_between_frames() {
             true => format!("frame {}", self.frame()),
             false => format!("frame {}, line {}", self.frame(), self.console().scanline()),
         }
@@ -152,7 +149,7 @@ impl RunningGame {
     pub fn play_frame(&mut self, buttons: [Buttons; 2], notices: &mut Notices) {
         // A player who rewinds wants another try, and not to see the same mistake again.
         if std::mem::take(&mut self.has_rewound) {
-            self.change().take_over();
+            self.inspector_for_edits().travel().take_over();
         }
         self.run(buttons, notices, |game| {
             let stop = game.inspector.run_frame();
@@ -167,14 +164,14 @@ impl RunningGame {
         self.is_paused = true;
         self.has_stopped_in_code = matches!(reason, Break::Breakpoint { .. } | Break::Fault(..));
         let is_news = !matches!(reason, Break::Stepped);
-        self.last_break = is_news.then(|| (self.inspector.moment(), reason.to_string()));
+        self.last_break = is_news.then(|| (self.inspector.play.moment(), reason.to_string()));
     }
 
     /// Does a short part of a step through code, and returns whether it has ended.
-    pub fn travel_on(&mut self, journey: &mut Journey, notices: &mut Notices) -> bool {
+    pub fn advance_step(&mut self, stepper: &mut Stepper, notices: &mut Notices) -> bool {
         let mut has_ended = false;
         self.run(Default::default(), notices, |game| {
-            if let Some(reason) = game.travel().advance(journey) {
+            if let Some(reason) = stepper.advance(game.paused_inspector()) {
                 has_ended = true;
                 game.stop_for(reason);
             }
@@ -185,12 +182,12 @@ impl RunningGame {
     /// Runs towards `hurries_to` until the deadline, past any break but a new build's fault.
     pub fn hurry(&mut self, deadline: Instant, notices: &mut Notices) {
         while let Some(frame) = self.hurries_to.filter(|_| Instant::now() < deadline) {
-            match self.inspector.moment() < Moment::end_of(frame) {
+            match self.inspector.play.moment() < Moment::end_of(frame) {
                 true => self.run(Default::default(), notices, Self::hurry_on),
                 false => {
                     self.hurries_to = None;
                     if let Some(shown) = self.returns_to.take().filter(|&shown| shown < frame) {
-                        self.inspector.seek_frame(shown);
+                        self.inspector.travel().seek_frame(shown);
                     }
                 }
             }
@@ -207,30 +204,37 @@ impl RunningGame {
         }
     }
 
-    pub fn step_forward(&mut self, stride: Stride, buttons: [Buttons; 2], notices: &mut Notices) {
-        self.run(buttons, notices, |game| game.travel().step(stride, Direction::Forward));
+    pub fn step_forward(&mut self, motion: Motion, buttons: [Buttons; 2], notices: &mut Notices) {
+        self.run(buttons, notices, |game| game.step(motion, Direction::Forward));
     }
 
-    pub fn step_back(&mut self, stride: Stride) {
-        self.travel().step(stride, Direction::Back);
+    pub fn step_back(&mut self, motion: Motion) {
+        self.step(motion, Direction::Back);
+    }
+
+    fn step(&mut self, motion: Motion, direction: Direction) {
+        let inspector = self.paused_inspector();
+        Stepper::new(inspector, motion, direction).finish(inspector);
     }
 
     pub fn go_to_frame(&mut self, frame: u64) {
-        self.travel().seek_frame(frame);
+        self.paused_inspector().travel().seek_frame(frame);
     }
 
     pub fn go_to(&mut self, moment: Moment) {
-        self.travel().seek(moment);
+        self.paused_inspector().travel().seek(moment);
     }
 
     pub fn rewind(&mut self, frames: u64) {
-        self.inspector
-            .seek_frame(self.frame().saturating_sub(frames).max(self.inspector.frames().start));
+        let earliest = self.inspector.play.frames().start;
+        let frame = self.frame().saturating_sub(frames).max(earliest);
+        self.inspector.travel().seek_frame(frame);
         self.has_rewound = !self.is_paused;
         self.revision += 1;
     }
 
-    fn travel(&mut self) -> &mut Inspector {
+    /// For moving through time, which pauses the game.
+    fn paused_inspector(&mut self) -> &mut Inspector {
         (self.is_paused, self.has_rewound, self.hurries_to) = (true, false, None);
         self.returns_to = None;
         self.revision += 1;
@@ -238,10 +242,10 @@ impl RunningGame {
     }
 
     fn run(&mut self, buttons: [Buttons; 2], notices: &mut Notices, run: impl FnOnce(&mut Self)) {
-        let was_in_past = self.inspector.is_in_past();
+        let was_in_past = self.inspector.play.is_in_past();
         self.inspector.set_buttons(buttons);
         self.keep_dropped_future();
-        let is_live = !self.inspector.is_in_past();
+        let is_live = !self.inspector.play.is_in_past();
         self.history += u64::from(was_in_past && is_live);
         let frame = self.console().frame();
         if is_live && frame < self.next_noted_frame {
@@ -254,13 +258,13 @@ impl RunningGame {
     }
 
     fn pass_messages_on(&mut self, notices: &mut Notices) {
-        self.inspector.take_expression_warnings().iter().for_each(|it| notices.warn(it));
-        self.inspector.take_messages().iter().for_each(|message| notices.error(message));
+        self.inspector.play.take_expression_warnings().iter().for_each(|it| notices.warn(it));
+        self.inspector.play.take_messages().iter().for_each(|message| notices.error(message));
     }
 
     fn keep_notes(&mut self) {
-        self.next_noted_frame = self.inspector.frames().end;
-        for note in self.inspector.take_new_notes() {
+        self.next_noted_frame = self.inspector.play.frames().end;
+        for note in self.inspector.reports.take_new_notes() {
             terminal::tell(&note);
             self.notes.push_back(note);
         }
@@ -269,13 +273,13 @@ impl RunningGame {
 
     /// What must go on even while paused.
     pub fn do_chores(&mut self, now: Instant, notices: &mut Notices) {
-        self.inspector.poll_battery();
+        self.inspector.play.poll_battery();
         self.recorder.iter_mut().for_each(|recorder| recorder.keep_up(&self.inspector, now));
         self.pass_messages_on(notices);
         self.inspector.game().take_unknown_names().iter().for_each(|it| notices.warn(&it.message));
         if self.profile_watch.has_changed(now) {
             self.profile_error =
-                self.change().reload_profile().err().map(|error| error.to_string());
+                self.inspector_for_edits().reload_profile().err().map(|error| error.to_string());
             match &self.profile_error {
                 Some(error) => notices.warn(error),
                 None => {

@@ -2,7 +2,7 @@
 
 use super::RunningGame;
 use crate::desktop::notices::Notices;
-use crate::engine::recorder::Part;
+use crate::inspector::recorder::Part;
 
 impl RunningGame {
     /// What has been recorded, for [`Self::set_aside`] once another play has taken its place.
@@ -32,7 +32,7 @@ impl RunningGame {
 
     pub fn finish_outputs(&mut self) -> anyhow::Result<()> {
         // Whoever gets the inspector back flushes it again, and reports a failure.
-        let _ = self.inspector.flush_battery();
+        let _ = self.inspector.play.flush_battery();
         let recorded = self.recorder.take().map_or(Ok(()), |it| it.finish(&self.inspector));
         recorded.and(self.write_last.take().map_or(Ok(()), |write| write(&mut self.inspector)))
     }

@@ -8,7 +8,7 @@ use crate::debug::save_state::SaveState;
 use crate::debug::tracker::record::Note;
 use crate::desktop::notices::Notices;
 use crate::desktop::slots::SlotFile;
-use crate::engine::inspector::KeptPlay;
+use crate::inspector::travel::KeptPlay;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -50,7 +50,7 @@ impl RunningGame {
     }
 
     fn present_as(&self, loss: Loss) -> Option<Step> {
-        Some(Step::Play(loss, self.inspector.keep_play()?.into(), self.notes.clone()))
+        Some(Step::Play(loss, KeptPlay::of(&self.inspector)?.into(), self.notes.clone()))
     }
 
     pub fn remember_save(&mut self, before: SlotFile) {
@@ -59,7 +59,7 @@ impl RunningGame {
     }
 
     pub(super) fn keep_dropped_future(&mut self) {
-        if let Some(play) = self.inspector.take_replaced_play() {
+        if let Some(play) = self.inspector.travel().take_replaced_play() {
             *self.undoable.dropped_frames.get_or_insert(0) += play.timeline.future_frames();
             self.remember(Step::Play(Loss::Future, play.into(), self.notes.clone()));
         }
@@ -75,12 +75,12 @@ impl RunningGame {
     pub fn load_state(&mut self, state: SaveState, notices: &mut Notices) {
         self.keep_dropped_future();
         let (before, part) = (self.present_as(Loss::Load), self.recorded_part());
-        let end = self.inspector.frames().end;
-        if !self.change().rewind_to(&state) {
-            self.inspector.restore(state);
+        let end = self.inspector.play.frames().end;
+        if !self.inspector_for_edits().travel().rewind_to(&state) {
+            self.inspector.travel().restore(state);
             self.set_aside(part, notices);
         } else if self.recorder.is_some() {
-            self.undoable.dropped_frames = Some(end - self.inspector.frames().end);
+            self.undoable.dropped_frames = Some(end - self.inspector.play.frames().end);
         }
         (self.has_rewound, self.hurries_to, self.returns_to) = (false, None, None);
         before.into_iter().for_each(|step| self.remember(step));
@@ -98,9 +98,9 @@ impl RunningGame {
             Some(Step::Play(loss, play, notes)) => {
                 let present = self.present_as(loss);
                 self.return_to(*play, notices);
-                (self.notes, self.next_noted_frame) = (notes, self.inspector.frames().end);
+                (self.notes, self.next_noted_frame) = (notes, self.inspector.play.frames().end);
                 // A button that is still down would drop the future again.
-                self.is_paused |= self.inspector.is_in_past();
+                self.is_paused |= self.inspector.play.is_in_past();
                 (
                     if loss == Loss::Load { "Undid the load" } else { "Brought the future back" },
                     present,
@@ -112,9 +112,9 @@ impl RunningGame {
     }
 
     fn return_to(&mut self, play: KeptPlay, notices: &mut Notices) {
-        let beginning = |game: &Self| game.inspector.first_state().map(Arc::as_ptr);
+        let beginning = |game: &Self| game.inspector.play.first_state().map(Arc::as_ptr);
         let (began, part) = (beginning(self), self.recorded_part());
-        self.change().return_to(play);
+        self.inspector_for_edits().travel().return_to(play);
         (self.has_rewound, self.hurries_to, self.returns_to) = (false, None, None);
         if beginning(self) != began {
             self.set_aside(part, notices);

@@ -49,7 +49,7 @@ trait Output {
 }
 
 /// What egui has made of one frame.
-pub(super) struct Scene<'a> {
+pub(super) struct FrameContents<'a> {
     pub shapes: &'a [egui::ClippedPrimitive],
     pub textures: &'a egui::TexturesDelta,
     pub pixels_per_point: f32,
@@ -90,9 +90,9 @@ impl Graphics {
     }
 
     /// Returns whether the frame was shown. It fails only once the GPU has failed for a long time.
-    pub fn draw(&mut self, scene: &Scene) -> anyhow::Result<bool> {
-        let drawn = self.try_to_draw(scene);
-        self.textures.follow(scene.textures);
+    pub fn draw(&mut self, contents: &FrameContents) -> anyhow::Result<bool> {
+        let drawn = self.try_to_draw(contents);
+        self.textures.follow(contents.textures);
         match drawn {
             Ok(is_shown) => {
                 self.failing_since = None;
@@ -109,7 +109,7 @@ impl Graphics {
     }
 
     /// After an error there is no `gpu`.
-    fn try_to_draw(&mut self, scene: &Scene) -> anyhow::Result<bool> {
+    fn try_to_draw(&mut self, contents: &FrameContents) -> anyhow::Result<bool> {
         let mut gpu = match self.gpu.take() {
             Some(gpu) => gpu,
             None => {
@@ -117,7 +117,7 @@ impl Graphics {
             }
         };
         // egui's renderer panics if the device is lost in the midst of a frame.
-        let drawn = catch_unwind(AssertUnwindSafe(|| gpu.draw(scene, &self.window)));
+        let drawn = catch_unwind(AssertUnwindSafe(|| gpu.draw(contents, &self.window)));
         let is_shown = drawn.map_err(|_| anyhow!("the renderer gave up"))??;
         self.gpu = Some(gpu);
         Ok(is_shown)
@@ -153,28 +153,28 @@ impl Gpu {
         self.first_error.get().map_or(Ok(()), |error| Err(anyhow!("{error}")))
     }
 
-    fn draw(&mut self, scene: &Scene, window: &Window) -> anyhow::Result<bool> {
+    fn draw(&mut self, contents: &FrameContents, window: &Window) -> anyhow::Result<bool> {
         self.check()?;
-        for (id, change) in &scene.textures.set {
+        for (id, change) in &contents.textures.set {
             self.renderer.update_texture(self.output.device(), self.output.queue(), *id, change);
         }
-        self.set_picture(scene.picture, scene.zoom)?;
+        self.set_picture(contents.picture, contents.zoom)?;
         let largest = largest_side(self.output.device());
         let size = <[u32; 2]>::from(window.inner_size()).map(|side| side.min(largest));
         let screen =
-            ScreenDescriptor { size_in_pixels: size, pixels_per_point: scene.pixels_per_point };
+            ScreenDescriptor { size_in_pixels: size, pixels_per_point: contents.pixels_per_point };
         let mut is_shown = false;
         if !size.contains(&0) {
             self.output.present(size, &mut |device, queue, encoder, view| {
-                self.renderer.update_buffers(device, queue, encoder, scene.shapes, &screen);
-                self.renderer.render(&mut begin_pass(encoder, view), scene.shapes, &screen);
+                self.renderer.update_buffers(device, queue, encoder, contents.shapes, &screen);
+                self.renderer.render(&mut begin_pass(encoder, view), contents.shapes, &screen);
                 // Wayland lets a window present only once its last frame was seen, so a hidden one
                 // would block. With this notice, winit asks for no frame until then.
                 window.pre_present_notify();
                 is_shown = true;
             })?;
         }
-        scene.textures.free.iter().for_each(|id| self.renderer.free_texture(id));
+        contents.textures.free.iter().for_each(|id| self.renderer.free_texture(id));
         self.check().map(|()| is_shown)
     }
 

@@ -1,6 +1,6 @@
 //! Pictures of video memory, and drawings that can be pointed at.
 
-use crate::engine::hardware::video::Image;
+use crate::inspector::viewers::video::Image;
 use egui::emath::RectTransform;
 use egui::{Color32, Painter, Pos2, Rect, Response, Sense, Stroke, TextureHandle, Ui, Vec2, pos2};
 

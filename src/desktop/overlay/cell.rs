@@ -48,7 +48,7 @@ impl CellView<'_> {
             return show_edit(ui, edit, view);
         }
         let Cell { value, place } = self.cell;
-        let is_frozen = place.is_some_and(|place| view.game.inspector().is_frozen(&place));
+        let is_frozen = place.is_some_and(|place| view.game.inspector().play.is_frozen(&place));
         let text = RichText::new(text_of(value)).monospace();
         let text = match value {
             _ if is_frozen => text.color(theme::MARK).underline(),
@@ -97,12 +97,12 @@ impl CellView<'_> {
                 self.start_edit(id, view);
             }
             if is_frozen && ui.button("Thaw").clicked() {
-                view.game.change().thaw(&place);
+                view.game.inspector_for_edits().edit().thaw(&place);
             } else if !is_frozen && ui.button("Freeze").clicked() {
                 let value = &self.cell.value;
                 let text =
                     value.number().map_or_else(|| value.to_string(), |number| number.to_string());
-                view.notices.report(view.game.change().freeze(&place, &text));
+                view.notices.report(view.game.inspector_for_edits().edit().freeze(&place, &text));
             }
         }
         for (label, plotted) in [("Watch", false), ("Plot over time", true)] {
@@ -127,10 +127,10 @@ fn show_edit(ui: &mut Ui, mut edit: Edit, view: &mut View) -> egui::Response {
         select_all(ui, id, &edit.text);
     }
     let is_done = is_entered && {
-        let inspector = view.game.change();
-        let written = match inspector.is_frozen(&edit.place) {
-            true => inspector.freeze(&edit.place, &edit.text),
-            false => inspector.set(&edit.place, &edit.text),
+        let inspector = view.game.inspector_for_edits();
+        let written = match inspector.play.is_frozen(&edit.place) {
+            true => inspector.edit().freeze(&edit.place, &edit.text),
+            false => inspector.edit().set(&edit.place, &edit.text),
         };
         view.notices.report(written).is_some()
     };

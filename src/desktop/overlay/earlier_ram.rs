@@ -1,8 +1,8 @@
 //! Work RAM as it was at the end of the frame before the one on show, to mark what has changed.
 
 use crate::desktop::game::RunningGame;
-use crate::engine::Inspector;
-use crate::engine::globals::RamCopy;
+use crate::inspector::Inspector;
+use crate::inspector::globals::RamCopy;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl EarlierRam {
     }
 
     pub fn get(&mut self, game: &RunningGame) -> Option<Arc<RamCopy>> {
-        let frame = game.inspector().shown_frame()?.checked_sub(1)?;
+        let frame = game.inspector().play.shown_frame()?.checked_sub(1)?;
         let counts = (game.loads(), game.history());
         let is_same_past = std::mem::replace(&mut self.counts, counts) == counts;
         self.copy.take_if(|copy| copy.frame != frame || !is_same_past);

@@ -6,8 +6,8 @@
 //! Enter leaves the focus where it is, or the next letters would play the game.
 
 use crate::desktop::theme;
-use crate::engine::Inspector;
-use crate::engine::code::completion::Subject;
+use crate::inspector::Inspector;
+use crate::inspector::completion::{Subject, complete};
 use crate::symbols::expression::completion::{Candidate, Completion};
 use egui::text::{CCursor, CCursorRange};
 use egui::{
@@ -129,7 +129,7 @@ impl<'a> ExpressionField<'a> {
     }
 
     fn list_at(&self, cursor: usize, inspector: &Inspector) -> Option<List> {
-        let completion = inspector.complete(self.text, cursor, self.subject);
+        let completion = complete(self.text, cursor, self.subject, &inspector.stack());
         let made_for = (self.text.clone(), cursor);
         Some(List { completion, made_for, chosen: None, follows_choice: true })
             .filter(|list| !list.completion.candidates.is_empty())

@@ -5,6 +5,13 @@ use serde::{Deserialize, Serialize};
 
 /// The library keeps a tree in an array that doubles with each level.
 const DEEPEST: usize = 10;
+/// Titles that stored layouts may hold, each with that of the panel that now does its job.
+const FORMER_TITLES: [(&str, &str); 1] = [("Breaks", "Breakpoints")];
+
+fn present_title(stored: &str) -> String {
+    let renamed = FORMER_TITLES.iter().find(|(former, _)| *former == stored);
+    renamed.map_or(stored, |(_, present)| present).into()
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -63,7 +70,7 @@ impl Layout {
     fn fill(&self, tree: &mut Tree<String>, index: NodeIndex) {
         match self {
             Self::Tabs { tabs, active } if *active < tabs.len() => {
-                tree[index] = Node::leaf_with(tabs.clone());
+                tree[index] = Node::leaf_with(tabs.iter().map(|it| present_title(it)).collect());
                 let _ = tree.set_active_tab(index, *active);
             }
             Self::Split { side_by_side, percent, parts } if index.level() < DEEPEST => {

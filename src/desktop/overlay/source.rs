@@ -2,7 +2,7 @@
 
 use crate::console::address::Address;
 use crate::desktop::theme;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use crate::symbols::code_map::FileId;
 use crate::text_file;
 use egui::{Label, RichText, Ui};

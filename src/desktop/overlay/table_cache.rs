@@ -1,9 +1,9 @@
 //! The tables that are on show, read once for each state of the game, and as they were a frame ago.
 
 use crate::desktop::game::RunningGame;
-use crate::engine::Inspector;
 use crate::engine::actors::Actor;
 use crate::engine::tables::{Table, TableDefinition};
+use crate::inspector::Inspector;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ impl TableCache {
         if std::mem::replace(&mut self.revision, game.revision()) != game.revision() {
             (self.now, self.actors) = Default::default();
         }
-        let wanted = game.inspector().shown_frame().and_then(|frame| frame.checked_sub(1));
+        let wanted = game.inspector().play.shown_frame().and_then(|frame| frame.checked_sub(1));
         let is_new_build = std::mem::replace(&mut self.loads, game.loads()) != game.loads();
         if std::mem::replace(&mut self.earlier_frame, wanted) != wanted || is_new_build {
             (self.earlier, self.earlier_has_all) = Default::default();
@@ -50,13 +50,13 @@ impl TableCache {
 
     /// In play, this spares replaying a frame to learn what it changed.
     pub fn note_values(&mut self, inspector: &Inspector) {
-        let (profile, actors) = (inspector.profile(), inspector.actors());
+        let (profile, actors) = (inspector.profile(), inspector.tables().actors());
         let all = profile.actors.tables.iter().chain(&profile.tables);
-        let read = |table| inspector.table_on_show(table, self.live_among(&actors)).into();
+        let read = |table| inspector.tables().on_show(table, self.live_among(&actors)).into();
         let on_show = all.filter(|table| self.now.contains_key(&key(table)));
         self.earlier = on_show.map(|table| (key(table), read(table))).collect();
         self.earlier_frame =
-            inspector.shown_frame().filter(|_| inspector.moment().is_between_frames());
+            inspector.play.shown_frame().filter(|_| inspector.play.moment().is_between_frames());
         self.earlier_has_all = false;
     }
 
@@ -65,7 +65,7 @@ impl TableCache {
     }
 
     pub fn actors(&mut self, inspector: &Inspector) -> Arc<[Actor]> {
-        self.actors.get_or_insert_with(|| inspector.actors().into()).clone()
+        self.actors.get_or_insert_with(|| inspector.tables().actors().into()).clone()
     }
 
     pub fn read(&mut self, inspector: &Inspector, table: &TableDefinition) -> Arc<Table> {
@@ -73,7 +73,7 @@ impl TableCache {
         let live = self.live_among(&actors);
         self.now
             .entry(key(table))
-            .or_insert_with(|| inspector.table_on_show(table, live).into())
+            .or_insert_with(|| inspector.tables().on_show(table, live).into())
             .clone()
     }
 
@@ -88,8 +88,11 @@ impl TableCache {
         {
             let profile = game.inspector().profile();
             let all: Vec<_> = profile.actors.tables.iter().chain(&profile.tables).collect();
-            let tables =
-                game.inspector().tables_on_show_at(self.earlier_frame?, &all, self.shows_dead_rows);
+            let tables = game.inspector().tables().on_show_at(
+                self.earlier_frame?,
+                &all,
+                self.shows_dead_rows,
+            );
             self.earlier =
                 all.into_iter().map(key).zip(tables.into_iter().map(Arc::from)).collect();
         }

@@ -4,7 +4,7 @@ pub(super) mod device;
 pub(super) mod queue;
 
 use super::notices::Notices;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use device::Device;
 use std::time::{Duration, Instant};
 
@@ -31,12 +31,12 @@ impl Speakers {
             self.open(now, notices);
         }
         if let Some(device) = &self.device
-            && game.mixer().sample_rate_hz() != device.rate_hz
+            && game.play.outputs().mixer().sample_rate_hz() != device.rate_hz
         {
-            game.set_sample_rate(device.rate_hz);
+            game.play.outputs().set_sample_rate(device.rate_hz);
         }
         // What stepping and seeking made is not for playing.
-        game.mixer().take_samples(&mut self.samples);
+        game.play.outputs().mixer().take_samples(&mut self.samples);
         self.samples.clear();
     }
 
@@ -54,7 +54,7 @@ impl Speakers {
 
     /// Plays the frames run since `prepare`. The volume is in percent.
     pub fn play(&mut self, game: &mut Inspector, volume: u8, next_frame: Instant) {
-        game.mixer().take_samples(&mut self.samples);
+        game.play.outputs().mixer().take_samples(&mut self.samples);
         let Some(device) = &self.device else { return };
         // Loudness follows the square of the setting more evenly than the setting itself.
         let gain = i32::from(volume.min(100)).pow(2);
@@ -63,7 +63,7 @@ impl Speakers {
         }
         let now = Instant::now();
         let adjustment = device.shared.queue().push(&self.samples, now, next_frame);
-        game.mixer().set_rate_adjustment(adjustment);
+        game.play.outputs().mixer().set_rate_adjustment(adjustment);
         self.last_played = Some(now);
     }
 

@@ -77,7 +77,7 @@ fn a_correction_is_written_to_the_profile_unless_it_is_wrong() {
     bench.ui.get_all_by_label("Correct…").next().unwrap().click();
     bench.wait(0.0);
     bench.click("These are no actors");
-    let actors = bench.ui.state().game.inspector().actors();
+    let actors = bench.ui.state().game.inspector().tables().actors();
     assert!(!actors.is_empty() && actors.iter().all(|actor| &*actor.table != "enemies"));
     bench.click("Set scene…");
     bench.enter("player.health * 111");

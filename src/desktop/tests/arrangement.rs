@@ -60,7 +60,8 @@ fn new_panels_spread_over_the_groups_or_split_a_large_one() {
         panels.iter().for_each(|panel| bench.open_panel(panel));
         tab_counts(&bench.ui.state().overlay.layout().unwrap())
     };
-    let eight = ["Watches", "Breaks", "Log", "Budgets", "Palettes", "Compare", "Trace", "Tiles"];
+    let eight =
+        ["Watches", "Breakpoints", "Log", "Budgets", "Palettes", "Compare", "Trace", "Tiles"];
     let counts = counts_after(1280.0, 800.0, &eight);
     assert!(
         counts[0] == 1 && counts[1..].iter().all(|count| (2..=5).contains(count)),

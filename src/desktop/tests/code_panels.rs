@@ -1,5 +1,6 @@
 use super::Bench;
 use crate::console::Space;
+use crate::inspector::m68k::trace::last_instructions;
 use egui::PointerButton::{Primary, Secondary};
 use egui_kittest::kittest::Queryable;
 
@@ -39,7 +40,7 @@ impl Bench {
 
     /// The innermost function, and its line.
     fn stands_at(&self) -> (String, u32) {
-        let frame = self.ui.state().game.inspector().stack_frames().remove(0);
+        let frame = self.ui.state().game.inspector().stack().frames().remove(0);
         (frame.function.to_string(), frame.source.map_or(0, |source| source.line))
     }
 }
@@ -67,11 +68,11 @@ fn the_margin_sets_breakpoints_and_the_menu_runs_to_an_instruction() {
     bench.click("68000");
     let inspector = bench.ui.state().game.inspector();
     let pc = inspector.console().registers().pc();
-    let later = inspector.disassemble(crate::engine::code::Cpu::M68k, pc, 2).remove(1);
+    let later = inspector.listing(crate::inspector::Cpu::M68k).lines(pc, 2).remove(1);
     let margin = bench.ui.get_by_label(&format!("{:06X}", later.address)).rect().center();
     for count in [2, 1] {
         bench.click_at(margin, Primary);
-        assert_eq!(bench.ui.state().game.inspector().breakpoints().len(), count);
+        assert_eq!(bench.ui.state().game.inspector().breakpoints.all().len(), count);
     }
     bench.click_at(margin + egui::vec2(60.0, 0.0), Secondary);
     bench.go("Run to here");
@@ -110,7 +111,7 @@ fn a_watchpoint_heeds_its_condition_and_outlives_a_reload() {
     assert_eq!(bench.value("game.ticks"), wanted);
     let mut bench = Bench::at_breakpoint();
     bench.ui.state_mut().reload();
-    assert_eq!(bench.ui.state().game.inspector().breakpoints().len(), 1);
+    assert_eq!(bench.ui.state().game.inspector().breakpoints.all().len(), 1);
 }
 
 #[test]
@@ -131,7 +132,7 @@ fn a_log_point_writes_to_the_log_and_plays_on() {
 fn the_trace_leads_back_in_time() {
     let mut bench = Bench::at_breakpoint();
     bench.open_panel("Trace");
-    let last = bench.ui.state().game.inspector().trace(3).remove(0);
+    let last = last_instructions(&bench.ui.state().game.inspector().play, 3).remove(0);
     bench.click_text(&last.to_string());
     assert_eq!(bench.ui.state().game.console().registers().pc(), last.pc.get());
 }

@@ -16,6 +16,13 @@ impl Bench {
         self.wait(0.0);
     }
 
+    /// Opens the Breakpoints panel, and adds a break at a frame's end in its second field.
+    pub(super) fn break_when(&mut self, condition: &str) {
+        self.open_panel("Breakpoints");
+        self.focus_field(1);
+        self.type_then(condition, &[Key::Enter]);
+    }
+
     /// What the field that has the focus holds.
     pub(super) fn typed(&self) -> Option<String> {
         self.ui.get_all_by_role(Role::TextInput).find(|field| field.is_focused())?.value()
@@ -45,7 +52,8 @@ fn keys_choose_and_take_names() {
 
 #[test]
 fn escape_closes_the_list_and_then_leaves_the_field() {
-    let mut bench = typing_in("Breaks");
+    let mut bench = typing_in("Breakpoints");
+    bench.focus_field(1);
     bench.type_then("SAU", &[]);
     assert!(bench.shows("SAUCER: = 0"));
     bench.type_then("", &[Key::Escape]);
@@ -90,7 +98,7 @@ fn a_breakpoint_offers_functions_and_its_condition_their_locals() {
     bench.focus_field(1);
     bench.type_then("eff", &[Key::Tab]);
     bench.type_then(" == CRA", &[Key::Tab, Key::Enter]);
-    let set = &bench.ui.state().game.inspector().breakpoints()[0];
+    let set = &bench.ui.state().game.inspector().breakpoints.all()[0];
     assert_eq!((&*set.asked.name(), &*set.asked.condition), ("play_effect", "effect == CRASH"));
     bench.focus_field(0);
     bench.type_then("write game.sc", &[Key::Tab]);

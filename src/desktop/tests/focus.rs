@@ -17,10 +17,10 @@ impl Bench {
     /// These are pad 1's A, play and pause.
     #[track_caller]
     fn expect_keys_to_miss_the_game(&mut self, place: &str) {
-        let frames = self.ui.state().game.inspector().frames();
+        let frames = self.ui.state().game.inspector().play.frames();
         ["A", "P", "P"].into_iter().for_each(|key| self.hold(key, 0.05));
         assert_eq!(
-            (self.frame(), self.ui.state().game.inspector().frames()),
+            (self.frame(), self.ui.state().game.inspector().play.frames()),
             (50, frames),
             "{place}"
         );
@@ -28,9 +28,16 @@ impl Bench {
 }
 
 #[test]
+fn the_field_for_a_break_keeps_the_focus_after_enter() {
+    let mut bench = Bench::with_a_future();
+    bench.break_when("game.score");
+    assert_eq!(bench.typed().as_deref(), Some(""));
+    bench.expect_keys_to_miss_the_game("a break's condition");
+}
+
+#[test]
 fn every_field_keeps_the_focus_after_enter() {
-    let panels =
-        ["Watches", "Breaks", "Why", "Breakpoints", "Memory", "RAM search", "Variables", "Log"];
+    let panels = ["Watches", "Why", "Breakpoints", "Memory", "RAM search", "Variables", "Log"];
     for panel in panels.map(Some).into_iter().chain([None]) {
         let mut bench = Bench::with_a_future();
         panel.into_iter().for_each(|panel| bench.open_panel(panel));

@@ -159,6 +159,17 @@ fn sound_names_notes_and_mutes_and_solos() {
     assert!(bench.shows("alg 4, feedback 3") && bench.shows(" Hz"));
     for (button, silenced) in [("Mute", 1), ("Solo", 0x3FE), ("Solo", 0)] {
         bench.click(button);
-        assert_eq!(bench.ui.state_mut().game.configure().mixer().silenced_channels(), silenced);
+        assert_eq!(
+            bench
+                .ui
+                .state_mut()
+                .game
+                .inspector_for_settings()
+                .play
+                .outputs()
+                .mixer()
+                .silenced_channels(),
+            silenced
+        );
     }
 }

@@ -15,11 +15,13 @@ mod variables;
 
 use super::app::App;
 use super::input::chord::Chord;
-use super::{Launch, Options, Source};
+use super::{Launch, Options};
 use crate::console::Model;
 use crate::console::region::Region;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
-use crate::engine::{Game, GameFiles, Inspector};
+use crate::engine::{Game, GameFiles};
+use crate::inspector::Inspector;
+use crate::inspector::reload::GameSource;
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use std::fs;
@@ -60,7 +62,7 @@ impl Bench {
                 Some(DEFAULT_HISTORY_BYTES),
             )
             .unwrap(),
-            source: Source {
+            source: GameSource {
                 files,
                 battery: None,
                 battery_copy: None,
@@ -86,7 +88,8 @@ impl Bench {
     }
 
     fn value(&self, expression: &str) -> f64 {
-        self.ui.state().game.inspector().evaluate(expression).unwrap().value.number().unwrap()
+        let expressions = self.ui.state().game.inspector().expressions();
+        expressions.evaluate(expression).unwrap().value.number().unwrap()
     }
 
     /// Lets some seconds pass, with a turn of the event loop every 10 ms.

@@ -83,9 +83,17 @@ fn actors_can_be_edited_and_frozen() {
 #[test]
 fn actors_mark_deaths_and_spawns() {
     let mut bench = Bench::new(60, &[], Some(PROFILE));
-    let timer =
-        bench.ui.state().game.inspector().evaluate("actors[5].timer").unwrap().place.unwrap();
-    bench.ui.state_mut().game.change().set(&timer, "1000").unwrap();
+    let timer = bench
+        .ui
+        .state()
+        .game
+        .inspector()
+        .expressions()
+        .evaluate("actors[5].timer")
+        .unwrap()
+        .place
+        .unwrap();
+    bench.ui.state_mut().game.inspector_for_edits().edit().set(&timer, "1000").unwrap();
     for mark in ["-5 ", "+5 "] {
         assert!(!bench.shows(mark));
         bench.press("Period");
@@ -162,8 +170,7 @@ fn watches_show_values_plots_and_mistakes() {
 #[test]
 fn breaks_pause_the_game() {
     let mut bench = Bench::new(20, &["b@70+1"], None);
-    bench.open_panel("Breaks");
-    bench.enter("game.ticks == 40");
+    bench.break_when("game.ticks == 40");
     bench.click("on a lag frame");
     bench.hold("P", 2.0);
     assert!(bench.value("game.ticks") == 40.0 && bench.shows("Stopped: "));

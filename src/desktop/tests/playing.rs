@@ -109,10 +109,9 @@ fn a_dropped_file_is_opened_and_a_bad_one_leaves_the_game_running() {
 #[test]
 fn a_rebuild_keeps_watches_and_breaks() {
     let mut bench = Bench::new(20, &["up@10+30"], None);
-    bench.open_panel("Breaks");
-    bench.enter("game.ticks == 1000");
+    bench.break_when("game.ticks == 1000");
     bench.open_panel("Watches");
-    bench.focus_field(1);
+    bench.focus_field(2);
     bench.type_then("actors[0].y", &[egui::Key::Enter]);
     let y = bench.value("actors[0].y");
     let settings = &mut bench.ui.state_mut().settings;
@@ -126,13 +125,13 @@ fn a_rebuild_keeps_watches_and_breaks() {
     }
     assert_eq!((bench.frame(), bench.value("actors[0].y")), (20, y));
     assert!(bench.shows("actors[0].y"));
-    assert_eq!(bench.ui.state().game.inspector().break_conditions().count(), 1);
+    assert_eq!(bench.ui.state().game.inspector().breakpoints.frame_end.conditions().count(), 1);
 }
 
 #[test]
 fn a_minimised_window_plays_for_a_debugger_that_waits() {
-    use crate::engine::{Inspector, inspector::Break};
-    use crate::remote::{Server, Wish};
+    use crate::inspector::{Break, Inspector};
+    use crate::remote::{HostRequest, Server};
     use std::{cell::RefCell, rc::Rc, time::Duration};
 
     struct Continuing;
@@ -140,8 +139,8 @@ fn a_minimised_window_plays_for_a_debugger_that_waits() {
         fn poll(&mut self, _: &mut Inspector, _: Duration) -> bool {
             false
         }
-        fn wish(&self) -> Wish {
-            Wish::Play
+        fn request(&self) -> HostRequest {
+            HostRequest::Play
         }
         fn played(&mut self, _: &Inspector, _: Option<Break>) {}
     }
@@ -168,8 +167,7 @@ fn the_picture_fits_its_space() {
 #[test]
 fn a_rebuild_in_the_past_keeps_the_later_play_and_a_lost_elf_loses_no_break() {
     let mut bench = Bench::new(60, &["up@40+15"], None);
-    bench.open_panel("Breaks");
-    bench.enter("game.ticks == 1000");
+    bench.break_when("game.ticks == 1000");
     let (y, elf) = (bench.value("actors[0].y"), fs::read(bench.file("rom.elf")).unwrap());
     let app = bench.ui.state_mut();
     (app.settings.watch, app.settings.replay_after_reload) = (true, true);
@@ -177,7 +175,10 @@ fn a_rebuild_in_the_past_keeps_the_later_play_and_a_lost_elf_loses_no_break() {
     for (bytes, breaks) in [(&elf[..2000], 0), (&elf[..], 1)] {
         fs::write(bench.file("rom.elf"), bytes).unwrap();
         bench.wait(1.0);
-        assert_eq!(bench.ui.state().game.inspector().break_conditions().count(), breaks);
+        assert_eq!(
+            bench.ui.state().game.inspector().breakpoints.frame_end.conditions().count(),
+            breaks
+        );
         assert_eq!(bench.frame(), 10);
     }
     bench.ui.state_mut().game.go_to_frame(60);
@@ -194,7 +195,12 @@ fn stepping_by_phase_loses_no_warning_and_no_break() {
     let profile = "version = 1\n[[probe]]\nenter = 'collide'\nwarn = 'tick {game.ticks}'";
     let mut bench = Bench::new(40, &[], Some(profile));
     let next_tick = bench.value("game.ticks") + 1.0;
-    bench.ui.state_mut().game.configure().add_break(&format!("game.ticks == {next_tick}")).unwrap();
+    let inspector = bench.ui.state_mut().game.inspector_for_settings();
+    inspector
+        .breakpoints
+        .frame_end
+        .add_condition(&format!("game.ticks == {next_tick}"), &inspector.play)
+        .unwrap();
     while bench.value("game.ticks") < next_tick {
         bench.press("Ctrl+Period");
     }

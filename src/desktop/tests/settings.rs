@@ -2,6 +2,7 @@ use crate::desktop::input::action::Action;
 use crate::desktop::input::bindings::{PadButton, Target};
 use crate::desktop::input::game_pads::control::{Control, Half};
 use crate::desktop::input::game_pads::model::Model;
+use crate::desktop::overlay::Overlay;
 use crate::desktop::overlay::layout::Layout;
 use crate::desktop::settings::file::StoredFile;
 use crate::desktop::settings::{Aspect, Remembered, Settings};
@@ -102,6 +103,24 @@ fn a_stored_layout_comes_back_without_panels_that_do_not_exist() {
     assert_eq!(Layout::of(&layout.to_dock(|_| true)), Some(layout.clone()));
     let only_game = layout.to_dock(|title| title == "Game");
     assert_eq!(Layout::of(&only_game), Some(Layout::panel("Game")));
+}
+
+#[test]
+fn a_stored_layout_that_names_breaks_gets_the_breakpoints_panel_once() {
+    let tabs = |titles: &[&str], active| Layout::Tabs {
+        tabs: titles.iter().map(|&title| title.into()).collect(),
+        active,
+    };
+    let beside_game = |other| Layout::Split {
+        side_by_side: true,
+        percent: 40,
+        parts: Box::new([Layout::panel("Game"), other]),
+    };
+    let loaded = |other| Overlay::new(Some(&beside_game(other))).layout();
+    let expected = Some(beside_game(tabs(&["Log", "Breakpoints"], 1)));
+    assert_eq!(loaded(tabs(&["Log", "Breaks"], 1)), expected);
+    assert_eq!(loaded(tabs(&["Log", "Breakpoints"], 1)), expected);
+    assert_eq!(loaded(tabs(&["Log", "Breaks", "Breakpoints"], 2)), expected);
 }
 
 #[test]

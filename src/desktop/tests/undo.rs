@@ -4,14 +4,14 @@ use super::Bench;
 use crate::debug::Start;
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
-use crate::engine::Inspector;
-use crate::engine::recorder::Recorder;
+use crate::inspector::Inspector;
+use crate::inspector::recorder::Recorder;
 use std::fs;
 use std::ops::Range;
 
 impl Bench {
     fn frames(&self) -> Range<u64> {
-        self.ui.state().game.inspector().frames()
+        self.ui.state().game.inspector().play.frames()
     }
 
     fn ram(&self) -> Vec<u8> {
@@ -39,7 +39,7 @@ impl Bench {
         let (end, model) = (recording.frames.end, recording.model.unwrap());
         let start = Start { recording: Some(recording), state, ..Start::new(model) };
         let mut inspector = Inspector::new(game, start, None).unwrap();
-        while inspector.moment().frame < end {
+        while inspector.play.moment().frame < end {
             inspector.finish_frame();
         }
         inspector.console().work_ram().to_vec()
@@ -62,7 +62,7 @@ fn a_future_that_stray_keys_drop_comes_back() {
     bench.press("Ctrl+Z");
     bench.press("Ctrl+Z");
     assert_eq!((bench.frame(), bench.frames()), (30, frames.clone()));
-    assert_eq!(bench.ui.state().game.inspector().summaries().len() as u64, frames.end);
+    assert_eq!(bench.ui.state().game.inspector().reports.summaries().len() as u64, frames.end);
     bench.ui.state_mut().game.go_to_frame(frames.end - 1);
     assert!(bench.ram() == ram);
     bench.press("Ctrl+Z");
@@ -95,8 +95,8 @@ fn a_state_from_elsewhere_sets_the_recording_aside_and_can_be_undone() {
     bench.start_recording();
     bench.play("Left", 0.5);
     let unedited = bench.ram();
-    let place = bench.ui.state().game.inspector().place_of("game.score").unwrap();
-    bench.ui.state_mut().game.change().set(&place, "777").unwrap();
+    let place = bench.ui.state().game.inspector().expressions().place_of("game.score").unwrap();
+    bench.ui.state_mut().game.inspector_for_edits().edit().set(&place, "777").unwrap();
     let (frames, ram) = (bench.frames(), bench.ram());
 
     bench.press("F8");

@@ -58,8 +58,8 @@ fn a_search_finds_a_field_whose_change_is_marked_and_explained() {
 #[test]
 fn a_grids_cells_lie_in_rows_and_columns_and_can_be_edited_and_watched() {
     let mut bench = with_variables();
-    let place = bench.ui.state().game.inspector().place_of("board[7][13]").unwrap();
-    bench.ui.state_mut().game.change().set(&place, "77").unwrap();
+    let place = bench.ui.state().game.inspector().expressions().place_of("board[7][13]").unwrap();
+    bench.ui.state_mut().game.inspector_for_edits().edit().set(&place, "77").unwrap();
     bench.click("▸ board");
     let [cell, row, column] = ["77", "[7]", "13"].map(|it| bench.ui.get_by_label(it).rect());
     assert!((cell.top() - row.top()).abs() < 1.0 && (cell.right() - column.right()).abs() < 1.0);

@@ -2,7 +2,7 @@
 
 use super::bind::{Binder, Bound};
 use super::format::{self, Text};
-use super::probe::{Moment, Probe};
+use super::probe::{Probe, ProbeTiming};
 use crate::console::address::Address;
 use crate::engine::tables::TableDefinition;
 use crate::symbols::Function;
@@ -34,19 +34,19 @@ impl Binder<'_> {
         if let Some(complaint) = complaint {
             return Err(self.error(&written.span(), complaint));
         }
-        for (functions, moment) in
-            [(&probe.enter, Moment::Reaching), (&probe.leave, Moment::Returning)]
+        for (functions, timing) in
+            [(&probe.enter, ProbeTiming::Reaching), (&probe.leave, ProbeTiming::Returning)]
         {
             for function in &functions.0 {
                 self.attempt(probe.optional, |binder| {
-                    binder.probe_function(probe, function, moment)
+                    binder.probe_function(probe, function, timing)
                 })?;
             }
         }
         for label in &probe.label.0 {
             self.attempt(probe.optional, |binder| {
                 for address in binder.label_addresses(label)? {
-                    let bound = binder.probe_at(probe, address, Moment::Reaching, None)?;
+                    let bound = binder.probe_at(probe, address, ProbeTiming::Reaching, None)?;
                     binder.profile.probes.push(bound);
                 }
                 Ok(())
@@ -90,22 +90,27 @@ impl Binder<'_> {
         })
     }
 
-    fn probe_function(&mut self, probe: &format::Probe, function: &Text, moment: Moment) -> Bound {
+    fn probe_function(
+        &mut self,
+        probe: &format::Probe,
+        function: &Text,
+        timing: ProbeTiming,
+    ) -> Bound {
         let before = self.profile.probes.len();
         for copy in self.function_copies(function)? {
             let call = Call {
                 signature: copy.signature.as_ref(),
-                has_returned: moment == Moment::Returning,
+                has_returned: timing == ProbeTiming::Returning,
                 rewrite: Rewrite::None,
             };
             // The first binding finds mistakes. The second finds what an optimised copy has lost.
-            let mut bound = Some(self.probe_at(probe, copy.start, moment, Some(call))?);
+            let mut bound = Some(self.probe_at(probe, copy.start, timing, Some(call))?);
             if copy.rewrite != Rewrite::None {
                 bound = self
                     .probe_at(
                         probe,
                         copy.start,
-                        moment,
+                        timing,
                         Some(Call { rewrite: copy.rewrite, ..call }),
                     )
                     .ok();
@@ -126,7 +131,7 @@ impl Binder<'_> {
         &mut self,
         probe: &format::Probe,
         address: Address,
-        moment: Moment,
+        timing: ProbeTiming,
         call: Option<Call>,
     ) -> Bound<Probe> {
         let setting = Setting { call, ..Setting::default() };
@@ -146,7 +151,7 @@ impl Binder<'_> {
         };
         let columns = probe.record.0.iter().map(column).collect::<Bound<_>>()?;
         let record = probe.table.as_ref().map(|table| self.record_in(&table.text, columns));
-        Ok(Probe { address, moment, condition, record, phase, warning, stop })
+        Ok(Probe { address, timing, condition, record, phase, warning, stop })
     }
 
     /// Adds a probe's columns to a per-frame table, which several probes may share.

@@ -10,7 +10,7 @@ use crate::symbols::value::Scalar;
 pub(crate) const MOST_RECORDED_ROWS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Moment {
+pub(crate) enum ProbeTiming {
     /// The instruction at the address is about to run.
     Reaching,
     /// A call of the function at the address has returned, and the caller's next instruction is
@@ -21,7 +21,7 @@ pub(crate) enum Moment {
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
     pub(crate) address: Address,
-    pub(crate) moment: Moment,
+    pub(crate) timing: ProbeTiming,
     pub(super) condition: Option<Expression>,
     /// A per-frame table's number, and what goes in each of its columns.
     pub(super) record: Option<(usize, Vec<Option<Expression>>)>,

@@ -1,5 +1,5 @@
 use super::draft::draft;
-use super::probe::Moment;
+use super::probe::ProbeTiming;
 use super::{Profile, ProfileError};
 use crate::console::address::Address;
 use crate::symbols::Symbols;
@@ -61,8 +61,8 @@ fn probes_see_arguments_and_results_and_fill_tables() {
     let profile = parse(&game, VERSION_1).unwrap();
     let [entering, returning, label, ..] = &profile.probes[..] else { panic!("too few probes") };
     assert_eq!(
-        (entering.moment, returning.moment, returning.address),
-        (Moment::Reaching, Moment::Returning, entering.address)
+        (entering.timing, returning.timing, returning.address),
+        (ProbeTiming::Reaching, ProbeTiming::Returning, entering.address)
     );
     game.registers = vec![(Register::Address(7), 0xFF_F000), (Register::Data(0), 0x1234_FFFB)];
     assert_eq!(entering.fire(&profile.scope, &game), None);

@@ -2,10 +2,10 @@
 
 use super::code::Sources;
 use super::memory::parse_reference;
-use crate::debug::provenance::Sought;
+use crate::debug::provenance::Storage;
 use crate::debug::watchpoint::Watchpoint;
-use crate::engine::Inspector;
-use crate::engine::code::{Breakpoint, BreakpointId, Trigger};
+use crate::inspector::Inspector;
+use crate::inspector::breakpoints::{Breakpoint, BreakpointId, Trigger};
 use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 use anyhow::{Context, Result};
@@ -46,9 +46,9 @@ pub(super) fn data_id(place: &Place) -> String {
     format!("{}/{}", place.location.pointer(), place.size)
 }
 
-fn sought_by(data_id: &str) -> Option<Sought> {
+fn sought_by(data_id: &str) -> Option<Storage> {
     let (pointer, size) = data_id.split_once('/')?;
-    Some(Sought::Memory(Location::from_pointer(pointer.parse().ok()?), size.parse().ok()?))
+    Some(Storage::Memory(Location::from_pointer(pointer.parse().ok()?), size.parse().ok()?))
 }
 
 #[derive(Deserialize)]
@@ -106,16 +106,19 @@ impl Groups {
         }
     }
 
-    /// The window has its own wish about faults, which the editor's overrides.
+    /// The window has its own request about faults, which the editor's overrides.
     pub fn apply_filters(&mut self, inspector: &mut Inspector) {
-        self.earlier_filters.get_or_insert((inspector.breaks.on_fault, inspector.breaks.on_lag));
-        inspector.breaks.on_fault = !self.ignores_faults;
+        self.earlier_filters.get_or_insert((
+            inspector.breakpoints.on_fault,
+            inspector.breakpoints.frame_end.on_lag,
+        ));
+        inspector.breakpoints.on_fault = !self.ignores_faults;
     }
 
     pub fn remove_all(self, inspector: &mut Inspector) {
-        self.members.into_values().flatten().for_each(|id| inspector.remove_breakpoint(id));
+        self.members.into_values().flatten().for_each(|id| inspector.breakpoints.remove(id));
         if let Some(earlier) = self.earlier_filters {
-            (inspector.breaks.on_fault, inspector.breaks.on_lag) = earlier;
+            (inspector.breakpoints.on_fault, inspector.breakpoints.frame_end.on_lag) = earlier;
         }
     }
 
@@ -146,7 +149,11 @@ impl Groups {
         inspector: &mut Inspector,
     ) -> SetFunctionBreakpointsResponse {
         let wanted = asked.breakpoints.into_iter().map(|one| {
-            breakpoint(inspector.parse_trigger(&one.name)?, one.condition, one.hit_condition)
+            breakpoint(
+                Trigger::parse(&one.name, &inspector.stack())?,
+                one.condition,
+                one.hit_condition,
+            )
         });
         let wanted = wanted.collect();
         SetFunctionBreakpointsResponse {
@@ -177,7 +184,7 @@ impl Groups {
         let wanted = asked.breakpoints.into_iter().map(|one| {
             let access = one.access_type.unwrap_or(DataBreakpointAccessType::Write);
             let watchpoint = Watchpoint {
-                sought: sought_by(&one.data_id).context("this names no place")?,
+                storage: sought_by(&one.data_id).context("this names no place")?,
                 reads: access != DataBreakpointAccessType::Write,
                 writes: access != DataBreakpointAccessType::Read,
             };
@@ -195,9 +202,12 @@ impl Groups {
     ) -> SetExceptionBreakpointsResponse {
         let mut filters = asked.filters;
         let mut take = |name| filters.extract_if(.., |filter| filter == name).count() > 0;
-        (inspector.breaks.on_fault, inspector.breaks.on_lag) = (take(FAULTS), take(LAG));
-        self.ignores_faults = !inspector.breaks.on_fault;
-        let wanted = filters.iter().map(|word| inspector.parse_trigger(word).map(Breakpoint::new));
+        (inspector.breakpoints.on_fault, inspector.breakpoints.frame_end.on_lag) =
+            (take(FAULTS), take(LAG));
+        self.ignores_faults = !inspector.breakpoints.on_fault;
+        let wanted = filters
+            .iter()
+            .map(|word| Trigger::parse(word, &inspector.stack()).map(Breakpoint::new));
         self.replace(Group::Filters, wanted.collect(), 0, inspector);
         SetExceptionBreakpointsResponse::default()
     }
@@ -214,14 +224,14 @@ impl Groups {
         let mut old = std::mem::take(members);
         let mut set = |breakpoint: Result<Breakpoint>| -> Result<dapts::Breakpoint> {
             let breakpoint = breakpoint?;
-            let mut all = inspector.breakpoints().iter();
+            let mut all = inspector.breakpoints.all().iter();
             let id = match all.find(|set| old.contains(&set.id) && set.asked == breakpoint) {
                 Some(same) => same.id,
-                None => inspector.add_breakpoint(breakpoint)?,
+                None => inspector.breakpoints.add(breakpoint, &inspector.play)?,
             };
             old.retain(|&other| other != id);
             members.push(id);
-            let set = inspector.breakpoints().iter().find(|set| set.id == id);
+            let set = inspector.breakpoints.all().iter().find(|set| set.id == id);
             let line = set.and_then(|set| Some(set.line?.line.saturating_sub(line_shift)));
             Ok(dapts::Breakpoint {
                 id: Some(id.0.into()),
@@ -236,7 +246,7 @@ impl Groups {
             ..Default::default()
         };
         let answers = wanted.into_iter().map(|one| set(one).unwrap_or_else(refusal)).collect();
-        old.into_iter().for_each(|id| inspector.remove_breakpoint(id));
+        old.into_iter().for_each(|id| inspector.breakpoints.remove(id));
         answers
     }
 }

@@ -1,8 +1,7 @@
 //! Stacks and disassembly, with the paths that the editor can open.
 
 use super::memory::parse_reference;
-use crate::engine::Inspector;
-use crate::engine::code::Cpu;
+use crate::inspector::{Cpu, Inspector};
 use crate::symbols::code_map::{FileId, SourceLine};
 use crate::symbols::names::file_name;
 use anyhow::{Result, ensure};
@@ -59,7 +58,7 @@ impl Sources {
         asked: StackTraceArguments,
         inspector: &Inspector,
     ) -> StackTraceResponse {
-        let (all, first) = (inspector.stack_frames(), asked.start_frame.unwrap_or(0));
+        let (all, first) = (inspector.stack().frames(), asked.start_frame.unwrap_or(0));
         let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(u64::MAX);
         let frames =
             (1..).zip(&all).skip(first as usize).take(levels as usize).map(|(id, frame)| {
@@ -95,8 +94,8 @@ impl Sources {
             "ask for at most {MOST_INSTRUCTIONS} instructions"
         );
         let (before, skipped) = if shift < 0 { (distance, 0) } else { (0, distance) };
-        let start = inspector.address_before(Cpu::M68k, address, before);
-        let lines = inspector.disassemble(Cpu::M68k, start, skipped + count.max(before));
+        let start = inspector.listing(Cpu::M68k).address_before(address, before);
+        let lines = inspector.listing(Cpu::M68k).lines(start, skipped + count.max(before));
         // The editor counts on the instruction that it named being at the place that it asked for.
         let missing =
             before.saturating_sub(lines.iter().take_while(|line| line.address < address).count());

@@ -1,7 +1,7 @@
 //! What an editor's tree of variables holds: scopes, tables and values, and what is inside each.
 
 use crate::debug::registers::CpuRegister;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use crate::symbols::expression::Expression;
 use crate::symbols::machine::Location;
 use crate::symbols::types::{Kind, TypeId};
@@ -106,7 +106,7 @@ fn globals(inspector: &Inspector) -> Vec<Item> {
     let mut variables: Vec<_> = in_ram.collect();
     variables.sort_by_key(|variable| (variable.in_library, &variable.name));
     let item = |variable: &crate::symbols::Variable| {
-        let cell = inspector.value_of(&Expression::of_variable(types, variable));
+        let cell = inspector.expressions().value_of(&Expression::of_variable(types, variable));
         let is_meant = matches!(symbols.variables_named(&variable.name)[..], [only] if only.address == variable.address);
         let name = if is_meant { variable.name.to_string() } else { variable.qualified_name() };
         Item::of(name, &cell.unwrap_or_else(Cell::from), None, inspector)
@@ -145,9 +145,9 @@ impl Handle {
         let item =
             |name: &dyn ToString, cell: &Cell| Item::of(name.to_string(), cell, None, inspector);
         // The window may have reloaded the profile since the editor was given a handle.
-        let read_table = |at: usize| tables.get(at).map(|table| inspector.table(table));
+        let read_table = |at: usize| tables.get(at).map(|table| inspector.tables().read(table));
         match self {
-            Self::Locals(level) => (inspector.locals(level).iter())
+            Self::Locals(level) => (inspector.stack().locals(level).iter())
                 .map(|local| Item::of(&local.name, &local.cell, Some(local.type_id), inspector))
                 .collect(),
             Self::Globals => globals(inspector),
@@ -156,7 +156,7 @@ impl Handle {
                     Item::plain(it.name(), format!("0x{:08X}", it.read(inspector.console())), None)
                 })
                 .collect(),
-            Self::Tables => (tables.iter().map(|table| inspector.table(table)).enumerate())
+            Self::Tables => (tables.iter().map(|table| inspector.tables().read(table)).enumerate())
                 .map(|(at, table)| {
                     Item::plain(
                         table.name,
@@ -182,7 +182,7 @@ impl Handle {
                 let cells = table.rows.get(at).into_iter().flat_map(|row| &row.cells);
                 table.columns.iter().zip(cells).map(|(name, cell)| item(name, cell)).collect()
             }
-            Self::Place(place) => match inspector.cell_at(place) {
+            Self::Place(place) => match inspector.expressions().cell_at(place) {
                 Cell { value: Value::Struct(fields), .. } => {
                     fields.iter().map(|(name, cell)| item(name, cell)).collect()
                 }

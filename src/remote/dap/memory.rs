@@ -2,7 +2,7 @@
 //! 32 bits lie the VDP's memories and the Z80's.
 
 use crate::console::address::Address;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use crate::symbols::machine::Location;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -64,6 +64,6 @@ pub(super) fn write(asked: Write, inspector: &mut Inspector) -> Result<WriteMemo
     let at = moved(parse_reference(&asked.memory_reference)?, asked.offset.unwrap_or(0).into());
     let at = at.context("there is no memory at this offset")?;
     let bytes = BASE64_STANDARD.decode(asked.data).context("the data is not base64")?;
-    inspector.set_memory(at.space, at.address.get(), &bytes)?;
+    inspector.edit().set_memory(at.space, at.address.get(), &bytes)?;
     Ok(WriteMemoryResponse { bytes_written: Some(bytes.len() as u64), offset: None })
 }

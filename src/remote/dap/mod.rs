@@ -13,9 +13,8 @@ mod session;
 mod variables;
 mod wire;
 
-use super::{Server, Wish, listen_locally};
-use crate::engine::Inspector;
-use crate::engine::inspector::Break;
+use super::{HostRequest, Server, listen_locally};
+use crate::inspector::{Break, Inspector};
 use anyhow::{Context, Result};
 use dapts::{ExitedEvent, IRequest, OutputEventCategory, TerminatedEvent, event, request};
 use relay::Relay;
@@ -147,12 +146,12 @@ impl Server for DapServer {
         has_changed_game
     }
 
-    fn wish(&self) -> Wish {
+    fn request(&self) -> HostRequest {
         match &self.session {
-            Some(session) if session.has_ended_game => Wish::Quit,
-            Some(session) if !session.wire.is_closed => session.wish(),
-            _ if self.listener.is_some() => Wish::Nothing,
-            _ => Wish::Quit,
+            Some(session) if session.has_ended_game => HostRequest::Quit,
+            Some(session) if !session.wire.is_closed => session.request(),
+            _ if self.listener.is_some() => HostRequest::Nothing,
+            _ => HostRequest::Quit,
         }
     }
 

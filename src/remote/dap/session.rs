@@ -6,11 +6,10 @@ use super::variables::Handles;
 use super::wire::{Body, Request, Wire, dispatch};
 use super::{Attach, THREAD, memory};
 use crate::debug::tracker::record::NoteKind;
-use crate::engine::Inspector;
-use crate::engine::code::{Grain, Motion};
-use crate::engine::inspector::Direction::{Back, Forward};
-use crate::engine::inspector::{Break, Direction};
-use crate::remote::{LINGER, LONGEST_TURN, LogCursor, Progress, Wish};
+use crate::inspector::stepping::Direction::{Back, Forward};
+use crate::inspector::stepping::{Direction, Grain, Motion};
+use crate::inspector::{Break, Inspector};
+use crate::remote::{HostRequest, LINGER, LONGEST_TURN, LogCursor, Progress};
 use anyhow::{Result, anyhow};
 use dapts::{
     Capabilities, ContinueResponse, DisconnectArguments, InvalidatedAreas, InvalidatedEvent,
@@ -124,8 +123,8 @@ impl Session {
         std::mem::take(&mut self.groups).remove_all(inspector);
     }
 
-    pub fn wish(&self) -> Wish {
-        if self.stage == Stage::Greeting { Wish::Nothing } else { self.progress.wish() }
+    pub fn request(&self) -> HostRequest {
+        if self.stage == Stage::Greeting { HostRequest::Nothing } else { self.progress.request() }
     }
 
     pub fn poll(&mut self, inspector: &mut Inspector, mut wait: Duration) -> bool {
@@ -137,11 +136,11 @@ impl Session {
             if self.stage == Stage::Debugging {
                 self.groups.apply_filters(inspector);
             }
-            let is_travelling = self.progress.is_travelling();
-            match self.wire.receive(if is_travelling { Duration::ZERO } else { wait }) {
+            let is_stepping = self.progress.is_stepping();
+            match self.wire.receive(if is_stepping { Duration::ZERO } else { wait }) {
                 Some(request) if self.stage == Stage::Greeting => self.await_attach(&request),
                 Some(request) => self.serve(&request, inspector),
-                None if is_travelling => {
+                None if is_stepping => {
                     let stop = self.progress.advance(inspector);
                     self.has_changed_game = true;
                     self.played(inspector, stop);
@@ -156,7 +155,7 @@ impl Session {
     fn introduce(&mut self, inspector: &Inspector) {
         const NO_LINES: &str =
             "This ROM has no line numbers; build it with -g (in SGDK, `make debug`).";
-        (self.stage, self.logged_run) = (Stage::Debugging, inspector.last_logged().run);
+        (self.stage, self.logged_run) = (Stage::Debugging, inspector.breakpoints.last_logged().run);
         for warning in inspector.game().warnings().iter() {
             self.wire.print(OutputEventCategory::Console, warning);
         }
@@ -301,7 +300,7 @@ impl Session {
                 _ => self.wire.print(OutputEventCategory::Stderr, &note.to_string()),
             }
         }
-        let logged = inspector.last_logged();
+        let logged = inspector.breakpoints.last_logged();
         if std::mem::replace(&mut self.logged_run, logged.run) != logged.run {
             for note in &logged.notes {
                 self.wire.print(OutputEventCategory::Console, &note.text);

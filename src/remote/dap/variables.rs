@@ -4,7 +4,7 @@ use super::assignment;
 use super::breakpoints::data_id;
 use super::items::{Handle, Item};
 use super::memory::reference_to;
-use crate::engine::Inspector;
+use crate::inspector::Inspector;
 use anyhow::{Context, Result};
 use dapts::{
     DataBreakpointAccessType, DataBreakpointInfoArguments, DataBreakpointInfoResponse,
@@ -85,13 +85,15 @@ impl Handles {
         items: impl Iterator<Item = Item>,
         inspector: &Inspector,
     ) -> Vec<Variable> {
-        let compile = inspector.compiler_in(node.level);
+        let stack = inspector.stack();
+        let compile = stack.compiler(node.level);
         let show = |item: Item| {
             let is_right = |spelling: &String| match (item.place, item.inside) {
                 (_, Some(Handle::Table(_) | Handle::Row(..))) => true,
                 (None, _) => compile(spelling).is_ok(),
-                (place, _) => compile(spelling)
-                    .is_ok_and(|it| inspector.value_of(&it).is_ok_and(|cell| cell.place == place)),
+                (place, _) => compile(spelling).is_ok_and(|it| {
+                    inspector.expressions().value_of(&it).is_ok_and(|cell| cell.place == place)
+                }),
             };
             let spellings = node.handle.spellings(node.path.as_deref(), &item, inspector);
             let path = spellings.into_iter().find(is_right);
@@ -161,11 +163,11 @@ impl Handles {
         value: &str,
         inspector: &mut Inspector,
     ) -> Result<Variable> {
-        let place = inspector.evaluate_in(level, target)?.place;
-        inspector.set_in(level, target, value)?;
+        let place = inspector.stack().evaluate(level, target)?.place;
+        inspector.edit().set_in(level, target, value)?;
         self.has_assigned = true;
         let Some(place) = place else { return self.value_of(level, target, inspector) };
-        let item = Item::of(target, &inspector.cell_at(place), None, inspector);
+        let item = Item::of(target, &inspector.expressions().cell_at(place), None, inspector);
         Ok(self.show(item, level, Some(target.trim().into()), inspector))
     }
 
@@ -216,17 +218,17 @@ impl Handles {
         let SetVariableArguments { variables_reference: number, name, value, .. } = &asked;
         let (node, place) = (self.node(*number)?, self.item(*number, name, inspector)?.place);
         match (node.handle, place) {
-            (Handle::Locals(level), _) => inspector.set_in(level, name, value)?,
-            (Handle::Registers, _) => inspector.set_in(0, &format!("${name}"), value)?,
+            (Handle::Locals(level), _) => inspector.edit().set_in(level, name, value)?,
+            (Handle::Registers, _) => inspector.edit().set_in(0, &format!("${name}"), value)?,
             (_, place) => {
                 let place = place.context("this is computed, so it cannot be changed")?;
-                inspector.set_place_in(node.level, &place, value)?;
+                inspector.edit().set_place_in(node.level, &place, value)?;
             }
         }
         self.has_assigned = true;
         // A row may have left its table by the change.
         let item = match place {
-            Some(place) => Item::of(name, &inspector.cell_at(place), None, inspector),
+            Some(place) => Item::of(name, &inspector.expressions().cell_at(place), None, inspector),
             None => self.item(*number, name, inspector)?,
         };
         let shown = self.show_inside(&node, [item].into_iter(), inspector).remove(0);
@@ -265,6 +267,11 @@ impl Handles {
 }
 
 fn evaluated(level: usize, text: &str, inspector: &Inspector) -> Result<Item> {
-    let expression = inspector.compile_in(level, text)?;
-    Ok(Item::of(text, &inspector.value_of(&expression)?, Some(expression.type_id()), inspector))
+    let expression = inspector.stack().compile(level, text)?;
+    Ok(Item::of(
+        text,
+        &inspector.expressions().value_of(&expression)?,
+        Some(expression.type_id()),
+        inspector,
+    ))
 }

@@ -3,7 +3,7 @@
 use super::packets::{Framer, LONGEST_PACKET, Received};
 use super::target::Remote;
 use super::{Job, StopReason};
-use crate::engine::inspector::Break;
+use crate::inspector::Break;
 use gdbstub::stub::state_machine::GdbStubStateMachine;
 use gdbstub::stub::{DisconnectReason, GdbStub};
 use std::convert::Infallible;

@@ -9,11 +9,11 @@ mod monitor;
 mod packets;
 mod target;
 
-use super::{LINGER, LONGEST_TURN, LogCursor, Progress, Server, Wish, listen_locally};
+use super::{HostRequest, LINGER, LONGEST_TURN, LogCursor, Progress, Server, listen_locally};
 use crate::console::m68k::Vector;
-use crate::engine::Inspector;
-use crate::engine::code::{BreakpointId, Motion};
-use crate::engine::inspector::Break;
+use crate::inspector::breakpoints::BreakpointId;
+use crate::inspector::stepping::Motion;
+use crate::inspector::{Break, Inspector};
 use anyhow::Result;
 use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
@@ -84,7 +84,7 @@ impl Debuggee {
         mut goes: impl FnMut(Point) -> bool,
     ) -> bool {
         let removed = self.points.extract_if(.., |(point, _)| goes(*point));
-        removed.map(|(_, id)| inspector.remove_breakpoint(id)).count() > 0
+        removed.map(|(_, id)| inspector.breakpoints.remove(id)).count() > 0
     }
 }
 
@@ -112,13 +112,13 @@ impl GdbServer {
 
 impl Server for GdbServer {
     fn poll(&mut self, inspector: &mut Inspector, mut wait: Duration) -> bool {
-        inspector.breaks.on_fault |= !self.debuggee.has_client_left;
+        inspector.breakpoints.on_fault |= !self.debuggee.has_client_left;
         let deadline = Instant::now() + LONGEST_TURN;
         loop {
-            let is_travelling = self.debuggee.progress.is_travelling();
-            match self.jobs.recv_timeout(if is_travelling { Duration::ZERO } else { wait }) {
+            let is_stepping = self.debuggee.progress.is_stepping();
+            match self.jobs.recv_timeout(if is_stepping { Duration::ZERO } else { wait }) {
                 Ok(job) => job(&mut self.debuggee, inspector),
-                Err(_) if is_travelling => {
+                Err(_) if is_stepping => {
                     let stop = self.debuggee.progress.advance(inspector);
                     self.debuggee.has_changed_game = true;
                     self.played(inspector, stop);
@@ -133,11 +133,11 @@ impl Server for GdbServer {
         std::mem::take(&mut self.debuggee.has_changed_game)
     }
 
-    fn wish(&self) -> Wish {
+    fn request(&self) -> HostRequest {
         match &self.debuggee {
-            Debuggee { was_killed: true, .. } => Wish::Quit,
-            Debuggee { has_client_left: true, .. } => Wish::Nothing,
-            debuggee => debuggee.progress.wish(),
+            Debuggee { was_killed: true, .. } => HostRequest::Quit,
+            Debuggee { has_client_left: true, .. } => HostRequest::Nothing,
+            debuggee => debuggee.progress.request(),
         }
     }
 

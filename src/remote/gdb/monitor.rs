@@ -2,8 +2,11 @@
 
 use super::target::{Gone, Remote};
 use super::{Debuggee, Point};
-use crate::engine::Inspector;
-use crate::engine::code::{Breakpoint, Grain, Motion};
+use crate::inspector::Inspector;
+use crate::inspector::breakpoints::Breakpoint;
+use crate::inspector::breakpoints::Trigger;
+use crate::inspector::m68k::trace::last_instructions;
+use crate::inspector::stepping::{Grain, Motion};
 use anyhow::{Context, Result, bail};
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, outputln};
 
@@ -24,11 +27,12 @@ fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Res
             let console = inspector.console();
             format!("frame {}, scanline {}", console.frame(), console.scanline())
         }
-        "bt" => inspector.call_stack().iter().map(|entry| format!("{entry}\n")).collect(),
-        "eval" => inspector.evaluate_in(0, rest)?.value.to_string(),
+        "bt" => inspector.stack().entries().iter().map(|entry| format!("{entry}\n")).collect(),
+        "eval" => inspector.stack().evaluate(0, rest)?.value.to_string(),
         "break" => {
-            let trigger = inspector.parse_trigger(rest)?;
-            let id = inspector.add_breakpoint(Breakpoint::new(trigger.clone()))?;
+            let trigger = Trigger::parse(rest, &inspector.stack())?;
+            let id =
+                inspector.breakpoints.add(Breakpoint::new(trigger.clone()), &inspector.play)?;
             debuggee.points.push((Point::Monitor, id));
             format!("will stop at {trigger}")
         }
@@ -48,7 +52,7 @@ fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Res
         }
         "trace" => {
             let count: usize = rest.trim().parse().context("write a number after `trace`")?;
-            let entries = inspector.trace(count.min(MOST_TRACED));
+            let entries = last_instructions(&inspector.play, count.min(MOST_TRACED));
             entries.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
         }
         _ => HELP.into(),

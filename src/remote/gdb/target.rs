@@ -4,12 +4,12 @@ use super::arch::{M68000, RegisterFile};
 use super::{Debuggee, Job, Point, StopReason};
 use crate::console::Space;
 use crate::console::address::Address;
-use crate::debug::provenance::Sought;
+use crate::debug::provenance::Storage;
 use crate::debug::registers::CpuRegister;
 use crate::debug::watchpoint::Watchpoint;
-use crate::engine::Inspector;
-use crate::engine::code::{Breakpoint, Grain, Motion, Trigger};
-use crate::engine::inspector::Direction;
+use crate::inspector::Inspector;
+use crate::inspector::breakpoints::{Breakpoint, Trigger};
+use crate::inspector::stepping::{Direction, Grain, Motion};
 use crate::remote::Progress;
 use crate::symbols::machine::Location;
 use gdbstub::common::Signal;
@@ -81,7 +81,7 @@ impl Remote {
     fn add(&self, point: Point, trigger: Trigger) -> TargetResult<bool, Self> {
         let added = self.ask(move |debuggee, inspector| {
             debuggee.remove_points(inspector, |old| old == point);
-            let id = inspector.add_breakpoint(Breakpoint::new(trigger));
+            let id = inspector.breakpoints.add(Breakpoint::new(trigger), &inspector.play);
             id.map(|id| debuggee.points.push((point, id))).is_ok()
         });
         added.map_err(TargetError::Fatal)
@@ -138,7 +138,7 @@ impl singlethread::SingleThreadBase for Remote {
             values
                 .into_iter()
                 .rev()
-                .try_for_each(|(register, value)| inspector.set_register(register, value))
+                .try_for_each(|(register, value)| inspector.edit().set_register(register, value))
         })
     }
 
@@ -155,7 +155,7 @@ impl singlethread::SingleThreadBase for Remote {
 
     fn write_addrs(&mut self, start: u32, data: &[u8]) -> TargetResult<(), Self> {
         let data = data.to_vec();
-        self.change(move |inspector| inspector.set_memory(Space::Bus, start, &data))
+        self.change(move |inspector| inspector.edit().set_memory(Space::Bus, start, &data))
     }
 
     fn support_single_register_access(&mut self) -> Option<SingleRegisterAccessOps<'_, (), Self>> {
@@ -185,7 +185,7 @@ impl SingleRegisterAccess<()> for Remote {
         bytes: &[u8],
     ) -> TargetResult<(), Self> {
         let value = u32::from_be_bytes(bytes.try_into().map_err(|_| TargetError::NonFatal)?);
-        self.change(move |inspector| inspector.set_register(register, value))
+        self.change(move |inspector| inspector.edit().set_register(register, value))
     }
 }
 
@@ -268,11 +268,11 @@ impl breakpoints::HwWatchpoint for Remote {
         size: u32,
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
-        let sought = Sought::Memory(Location::main(Address::new(address)), size);
+        let storage = Storage::Memory(Location::main(Address::new(address)), size);
         let (reads, writes) = (kind != WatchKind::Write, kind != WatchKind::Read);
         self.add(
             Point::Watch(address, size, kind),
-            Trigger::Watch(Watchpoint { sought, reads, writes }),
+            Trigger::Watch(Watchpoint { storage, reads, writes }),
         )
     }
 

@@ -4,7 +4,7 @@ use super::{Panel, hint};
 use crate::debug::check::Severity;
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
-use crate::engine::inspector::{Allowance, Finding};
+use crate::inspector::checks::{Allowance, Finding};
 use egui::{Label, RichText, Ui};
 
 #[derive(Default)]
@@ -14,22 +14,22 @@ pub(super) struct Checks {
 
 impl Panel for Checks {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let inspector = view.game.configure();
-        let mut is_checking = inspector.pausing_rules().is_some();
+        let inspector = view.game.inspector_for_settings();
+        let mut is_checking = inspector.checks.pausing_rules().is_some();
         ui.horizontal(|ui| {
             match (
                 ui.checkbox(&mut is_checking, "Check the game as it plays").changed(),
                 is_checking,
             ) {
-                (true, true) => inspector.start_checking(),
-                (true, false) => inspector.stop_checking(),
+                (true, true) => inspector.checks.start(&inspector.play),
+                (true, false) => inspector.checks.stop(),
                 (false, _) => {}
             }
             if !self.silenced.is_empty() && ui.button("Show silenced rules").clicked() {
                 self.silenced.clear();
             }
         });
-        let findings = inspector.findings(&self.silenced);
+        let findings = inspector.checks.findings(&inspector.play, &self.silenced);
         if findings.is_empty() {
             let state = if is_checking {
                 "Nothing found so far."
@@ -63,7 +63,7 @@ impl Checks {
             if finding.pc.is_some() && ui.button("Go there").clicked() {
                 view.game.go_to(finding.moment);
             }
-            if let Some(pausing) = view.game.configure().pausing_rules() {
+            if let Some(pausing) = view.game.inspector_for_settings().checks.pausing_rules() {
                 let mut pauses = pausing.contains(&rule);
                 ui.checkbox(&mut pauses, "Pause on this rule");
                 pausing.retain(|other| *other != rule);

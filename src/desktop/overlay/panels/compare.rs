@@ -22,7 +22,7 @@ impl Panel for Compare {
         let with_library = self.with_library || tables.iter().all(|table| table.is_folded);
         ui.horizontal(|ui| {
             if ui.button("Pin this frame").clicked() {
-                self.pinned = Some((view.game.frame(), inspector.tables()));
+                self.pinned = Some((view.game.frame(), inspector.tables().all()));
             }
             ui.checkbox(&mut self.with_library, "Library tables too");
         });
@@ -35,7 +35,7 @@ impl Panel for Compare {
         let mut found = Vec::new();
         for table in tables.iter().filter(|table| with_library || !table.is_folded) {
             if let Some(old) = pinned.iter().find(|old| old.name == table.name) {
-                found.extend(differences(old, &inspector.table(table)));
+                found.extend(differences(old, &inspector.tables().read(table)));
             }
         }
         ui.strong(format!(

@@ -7,9 +7,9 @@ use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::cell::CellView;
 use crate::desktop::theme;
-use crate::engine::Inspector;
-use crate::engine::code::completion::Subject;
-use crate::engine::hardware::memory::{AREAS, Area, RecentChanges, parse_hex_bytes};
+use crate::inspector::Inspector;
+use crate::inspector::completion::Subject;
+use crate::inspector::viewers::memory::{AREAS, Area, RecentChanges, parse_hex_bytes};
 use crate::symbols::machine::Location;
 use crate::symbols::types::TypeId;
 use crate::symbols::value::{Cell, Place, Value};
@@ -78,7 +78,7 @@ impl Memory {
     fn find(&self, inspector: &Inspector) -> Result<Location> {
         let (text, space) = (self.entry.trim(), AREAS[self.area].space);
         let at = |address: u32| Location { space, address: Address::new(address) };
-        match (inspector.evaluate(text), hex_address(text)) {
+        match (inspector.expressions().evaluate(text), hex_address(text)) {
             (Ok(Cell { place: Some(place), .. }), _) => Ok(place.location),
             (_, Some(address)) => Ok(at(address)),
             (cell, _) => match cell?.value {
@@ -145,7 +145,8 @@ impl Memory {
                     Space::Cram | Space::Vsram => String::new(),
                 };
                 ui.weak(type_name);
-                let cell = view.game.inspector().cell_at(place_of(location, size, type_id));
+                let cell =
+                    view.game.inspector().expressions().cell_at(place_of(location, size, type_id));
                 let names = |_: &View| (name.clone(), expression.clone());
                 CellView { cell: &cell, former: None, names: &names }.show(
                     ui,
@@ -157,7 +158,11 @@ impl Memory {
         let (id, example) = (egui::Id::new("new bytes"), "bytes to put here, such as 4E 71");
         if entry_line(ui, id, &mut self.new_bytes, example, "Write") {
             let written = parse_hex_bytes(&self.new_bytes).and_then(|bytes| {
-                view.game.change().set_memory(location.space, location.address.get(), &bytes)
+                view.game.inspector_for_edits().edit().set_memory(
+                    location.space,
+                    location.address.get(),
+                    &bytes,
+                )
             });
             view.notices.report(written.map(|()| self.new_bytes.clear()));
         }

@@ -2,7 +2,6 @@
 
 mod actors;
 mod breakpoints;
-mod breaks;
 mod budgets;
 mod checks;
 mod code;
@@ -25,9 +24,9 @@ use super::View;
 use super::expression_field::{ExpressionField, plain_field};
 use crate::console::address::Address;
 use crate::debug::Moment;
-use crate::debug::provenance::Sought;
-use crate::engine::Inspector;
-use crate::engine::code::completion::Subject;
+use crate::debug::provenance::Storage;
+use crate::inspector::Inspector;
+use crate::inspector::completion::Subject;
 use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 
@@ -44,7 +43,7 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("Timing", make::<timing::Timing>),
     ("Why", make::<why::Why>),
     ("Watches", make::<watches::Watches>),
-    ("Breaks", make::<breaks::Breaks>),
+    ("Breakpoints", make::<breakpoints::Breakpoints>),
     ("Compare", make::<compare::Compare>),
     ("Budgets", make::<budgets::Budgets>),
     ("Checks", make::<checks::Checks>),
@@ -58,7 +57,6 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("Events", make::<video::Events>),
     ("Sound", make::<sound::Sound>),
     ("Code", make::<code::Code>),
-    ("Breakpoints", make::<breakpoints::Breakpoints>),
     ("Trace", make::<trace::Trace>),
     ("Profiler", make::<profiler::Profiler>),
     ("Memory", make::<memory::Memory>),
@@ -89,7 +87,7 @@ pub(in crate::desktop) enum Request {
     WhyValue(String, Place),
     WhyPixel([usize; 2]),
     /// The last write up to a moment, with what the bytes are.
-    WhyBytes(String, Sought, Moment),
+    WhyBytes(String, Storage, Moment),
     ShowMemory(Location),
     /// Without an address, where the game stands.
     ShowCode(Option<Address>),
@@ -100,8 +98,12 @@ pub(in crate::desktop) enum Request {
 }
 
 impl View<'_> {
-    fn ask_why(&mut self, name: String, bytes: Sought) {
-        self.shared.requests.push(Request::WhyBytes(name, bytes, self.game.inspector().moment()));
+    fn ask_why(&mut self, name: String, bytes: Storage) {
+        self.shared.requests.push(Request::WhyBytes(
+            name,
+            bytes,
+            self.game.inspector().play.moment(),
+        ));
     }
 }
 

@@ -6,7 +6,7 @@ use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
 use crate::desktop::overlay::expression_field::{ExpressionField, select_all};
 use crate::desktop::theme;
-use crate::engine::hardware::ram_search::{Candidate, Comparison, NUMBER_TYPES, RamSearch};
+use crate::inspector::viewers::ram_search::{Candidate, Comparison, NUMBER_TYPES, RamSearch};
 use crate::symbols::value::Value;
 use anyhow::{Context, Result};
 use egui::{Button, Ui};
@@ -33,7 +33,7 @@ fn number(text: &str, view: &View) -> Result<Option<i64>> {
     if text.trim().is_empty() {
         return Ok(None);
     }
-    let value = view.game.inspector().evaluate(text)?.value.number();
+    let value = view.game.inspector().expressions().evaluate(text)?.value.number();
     Ok(Some(value.context("this is not a number to compare with")? as i64))
 }
 
@@ -67,7 +67,11 @@ impl Panel for Search {
         if let Some((declaration, name)) = &mut self.naming
             && entry_line(ui, name_field, name, &format!("a name for {declaration}"), "Add")
         {
-            let added = view.game.change().add_profile_variable(name.trim(), declaration);
+            let added = view
+                .game
+                .inspector_for_edits()
+                .edit_profile()
+                .add_variable(name.trim(), declaration);
             let added = added.map(|path| view.notices.say(format!("Added to {}", path.display())));
             self.naming.take_if(|_| added.is_ok());
             view.notices.report(added);
@@ -96,7 +100,7 @@ fn show_candidate(ui: &mut Ui, view: &mut View, search: &RamSearch, candidate: C
     let is_named = ui.small_button("Name…").on_hover_text("Add it to the profile").clicked();
     ui.label(address.to_string());
     ui.weak(format!("was {:<6}", candidate.before));
-    if let Ok(cell) = view.game.inspector().evaluate(&expression) {
+    if let Ok(cell) = view.game.inspector().expressions().evaluate(&expression) {
         let before = Value::Integer(candidate.before);
         let names = |_: &View| (expression.clone(), expression.clone());
         let former = Some(&before).filter(|before| before.number() != cell.value.number());

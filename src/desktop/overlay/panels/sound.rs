@@ -6,7 +6,7 @@ use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::Canvas;
 use crate::desktop::theme;
-use crate::engine::hardware::channels::{Channel, FULL_SWING, channels, note_name};
+use crate::inspector::viewers::channels::{Channel, FULL_SWING, channels, note_name};
 use egui::{Align2, Color32, FontId, RichText, Stroke, Ui, vec2};
 
 const ALL: u16 = (1 << CHANNEL_NAMES.len()) - 1;
@@ -22,7 +22,7 @@ pub(super) struct Sound {
 impl Panel for Sound {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let channels = self.channels.get(view.game.revision(), || channels(view.game.console()));
-        let mixer = view.game.configure().mixer();
+        let mixer = view.game.inspector_for_settings().play.outputs().mixer();
         let mut silenced = mixer.silenced_channels();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let wave_width = (ui.available_width() - 410.0).max(40.0);

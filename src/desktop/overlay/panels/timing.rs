@@ -3,7 +3,7 @@
 use super::{Panel, grouped};
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
-use crate::engine::inspector::FrameSummary;
+use crate::inspector::reports::FrameSummary;
 use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 
 /// In points.
@@ -23,7 +23,7 @@ impl Panel for Timing {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let timing = view.shared.report(view.game).timing;
         let percent = 100.0 * timing.busy_cycles as f32 / timing.cycles.max(1) as f32;
-        let summaries = view.game.inspector().summaries();
+        let summaries = view.game.inspector().reports.summaries();
         let lags =
             || summaries.iter().filter(|summary| summary.timing.lag).map(|summary| summary.frame);
         ui.columns_const(|[busy, idle, dma, lag]| {

@@ -4,7 +4,8 @@ use super::{Panel, clickable, hint, long_list};
 use crate::desktop::file_dialog::Purpose;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
-use crate::engine::code::TraceEntry;
+use crate::inspector::m68k::trace::TraceEntry;
+use crate::inspector::m68k::trace::last_instructions;
 use egui::Ui;
 
 const INSTRUCTIONS: usize = 2000;
@@ -22,7 +23,7 @@ impl Panel for Trace {
         let mut is_new = false;
         let entries = self.entries.get(view.game.revision(), || {
             is_new = true;
-            view.game.inspector().trace(INSTRUCTIONS)
+            last_instructions(&view.game.inspector().play, INSTRUCTIONS)
         });
         ui.horizontal(|ui| {
             if ui.button("Save…").clicked() {

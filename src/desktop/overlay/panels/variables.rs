@@ -6,7 +6,7 @@ use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::cell::{CellView, EDIT_WIDTH, text_of};
 use crate::desktop::overlay::expression_field::plain_field;
 use crate::desktop::theme;
-use crate::engine::globals::{self, Global, Grid, Item, Line, RamCopy, Reading};
+use crate::inspector::globals::{self, Global, Grid, Item, Line, RamCopy, Reading};
 use egui::{Align, Id, Label, Layout, Rect, RichText, TextStyle, Ui, UiBuilder, vec2};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;

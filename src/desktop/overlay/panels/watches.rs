@@ -6,7 +6,7 @@ use crate::desktop::game::RunningGame;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
 use crate::desktop::theme;
-use crate::engine::code::completion::Subject;
+use crate::inspector::completion::Subject;
 use crate::symbols::value::Value;
 use egui::{RichText, Ui};
 use egui_plot::{Line, Plot, VLine};
@@ -37,8 +37,13 @@ impl Panel for Watches {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let (example, inspector) = ("an expression, such as actors[0].x", view.game.inspector());
         if expression_line(ui, &mut self.entry, example, "Watch", inspector, Subject::Expression) {
-            self.error =
-                view.game.inspector().compile(&self.entry).err().map(|error| error.to_string());
+            self.error = view
+                .game
+                .inspector()
+                .expressions()
+                .compile(&self.entry)
+                .err()
+                .map(|error| error.to_string());
             if self.error.is_none() {
                 self.watches
                     .push(Watch { text: std::mem::take(&mut self.entry), ..Watch::default() });
@@ -95,7 +100,7 @@ impl Watch {
     }
 
     fn show_value(&mut self, ui: &mut Ui, view: &mut View) {
-        let cell = match view.game.inspector().evaluate(&self.text) {
+        let cell = match view.game.inspector().expressions().evaluate(&self.text) {
             Ok(cell) => cell,
             Err(error) => return drop(ui.colored_label(theme::BAD, error.to_string())),
         };
@@ -115,20 +120,25 @@ impl Watch {
     /// frames that are drawn are added, and the rest are filled in at the next pause.
     fn gather_points(&mut self, game: &RunningGame) {
         let inspector = game.inspector();
-        let (Ok(expression), Some(now)) = (inspector.compile(&self.text), inspector.shown_frame())
+        let (Ok(expression), Some(now)) =
+            (inspector.expressions().compile(&self.text), inspector.play.shown_frame())
         else {
             return;
         };
         if std::mem::replace(&mut self.history, game.history()) != game.history() {
             self.points.clear();
         }
-        let frames = inspector.frames();
+        let frames = inspector.play.frames();
         let wanted = now.saturating_sub(PLOTTED_FRAMES).max(frames.start)..frames.end.min(now + 1);
         self.points.retain(|frame, _| frame.abs_diff(now) <= PLOTTED_FRAMES);
-        if inspector.moment().is_between_frames() {
+        if inspector.play.moment().is_between_frames() {
             self.points.insert(
                 now,
-                inspector.evaluate(&self.text).ok().and_then(|cell| cell.value.number()),
+                inspector
+                    .expressions()
+                    .evaluate(&self.text)
+                    .ok()
+                    .and_then(|cell| cell.value.number()),
             );
         }
         let mut missing = wanted.filter(|frame| !self.points.contains_key(frame));
@@ -136,7 +146,7 @@ impl Watch {
             && let Some(first) = missing.next()
         {
             let last = missing.next_back().unwrap_or(first);
-            self.points.extend(inspector.series(&expression, first..last + 1));
+            self.points.extend(inspector.expressions().series(&expression, first..last + 1));
         }
     }
 

@@ -5,9 +5,9 @@ use crate::debug::Moment;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::source::SourceFiles;
 use crate::desktop::theme;
-use crate::engine::Inspector;
-use crate::engine::code::completion::Subject;
-use crate::engine::inspector::{PixelReport, Write};
+use crate::inspector::Inspector;
+use crate::inspector::completion::Subject;
+use crate::inspector::why::{PixelReport, Write};
 use crate::symbols::value::Place;
 use anyhow::Context;
 use egui::{Label, RichText, Ui};
@@ -31,18 +31,22 @@ enum Answer {
 fn answer(question: Request, inspector: &Inspector) -> Option<anyhow::Result<Answer>> {
     match question {
         Request::WhyValue(name, place) => {
-            Some(inspector.why(&place).map(|write| Answer::Value(name, write)))
+            Some(inspector.why().last_write(&place).map(|write| Answer::Value(name, write)))
         }
-        Request::WhyPixel([x, y]) => Some(inspector.why_pixel(x, y).map(Answer::Pixel)),
-        Request::WhyBytes(name, bytes, moment) => {
-            Some(inspector.why_before(bytes, moment).map(|write| Answer::Value(name, write)))
-        }
+        Request::WhyPixel([x, y]) => Some(inspector.why().pixel(x, y).map(Answer::Pixel)),
+        Request::WhyBytes(name, bytes, moment) => Some(
+            inspector
+                .why()
+                .last_write_before(bytes, moment)
+                .map(|write| Answer::Value(name, write)),
+        ),
         _ => None,
     }
 }
 
 fn place_of(text: &str, inspector: &Inspector) -> anyhow::Result<Place> {
     inspector
+        .expressions()
         .evaluate(text)?
         .place
         .context("this is computed, so nothing writes it; ask about a variable")
@@ -66,14 +70,17 @@ impl Panel for Why {
             (self.answer, self.sources) =
                 (answer(question, view.game.inspector()), SourceFiles::default());
         }
-        let mut trail =
-            Trail { sources: &mut self.sources, inspector: view.game.inspector(), chosen: None };
+        let mut chain = WriteChain {
+            sources: &mut self.sources,
+            inspector: view.game.inspector(),
+            chosen: None,
+        };
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| match &self.answer {
             None => hint(ui, "Right-click a pixel of the game or a value in a table, or name a variable, to find the code that last wrote it."),
             Some(Err(error)) => drop(ui.colored_label(theme::BAD, format!("{error:#}"))),
             Some(Ok(Answer::Value(name, write))) => {
                 ui.label(RichText::new(format!("The last write to {name}")).strong().size(14.0));
-                trail.show(ui, write.as_ref());
+                chain.show(ui, write.as_ref());
             }
             Some(Ok(Answer::Pixel(report))) => {
                 if report.frame == view.game.frame() {
@@ -82,11 +89,11 @@ impl Panel for Why {
                 ui.label(RichText::new(report.summary()).strong().size(14.0));
                 for (position, part) in report.parts.iter().enumerate() {
                     let header = egui::CollapsingHeader::new(format!("{} ({})", part.what, part.location));
-                    header.id_salt(part.what).default_open(position == 0).show(ui, |ui| trail.show(ui, part.write.as_ref()));
+                    header.id_salt(part.what).default_open(position == 0).show(ui, |ui| chain.show(ui, part.write.as_ref()));
                 }
             }
         });
-        if let Some(moment) = trail.chosen {
+        if let Some(moment) = chain.chosen {
             view.game.go_to(moment);
         }
     }
@@ -102,13 +109,13 @@ impl Panel for Why {
 }
 
 /// Shows a write, and those that led to it.
-struct Trail<'a> {
+struct WriteChain<'a> {
     sources: &'a mut SourceFiles,
     inspector: &'a Inspector,
     chosen: Option<Moment>,
 }
 
-impl Trail<'_> {
+impl WriteChain<'_> {
     fn show(&mut self, ui: &mut Ui, write: Option<&Write>) {
         let Some(write) = write else {
             ui.weak("History holds no write to it.");

@@ -1,7 +1,7 @@
 //! A table's columns, with those structs and arrays that the user has opened spread out.
 
-use crate::engine::Inspector;
 use crate::engine::tables::{Row, Table};
+use crate::inspector::Inspector;
 use crate::symbols::value::{Cell, Value};
 use std::collections::BTreeSet;
 
@@ -41,7 +41,8 @@ impl Column {
             let type_name = inspector.profile().scope.types.name(place.type_id);
             format!("*({type_name}*){:#X}", place.location.address.get())
         }));
-        let gives_cell = |text: &String| inspector.evaluate(text).ok().as_ref() == cell;
+        let gives_cell =
+            |text: &String| inspector.expressions().evaluate(text).ok().as_ref() == cell;
         let expression = candidates.into_iter().find(gives_cell).unwrap_or_default();
         match expression.starts_with(&**name) {
             true => (expression.clone(), expression),

@@ -9,8 +9,8 @@ use super::View;
 use super::expression_field::ExpressionField;
 use crate::desktop::file_dialog::Purpose;
 use crate::desktop::theme;
-use crate::engine::code::completion::Subject;
 use crate::engine::tables::{Table, TableDefinition};
+use crate::inspector::completion::Subject;
 use egui::{Align, Layout, Ui};
 use egui_extras::TableBuilder;
 use rows::ShownRow;
@@ -103,7 +103,7 @@ impl TableView {
         view: &View,
     ) -> Option<String> {
         let text = Some(self.filter.trim()).filter(|text| !text.is_empty())?;
-        let met = view.game.inspector().rows_meeting(definition, text);
+        let met = view.game.inspector().tables().rows_meeting(definition, text);
         match &met {
             Ok(Some(indices)) => rows.retain(|shown| indices.contains(&shown.row.index)),
             _ => rows.retain(|shown| rows::mentions(shown.row, &text.to_lowercase())),

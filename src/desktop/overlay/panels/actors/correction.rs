@@ -3,10 +3,10 @@
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::expression_field::{ExpressionField, select_all};
 use crate::desktop::theme;
-use crate::engine::Inspector;
-use crate::engine::code::completion::Subject;
-use crate::engine::inspector::{ACTOR_KEYS, ActorTexts};
 use crate::engine::tables::TableDefinition;
+use crate::inspector::Inspector;
+use crate::inspector::completion::Subject;
+use crate::inspector::profile_editor::{ACTOR_KEYS, ActorTexts, actor_texts};
 use egui::{Label, RichText, Ui};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -59,7 +59,7 @@ impl Correction {
     }
 
     pub fn of_actors(table: &TableDefinition, inspector: &Inspector) -> Self {
-        let texts = Box::new(inspector.actor_texts(&table.name));
+        let texts = Box::new(actor_texts(inspector.profile(), &table.name));
         let reasons = table.guess().map(|guess| guess.reasons.clone()).unwrap_or_default();
         Self {
             corrected: Corrected::Actors(table.name.clone(), texts),
@@ -134,11 +134,13 @@ impl Correction {
         if !is_saved && !is_dismissed {
             return !is_cancelled;
         }
-        let inspector = view.game.change();
+        let inspector = view.game.inspector_for_edits();
         let written: anyhow::Result<PathBuf> = match &self.corrected {
-            Corrected::Scene(text) => inspector.correct_scene(text),
-            Corrected::Actors(name, _) if is_dismissed => inspector.dismiss_actors(name),
-            Corrected::Actors(name, texts) => inspector.correct_actors(name, texts),
+            Corrected::Scene(text) => inspector.edit_profile().correct_scene(text),
+            Corrected::Actors(name, _) if is_dismissed => {
+                inspector.edit_profile().dismiss_actors(name)
+            }
+            Corrected::Actors(name, texts) => inspector.edit_profile().correct_actors(name, texts),
         };
         self.mistake = written.as_ref().err().map(|error| format!("{error:#}"));
         written.map(|path| view.notices.say(format!("Saved in {}", path.display()))).is_err()

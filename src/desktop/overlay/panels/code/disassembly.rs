@@ -1,14 +1,16 @@
 //! The instructions around an address, of either processor.
 
-use super::{Row, Wish};
+use super::{ListingAction, Row};
 use crate::console::address::Address;
 use crate::console::z80::Z80;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::panels::{expression_line, hex_address, long_list};
 use crate::desktop::theme;
-use crate::engine::code::completion::Subject;
-use crate::engine::code::{CodeLine, Cpu, Trigger};
+use crate::inspector::Cpu;
+use crate::inspector::breakpoints::Trigger;
+use crate::inspector::completion::Subject;
+use crate::inspector::listing::CodeLine;
 use egui::Ui;
 
 const LINES_BEFORE: usize = 100;
@@ -31,7 +33,7 @@ impl DisassemblyView {
         cpu: Cpu,
         [focus, pc]: [Address; 2],
         mut has_moved: bool,
-    ) -> Option<Wish> {
+    ) -> Option<ListingAction> {
         let inspector = view.game.inspector();
         let z80 = &inspector.console().hardware().z80;
         let [focus, pc] =
@@ -61,17 +63,18 @@ impl DisassemblyView {
         let centre = self.centre;
         let lines = self.lines.get((view.game.revision(), cpu, centre), || {
             // Reading backwards is a guess, which must not hide the instruction at the centre.
-            let start = inspector.address_before(cpu, centre, LINES_BEFORE);
-            let mut lines = inspector.disassemble(cpu, start, LINES_BEFORE);
+            let start = inspector.listing(cpu).address_before(centre, LINES_BEFORE);
+            let mut lines = inspector.listing(cpu).lines(start, LINES_BEFORE);
             lines.retain(|line| line.address < centre);
-            lines.extend(inspector.disassemble(cpu, centre, LINES - LINES_BEFORE));
+            lines.extend(inspector.listing(cpu).lines(centre, LINES - LINES_BEFORE));
             lines
         });
         let centred = has_moved.then(|| lines.partition_point(|line| line.address < centre));
-        let mut wish = None;
+        let mut action = None;
         long_list(ui, lines.len(), centred, |ui, index| {
             let (line, address) = (&lines[index], Address::new(lines[index].address));
-            let set = inspector.breakpoints().iter().filter(|it| it.addresses.contains(&address));
+            let set =
+                inspector.breakpoints.all().iter().filter(|it| it.addresses.contains(&address));
             let row = Row {
                 margin: format!("{:06X}", line.address),
                 text: format!("{:<32}", line.text),
@@ -79,7 +82,7 @@ impl DisassemblyView {
                 trigger: (cpu == Cpu::M68k).then_some(Trigger::Address(address)),
                 breakpoints: set.map(|breakpoint| breakpoint.id).collect(),
             };
-            wish = row.show(ui, || vec![address]).or(wish.take());
+            action = row.show(ui, || vec![address]).or(action.take());
             if let Some(label) = &line.label {
                 ui.colored_label(theme::ACCENT, &**label);
             }
@@ -92,6 +95,6 @@ impl DisassemblyView {
                 ));
             }
         });
-        wish
+        action
     }
 }

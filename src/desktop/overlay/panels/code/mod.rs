@@ -9,10 +9,10 @@ use crate::console::address::Address;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::theme;
-use crate::engine::code::{
-    Breakpoint, BreakpointId, Cpu, Grain, Journey, Motion, StackFrame, Trigger,
-};
-use crate::engine::inspector::Direction;
+use crate::inspector::Cpu;
+use crate::inspector::breakpoints::{Breakpoint, BreakpointId, Trigger};
+use crate::inspector::m68k::StackFrame;
+use crate::inspector::stepping::{Direction, Grain, Motion, Stepper};
 use egui::{Color32, Label, RichText, Sense, Ui, vec2};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -33,14 +33,14 @@ pub(super) struct Code {
     /// The game's revision and the level that the listing was last scrolled for.
     followed: (u64, usize),
     /// With the revision at which it left the game. Any other move ends it.
-    journey: Option<(u64, Journey)>,
+    stepper: Option<(u64, Stepper)>,
     source: source::SourceView,
     disassembly: disassembly::DisassemblyView,
     state: state::StateView,
 }
 
 /// What the user did to a line of a listing.
-enum Wish {
+enum ListingAction {
     Add(Trigger),
     Remove(Vec<BreakpointId>),
     Go(Motion, Direction),
@@ -49,17 +49,17 @@ enum Wish {
 impl Panel for Code {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         self.source.loads = view.game.loads();
-        self.journey.take_if(|it| it.0 != view.game.revision() || !view.game.is_paused);
-        if let Some((_, mut journey)) = self.journey.take()
-            && !view.game.travel_on(&mut journey, view.notices)
+        self.stepper.take_if(|it| it.0 != view.game.revision() || !view.game.is_paused);
+        if let Some((_, mut stepper)) = self.stepper.take()
+            && !view.game.advance_step(&mut stepper, view.notices)
         {
-            self.journey = Some((view.game.revision(), journey));
+            self.stepper = Some((view.game.revision(), stepper));
         }
         let revision = view.game.revision();
         if self.followed.0 != revision {
             (self.level, self.visited) = (0, self.visited.filter(|_| self.followed.0 == 0));
         }
-        let stack = self.stack.get(revision, || view.game.inspector().stack_frames()).clone();
+        let stack = self.stack.get(revision, || view.game.inspector().stack().frames()).clone();
         let Some(frame) = stack.get(self.level) else { return };
         let has_moved =
             std::mem::replace(&mut self.followed, (revision, self.level)) != self.followed;
@@ -70,7 +70,7 @@ impl Panel for Code {
         let line = line.filter(|_| self.mode == Mode::Source);
         let has_source = self.source.follow(view.game.inspector(), line, has_moved);
         let grain = if has_source { Grain::Line } else { Grain::Instruction };
-        let mut wish = ui.horizontal_wrapped(|ui| self.show_buttons(ui, grain)).inner;
+        let mut action = ui.horizontal_wrapped(|ui| self.show_buttons(ui, grain)).inner;
 
         let side = egui::Panel::right("stack and values").default_size(215.0).resizable(true);
         if let Some(level) = side.show(ui, |ui| self.state.show(ui, view, &stack, self.level)).inner
@@ -78,7 +78,7 @@ impl Panel for Code {
             (self.level, self.visited, self.followed.1) = (level, None, usize::MAX);
         }
         let cpu = if let Mode::Instructions(cpu) = self.mode { cpu } else { Cpu::M68k };
-        wish = wish.or(match has_source {
+        action = action.or(match has_source {
             true => self.source.show(ui, view, frame.source),
             false => {
                 if self.mode == Mode::Source {
@@ -87,16 +87,20 @@ impl Panel for Code {
                 self.disassembly.show(ui, view, cpu, [focus, frame.pc], has_moved)
             }
         });
-        match wish {
-            Some(Wish::Add(trigger)) => {
-                view.notices.report(view.game.configure().add_breakpoint(Breakpoint::new(trigger)));
+        match action {
+            Some(ListingAction::Add(trigger)) => {
+                let inspector = view.game.inspector_for_settings();
+                let added = inspector.breakpoints.add(Breakpoint::new(trigger), &inspector.play);
+                view.notices.report(added);
             }
-            Some(Wish::Remove(ids)) => {
-                ids.into_iter().for_each(|id| view.game.configure().remove_breakpoint(id));
+            Some(ListingAction::Remove(ids)) => {
+                ids.into_iter()
+                    .for_each(|id| view.game.inspector_for_settings().breakpoints.remove(id));
             }
-            Some(Wish::Go(motion, direction)) => {
+            Some(ListingAction::Go(motion, direction)) => {
                 view.game.is_paused = true;
-                self.journey = Some((revision, view.game.inspector().journey(motion, direction)));
+                self.stepper =
+                    Some((revision, Stepper::new(view.game.inspector(), motion, direction)));
                 ui.ctx().request_repaint();
             }
             None => {}
@@ -111,7 +115,7 @@ impl Panel for Code {
 }
 
 impl Code {
-    fn show_buttons(&mut self, ui: &mut Ui, grain: Grain) -> Option<Wish> {
+    fn show_buttons(&mut self, ui: &mut Ui, grain: Grain) -> Option<ListingAction> {
         let modes = [
             (Mode::Source, "Source"),
             (Mode::Instructions(Cpu::M68k), "68000"),
@@ -120,7 +124,7 @@ impl Code {
         if choice(ui, &mut self.mode, modes) {
             self.followed.1 = usize::MAX;
         }
-        let mut wish = None;
+        let mut action = None;
         let ways = [
             (Direction::Back, ["⏴ Continue", "⏴ Out", "⏴ Over", "⏴ Into"], "Backwards"),
             (Direction::Forward, ["Into ⏵", "Over ⏵", "Out ⏵", ""], "Forwards"),
@@ -140,12 +144,12 @@ impl Code {
                 motions.into_iter().zip(labels).filter(|it| !it.1.is_empty())
             {
                 if ui.button(label).on_hover_text(format!("{way} {words}")).clicked() {
-                    wish = Some(Wish::Go(motion, direction));
+                    action = Some(ListingAction::Go(motion, direction));
                 }
             }
         }
-        self.journey.take_if(|_| ui.button("Give up").clicked());
-        wish
+        self.stepper.take_if(|_| ui.button("Give up").clicked());
+        action
     }
 }
 
@@ -162,7 +166,7 @@ struct Row {
 
 impl Row {
     /// A click on the margin sets or removes a breakpoint, and the text's menu runs to it.
-    fn show(self, ui: &mut Ui, addresses: impl Fn() -> Vec<Address>) -> Option<Wish> {
+    fn show(self, ui: &mut Ui, addresses: impl Fn() -> Vec<Address>) -> Option<ListingAction> {
         let (dot, painter) = ui.allocate_painter(vec2(8.0, 10.0), Sense::CLICK);
         let margin = ui.add(Label::new(RichText::new(&self.margin).weak()).sense(Sense::CLICK))
             | dot.clone();
@@ -177,19 +181,19 @@ impl Row {
             let color = if self.breakpoints.is_empty() { theme::FAINT } else { theme::BAD };
             painter.circle_filled(dot.rect.center(), 4.0, color);
         }
-        let mut wish = margin.clicked().then_some(match self.breakpoints.is_empty() {
-            true => Wish::Add(trigger),
-            false => Wish::Remove(self.breakpoints),
+        let mut action = margin.clicked().then_some(match self.breakpoints.is_empty() {
+            true => ListingAction::Add(trigger),
+            false => ListingAction::Remove(self.breakpoints),
         });
         text.context_menu(|ui| {
             for (label, direction) in
                 [("Run to here", Direction::Forward), ("Run back to here", Direction::Back)]
             {
                 if ui.button(label).clicked() {
-                    wish = Some(Wish::Go(Motion::To(addresses()), direction));
+                    action = Some(ListingAction::Go(Motion::To(addresses()), direction));
                 }
             }
         });
-        wish
+        action
     }
 }

@@ -1,12 +1,12 @@
 //! One source file, with the line that is running.
 
-use super::{Row, Wish};
+use super::{ListingAction, Row};
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::panels::{hint, long_list};
 use crate::desktop::overlay::source::read_file;
-use crate::engine::Inspector;
-use crate::engine::code::Trigger;
+use crate::inspector::Inspector;
+use crate::inspector::breakpoints::Trigger;
 use crate::symbols::code_map::{FileId, SourceLine};
 use egui::Ui;
 
@@ -42,7 +42,12 @@ impl SourceView {
         self.place.is_some_and(|place| self.lines(inspector, place.file).is_some())
     }
 
-    pub fn show(&mut self, ui: &mut Ui, view: &View, current: Option<SourceLine>) -> Option<Wish> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        current: Option<SourceLine>,
+    ) -> Option<ListingAction> {
         let (inspector, SourceLine { file, line }) = (view.game.inspector(), self.place?);
         let table = &inspector.symbols().lines;
         let centred = std::mem::take(&mut self.must_scroll).then_some(line as usize);
@@ -68,11 +73,12 @@ impl SourceView {
             hint(ui, &format!("{name} was not found."));
         }
         self.missing.take_if(|_| self.must_scroll || centred.is_some());
-        let (lines, path, mut wish) = (self.lines(inspector, file)?, &table.file(file).path, None);
+        let (lines, path, mut action) =
+            (self.lines(inspector, file)?, &table.file(file).path, None);
         long_list(ui, lines.len(), centred, |ui, index| {
             let here = SourceLine { file, line: index as u32 + 1 };
             let is_here = |at: &_| table.at(*at) == Some(here);
-            let set = inspector.breakpoints().iter();
+            let set = inspector.breakpoints.all().iter();
             let set = set.filter(|it| {
                 it.line.map_or_else(|| it.addresses.iter().any(is_here), |it| it == here)
             });
@@ -84,8 +90,8 @@ impl SourceView {
                 breakpoints: set.map(|breakpoint| breakpoint.id).collect(),
             };
             let addresses = || table.addresses_of(path, here.line).unwrap_or_default().1;
-            wish = row.show(ui, addresses).or(wish.take());
+            action = row.show(ui, addresses).or(action.take());
         });
-        wish
+        action
     }
 }

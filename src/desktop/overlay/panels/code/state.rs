@@ -5,8 +5,8 @@ use crate::desktop::overlay::View;
 use crate::desktop::overlay::cell::CellView;
 use crate::desktop::overlay::panels::{clickable, expression_line};
 use crate::desktop::theme;
-use crate::engine::code::StackFrame;
-use crate::engine::code::completion::Subject;
+use crate::inspector::completion::Subject;
+use crate::inspector::m68k::StackFrame;
 use anyhow::Context;
 use egui::{CollapsingHeader, RichText, Ui};
 
@@ -36,8 +36,9 @@ impl StateView {
             Subject::InCall(level),
         ) {
             let parts = self.assignment.split_once('=').context("write it as `name = value`");
-            let done =
-                parts.and_then(|(target, value)| view.game.change().set_in(level, target, value));
+            let done = parts.and_then(|(target, value)| {
+                view.game.inspector_for_edits().edit().set_in(level, target, value)
+            });
             view.notices.report(done.map(|()| self.assignment.clear()));
         }
         let mut chosen = None;
@@ -86,7 +87,7 @@ impl StateView {
 }
 
 fn show_locals(ui: &mut Ui, view: &mut View, level: usize) {
-    let locals = view.game.inspector().locals(level);
+    let locals = view.game.inspector().stack().locals(level);
     if locals.is_empty() {
         ui.weak("None are known here.");
     }

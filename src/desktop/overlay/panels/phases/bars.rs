@@ -6,9 +6,9 @@ use crate::console::region::Region;
 use crate::debug::Moment;
 use crate::desktop::overlay::panels::grouped;
 use crate::desktop::theme;
-use crate::engine::inspector::FrameReport;
 use crate::engine::phases::Phase;
 use crate::engine::timeline::Stretch;
+use crate::inspector::reports::FrameReport;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Sense, Stroke, Ui, pos2, vec2};
 use std::ops::Range;
 

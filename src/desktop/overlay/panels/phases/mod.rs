@@ -6,8 +6,8 @@ use super::{Panel, grouped};
 use crate::desktop::game::RunningGame;
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
-use crate::engine::inspector::Growth;
 use crate::engine::phases::{Phase, PhaseKind};
+use crate::inspector::reports::Growth;
 use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui};
 use indexmap::IndexMap;
 use std::collections::HashSet;
@@ -57,7 +57,9 @@ impl Phases {
     fn show_growth(&mut self, ui: &mut Ui, game: &RunningGame) {
         let key = (game.history(), game.frame());
         self.growth.take_if(|growth| growth.0 != key);
-        let (_, growth) = self.growth.get_or_insert_with(|| (key, game.inspector().growth(key.1)));
+        let inspector = game.inspector();
+        let measure = || (key, inspector.reports.growth(&inspector.play, key.1));
+        let (_, growth) = self.growth.get_or_insert_with(measure);
         // What grew far less than the worst is noise, and its callers only repeat it.
         let is_cause = |other: &&Growth| {
             other.extra_cycles() > growth[0].extra_cycles() / 4 && !growth[0].lies_within(other)

@@ -2,7 +2,7 @@
 
 use super::parts;
 use crate::desktop::theme;
-use crate::engine::code::{CallNode, Cost};
+use crate::inspector::profiler::{CallNode, Cost};
 use egui::{Align2, FontId, Rangef, Rect, Sense, Ui, vec2};
 
 const ROW_HEIGHT: f32 = 19.0;

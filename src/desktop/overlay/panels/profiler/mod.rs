@@ -5,7 +5,7 @@ mod flame;
 use super::{Panel, Request, choice, clickable, grouped, hint, long_list};
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
-use crate::engine::code::{Cost, CycleProfile};
+use crate::inspector::profiler::{self, Cost, CycleProfile};
 use egui::{DragValue, RichText, Ui};
 
 /// Measuring replays the frames, and the window waits for it.
@@ -38,10 +38,13 @@ impl Panel for Profiler {
         self.profile.take_if(|profile| profile.0 != build);
         ui.horizontal_wrapped(|ui| {
             if ui.button("Measure").clicked() {
-                let (inspector, kept) = (view.game.inspector(), view.game.inspector().frames());
+                let (inspector, kept) =
+                    (view.game.inspector(), view.game.inspector().play.frames());
                 let end = kept.end.min(view.game.frame() + 1);
-                let measured =
-                    inspector.cycles(end.saturating_sub(self.frames).max(kept.start)..end);
+                let measured = profiler::Profiler::replay(
+                    &inspector.play,
+                    end.saturating_sub(self.frames).max(kept.start)..end,
+                );
                 self.profile = view.notices.report(measured).map(|profile| (build, profile));
                 self.flames = Default::default();
             }

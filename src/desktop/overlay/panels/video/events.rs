@@ -7,7 +7,8 @@ use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::Canvas;
 use crate::desktop::overlay::panels::{Panel, Request, clickable, hint, long_list};
 use crate::desktop::theme;
-use crate::engine::inspector::{BeamEvent, EventKind};
+use crate::inspector::viewers::beam_events::beam_events;
+use crate::inspector::viewers::beam_events::{BeamEvent, EventKind};
 use egui::{Align2, Color32, FontId, Rect, RichText, Stroke, Ui, Vec2, vec2};
 
 /// In the order of `EventKind`.
@@ -52,7 +53,8 @@ impl Panel for Events {
         if !view.game.is_at_rest() {
             return hint(ui, "Pause to see the frame's events.");
         }
-        let events = self.events.get(view.game.revision(), || view.game.inspector().beam_events());
+        let events =
+            self.events.get(view.game.revision(), || beam_events(&view.game.inspector().play));
         let shown: Vec<_> = events.iter().filter(|it| !self.is_hidden[it.kind as usize]).collect();
         let mut chosen = None;
         ui.horizontal_top(|ui| {

@@ -19,7 +19,7 @@ pub(super) use vram_map::VramMap;
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::vdp::Vdp;
-use crate::debug::provenance::Sought;
+use crate::debug::provenance::Storage;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::canvas::Canvas;
 use crate::symbols::machine::Location;
@@ -36,7 +36,7 @@ fn place(space: Space, address: usize) -> Location {
 fn offer_bytes(canvas: &Canvas, view: &mut View, what: &str, at: Location, size: usize) {
     let name = format!("{what} ({at})");
     if canvas.offer(&format!("{name}\nClick to ask why, right-click for the bytes")) {
-        view.ask_why(name, Sought::Memory(at, size as u32));
+        view.ask_why(name, Storage::Memory(at, size as u32));
     } else if canvas.response.secondary_clicked() {
         view.shared.requests.push(super::Request::ShowMemory(at));
     }

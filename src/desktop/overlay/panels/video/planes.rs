@@ -7,7 +7,7 @@ use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::{Canvas, texture};
 use crate::desktop::overlay::panels::{Panel, choice};
 use crate::desktop::theme;
-use crate::engine::hardware::video::{Plane, cell_height};
+use crate::inspector::viewers::video::{Plane, cell_height};
 use egui::{TextureHandle, Ui};
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl Panel for Planes {
 }
 
 fn layer_switches(ui: &mut Ui, view: &mut View) {
-    let hidden = view.game.configure().hidden_layers();
+    let hidden = view.game.inspector_for_settings().play.outputs().hidden_layers();
     let before = *hidden;
     ui.label("Hide in the game:");
     ui.checkbox(&mut hidden.plane_a, "plane A");
@@ -55,6 +55,6 @@ fn layer_switches(ui: &mut Ui, view: &mut View) {
     ui.checkbox(&mut hidden.sprites, "sprites");
     // Going to the present draws its picture again.
     if *hidden != before && view.game.is_at_rest() {
-        view.game.go_to(view.game.inspector().moment());
+        view.game.go_to(view.game.inspector().play.moment());
     }
 }

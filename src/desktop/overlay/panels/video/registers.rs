@@ -1,11 +1,11 @@
 //! The VDP's registers, each with what its value means.
 
 use super::vdp;
-use crate::debug::provenance::Sought;
+use crate::debug::provenance::Storage;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::panels::{Panel, clickable, long_list};
 use crate::desktop::theme;
-use crate::engine::hardware::register_words::describe;
+use crate::inspector::viewers::register_words::describe;
 use egui::{RichText, Ui};
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ impl Panel for Registers {
             let text = if has_changed { text.color(theme::CHANGED) } else { text };
             if clickable(ui, text).on_hover_text("Click to ask why").clicked() {
                 let name = format!("VDP register {number} ({name})");
-                view.ask_why(name, Sought::VdpRegister(number as u8));
+                view.ask_why(name, Storage::VdpRegister(number as u8));
             }
         });
     }

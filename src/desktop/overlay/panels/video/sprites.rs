@@ -2,13 +2,13 @@
 
 use super::{place, vdp};
 use crate::console::Space;
-use crate::debug::provenance::Sought;
+use crate::debug::provenance::Storage;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::{Canvas, texture};
 use crate::desktop::overlay::panels::{Panel, clickable};
 use crate::desktop::theme;
-use crate::engine::hardware::sprites::{LineLoad, Sprite, line_loads, linked_sprites};
+use crate::inspector::viewers::sprites::{LineLoad, Sprite, line_loads, linked_sprites};
 use egui::{Color32, RichText, Stroke, TextureHandle, Ui, vec2};
 
 const ROW_HEIGHT: f32 = 32.0;
@@ -102,7 +102,7 @@ impl Sprites {
                             pointed = Some(sprite.clone());
                         }
                         if row.on_hover_text("Click to ask why").clicked() {
-                            let entry = Sought::Memory(place(Space::Vram, *address), 8);
+                            let entry = Storage::Memory(place(Space::Vram, *address), 8);
                             view.ask_why(format!("sprite {number} ({entry})"), entry);
                         }
                     });

@@ -6,7 +6,7 @@ use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::{Canvas, texture};
 use crate::desktop::overlay::panels::{Panel, choice};
-use crate::engine::hardware::video::{TILES_ACROSS, cell_height, tile_bytes, tile_sheet};
+use crate::inspector::viewers::video::{TILES_ACROSS, cell_height, tile_bytes, tile_sheet};
 use egui::{TextureHandle, Ui};
 
 #[derive(Default)]

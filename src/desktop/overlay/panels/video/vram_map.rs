@@ -7,8 +7,8 @@ use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::Canvas;
 use crate::desktop::overlay::panels::{Panel, grouped};
 use crate::desktop::theme;
-use crate::engine::hardware::video::Plane;
-use crate::engine::hardware::vram_map::{BLOCK_BYTES, Usage, tables, usages};
+use crate::inspector::viewers::video::Plane;
+use crate::inspector::viewers::vram_map::{BLOCK_BYTES, Usage, tables, usages};
 use egui::{Color32, Ui, vec2};
 
 const BLOCKS_ACROSS: usize = 64;

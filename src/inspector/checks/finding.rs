@@ -1,0 +1,123 @@
+//! The hardware checker's breaches in the program's own words.
+
+use crate::console::address::Address;
+use crate::debug::Moment;
+use crate::debug::check::{Breach, Rule, Severity};
+use crate::engine::stack::{self, StackEntry};
+use crate::symbols::Symbols;
+use serde::Serialize;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// Of a deeper call stack, the text has this many entries from each end.
+const ENTRIES_AT_EACH_END: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Finding {
+    #[serde(serialize_with = "rule_name")]
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub count: u64,
+    /// The rest is of the first occurrence.
+    pub frame: u64,
+    pub scanline: u16,
+    pub pc: Option<Address>,
+    pub function: Option<Arc<str>>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// Innermost first, from `pc` on. Empty without that.
+    pub stack: Vec<StackEntry>,
+    /// Just after the instruction, to go back to.
+    #[serde(skip)]
+    pub moment: Moment,
+    /// `function`, and those into which it was inlined.
+    #[serde(skip)]
+    functions: Vec<Arc<str>>,
+}
+
+fn rule_name<S: serde::Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(rule.name())
+}
+
+impl Finding {
+    pub(super) fn of(breach: &Breach, symbols: &Symbols) -> Self {
+        let pc = breach.site.as_ref().map(|site| site.pc);
+        let known = pc.filter(|&pc| symbols.function_at(pc).is_some());
+        let places = known.map_or(Vec::new(), |pc| stack::describe(&[], pc, symbols));
+        Self {
+            rule: breach.rule,
+            severity: breach.rule.severity,
+            message: format!("{}. {}", breach.detail, breach.rule.text.advice),
+            count: breach.count,
+            frame: breach.moment.frame,
+            scanline: breach.scanline,
+            pc,
+            function: places.first().map(|place| place.function.clone()),
+            file: places.first().and_then(|place| place.file.clone()),
+            line: places.first().and_then(|place| place.line),
+            stack: (breach.site.as_ref())
+                .map_or(Vec::new(), |site| stack::describe(&site.calls(), site.pc, symbols)),
+            moment: breach.moment,
+            functions: places.into_iter().map(|place| place.function).collect(),
+        }
+    }
+
+    /// Notes are only advice.
+    pub fn is_fault(&self) -> bool {
+        self.severity != Severity::Note
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (Some(file), Some(line)) = (&self.file, self.line) {
+            write!(out, "{file}:{line}: ")?;
+        }
+        write!(out, "{}[{}]: {}", self.severity, self.rule.name(), self.message)?;
+        if self.pc.is_some() || self.frame > 0 {
+            write!(out, "\n  first on frame {}, line {}", self.frame, self.scanline)?;
+            self.function.iter().try_for_each(|function| write!(out, ", in {function}"))?;
+            self.pc.iter().try_for_each(|pc| write!(out, ", at {pc}"))?;
+        }
+        if self.count > 1 {
+            write!(out, "; {} times", self.count)?;
+        }
+        let callers = self.stack.get(1..).unwrap_or_default();
+        let left_out = ENTRIES_AT_EACH_END..callers.len().saturating_sub(ENTRIES_AT_EACH_END);
+        for (depth, caller) in callers.iter().enumerate() {
+            if left_out.len() < 2 || !left_out.contains(&depth) {
+                write!(out, "\n  from {caller}")?;
+            } else if depth == left_out.start {
+                write!(out, "\n  ... {} more calls", left_out.len())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `RULE`, or `RULE:FUNCTION`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Allowance {
+    pub rule: Rule,
+    pub function: Option<String>,
+}
+
+impl FromStr for Allowance {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (rule, function) =
+            text.split_once(':').map_or((text, None), |(rule, function)| (rule, Some(function)));
+        Ok(Self { rule: rule.trim().parse()?, function: function.map(|name| name.trim().into()) })
+    }
+}
+
+impl Allowance {
+    pub(super) fn covers(&self, finding: &Finding) -> bool {
+        let is_there =
+            |name: &String| finding.functions.iter().any(|function| **function == **name);
+        self.rule == finding.rule && self.function.as_ref().is_none_or(is_there)
+    }
+}

@@ -1,0 +1,141 @@
+//! Changing the game: its variables, locals, registers and memory. An edit is logged, so that it
+//! replays, and it replaces any future.
+
+use super::Inspector;
+use crate::console::Space;
+use crate::console::address::Address;
+use crate::debug::actions::{Action, Patch};
+use crate::debug::registers::CpuRegister;
+use crate::symbols::locals::{Local, Slot};
+use crate::symbols::machine::Location;
+use crate::symbols::types::TypeId;
+use crate::symbols::value::Place;
+use anyhow::{Result, anyhow, bail, ensure};
+
+pub(crate) struct Editor<'a> {
+    inspector: &'a mut Inspector,
+}
+
+impl<'a> Editor<'a> {
+    pub(super) fn new(inspector: &'a mut Inspector) -> Self {
+        Self { inspector }
+    }
+
+    pub fn press_reset(&mut self) {
+        self.inspector.act(Action::Reset);
+    }
+
+    /// Gives a place the value of an expression.
+    pub fn set(&mut self, place: &Place, value: &str) -> Result<()> {
+        let patch = self.patch(place, value)?;
+        self.inspector.act(Action::Set(Patch { mask: Vec::new(), ..patch }));
+        Ok(())
+    }
+
+    /// As [`Self::set`], and the game can no longer change it.
+    pub fn freeze(&mut self, place: &Place, value: &str) -> Result<()> {
+        let patch = self.patch(place, value)?;
+        self.inspector.act(Action::Freeze(patch));
+        Ok(())
+    }
+
+    pub fn thaw(&mut self, place: &Place) {
+        self.inspector.act(Action::Thaw(patch_at(place, Vec::new())));
+    }
+
+    pub fn thaw_all(&mut self) {
+        for patch in self.inspector.play.player().frozen().to_vec() {
+            self.inspector.act(Action::Thaw(Patch { bytes: Vec::new(), ..patch }));
+        }
+    }
+
+    fn patch(&self, place: &Place, value: &str) -> Result<Patch> {
+        let play = &self.inspector.play;
+        let bytes = play.profile().scope.bytes_to_store(place, value, &play.machine());
+        let patch = patch_at(place, bytes.map_err(|cause| anyhow!(cause))?);
+        ensure!(
+            patch.fits(play.console()),
+            "{} is not in RAM, so it cannot be changed",
+            place.location
+        );
+        Ok(patch)
+    }
+
+    /// Gives a variable, a local or a register the value of an expression.
+    pub fn set_in(&mut self, level: usize, target: &str, value: &str) -> Result<()> {
+        let target = target.trim();
+        if let Some(place) = self.inspector.stack().evaluate(level, target)?.place {
+            return self.set_place_in(level, &place, value);
+        }
+        let locals = self.inspector.stack().locals_of(level);
+        let (register, type_id) = match locals.iter().find(|local| &*local.name == target) {
+            Some(&Local { slot: Some(Slot::Register(number)), type_id, .. }) => {
+                (CpuRegister::all().nth(number.into()), type_id)
+            }
+            Some(_) => (None, TypeId::VOID),
+            None => (CpuRegister::named(target.trim_start_matches('$')), TypeId::U32),
+        };
+        let Some(register) = register else {
+            bail!("`{target}` is computed, not stored, so it cannot be changed");
+        };
+        // Any place in RAM will do to have the value checked and encoded.
+        let anywhere = Location::main(Address::new(Address::WORK_RAM_START));
+        let place = Place::new(&self.inspector.profile().scope.types, anywhere, type_id, None);
+        let bytes = self.bytes_for(&locals, &place, value)?;
+        // The compiler may count on a short value being extended to the whole register.
+        let is_negative =
+            self.inspector.profile().scope.types.is_signed(type_id) && bytes[0] >= 0x80;
+        let extension = if is_negative { u32::MAX } else { 0 };
+        self.set_register(
+            register,
+            bytes.iter().fold(extension, |all, &byte| all << 8 | u32::from(byte)),
+        )
+    }
+
+    /// The value may name the locals of that level.
+    pub fn set_place_in(&mut self, level: usize, place: &Place, value: &str) -> Result<()> {
+        let bytes = self.bytes_for(&self.inspector.stack().locals_of(level), place, value)?;
+        self.set_memory(place.location.space, place.location.address.get(), &bytes)
+    }
+
+    fn bytes_for(&self, locals: &[Local], place: &Place, value: &str) -> Result<Vec<u8>> {
+        let view = self.inspector.play.machine();
+        let bytes =
+            self.inspector.profile().scope.bytes_to_store_among(locals, place, value, &view);
+        bytes.map_err(|cause| anyhow!(cause))
+    }
+
+    pub fn set_register(&mut self, register: CpuRegister, value: u32) -> Result<()> {
+        ensure!(
+            register != CpuRegister::PROGRAM_COUNTER || value.is_multiple_of(2),
+            "0x{value:X} is odd, so no instruction starts there"
+        );
+        if register.read(self.inspector.console()) != value {
+            if register == CpuRegister::PROGRAM_COUNTER {
+                self.inspector.m68k.forget_viewpoint();
+            }
+            self.inspector.act(Action::SetRegister(register, value));
+        }
+        Ok(())
+    }
+
+    pub fn set_memory(&mut self, space: Space, address: u32, bytes: &[u8]) -> Result<()> {
+        let start = Location { space, address: Address::new(address) };
+        let patch = Patch::new(space, start.address.get(), bytes.to_vec());
+        let is_unbroken = patch.address as usize + bytes.len() <= Address::MASK as usize + 1;
+        ensure!(
+            is_unbroken && patch.fits(self.inspector.console()),
+            "{start} is not in RAM, so it cannot be changed"
+        );
+        if !bytes.is_empty() {
+            self.inspector.act(Action::Set(patch));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn patch_at(place: &Place, bytes: Vec<u8>) -> Patch {
+    let mask = place.bits.map(|bits| bits.bytes_of(bits.mask()));
+    let whole = Patch::new(place.location.space, place.location.address.get(), bytes);
+    Patch { mask: mask.unwrap_or_default(), ..whole }
+}

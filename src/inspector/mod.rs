@@ -1,0 +1,209 @@
+//! The debugger. The window, the command line, the test runner and the servers are all views of one
+//! [`Inspector`], which owns a [`Play`] and the tools that work on it.
+//!
+//! A tool that only looks is given the play, and knows no other tool. One that runs or changes the
+//! game goes through the inspector, which tells the rest.
+
+pub(crate) mod breakpoints;
+pub(crate) mod checks;
+pub(crate) mod completion;
+mod cpu;
+mod editor;
+mod expressions;
+pub(crate) mod globals;
+pub(crate) mod listing;
+pub(crate) mod m68k;
+mod play;
+pub(crate) mod profile_editor;
+pub(crate) mod profiler;
+pub(crate) mod recorder;
+pub(crate) mod reload;
+pub(crate) mod reports;
+pub(crate) mod stepping;
+mod stop;
+mod tables;
+#[cfg(test)]
+mod tests;
+pub(crate) mod travel;
+pub(crate) mod viewers;
+pub(crate) mod why;
+
+pub(crate) use cpu::Cpu;
+pub(crate) use play::Play;
+pub(crate) use stop::Break;
+
+use crate::console::Console;
+use crate::console::pads::Buttons;
+use crate::debug::actions::Action;
+use crate::debug::player::{Attention, Outcome, Watcher};
+use crate::debug::{Moment, Start};
+use crate::engine::Game;
+use crate::engine::profile::{Profile, ProfileError};
+use crate::symbols::Symbols;
+use anyhow::Result;
+use breakpoints::Breakpoints;
+use checks::Checks;
+use editor::Editor;
+use expressions::Expressions;
+use listing::Listing;
+use m68k::{M68kDebugger, StackView};
+use profile_editor::ProfileEditor;
+use reports::{FrameReport, Reports};
+use tables::Tables;
+use travel::{KeptPlay, Travel};
+use why::Why;
+
+pub(crate) struct Inspector {
+    pub play: Play,
+    pub breakpoints: Breakpoints,
+    pub checks: Checks,
+    pub reports: Reports,
+    m68k: M68kDebugger,
+    /// The play as it was before its future was last replaced.
+    replaced_play: Option<KeptPlay>,
+}
+
+impl Inspector {
+    /// Without a cap for it no history is kept: memory stays flat, and there is no going back.
+    pub fn new(game: Game, start: Start, history_bytes: Option<usize>) -> Result<Self> {
+        let mut inspector = Self::with_attention(game, start, Attention::Everything)?;
+        if let Some(cap) = history_bytes {
+            inspector.play.session.keep_history(cap);
+        }
+        Ok(inspector)
+    }
+
+    /// With less than full attention it only plays: its reports are empty.
+    pub fn with_attention(game: Game, start: Start, attention: Attention) -> Result<Self> {
+        Ok(Self {
+            play: Play::new(game, start, attention)?,
+            breakpoints: Breakpoints::default(),
+            checks: Checks::default(),
+            reports: Reports::default(),
+            m68k: M68kDebugger::default(),
+            replaced_play: None,
+        })
+    }
+
+    pub fn game(&self) -> &Game {
+        self.play.game()
+    }
+
+    pub fn profile(&self) -> &Profile {
+        self.play.profile()
+    }
+
+    pub fn symbols(&self) -> &Symbols {
+        self.play.symbols()
+    }
+
+    pub fn console(&self) -> &Console {
+        self.play.console()
+    }
+
+    /// Of the frame that has just ended, or of the one under way as far as it has run.
+    pub fn report(&self) -> FrameReport {
+        self.reports.of_present(&self.play)
+    }
+
+    pub fn expressions(&self) -> Expressions<'_> {
+        Expressions::new(&self.play)
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        Tables::new(&self.play)
+    }
+
+    pub fn why(&self) -> Why<'_> {
+        Why::new(&self.play)
+    }
+
+    pub fn listing(&self, cpu: Cpu) -> Listing<'_> {
+        Listing::new(&self.play, cpu)
+    }
+
+    /// The 68000's calls, and their locals.
+    pub fn stack(&self) -> StackView<'_> {
+        self.m68k.stack(&self.play)
+    }
+
+    pub fn edit(&mut self) -> Editor<'_> {
+        Editor::new(self)
+    }
+
+    pub fn edit_profile(&mut self) -> ProfileEditor<'_> {
+        ProfileEditor::new(self)
+    }
+
+    pub fn travel(&mut self) -> Travel<'_> {
+        Travel::new(self)
+    }
+
+    /// Reads the profile again. After an error the old one stays. Expressions that were compiled
+    /// before must be compiled again.
+    pub fn reload_profile(&mut self) -> Result<(), ProfileError> {
+        if self.play.reload_profile()? {
+            self.reports.forget_phase_names();
+            self.breakpoints.frame_end.compile_again(&self.play.profile().scope);
+        }
+        Ok(())
+    }
+
+    /// They count from the next frame's start. In the past, a button that is down takes over.
+    pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
+        if buttons != [Buttons::NONE; 2] {
+            self.keep_future();
+        }
+        self.play.session.set_buttons(buttons);
+        self.forget_lost_future();
+    }
+
+    /// Runs to the frame's end, to a breakpoint, or to a stop that the game or its profile asks for.
+    pub fn run_frame(&mut self) -> Option<Break> {
+        stepping::run_to_breakpoint(self).or_else(|| {
+            let summary = self.reports.summary_of_present(&self.play);
+            self.breakpoints.frame_end.after_frame(summary, &self.play.machine())
+        })
+    }
+
+    /// Runs to the frame's end, whatever breaks and stops there are.
+    pub fn finish_frame(&mut self) {
+        while self.run(None, None) != Outcome::FrameEnded {}
+    }
+
+    /// Runs to the frame's end, unless `target` or a stop comes first.
+    pub fn run(
+        &mut self,
+        target: Option<Moment>,
+        watcher: Option<&mut (dyn Watcher + '_)>,
+    ) -> Outcome {
+        if self.play.moment().is_between_frames() {
+            self.breakpoints.frame_end.before_frame(&self.play.machine());
+        }
+        let outcome = self.checks.run_checked(&mut self.play, target, watcher);
+        if outcome == Outcome::FrameEnded {
+            self.reports.frame_ended(&self.play);
+        }
+        outcome
+    }
+
+    /// Does something to the game, in place of whatever future there was.
+    fn act(&mut self, action: Action) {
+        self.keep_future();
+        self.play.session.act(action);
+        self.forget_lost_future();
+    }
+
+    fn keep_future(&mut self) {
+        if self.play.is_in_past() {
+            self.replaced_play = KeptPlay::of(self);
+        }
+    }
+
+    fn forget_lost_future(&mut self) {
+        if !self.play.is_in_past() {
+            self.breakpoints.forget_hits_after(self.play.console().now());
+        }
+        self.reports.forget_frames_from(self.play.frames().end);
+    }
+}

@@ -1,0 +1,173 @@
+//! Changes that the user makes to the game's profile from the window: correcting a guess, or naming
+//! a place. All else in the file, with its comments, stays as it is.
+
+use super::Inspector;
+use crate::engine::profile::{Profile, VERSION};
+use crate::files::replace_file;
+use crate::text_file;
+use anyhow::{Context, Result, anyhow, ensure};
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+
+const LARGEST_PROFILE: u64 = 1 << 20;
+
+/// The keys of an `[actors.NAME]` that are single expressions, as a form shows them.
+pub(crate) const ACTOR_KEYS: [&str; 10] =
+    ["array", "count", "list", "next", "x", "y", "live", "sprite", "name", "player"];
+
+/// The text of each of [`ACTOR_KEYS`]. An empty one is left out.
+pub(crate) type ActorTexts = [String; ACTOR_KEYS.len()];
+
+fn section<'a>(profile: &'a mut DocumentMut, name: &str) -> Result<&'a mut dyn TableLike> {
+    let mut new = Table::new();
+    new.set_implicit(true);
+    let section = profile.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
+    section.with_context(|| format!("the profile's `{name}` is not a table; correct it by hand"))
+}
+
+fn text_of(item: Option<&Item>) -> String {
+    match item.and_then(Item::as_value) {
+        Some(toml_edit::Value::String(text)) => text.value().clone(),
+        Some(other) => other.clone().decorated("", "").to_string(),
+        None => String::new(),
+    }
+}
+
+/// What the profile or a guess says of these actors. For any other name, that it is their array.
+fn actor_keys(profile: &Profile, name: &str) -> Table {
+    let guess = profile.actors.table(name).and_then(|it| it.guess());
+    let written = || {
+        let text = text_file::read(profile.path.as_ref()?, LARGEST_PROFILE).ok()?;
+        let document: DocumentMut = text.parse().ok()?;
+        let found =
+            ["actors", "tables"].iter().find_map(|section| document.get(section)?.get(name));
+        found?.clone().into_table().ok()
+    };
+    let keys = guess.map(|guess| guess.keys.clone()).or_else(written);
+    keys.unwrap_or_else(|| Table::from_iter([("array", value(name))]))
+}
+
+pub(crate) fn actor_texts(profile: &Profile, name: &str) -> ActorTexts {
+    let keys = actor_keys(profile, name);
+    ACTOR_KEYS.map(|key| text_of(keys.get(key)))
+}
+
+pub(crate) struct ProfileEditor<'a> {
+    inspector: &'a mut Inspector,
+}
+
+impl<'a> ProfileEditor<'a> {
+    pub(super) fn new(inspector: &'a mut Inspector) -> Self {
+        Self { inspector }
+    }
+
+    /// `declaration` is such as `u8 @ 0xFF0010`. Like the others, it returns the profile's file.
+    pub fn add_variable(&mut self, name: &str, declaration: &str) -> Result<PathBuf> {
+        let is_word = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        ensure!(
+            is_word && name.starts_with(|first: char| !first.is_ascii_digit()),
+            "`{name}` cannot be a name; use letters, digits and _, and no digit first"
+        );
+        self.change_profile(|profile| {
+            let variables = section(profile, "variables")?;
+            ensure!(
+                !variables.contains_key(name),
+                "the profile has a `{name}` already; choose another name"
+            );
+            variables.insert(name, value(declaration));
+            Ok(())
+        })
+    }
+
+    pub fn correct_actors(&mut self, name: &str, texts: &ActorTexts) -> Result<PathBuf> {
+        let mut keys = actor_keys(self.inspector.profile(), name);
+        for (key, text) in ACTOR_KEYS.into_iter().zip(texts) {
+            let (old, new) = (text_of(keys.get(key)), text.trim());
+            if old == new {
+                continue;
+            }
+            // The place on the screen was worked out from the old coordinate.
+            let axis = ["x", "y"].iter().position(|axis| *axis == key);
+            if let Some(on_screen) = axis.and_then(|axis| keys.get_mut("position")?.get_mut(axis))
+                && let Some(rest) = on_screen.as_str().and_then(|it| it.strip_prefix(&old))
+            {
+                *on_screen = value(format!("{}{rest}", if new.is_empty() { "0" } else { new }));
+            }
+            match new {
+                "" => keys.remove(key),
+                _ => keys.insert(key, value(new)),
+            };
+        }
+        if let (false, Some(x), Some(y)) =
+            (keys.contains_key("position"), keys.get("x"), keys.get("y"))
+        {
+            keys.insert("position", value(Array::from_iter([text_of(Some(x)), text_of(Some(y))])));
+        }
+        self.change_profile(|profile| {
+            section(profile, "actors")?.insert(name, Item::Table(keys));
+            Ok(())
+        })
+    }
+
+    /// Says that a table's rows are no actors.
+    pub fn dismiss_actors(&mut self, name: &str) -> Result<PathBuf> {
+        self.change_profile(|profile| {
+            section(profile, "actors")?.remove(name);
+            let single =
+                profile.get("not_actors").and_then(Item::as_str).map(|it| Array::from_iter([it]));
+            let mut names = profile
+                .get("not_actors")
+                .and_then(Item::as_array)
+                .cloned()
+                .or(single)
+                .unwrap_or_default();
+            names.push(name);
+            profile["not_actors"] = value(names);
+            Ok(())
+        })
+    }
+
+    /// An empty expression says that the game has no scene.
+    pub fn correct_scene(&mut self, expression: &str) -> Result<PathBuf> {
+        let expression = Some(expression.trim()).filter(|it| !it.is_empty()).unwrap_or("\"\"");
+        self.change_profile(|profile| {
+            profile.remove("scene_loops");
+            profile["scene"] = value(expression);
+            Ok(())
+        })
+    }
+
+    /// A game without a profile of its own gets one. The file is left alone if it would not load.
+    fn change_profile(
+        &mut self,
+        change: impl FnOnce(&mut DocumentMut) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let game = self.inspector.game();
+        let path =
+            game.profile_path().context("the built-in game has no profile file to add to")?;
+        let file = path.display().to_string();
+        let old = match text_file::read_bytes(&path, LARGEST_PROFILE) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                format!("version = {VERSION}\nextends = \"{}\"\n", game.profile.built_in_name())
+                    .into()
+            }
+            read => read.map_err(|cause| anyhow!("{file}: cannot read this profile: {cause}"))?,
+        };
+        let rom = game.rom.bytes();
+        let symbols = &game.symbols;
+        let old_text = text_file::decode(&old);
+        let mut profile = old_text.parse().or_else(|cause: toml_edit::TomlError| {
+            Profile::parse(&file, &old_text, rom, symbols.clone())?;
+            Err(anyhow!("{file}: {}; correct it by hand", cause.message()))
+        })?;
+        change(&mut profile)?;
+        let text = profile.to_string();
+        Profile::parse(&file, &text, rom, symbols.clone())?;
+        let text = if old.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
+        replace_file(&path, text.as_bytes())
+            .map_err(|cause| anyhow!("{file}: cannot write this profile: {cause}"))?;
+        self.inspector.reload_profile()?;
+        Ok(path)
+    }
+}

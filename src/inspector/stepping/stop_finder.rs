@@ -1,0 +1,328 @@
+//! The watcher that finds breakpoints, faults and the end of a step as the game runs.
+
+use super::goal::Goal;
+use crate::console::Console;
+use crate::console::Space;
+use crate::console::address::Address;
+use crate::console::clock::MasterClock;
+use crate::console::observer::{Event, Flow, Step, Watch};
+use crate::debug::Moment;
+use crate::debug::player::{Player, Watcher};
+use crate::debug::provenance::Storage;
+use crate::debug::tracker::Events;
+use crate::debug::tracker::calls::{Call, Callee};
+use crate::debug::tracker::record::Note;
+use crate::debug::watchpoint::{Touch, Watchpoint};
+use crate::engine::probes::ProfileProbes;
+use crate::engine::profile::Profile;
+use crate::inspector::breakpoints::{SetBreakpoint, Trigger, log_points};
+use crate::inspector::m68k::{Viewpoint, has_moved, innermost_registers, pc_of, real_calls};
+use crate::inspector::{Break, Inspector};
+use crate::symbols::Symbols;
+use crate::symbols::expression::Wanted;
+use crate::symbols::locals::Local;
+use crate::symbols::machine::ConsoleView;
+use std::sync::Arc;
+
+/// A place to stop at.
+pub(super) struct FoundStop {
+    pub moment: Moment,
+    pub clock: MasterClock,
+    pub reason: Break,
+    pub viewpoint: Option<Viewpoint>,
+}
+
+/// What a run or a search has come upon.
+pub(super) struct Findings {
+    pub stop: Option<FoundStop>,
+    pub logged: Vec<Note>,
+    /// With their hits counted. `None` if they were not looked for.
+    pub breakpoints: Option<Vec<SetBreakpoint>>,
+}
+
+/// The console as it was before the step that is being looked at.
+struct StepStart {
+    moment: Moment,
+    clock: MasterClock,
+    scanline: u16,
+    /// Where the innermost handler will return to, if that is what was running.
+    interrupted_at: Option<Address>,
+}
+
+impl StepStart {
+    fn new(moment: Moment, console: &Console, calls: &[Call]) -> Self {
+        let innermost = real_calls(calls).find(|call| !call.is_tail_call());
+        let handler = innermost.filter(|call| matches!(call.callee, Callee::Interrupt { .. }));
+        let interrupted_at = handler.map(|call| call.from);
+        Self { moment, clock: console.now(), scanline: console.scanline(), interrupted_at }
+    }
+}
+
+pub(super) struct StopFinder<'a> {
+    symbols: Arc<Symbols>,
+    profile: Arc<Profile>,
+    goal: Option<&'a mut Goal>,
+    heeds_breakpoints: bool,
+    breakpoints: Vec<SetBreakpoint>,
+    stops_at_faults: bool,
+    /// The start of an instruction whose fault has been shown.
+    shown_fault: Option<MasterClock>,
+    has_crashed: bool,
+    /// Going back, the last stop before this time is wanted. Going forward, it is the first.
+    searches_before: Option<MasterClock>,
+    before: StepStart,
+    found: Option<FoundStop>,
+    logged: Vec<Note>,
+}
+
+impl<'a> StopFinder<'a> {
+    /// For running on from the present.
+    pub fn forward(inspector: &Inspector, goal: Option<&'a mut Goal>) -> Self {
+        let play = &inspector.play;
+        let shown_fault = inspector.m68k.is_at_shown_fault(play).then(|| play.console().now());
+        Self { shown_fault, ..Self::new(inspector, play.player(), goal) }
+    }
+
+    /// For a replay of history, from where another player stands.
+    pub fn backward(
+        inspector: &Inspector,
+        player: &Player<ProfileProbes>,
+        goal: &'a mut Goal,
+    ) -> Self {
+        let searches_before = Some(inspector.console().now());
+        Self { searches_before, ..Self::new(inspector, player, Some(goal)) }
+    }
+
+    fn new(
+        inspector: &Inspector,
+        player: &Player<ProfileProbes>,
+        goal: Option<&'a mut Goal>,
+    ) -> Self {
+        let heeds_breakpoints = goal.as_ref().is_none_or(|goal| goal.is_in_code());
+        let breakpoints = if heeds_breakpoints { inspector.breakpoints.all() } else { &[] };
+        Self {
+            symbols: inspector.game().symbols.clone(),
+            profile: inspector.game().profile.clone(),
+            goal,
+            heeds_breakpoints,
+            breakpoints: breakpoints.to_vec(),
+            stops_at_faults: heeds_breakpoints && inspector.breakpoints.on_fault,
+            shown_fault: None,
+            has_crashed: player.console.crash().is_some(),
+            searches_before: None,
+            before: StepStart::new(player.moment(), &player.console, player.tracker.calls()),
+            found: None,
+            logged: Vec::new(),
+        }
+    }
+
+    pub fn into_findings(self) -> Findings {
+        let breakpoints = self.heeds_breakpoints.then_some(self.breakpoints);
+        Findings { stop: self.found, logged: self.logged, breakpoints }
+    }
+
+    fn is_forward(&self) -> bool {
+        self.searches_before.is_none()
+    }
+
+    /// Of two stops at one time, the first that is offered stands.
+    fn offer(&mut self, stop: FoundStop) {
+        let is_wanted = match (self.searches_before, &self.found) {
+            (None, found) => found.is_none(),
+            (Some(limit), None) => stop.clock < limit,
+            (Some(limit), Some(found)) => found.clock < stop.clock && stop.clock < limit,
+        };
+        if is_wanted {
+            self.found = Some(stop);
+        }
+    }
+
+    fn offer_before_step(&mut self, reason: Break) {
+        let StepStart { moment, clock, .. } = self.before;
+        self.offer(FoundStop { moment, clock, reason, viewpoint: None });
+    }
+
+    fn offer_after_step(&mut self, reason: Break, viewpoint: Viewpoint, console: &Console) {
+        let moment = moment_on(console);
+        self.offer(FoundStop { moment, clock: console.now(), reason, viewpoint: Some(viewpoint) });
+    }
+
+    fn look_for_fault(&mut self, events: Events, console: &Console) {
+        let crash = console.crash().filter(|_| !self.has_crashed);
+        self.has_crashed |= crash.is_some();
+        let odd = events.iter().find_map(|(_, event)| match *event {
+            Event::OddAccess { address, is_write: true } => Some(format!(", writing {address}")),
+            Event::OddAccess { address, .. } => Some(format!(", reading {address}")),
+            _ => None,
+        });
+        let exception = events.iter().find_map(|(_, event)| match *event {
+            Event::Exception(vector) => Some((vector, vector.fault_name()?)),
+            _ => None,
+        });
+        let fault = match (crash, exception) {
+            _ if self.shown_fault == Some(self.before.clock) => return,
+            (Some(crash), _) => Break::Fault(crash.to_string(), None),
+            (_, Some((vector, name))) => {
+                Break::Fault(format!("{name}{}", odd.unwrap_or_default()), Some(vector))
+            }
+            _ => return,
+        };
+        self.offer_before_step(fault);
+    }
+
+    /// What the step did to set off a breakpoint, in words.
+    fn cause(&self, index: usize, step: Step, events: Events, console: &Console) -> Option<String> {
+        let SetBreakpoint { asked, addresses, .. } = &self.breakpoints[index];
+        let trigger = &asked.trigger;
+        let is_set_off = match *trigger {
+            _ if !asked.is_enabled => false,
+            Trigger::Watch(_) if events.is_empty() => false,
+            Trigger::Watch(watchpoint) => return self.access_to(watchpoint, events, console),
+            Trigger::Scanline(line) => {
+                // One step may take many lines, as when DMA holds the bus.
+                let from = self.before.scanline;
+                let to = console.scanline();
+                if from <= to { from < line && line <= to } else { from < line || line <= to }
+            }
+            Trigger::Interrupt(wanted) => {
+                matches!(step, Step::Interrupt { level, .. } if wanted.is_none_or(|it| it == level))
+            }
+            Trigger::Dma => events.iter().any(|(_, event)| matches!(event, Event::DmaStarted(_))),
+            Trigger::Address(_)
+            | Trigger::Trap(_)
+            | Trigger::Line { .. }
+            | Trigger::Function(_) => {
+                let pc = pc_of(console);
+                let is_return = self.before.interrupted_at == Some(pc);
+                // Going back, a return from an interrupt would be a second stop for one visit.
+                let sees_returns = matches!(trigger, Trigger::Trap(_)) && self.is_forward();
+                has_moved(step) && addresses.contains(&pc) && (sees_returns || !is_return)
+            }
+        };
+        is_set_off.then(|| format!("breakpoint at {trigger}"))
+    }
+
+    fn access_to(&self, watched: Watchpoint, events: Events, console: &Console) -> Option<String> {
+        let touch = watched.touched_by(events, console)?;
+        let name = match watched.storage {
+            Storage::Memory(at, _) if at.space == Space::Bus => self.symbols.describe(at.address),
+            _ => None,
+        };
+        let name = name.unwrap_or_else(|| watched.storage.to_string());
+        let verb = if touch == Touch::Read { "read" } else { "written" };
+        Some(format!("{name} was {verb}"))
+    }
+
+    fn locals(&self, view: Viewpoint, console: &Console, calls: &[Call]) -> Vec<Local> {
+        let registers = innermost_registers(console, calls);
+        self.symbols.locals.at(pc_of(console), view.inlined, &registers, &ConsoleView::new(console))
+    }
+
+    fn log(&mut self, index: usize, view: Viewpoint, console: &Console, calls: &[Call]) {
+        let mut logged = std::mem::take(&mut self.logged);
+        let text = &self.breakpoints[index].asked.log;
+        let scope = &self.profile.scope;
+        log_points::add_line(&mut logged, console, || {
+            match log_points::compile(text, scope, &self.locals(view, console, calls)) {
+                Ok(template) => template.render(scope, &ConsoleView::new(console), None),
+                Err(error) => format!("{text}: {}", error.message),
+            }
+        });
+        self.logged = logged;
+    }
+
+    fn holds(
+        &self,
+        condition: &str,
+        view: Viewpoint,
+        console: &Console,
+        calls: &[Call],
+    ) -> Result<bool, String> {
+        if condition.is_empty() {
+            return Ok(true);
+        }
+        let locals = self.locals(view, console, calls);
+        let compiled = self.profile.scope.compile_among(&locals, condition, Wanted::Number);
+        let condition = compiled.map_err(|error| error.message)?;
+        condition.is_true(&ConsoleView::new(console)).map_err(|fault| fault.to_string())
+    }
+
+    /// A breakpoint has been set off, for the cause that `what` gives.
+    fn reach_breakpoint(
+        &mut self,
+        index: usize,
+        mut what: String,
+        console: &Console,
+        calls: &[Call],
+    ) {
+        let SetBreakpoint { id, line, ref asked, .. } = self.breakpoints[index];
+        let view = Viewpoint::at_breakpoint(&self.symbols, pc_of(console), line);
+        match self.holds(&asked.condition, view, console, calls) {
+            Ok(true) => {}
+            Ok(false) => return,
+            Err(cause) => what += &format!(", whose condition cannot be read: {cause}"),
+        }
+        let is_forward = self.is_forward();
+        // Going back, an access has been undone when it stops, as it has been done going forward.
+        let is_undone = !is_forward && matches!(asked.trigger, Trigger::Watch(_));
+        let only_logs = !asked.log.is_empty();
+        let breakpoint = &mut self.breakpoints[index];
+        if is_forward {
+            breakpoint.count_hit(console.now());
+        }
+        if !breakpoint.is_armed_at(console.now()) {
+            return;
+        }
+        match (only_logs, is_undone) {
+            (true, _) if is_forward => self.log(index, view, console, calls),
+            (true, _) => {}
+            (false, true) => self.offer_before_step(Break::Breakpoint { id, what }),
+            (false, false) => self.offer_after_step(Break::Breakpoint { id, what }, view, console),
+        }
+    }
+
+    fn look_for_goal(&mut self, step: Step, console: &Console, calls: &[Call]) {
+        let Some(goal) = &mut self.goal else { return };
+        let is_one_instruction = goal.is_one_instruction();
+        if let Some(view) = goal.follow(step, self.before.scanline, &self.symbols, console, calls) {
+            self.offer_after_step(Break::Stepped, view, console);
+        }
+        // Passing over the whole handler would leave the 68000 at the instruction that it is at.
+        let has_just_returned = self.searches_before == Some(console.now())
+            && self.before.interrupted_at == Some(pc_of(console));
+        if has_just_returned && is_one_instruction {
+            self.offer_before_step(Break::Stepped);
+        }
+    }
+}
+
+fn moment_on(console: &Console) -> Moment {
+    Moment { frame: console.frame(), clock: console.now() }
+}
+
+impl Watcher for StopFinder<'_> {
+    fn watch(&self) -> Watch {
+        let mut watch = Watch::default();
+        for breakpoint in self.breakpoints.iter().filter(|it| it.asked.is_enabled) {
+            if let Trigger::Watch(watchpoint) = breakpoint.asked.trigger {
+                watch.reads |= watchpoint.reads;
+                watch.writes |= watchpoint.writes;
+            }
+        }
+        watch
+    }
+
+    fn stepped(&mut self, step: Step, events: Events, console: &Console, calls: &[Call]) -> Flow {
+        if self.stops_at_faults && !events.is_empty() {
+            self.look_for_fault(events, console);
+        }
+        for index in 0..self.breakpoints.len() {
+            if let Some(what) = self.cause(index, step, events, console) {
+                self.reach_breakpoint(index, what, console, calls);
+            }
+        }
+        self.look_for_goal(step, console, calls);
+        self.before = StepStart::new(moment_on(console), console, calls);
+        if self.is_forward() && self.found.is_some() { Flow::Stop } else { Flow::Continue }
+    }
+}

@@ -1,0 +1,126 @@
+use super::*;
+use crate::console::Console;
+use crate::console::address::Address;
+use crate::console::observer::{Event, Flow, Observer, Step, Watch};
+use crate::debug::pixel::{Layer, source_of_pixel};
+use std::collections::{BTreeMap, HashSet};
+
+/// The last write to each byte of work RAM: its frame, its instruction, and the old and new value.
+#[derive(Default)]
+struct EveryWrite(BTreeMap<u16, (u64, Address, u8, u8)>);
+
+impl Observer for EveryWrite {
+    fn watch(&self) -> Watch {
+        Watch { reads: false, writes: true }
+    }
+
+    fn stepped(
+        &mut self,
+        step: Step,
+        events: crate::debug::tracker::Events,
+        console: &Console,
+    ) -> Flow {
+        let (Step::Instruction { pc, .. } | Step::Interrupt { from: pc, .. }) = step else {
+            return Flow::Continue;
+        };
+        for (_, event) in events {
+            if let Event::Write(access, old) = *event
+                && let Some(offset) = access.address.in_work_ram()
+            {
+                for index in 0..access.bytes {
+                    let byte = |word: u16| (word >> (8 * (access.bytes - 1 - index))) as u8;
+                    self.0.insert(
+                        offset + u16::from(index),
+                        (console.frame(), pc, byte(old), byte(access.value)),
+                    );
+                }
+            }
+        }
+        Flow::Continue
+    }
+}
+
+#[test]
+fn why_agrees_with_a_log_of_every_write() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for cap in [DEFAULT_HISTORY_BYTES, 50_000] {
+        let mut inspector = after(80, Inspector::new(demo_game(), start(&[]), Some(cap)).unwrap());
+        let mut console = Console::new(inspector.game().rom.clone(), Model::new(Region::Us));
+        let mut log = EveryWrite::default();
+        for frame in [20, 47, 79] {
+            while console.frame() <= frame {
+                console.run(&mut log);
+            }
+            inspector.travel().seek_frame(frame);
+            let written: Vec<_> = log.0.keys().copied().collect();
+            for offset in (0..12).map(|_| written[random.usize(..written.len())]).chain([0x8000]) {
+                let place =
+                    inspector.expressions().place_of(&format!("*(u8*)0xFF{offset:04X}")).unwrap();
+                let found = inspector.why().last_write(&place).unwrap().map(|write| {
+                    let [old, new] =
+                        [write.old, write.new.unwrap()].map(|value| value.number().unwrap() as u8);
+                    (write.frame, write.pc, old, new)
+                });
+                assert_eq!(found, log.0.get(&offset).copied(), "{offset:04X} at frame {frame}");
+            }
+        }
+    }
+}
+
+#[test]
+fn why_leads_to_the_line_and_can_go_there() {
+    let mut inspector = after(60, demo(&["b@40+1"]));
+    let place = inspector.expressions().place_of("game.lag_frames").unwrap();
+    let write = inspector.why().last_write(&place).unwrap().unwrap();
+    assert_eq!((write.frame, write.file.as_deref()), (41, Some("main.c")));
+    let source = include_str!("../../../roms/star-catcher/main.c");
+    assert_eq!(
+        source.lines().nth(write.line.unwrap() as usize - 1).unwrap().trim(),
+        "game.lag_frames++;"
+    );
+    let stack: Vec<_> = write.stack.iter().map(|entry| &*entry.function).collect();
+    assert_eq!(stack, ["vertical_interrupt", "overrun", "main"]);
+    inspector.travel().seek(write.moment);
+    assert_eq!(inspector.console().registers().pc(), write.pc.get());
+    inspector.edit().set(&place, "9").unwrap();
+    assert_eq!(inspector.why().last_write(&place).unwrap().unwrap().by, "debugger");
+}
+
+#[test]
+fn every_pixel_has_the_colour_of_the_palette_entry_named_for_it() {
+    let inspector = after(70, demo(PLAY));
+    let (vdp, picture) = (&inspector.console().hardware().vdp, inspector.console().picture());
+    let (mut shown, mut layers) = (BTreeMap::new(), HashSet::new());
+    for (x, y) in (0..224).flat_map(|y| (0..320).map(move |x| (x, y))) {
+        let source = source_of_pixel(vdp, x, y);
+        let colour = &vdp.cram[2 * usize::from(source.palette_entry)..][..2];
+        assert_eq!(*shown.entry(colour).or_insert(picture.row(y)[x]), picture.row(y)[x], "{x},{y}");
+        layers.insert(source.layer as u8);
+    }
+    assert!(layers.len() >= 3 && shown.len() > 10);
+}
+
+#[test]
+fn a_sprites_pixel_is_followed_through_dma_to_the_code_that_placed_it() {
+    let inspector = after(70, demo(PLAY));
+    let vdp = &inspector.console().hardware().vdp;
+    let mut pixels = (0..224).flat_map(|y| (0..320).map(move |x| (x, y)));
+    let (x, y) = pixels.find(|&(x, y)| source_of_pixel(vdp, x, y).layer == Layer::Sprite).unwrap();
+    let report = inspector.why().pixel(x, y).unwrap();
+    let dma =
+        report.parts.iter().find(|part| part.what == "sprite x").unwrap().write.clone().unwrap();
+    let writer = dma.source.unwrap().write.unwrap();
+    assert_eq!((dma.frame, dma.by, writer.frame, &writer.new), (69, "dma", 68, &dma.new));
+    assert!(writer.stack.iter().any(|entry| &*entry.function == "draw_sprites"));
+}
+
+#[test]
+fn a_bit_fields_answer_passes_over_writes_to_its_neighbours() {
+    // The upper half of the byte is set once, and the lower half changes in each frame.
+    let game = program(&[0x0038, 0x50, 0x8000, 0x60FE], &[0x0A38, 1, 0x8000, RTE], &[]);
+    let inspector = after(9, inspect(game, start(&[])));
+    let mut place = inspector.expressions().place_of("*(u8*)0xFF8000").unwrap();
+    place.bits = Some(crate::symbols::types::Bits { shift: 4, width: 4 });
+    let write = inspector.why().last_write(&place).unwrap().unwrap();
+    assert_eq!((write.frame, write.pc.get() as usize), (0, ENTRY + 2 * SET_UP.len()));
+}

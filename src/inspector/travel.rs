@@ -1,0 +1,83 @@
+//! Moving through time: to a moment of history, to a loaded state, or back to a play that was replaced.
+
+use super::Inspector;
+use super::reports::FrameSummary;
+use crate::debug::Moment;
+use crate::debug::save_state::SaveState;
+use crate::debug::timeline::Timeline;
+
+/// A whole play, with the moment that was on show.
+pub(crate) struct KeptPlay {
+    pub timeline: Timeline,
+    summaries: Vec<FrameSummary>,
+}
+
+impl KeptPlay {
+    /// `None` if no history is kept.
+    pub fn of(inspector: &Inspector) -> Option<Self> {
+        let timeline = inspector.play.session.timeline()?;
+        Some(Self { timeline, summaries: inspector.reports.summaries().to_vec() })
+    }
+}
+
+pub(crate) struct Travel<'a> {
+    inspector: &'a mut Inspector,
+}
+
+impl<'a> Travel<'a> {
+    pub(super) fn new(inspector: &'a mut Inspector) -> Self {
+        Self { inspector }
+    }
+
+    /// Goes as near to a moment as history reaches.
+    pub fn seek(&mut self, moment: Moment) {
+        self.inspector.play.session.seek(moment);
+    }
+
+    /// Goes to a frame's end.
+    pub fn seek_frame(&mut self, frame: u64) {
+        self.seek(Moment::end_of(frame));
+    }
+
+    /// Forgets the future, so that play is live from here.
+    pub fn take_over(&mut self) {
+        self.inspector.keep_future();
+        self.drop_future();
+    }
+
+    fn drop_future(&mut self) {
+        self.inspector.play.session.take_over();
+        self.inspector.forget_lost_future();
+    }
+
+    /// The play as it was before a button, an edit or a reset last replaced its future.
+    pub fn take_replaced_play(&mut self) -> Option<KeptPlay> {
+        self.inspector.replaced_play.take()
+    }
+
+    pub fn return_to(&mut self, kept: KeptPlay) {
+        self.inspector.play.session.return_to(kept.timeline);
+        self.arrive_in_other_play(kept.summaries);
+    }
+
+    /// Goes back to where this play passed through the state, and plays live from there, so that
+    /// the history and the recording up to it stay. Returns false if it never did.
+    pub fn rewind_to(&mut self, state: &SaveState) -> bool {
+        let Some(moment) = self.inspector.play.session.moment_of(state) else { return false };
+        self.seek(moment);
+        self.drop_future();
+        true
+    }
+
+    /// History starts afresh from the state, which must be of this ROM.
+    pub fn restore(&mut self, state: SaveState) {
+        self.inspector.play.session.load_state(state);
+        self.arrive_in_other_play(Vec::new());
+    }
+
+    fn arrive_in_other_play(&mut self, summaries: Vec<FrameSummary>) {
+        let Inspector { play, reports, breakpoints, .. } = self.inspector;
+        reports.replace_summaries(summaries);
+        breakpoints.forget_hits_after(play.console().now());
+    }
+}

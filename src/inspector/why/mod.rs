@@ -1,0 +1,234 @@
+//! "Who did that?": the last write to a variable, and the writes that made a pixel.
+
+mod text;
+
+use super::Play;
+use crate::console::Space;
+use crate::console::address::Address;
+use crate::debug::Moment;
+use crate::debug::pixel::{Layer, PixelSource};
+use crate::debug::provenance::{FoundWrite, Storage, Writer};
+use crate::engine::stack::{self, StackEntry};
+use crate::symbols::machine::Location;
+use crate::symbols::value::{Place, Reader, Value};
+use anyhow::{Result, anyhow, ensure};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// Copies within VRAM can lead on from one to the next without end.
+const MOST_COPIES_FOLLOWED: usize = 4;
+const MOST_NEIGHBOURS_WRITES: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Write {
+    pub frame: u64,
+    pub scanline: u16,
+    pub pc: Address,
+    pub function: Option<Arc<str>>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// Of a struct or an array, they are bytes in hex. The new value is unknown after a DMA fill.
+    pub old: Value,
+    pub new: Option<Value>,
+    /// Innermost first.
+    #[serde(serialize_with = "function_names")]
+    pub stack: Vec<StackEntry>,
+    /// `cpu`, `interrupt`, `z80`, `dma` or `debugger`.
+    pub by: &'static str,
+    /// Where a DMA took the bytes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Box<DmaSource>>,
+    /// Just before the instruction, to go back to.
+    #[serde(skip)]
+    pub moment: Moment,
+    #[serde(skip)]
+    is_raw: bool,
+}
+
+fn function_names<S: serde::Serializer>(stack: &[StackEntry], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(stack.iter().map(|entry| &entry.function))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct DmaSource {
+    pub address: Address,
+    /// The symbol there, or else the address.
+    pub name: String,
+    pub in_rom: bool,
+    pub write: Option<Write>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct PixelPart {
+    pub what: &'static str,
+    pub location: String,
+    /// `None` if history holds no write to it.
+    pub write: Option<Write>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct PixelReport {
+    pub frame: u64,
+    pub x: usize,
+    pub y: usize,
+    pub layer: Layer,
+    /// Its number in the VDP's table.
+    pub sprite: Option<usize>,
+    pub tile: Option<u16>,
+    /// From 0 to 63: sixteen to a palette.
+    pub palette_entry: u8,
+    pub priority: bool,
+    pub parts: Vec<PixelPart>,
+}
+
+pub(crate) struct Why<'a> {
+    play: &'a Play,
+}
+
+impl<'a> Why<'a> {
+    pub(super) fn new(play: &'a Play) -> Self {
+        Self { play }
+    }
+
+    /// The last write to a place up to the present, or `None` if history holds none.
+    pub fn last_write(&self, place: &Place) -> Result<Option<Write>> {
+        let storage = Storage::Memory(place.location, place.size.max(1));
+        self.find_write(storage, Some(place), self.play.moment(), MOST_COPIES_FOLLOWED)
+    }
+
+    /// The last write to some bytes or to a VDP register, up to any moment of history.
+    pub fn last_write_before(&self, storage: Storage, moment: Moment) -> Result<Option<Write>> {
+        self.find_write(storage, None, moment, MOST_COPIES_FOLLOWED)
+    }
+
+    /// For a pixel of the picture that is shown, counted without borders.
+    pub fn pixel(&self, x: usize, y: usize) -> Result<PixelReport> {
+        let registers = &self.play.console().hardware().vdp.registers;
+        let rows_per_line = 1 + usize::from(registers.double_resolution());
+        let width = registers.active_width();
+        let height = usize::from(registers.active_lines()) * rows_per_line;
+        ensure!(
+            x < width && y < height,
+            "pixel {x},{y} is outside the picture of {width}x{height}; count from 0,0 at its top left"
+        );
+        // Within a frame, the part of the picture that the beam has yet to reach is the last one's.
+        let (now, scanline) = (self.play.moment(), self.play.console().scanline());
+        let is_redrawn = !now.is_between_frames()
+            && scanline < registers.active_lines()
+            && y / rows_per_line < usize::from(scanline);
+        let frame = now
+            .frame
+            .checked_sub((!is_redrawn).into())
+            .filter(|&frame| frame >= self.play.frames().start);
+        let frame = frame
+            .ok_or(anyhow!("this picture was not drawn within history; run one more frame"))?;
+        let (source, drawn_at) =
+            self.play.session.pixel(frame, x, y).ok_or_else(|| self.play.not_in_history(frame))?;
+        let mut parts = Vec::new();
+        for ingredient in source.ingredients {
+            let write = self.find_write(ingredient.bytes, None, drawn_at, MOST_COPIES_FOLLOWED)?;
+            parts.push(PixelPart {
+                what: ingredient.what,
+                location: ingredient.bytes.to_string(),
+                write,
+            });
+        }
+        let PixelSource { layer, sprite, tile, palette_entry, priority, .. } = source;
+        Ok(PixelReport { frame, x, y, layer, sprite, tile, palette_entry, priority, parts })
+    }
+
+    fn find_write(
+        &self,
+        storage: Storage,
+        place: Option<&Place>,
+        before: Moment,
+        copies: usize,
+    ) -> Result<Option<Write>> {
+        let Some(mut found) = self.play.session.last_write(storage, before)? else {
+            return Ok(None);
+        };
+        // A write that changed only a bit field's neighbours was not meant for it.
+        let is_for_neighbour = |write: &FoundWrite| {
+            let value = |bytes: &[u8]| self.value_of_bytes(bytes, place);
+            place.is_some_and(|place| place.bits.is_some())
+                && write
+                    .new
+                    .as_ref()
+                    .is_some_and(|new| *new != write.old && value(new) == value(&write.old))
+        };
+        for _ in 0..MOST_NEIGHBOURS_WRITES {
+            if !is_for_neighbour(&found) || found.writer == Writer::Debugger {
+                break;
+            }
+            let Some(earlier) = self.play.session.last_write(storage, found.moment)? else { break };
+            found = earlier;
+        }
+        let source = match found.writer {
+            Writer::Dma(Some(from)) => {
+                Some(Box::new(self.dma_source(from, found.old.len() as u32, found.moment, copies)))
+            }
+            _ => None,
+        };
+        let is_by_code = !matches!(found.writer, Writer::Debugger | Writer::Z80);
+        let stack = if is_by_code {
+            stack::describe(&found.calls, found.pc, self.play.symbols())
+        } else {
+            Vec::new()
+        };
+        let top = stack.first().filter(|_| self.play.symbols().function_at(found.pc).is_some());
+        Ok(Some(Write {
+            frame: found.moment.frame,
+            scanline: found.scanline,
+            pc: found.pc,
+            function: top.map(|entry| entry.function.clone()),
+            file: top.and_then(|entry| entry.file.clone()),
+            line: top.and_then(|entry| entry.line),
+            old: self.value_of_bytes(&found.old, place),
+            new: found.new.map(|bytes| self.value_of_bytes(&bytes, place)),
+            by: match found.writer {
+                Writer::Cpu => "cpu",
+                Writer::Interrupt => "interrupt",
+                Writer::Z80 => "z80",
+                Writer::Dma(_) => "dma",
+                Writer::Debugger => "debugger",
+            },
+            stack,
+            source,
+            moment: found.moment,
+            is_raw: place.is_none(),
+        }))
+    }
+
+    fn dma_source(&self, from: Location, size: u32, before: Moment, copies: usize) -> DmaSource {
+        let is_on_bus = from.space == Space::Bus;
+        let in_rom =
+            is_on_bus && (from.address.get() as usize) < self.play.game().rom.bytes().len();
+        let search = || {
+            self.find_write(Storage::Memory(from, size), None, before, copies.checked_sub(1)?)
+                .ok()?
+        };
+        let name = self.play.symbols().describe(from.address).filter(|_| is_on_bus);
+        DmaSource {
+            address: from.address,
+            name: name.unwrap_or_else(|| from.to_string()),
+            in_rom,
+            write: if in_rom { None } else { search() },
+        }
+    }
+
+    fn value_of_bytes(&self, bytes: &[u8], place: Option<&Place>) -> Value {
+        const MOST_BYTES_SHOWN: usize = 64;
+        let (types, view) = (&self.play.profile().scope.types, self.play.machine());
+        if let Some(place) = place
+            && let Some(scalar) = place.value_of_bytes(types, bytes)
+        {
+            Reader::new(types, &view).typed(scalar, place.type_id)
+        } else if bytes.len() <= 2 {
+            Value::Integer(bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte)))
+        } else {
+            let hex: String =
+                bytes.iter().take(MOST_BYTES_SHOWN).map(|byte| format!("{byte:02X}")).collect();
+            Value::Text((hex + if bytes.len() > MOST_BYTES_SHOWN { "..." } else { "" }).into())
+        }
+    }
+}
