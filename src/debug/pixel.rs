@@ -151,38 +151,31 @@ impl Reader<'_> {
 
     /// The first opaque sprite in link order, within the line's limits and before any mask.
     fn sprite(&self) -> Option<PixelSource> {
-        let registers = &self.vdp.registers;
-        let (total, mut sprites_left) = if registers.h40() { (80, 20) } else { (64, 16) };
-        let (mut cells_left, mut may_mask, mut number) = (2 * sprites_left, false, 0);
-        for _ in 0..total {
-            let entry = registers.sprite_table() as usize + 8 * number;
-            let [top, shape, name, left] = [0, 2, 4, 6].map(|offset| self.word(entry + offset));
-            let cells = [10, 8].map(|shift| usize::from(shape >> shift & 3) + 1);
-            let top = usize::from(top) % (0x200 * self.rows_per_line);
-            let y = (self.y + SPRITE_ORIGIN * self.rows_per_line).wrapping_sub(top);
-            if y < 8 * self.rows_per_line * cells[1] {
-                let left = usize::from(left & 0x1FF);
-                if sprites_left == 0 || left == 0 && may_mask {
-                    return None;
-                }
-                let x = (self.x + SPRITE_ORIGIN).wrapping_sub(left);
-                if x < 8 * cells[0].min(cells_left)
-                    && let Some(mut source) = self.pattern(Layer::Sprite, name, cells, [x, y])
-                {
-                    let parts = [("sprite tile and palette", 4), ("sprite x", 6), ("sprite y", 0)];
-                    let parts = parts
-                        .map(|(what, offset)| ingredient(what, Space::Vram, entry + offset, 2));
-                    source.ingredients.splice(..0, parts);
-                    return Some(PixelSource { sprite: Some(number), ..source });
-                }
-                (sprites_left, cells_left) =
-                    (sprites_left - 1, cells_left.saturating_sub(cells[0]));
-                may_mask = left != 0;
+        let mut sprites_left = self.vdp.sprite_capacity() / 4;
+        let mut cells_left = 2 * sprites_left;
+        let mut may_mask = false;
+        for sprite in self.vdp.linked_sprites() {
+            let cells = [sprite.size.width(), sprite.size.height()];
+            let y = (self.y + SPRITE_ORIGIN * self.rows_per_line).wrapping_sub(sprite.y);
+            if y >= 8 * self.rows_per_line * sprite.size.height() {
+                continue;
             }
-            number = usize::from(shape & 0x7F);
-            if number == 0 || number >= total {
-                break;
+            if sprites_left == 0 || sprite.x == 0 && may_mask {
+                return None;
             }
+            let x = (self.x + SPRITE_ORIGIN).wrapping_sub(sprite.x);
+            if x < 8 * sprite.size.width().min(cells_left)
+                && let Some(mut source) = self.pattern(Layer::Sprite, sprite.name, cells, [x, y])
+            {
+                let parts = [("sprite tile and palette", 4), ("sprite x", 6), ("sprite y", 0)];
+                let part =
+                    |(what, offset)| ingredient(what, Space::Vram, sprite.address + offset, 2);
+                source.ingredients.splice(..0, parts.map(part));
+                return Some(PixelSource { sprite: Some(sprite.number), ..source });
+            }
+            sprites_left -= 1;
+            cells_left = cells_left.saturating_sub(sprite.size.width());
+            may_mask = sprite.x != 0;
         }
         None
     }

@@ -14,6 +14,7 @@ mod registers;
 mod schedule;
 mod screen;
 mod slots;
+mod sprite_list;
 mod sprites;
 mod stages;
 
@@ -23,6 +24,7 @@ pub(crate) use ports::{ControlEffect, status};
 pub(crate) use registers::VdpRegisters;
 pub use screen::Picture;
 pub(crate) use screen::{HiddenLayers, Screen};
+pub(crate) use sprite_list::SpriteEntry;
 
 use serde::{Deserialize, Serialize};
 

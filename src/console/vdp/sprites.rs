@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::beam::LINE_BEFORE_PICTURE;
 use super::memory::word_at;
 use super::slots::SLOTS_AFTER_PICTURE;
+use super::sprite_list::SizeAndLink;
 use super::{Screen, Vdp};
 use crate::console::clock::MasterClock;
 use crate::console::memory::Memory;
@@ -84,17 +85,13 @@ impl SpriteIndex {
         let doubling = usize::from(vdp.registers.double_resolution());
         let on_line = &mut self.on_line[..(512 + 32) << doubling];
         on_line.fill(0);
-        let mut number = 0;
-        for position in 0..vdp.sprite_capacity() {
+        let numbers = vdp.follow_sprite_links(|number| vdp.cached_size_and_link(number));
+        for (position, number) in numbers.enumerate() {
             self.list[position] = number as u8;
-            let (top, size_and_link) = vdp.cached_sprite(number);
-            let height = (8 * (size_and_link >> 8 & 3) + 8) << doubling;
+            let top = vdp.cached_top(number);
+            let height = (8 * vdp.cached_size_and_link(number).height()) << doubling;
             on_line[top] ^= 1 << position;
             on_line[top + height] ^= 1 << position;
-            number = size_and_link & 0x7F;
-            if number == 0 || number >= vdp.sprite_capacity() {
-                break;
-            }
         }
         let mut open = 0;
         for line in on_line {
@@ -122,41 +119,31 @@ impl Vdp {
         self.registers.active_width() / 4
     }
 
-    /// The sprite whose link makes the VDP come to a sprite twice. It follows no more links than
-    /// the table has sprites, so the last link of a full list does not matter.
-    pub fn sprite_that_links_back(&self) -> Option<usize> {
-        let (mut number, mut seen) = (0, 1_u128);
-        loop {
-            let link = self.cached_sprite(number).1 & 0x7F;
-            let is_full = seen.count_ones() as usize == self.sprite_capacity();
-            if link == 0 || link >= self.sprite_capacity() || is_full {
-                return None;
-            }
-            if seen >> link & 1 != 0 {
-                return Some(number);
-            }
-            (number, seen) = (link, seen | 1 << link);
-        }
-    }
-
     /// Y has nine bits, or ten at double resolution.
-    fn sprite_y_mask(&self) -> usize {
+    pub(super) fn sprite_y_mask(&self) -> usize {
         if self.registers.double_resolution() { 0x3FF } else { 0x1FF }
     }
 
     #[inline(always)]
-    fn cached_sprite(&self, number: usize) -> (usize, usize) {
-        let word = |index| {
-            usize::from(word_at(&self.sprites.cache[..], 2 * (number % MOST_SPRITES) + index))
-        };
-        (word(0) & self.sprite_y_mask(), word(1))
+    fn cached_word(&self, number: usize, index: usize) -> u16 {
+        word_at(&self.sprites.cache[..], 2 * (number % MOST_SPRITES) + index)
+    }
+
+    #[inline(always)]
+    fn cached_top(&self, number: usize) -> usize {
+        usize::from(self.cached_word(number, 0)) & self.sprite_y_mask()
+    }
+
+    #[inline(always)]
+    pub(super) fn cached_size_and_link(&self, number: usize) -> SizeAndLink {
+        SizeAndLink(self.cached_word(number, 1))
     }
 
     /// The part of a sprite's row that is the same on each of its lines: where it lies across them.
     #[inline(always)]
     fn sprite_extent(&self, number: u8) -> SpriteRow {
         let entry = self.registers.sprite_table() as usize + 8 * usize::from(number);
-        let cells = (self.cached_sprite(number.into()).1 >> 10 & 3) as u8 + 1;
+        let cells = self.cached_size_and_link(number.into()).width() as u8;
         SpriteRow { number, x: self.vram_word(entry + 6) & 0x1FF, cells, ..SpriteRow::default() }
     }
 
@@ -268,9 +255,10 @@ impl Vdp {
         let (y, table) = (self.sprite_y(self.drawn_line()), self.registers.sprite_table() as usize);
         for place in 0..usize::from(count).min(MOST_PER_LINE) {
             let number = self.sprites.found[place];
-            let (top, size) = self.cached_sprite(number.into());
+            let top = self.cached_top(number.into());
+            let size = self.cached_size_and_link(number.into());
             let name = self.vram_word(table + 8 * usize::from(number) + 4);
-            let height = ((size >> 8 & 3) as u16 + 1) * cell_height;
+            let height = size.height() as u16 * cell_height;
             // Y is read again, and may have changed: only the low bits of the difference count.
             let row = y.wrapping_sub(top) as u16;
             let row = if name & 0x1000 != 0 { (height - 1).wrapping_sub(row) } else { row };

@@ -2,11 +2,14 @@ use super::draft::draft;
 use super::probe::ProbeTiming;
 use super::{Profile, ProfileError};
 use crate::console::address::Address;
+use crate::console::region::Region;
+use crate::console::vdp::Vdp;
 use crate::symbols::Symbols;
 use crate::symbols::machine::Register;
 use crate::symbols::test_game::TestGame;
 use crate::symbols::value::Fault;
 use serde_json::json;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -209,6 +212,31 @@ fn any_rom_has_the_vdps_sprites_in_link_order() {
         (&fields, &json!([20.0, 10.0, 32.0, 16.0]))
     );
     assert_eq!((profile.engine, &sprites[1]["index"], sprites.get(2)), (None, &json!(2), None));
+}
+
+/// The profile describes the list as data, so that users can extend it, and must agree with the VDP.
+#[test]
+fn the_profiles_sprite_list_has_the_sprites_that_the_vdp_comes_to() {
+    let mut game = TestGame::blank();
+    let profile = Profile::built_in(&game.rom, Arc::default()).unwrap();
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut vdp = Vdp::new(Region::Us);
+        vdp.registers.values[5] = random.u8(..0x80);
+        vdp.registers.values[12] = if random.bool() { 0x81 } else { 0 };
+        let table = vdp.registers.sprite_table() as usize;
+        let entries = table..table + 8 * vdp.sprite_capacity();
+        vdp.vram[entries].fill_with(|| random.u8(..90));
+        game.vdp[..24].copy_from_slice(&vdp.registers.values[..24]);
+        game.vram.copy_from_slice(&vdp.vram[..]);
+        let mut seen = HashSet::new();
+        let walked = vdp.linked_sprites().take_while(|sprite| seen.insert(sprite.number));
+        let expected: Vec<_> = walked.map(|it| json!([it.number, it.x])).collect();
+        let rows = json(&profile, &game, "vdp_sprites");
+        let listed =
+            rows.as_array().unwrap().iter().map(|it| json!([it["index"], it["fields"]["x"]]));
+        assert_eq!(listed.collect::<Vec<_>>(), expected, "seed {seed}");
+    }
 }
 
 const SGDK_NAMES: &str = "200 T _start_entry\n300 T MEM_alloc.constprop.0\n340 T SPR_addSpriteEx.isra.0\n380 T SYS_die\n\

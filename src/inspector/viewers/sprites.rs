@@ -1,7 +1,7 @@
 //! The sprite table in link order, and what it asks of each line.
 
-use super::video::{Image, TileName, cell_height, draw, word};
-use crate::console::vdp::{VRAM_BYTES, Vdp};
+use super::video::{Image, TileName, cell_height, draw};
+use crate::console::vdp::{SpriteEntry, Vdp};
 use std::ops::Range;
 
 /// The sprite coordinate of the picture's left edge and top.
@@ -26,26 +26,20 @@ impl Sprite {
     }
 }
 
-pub(super) fn table_slots(vdp: &Vdp) -> usize {
-    vdp.registers.active_width() / 4
-}
-
-/// A list that loops is cut where the VDP gives up on it.
 pub(crate) fn linked_sprites(vdp: &Vdp) -> Vec<Sprite> {
-    let (mut sprites, mut number) = (Vec::new(), 0);
-    while sprites.len() < table_slots(vdp) {
-        let address = (vdp.registers.sprite_table() as usize + 8 * number) % VRAM_BYTES;
-        let [y, shape, name, x] = [0, 2, 4, 6].map(|at| word(&vdp.vram[..], address + at));
-        let cells = [10, 8].map(|shift| usize::from(shape >> shift & 3) + 1);
-        let top = i32::from(y >> u8::from(vdp.registers.double_resolution()) & 0x1FF) - ORIGIN;
-        let (x, lines) = (i32::from(x & 0x1FF) - ORIGIN, top..top + 8 * cells[1] as i32);
-        sprites.push(Sprite { number, address, x, lines, cells, name: TileName(name) });
-        number = usize::from(shape & 0x7F);
-        if number == 0 || number >= table_slots(vdp) {
-            break;
+    let on_picture = |entry: SpriteEntry| {
+        let SpriteEntry { number, address, size, .. } = entry;
+        let top = (entry.y >> u8::from(vdp.registers.double_resolution())) as i32 - ORIGIN;
+        Sprite {
+            number,
+            address,
+            x: entry.x as i32 - ORIGIN,
+            lines: top..top + 8 * size.height() as i32,
+            cells: [size.width(), size.height()],
+            name: TileName(entry.name),
         }
-    }
-    sprites
+    };
+    vdp.linked_sprites().map(on_picture).collect()
 }
 
 /// Sprites to the left or right of the picture count too.

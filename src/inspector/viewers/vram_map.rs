@@ -1,6 +1,6 @@
 //! What each 32 bytes of VRAM are used for.
 
-use super::sprites::{linked_sprites, table_slots};
+use super::sprites::linked_sprites;
 use super::video::{Plane, tile_bytes};
 use crate::console::vdp::{VRAM_BYTES, Vdp};
 use std::ops::Range;
@@ -51,7 +51,7 @@ pub(crate) fn tables(vdp: &Vdp) -> Vec<(Usage, Range<usize>)> {
     let sprites = registers.sprite_table() as usize % VRAM_BYTES;
     let last_scroll = registers.horizontal_scroll_entry(registers.active_lines() - 1);
     let others = [
-        (Usage::SpriteTable, sprites..sprites + 8 * table_slots(vdp)),
+        (Usage::SpriteTable, sprites..sprites + 8 * vdp.sprite_capacity()),
         (Usage::ScrollTable, registers.horizontal_scroll_entry(0)..last_scroll + 4),
     ];
     names.chain(others).collect()
