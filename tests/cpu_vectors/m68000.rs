@@ -210,8 +210,7 @@ fn run_file(path: &Path, decoder: &Decoder<RecordingBus>) -> Vec<Result<(), Stri
     (0..reader.number(4)).map(|_| run_case(reader.case(), decoder)).collect()
 }
 
-#[test]
-fn m68000_vectors() {
+pub fn run_all() -> Result<(), libtest_mimic::Failed> {
     let decoder = Decoder::default();
-    crate::run_folder("m68000", ".json.bin", |path| run_file(path, &decoder));
+    crate::run_folder("m68000", ".json.bin", |path| run_file(path, &decoder))
 }

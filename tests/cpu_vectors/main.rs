@@ -1,26 +1,48 @@
 //! Both CPUs against the single-instruction vectors under `$MEGASCOPE_VECTORS`.
+//!
+//! Without that variable the tests show as ignored. Rust's own harness settles what it ignores when
+//! it is compiled, so `libtest_mimic` takes its place.
 
 mod m68000;
 mod z80;
 
-use std::io::Write;
+use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-/// Runs each file of a set, and prints the count where the test harness does not capture it.
-fn run_folder(set: &str, suffix: &str, run_file: impl Fn(&Path) -> Vec<Result<(), String>>) {
-    let report =
-        |line: &str| std::io::stdout().write_all(format!("\n{set}: {line}\n").as_bytes()).unwrap();
-    let Some(root) = std::env::var_os("MEGASCOPE_VECTORS") else {
-        return report("skipped, as MEGASCOPE_VECTORS is not set");
-    };
-    let folder = Path::new(&root).join(set);
+const VARIABLE: &str = "MEGASCOPE_VECTORS";
+
+fn main() -> ExitCode {
+    let has_vectors = vectors_folder().is_some();
+    let trials =
+        [Trial::test("m68000_vectors", m68000::run_all), Trial::test("z80_vectors", z80::run_all)];
+    let trials = trials.map(|trial| trial.with_ignored_flag(!has_vectors));
+    let arguments = Arguments::from_args();
+    if !has_vectors && !arguments.list {
+        println!("The vectors are skipped, as {VARIABLE} is not set.");
+    }
+    libtest_mimic::run(&arguments, trials.into()).exit_code()
+}
+
+fn vectors_folder() -> Option<PathBuf> {
+    std::env::var_os(VARIABLE).filter(|name| !name.is_empty()).map(PathBuf::from)
+}
+
+/// Runs each file of a set, and prints how many cases passed. A set without cases is a failure.
+fn run_folder(
+    set: &str,
+    suffix: &str,
+    run_file: impl Fn(&Path) -> Vec<Result<(), String>>,
+) -> Result<(), Failed> {
+    let folder = vectors_folder().ok_or(format!("{VARIABLE} is not set"))?.join(set);
     let mut paths: Vec<PathBuf> = std::fs::read_dir(&folder)
-        .unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
+        .map_err(|error| format!("{}: {error}", folder.display()))?
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.to_string_lossy().ends_with(suffix))
         .collect();
     paths.sort();
-    let (mut passed, mut failures) = (0, Vec::new());
+    let mut passed = 0;
+    let mut failures = Vec::new();
     for path in paths {
         let results = run_file(&path);
         let errors: Vec<&String> =
@@ -30,7 +52,12 @@ fn run_folder(set: &str, suffix: &str, run_file: impl Fn(&Path) -> Vec<Result<()
             failures.push(format!("{}: {} failed, first {first}", path.display(), errors.len()));
         }
     }
-    report(&format!("{passed} passed"));
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(passed > 0, "{} holds no cases", folder.display());
+    println!("\n{set}: {passed} passed");
+    if !failures.is_empty() {
+        return Err(failures.join("\n").into());
+    }
+    if passed == 0 {
+        return Err(format!("{} holds no cases", folder.display()).into());
+    }
+    Ok(())
 }

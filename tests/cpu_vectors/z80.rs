@@ -147,8 +147,7 @@ fn run(case: &Case) -> Result<(), String> {
     compare("accesses", bus.accesses, expected_accesses(case))
 }
 
-#[test]
-fn z80_vectors() {
+pub fn run_all() -> Result<(), libtest_mimic::Failed> {
     crate::run_folder("z80", ".json", |path| {
         let cases: Vec<Case> = serde_json::from_slice(&std::fs::read(path).unwrap())
             .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
@@ -156,5 +155,5 @@ fn z80_vectors() {
             .iter()
             .map(|case| run(case).map_err(|difference| format!("{}: {difference}", case.name)))
             .collect()
-    });
+    })
 }

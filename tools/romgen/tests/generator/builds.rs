@@ -2,6 +2,7 @@
 
 use crate::harness::{ROMGEN, Rom, in_repository, project, rows, scratch, text, try_build};
 use std::fs;
+use std::io::Write;
 use std::process::Command;
 
 const TEMPLATE: &str = include_str!("../../template/main.game");
@@ -22,6 +23,10 @@ pub fn rebuilt(name: &str) -> Rom {
                 "roms/{name}/{file} is out of date; run tools/build-roms"
             );
         }
+    } else {
+        // `eprintln!` would be captured, and shown only if the test failed.
+        let note = format!("skipped: the comparison with roms/{name}, which another GCC built\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     rom
 }
