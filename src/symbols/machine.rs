@@ -112,12 +112,12 @@ fn byte_by_byte(machine: &(impl Machine + ?Sized), at: Location, bytes: u32) -> 
 }
 
 /// A machine for reading a whole table, whose every cell may walk other tables.
-pub(crate) struct Rationed<'a> {
+pub(crate) struct WithVisitLimit<'a> {
     machine: &'a dyn Machine,
     visits_left: Cell<u32>,
 }
 
-impl<'a> Rationed<'a> {
+impl<'a> WithVisitLimit<'a> {
     const MOST_VISITS: u32 = 1 << 21;
 
     pub(crate) fn new(machine: &'a dyn Machine) -> Self {
@@ -125,7 +125,7 @@ impl<'a> Rationed<'a> {
     }
 }
 
-impl Machine for Rationed<'_> {
+impl Machine for WithVisitLimit<'_> {
     fn byte(&self, space: Space, address: u32) -> Option<u8> {
         self.machine.byte(space, address)
     }

@@ -6,7 +6,7 @@ mod drawing;
 use super::tables::TableDefinition;
 use crate::symbols::expression::rows::{self, RowSource, RowType, Rows, Shape, Walk};
 use crate::symbols::expression::{Expression, Scope, Vocabulary};
-use crate::symbols::machine::{Location, Machine, Rationed};
+use crate::symbols::machine::{Location, Machine, WithVisitLimit};
 use crate::symbols::types::TypeId;
 use crate::symbols::value::{Reader, Scalar};
 use drawing::{Bounds, Drawing};
@@ -64,7 +64,7 @@ impl ActorRules {
         if self.tables.is_empty() {
             return Vec::new();
         }
-        let machine = &Rationed::new(machine);
+        let machine = &WithVisitLimit::new(machine);
         let drawing = Drawing::read(self, machine);
         let (mut actors, mut places) = (Vec::<Actor>::new(), HashMap::new());
         for table in &self.tables {

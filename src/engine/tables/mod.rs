@@ -9,7 +9,7 @@ use super::guess::ActorGuess;
 use crate::symbols::expression::rows::{self, Shape, Walk};
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
-use crate::symbols::machine::{Location, Machine, Rationed};
+use crate::symbols::machine::{Location, Machine, WithVisitLimit};
 use crate::symbols::types::{Field, Types};
 use crate::symbols::value::{Cell, Fault, Place, Reader};
 use std::collections::HashSet;
@@ -130,7 +130,7 @@ impl TableDefinition {
 
     /// `scope` is the profile's.
     pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Table {
-        let machine = &Rationed::new(machine);
+        let machine = &WithVisitLimit::new(machine);
         let (mut rows, mut reader) = (Vec::new(), Reader::new(&scope.types, machine));
         let outcome = self.shape.rows.walk(machine, &mut |row| {
             if reader.is_spent() {
@@ -198,7 +198,7 @@ impl TableDefinition {
         if condition.constant().is_some() {
             return Ok(None);
         }
-        let (mut indices, machine) = (HashSet::new(), &Rationed::new(machine));
+        let (mut indices, machine) = (HashSet::new(), &WithVisitLimit::new(machine));
         // The rows up to a fault still count, and reading the table reports it.
         let _ = self.shape.rows.walk(machine, &mut |row| {
             let is_met = condition.scalar_for(machine, Some(row)).is_ok_and(|it| it.is_true());

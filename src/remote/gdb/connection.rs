@@ -127,7 +127,7 @@ impl Client {
         let reply = match received {
             Received::Garbled => b"-".into(),
             Received::Refused => REFUSAL.into(),
-            Received::Sound(packet) => match self.feed(stub, &packet) {
+            Received::Valid(packet) => match self.feed(stub, &packet) {
                 Some(next) => {
                     let is_kill = packet.starts_with(b"$vKill");
                     if packet.starts_with(b"$qSupported") {

@@ -8,7 +8,7 @@ const INTERRUPT: u8 = 3;
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Received {
     /// A whole packet with its framing, or the byte that Ctrl-C sends.
-    Sound(Vec<u8>),
+    Valid(Vec<u8>),
     /// The client should send it again.
     Garbled,
     Refused,
@@ -49,7 +49,7 @@ impl Framer {
         match (byte, &mut self.checksum) {
             // Within a packet it is always escaped, so one that was cut short is dropped here.
             (b'$', _) => *self = Self { packet: vec![byte], ..Self::default() },
-            (INTERRUPT, _) if self.packet.is_empty() => return Some(Received::Sound(vec![byte])),
+            (INTERRUPT, _) if self.packet.is_empty() => return Some(Received::Valid(vec![byte])),
             _ if self.packet.is_empty() => {}
             (_, Some(digits)) => {
                 digits.push(byte);
@@ -69,7 +69,7 @@ impl Framer {
             _ if self.is_too_long => Received::Refused,
             false => Received::Garbled,
             true if asks_too_much(body) || is_bad_write(body) => Received::Refused,
-            true => Received::Sound([&self.packet[..], b"#", &digits].concat()),
+            true => Received::Valid([&self.packet[..], b"#", &digits].concat()),
         }
     }
 }
