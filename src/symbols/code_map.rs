@@ -68,7 +68,8 @@ impl Lines {
     ) {
         self.main_file = main_file;
         for file in self.files.iter_mut().filter(|file| !is_games(&file.path)) {
-            (file.in_library, file.name) = (true, file.path.clone());
+            file.in_library = true;
+            file.name = file.path.clone();
         }
         // Parts of one project may have been compiled in different folders.
         let mut counts: HashMap<String, usize> = HashMap::new();
@@ -140,7 +141,8 @@ impl Lines {
         };
         let statements = || self.rows.iter().filter(|row| row.is_statement || row.source.is_none());
         let found = statements().filter_map(line_of).filter(|&other| other >= line).min()?;
-        let (mut addresses, mut was_inside) = (Vec::new(), false);
+        let mut addresses = Vec::new();
+        let mut was_inside = false;
         for row in statements() {
             let inside = line_of(row) == Some(found);
             if inside && !was_inside {

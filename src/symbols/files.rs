@@ -35,7 +35,8 @@ impl Symbols {
         if let Some(path) = chosen {
             return Self::load(path, rom);
         }
-        let (mut stale, mut failures) = (None, Vec::new());
+        let mut stale = None;
+        let mut failures = Vec::new();
         for path in candidates(rom_path) {
             match Self::load(&path, rom) {
                 Ok(symbols) if symbols.other_build.is_some() => {
@@ -84,7 +85,8 @@ impl Symbols {
 
 /// The files that may hold a ROM's symbols, richest first.
 pub(crate) fn candidates(rom_path: &Path) -> Vec<PathBuf> {
-    let (mut paths, mut name_lists) = (elves_beside(rom_path), name_lists_beside(rom_path));
+    let mut paths = elves_beside(rom_path);
+    let mut name_lists = name_lists_beside(rom_path);
     // After 2.11, SGDK builds in `out/debug` or `out/release`, and copies only the ROM to `out`.
     let mut elves_of_unknown_builds = Vec::new();
     for folder in ORIGINS_OF_A_COPY.map(|folder| rom_path.with_file_name(folder)) {

@@ -153,7 +153,8 @@ impl Locals {
         let row = description
             .unwind_info_for_address(&section, &bases, &mut context, pc.get().into())
             .ok()?;
-        let (frame_address, mut general) = (own.frame_address?, own.general);
+        let frame_address = own.frame_address?;
+        let mut general = own.general;
         for (register, rule) in row.registers() {
             if let (Some(slot), gimli::RegisterRule::Offset(offset)) =
                 (general.get_mut(usize::from(register.0)), rule)

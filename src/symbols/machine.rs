@@ -218,7 +218,8 @@ impl Machine for ConsoleView<'_> {
     }
 
     fn register(&self, register: Register) -> u64 {
-        let (console, cpu) = (self.console, self.console.registers());
+        let console = self.console;
+        let cpu = self.console.registers();
         let [user_stack, supervisor_stack] = cpu.stack_pointers();
         match register {
             Register::Data(number) => cpu.general[usize::from(number & 7)].into(),

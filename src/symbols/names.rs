@@ -17,7 +17,8 @@ pub(crate) enum Rewrite {
 
 /// The name without the optimiser's suffixes, demangled, and what those suffixes told.
 pub(super) fn plain(linked: &str) -> (String, Rewrite) {
-    let (mut name, mut rewrite) = (linked, Rewrite::None);
+    let mut name = linked;
+    let mut rewrite = Rewrite::None;
     while let Some((stem, suffix)) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()) {
         rewrite = rewrite.max(match suffix {
             "lto_priv" | "localalias" => Rewrite::None,

@@ -29,7 +29,9 @@ pub(crate) struct TestGame {
 
 impl TestGame {
     pub(crate) fn blank() -> Self {
-        let (rom, ram, vram) = (vec![0; 0x1000], vec![0; 0x1_0000], vec![0; 0x1_0000]);
+        let rom = vec![0; 0x1000];
+        let ram = vec![0; 0x1_0000];
+        let vram = vec![0; 0x1_0000];
         Self {
             symbols: Arc::default(),
             rom,
@@ -42,7 +44,8 @@ impl TestGame {
     }
 
     pub(crate) fn load(name: &str) -> Self {
-        let (mut game, bytes) = (Self::blank(), std::fs::read(fixture(name)).unwrap());
+        let mut game = Self::blank();
+        let bytes = std::fs::read(fixture(name)).unwrap();
         for segment in ElfFile32::<BigEndian>::parse(&*bytes).unwrap().elf_program_headers() {
             let data = segment.data(BigEndian, &*bytes).unwrap();
             game.write(segment.p_paddr(BigEndian), data);

@@ -193,7 +193,8 @@ fn symbols_of_another_build_get_a_warning() {
 
 #[test]
 fn the_newest_build_and_its_richest_symbols_are_found() {
-    let (project, rom) = (tempfile::tempdir().unwrap(), TestGame::load("dwarf4.elf").rom);
+    let project = tempfile::tempdir().unwrap();
+    let rom = TestGame::load("dwarf4.elf").rom;
     assert!(newest_build(project.path()).unwrap_err().to_string().contains("build the project"));
     for (build, age) in [("out/debug", 1), ("out/release", 100)] {
         let folder = project.path().join(build);
@@ -247,8 +248,8 @@ pub(crate) fn namesakes_build(name: &str) -> (Vec<u8>, Vec<u8>) {
 #[test]
 fn a_copied_rom_gets_the_symbols_of_its_own_build_only() {
     let (elf, rom) = namesakes_build("debug.elf");
-    let (other_elf, other_rom) =
-        (fs::read(fixture("dwarf4.elf")).unwrap(), [&rom[..], &[1]].concat());
+    let other_elf = fs::read(fixture("dwarf4.elf")).unwrap();
+    let other_rom = [&rom[..], &[1]].concat();
     let names = b"00000200 T start\n";
     let found = |copy: &str, files: &[(&str, &[u8])]| {
         let project = project_with(&[files, &[(copy, &rom)]].concat());

@@ -151,7 +151,8 @@ impl Default for Types {
             hides_source_names: false,
             library_structs: HashSet::new(),
         };
-        let (signed, unsigned) = (Kind::Integer { signed: true }, Kind::Integer { signed: false });
+        let signed = Kind::Integer { signed: true };
+        let unsigned = Kind::Integer { signed: false };
         // The first eight are `TypeId`'s constants, in order.
         for (names, size, kind) in [
             ("void", 0, &Kind::Void),

@@ -77,11 +77,15 @@ impl Reader<'_> {
         self.open_record(0x89AB_CDEF);
         let length = self.number(4) as usize;
         let name = String::from_utf8_lossy(self.take(length)).into_owned();
-        let (initial, expected) = (self.state(), self.state());
+        let initial = self.state();
+        let expected = self.state();
         self.open_record(0x4567_89AB);
-        let (cycles, mut cycle, mut accesses) = (self.number(4), 0, Vec::new());
+        let cycles = self.number(4);
+        let mut cycle = 0;
+        let mut accesses = Vec::new();
         for _ in 0..self.number(4) {
-            let (tag, length) = (self.number(1), self.number(4));
+            let tag = self.number(1);
+            let length = self.number(4);
             if tag != 0 {
                 let [function_code, address, data, upper, lower] = [0; 5].map(|_| self.number(4));
                 let strobed = (upper * 0xFF00 + lower * 0xFF) as u16;
@@ -92,7 +96,8 @@ impl Reader<'_> {
                     5 => (Kind::RefusedWrite, 0),
                     _ => panic!("{name}: unknown kind of bus cycle, {tag}"),
                 };
-                let (function_code, data) = (function_code as u8, data as u16 & lanes);
+                let function_code = function_code as u8;
+                let data = data as u16 & lanes;
                 accesses.push(Access { cycle, kind, function_code, address, lanes, data });
             }
             cycle += length;
@@ -123,7 +128,9 @@ impl RecordingBus {
             word = word & !lanes | value & lanes;
             self.memory.insert(address, word);
         }
-        let (cycle, function_code, data) = (self.cycle, code.0, word & lanes);
+        let cycle = self.cycle;
+        let function_code = code.0;
+        let data = word & lanes;
         self.accesses.push(Access { cycle, kind, function_code, address, lanes, data });
         self.cycle += 4;
         data
@@ -191,7 +198,8 @@ fn run_case(case: Case, decoder: &Decoder<RecordingBus>) -> Result<(), String> {
     };
     if (bus.cycle, &bus.accesses) != (cycles, &accesses) {
         let same = bus.accesses.iter().zip(&accesses).take_while(|(a, b)| a == b).count();
-        let (ours, theirs) = (bus.accesses.get(same), accesses.get(same));
+        let ours = bus.accesses.get(same);
+        let theirs = accesses.get(same);
         let took = bus.cycle;
         return Err(format!(
             "{name}: {took} cycles for {cycles}; access {same} is {ours:X?} for {theirs:X?}"

@@ -87,12 +87,24 @@ fn load(registers: &BTreeMap<String, u16>) -> Z80 {
     let byte = |name| word(name) as u8;
     let pair = |high, low| word(high) << 8 | word(low);
     let mut cpu = Z80::default();
-    (cpu.a, cpu.f, cpu.i, cpu.interrupt_mode) = (byte("a"), byte("f"), byte("i"), byte("im"));
-    (cpu.bc, cpu.de, cpu.hl) = (pair("b", "c"), pair("d", "e"), pair("h", "l"));
-    (cpu.ix, cpu.iy, cpu.sp, cpu.pc) = (word("ix"), word("iy"), word("sp"), word("pc"));
-    (cpu.alternate_af, cpu.alternate_bc) = (word("af_"), word("bc_"));
-    (cpu.alternate_de, cpu.alternate_hl) = (word("de_"), word("hl_"));
-    (cpu.wz, cpu.iff1, cpu.iff2) = (word("wz"), word("iff1") != 0, word("iff2") != 0);
+    cpu.a = byte("a");
+    cpu.f = byte("f");
+    cpu.i = byte("i");
+    cpu.interrupt_mode = byte("im");
+    cpu.bc = pair("b", "c");
+    cpu.de = pair("d", "e");
+    cpu.hl = pair("h", "l");
+    cpu.ix = word("ix");
+    cpu.iy = word("iy");
+    cpu.sp = word("sp");
+    cpu.pc = word("pc");
+    cpu.alternate_af = word("af_");
+    cpu.alternate_bc = word("bc_");
+    cpu.alternate_de = word("de_");
+    cpu.alternate_hl = word("hl_");
+    cpu.wz = word("wz");
+    cpu.iff1 = word("iff1") != 0;
+    cpu.iff2 = word("iff2") != 0;
     cpu.set_r(byte("r"));
     // `ei` and `p` only matter to an interrupt, and the vectors have none.
     if word("q") != 0 {

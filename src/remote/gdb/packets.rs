@@ -63,7 +63,8 @@ impl Framer {
     }
 
     fn finish(self) -> Received {
-        let (body, digits) = (&self.packet[1..], self.checksum.unwrap_or_default());
+        let body = &self.packet[1..];
+        let digits = self.checksum.unwrap_or_default();
         let sum = body.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte));
         match hexadecimal(&digits) == Some(sum.into()) {
             _ if self.is_too_long => Received::Refused,

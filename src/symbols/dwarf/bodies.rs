@@ -22,7 +22,8 @@ pub(super) fn read(
         if !entry.ranges.is_empty() {
             let mut reader = Reader { entries, builder, inlined, variables: Vec::new() };
             reader.read_block(index, None, entry.ranges.as_slice().into());
-            let (ranges, frame_base) = (entry.ranges.clone(), locations(entry));
+            let ranges = entry.ranges.clone();
+            let frame_base = locations(entry);
             bodies.push(Body { ranges, frame_base, variables: reader.variables });
         }
     }

@@ -66,7 +66,8 @@ impl<'a> Entries<'a> {
         dwarf: &gimli::Dwarf<Reader<'a>>,
         lines: &mut Lines,
     ) -> gimli::Result<()> {
-        let (mut headers, mut outcome) = (dwarf.units(), Ok(()));
+        let mut headers = dwarf.units();
+        let mut outcome = Ok(());
         while let Some(header) = headers.next()? {
             outcome = outcome.and(
                 dwarf.unit(header).and_then(|unit| self.read_unit(unit.unit_ref(dwarf), lines)),
@@ -85,7 +86,8 @@ impl<'a> Entries<'a> {
         while let Some(raw) = cursor.next_dfs()? {
             open.truncate(raw.depth().max(0) as usize);
             let mut entry = entry(unit, raw, &files);
-            (entry.unit, entry.parent) = (self.units.len() - 1, open.last().copied());
+            entry.unit = self.units.len() - 1;
+            entry.parent = open.last().copied();
             // A dropped function's blocks count from address 0, and so may seem to be in kept code.
             if open.iter().any(|&outer| self.all[outer].dropped_length.is_some()) {
                 entry.ranges.clear();
@@ -172,7 +174,8 @@ fn entry<'a>(
         _ => None,
     };
     let mut entry = Entry { offset: absolute(raw.offset()), tag: raw.tag().0, ..Entry::default() };
-    let (mut call_file, mut call_line) = (None, None);
+    let mut call_file = None;
+    let mut call_line = None;
     for attribute in raw.attrs() {
         // GCC writes a negative number as such, and never leaves its sign to be inferred.
         let number = || match attribute.raw_value() {

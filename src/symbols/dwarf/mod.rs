@@ -108,7 +108,9 @@ fn add_functions(entries: &Entries, builder: &mut TypeBuilder, symbols: &mut Sym
 
 /// With the number of each call, by its entry.
 fn inlines(entries: &Entries) -> (Inlines, HashMap<usize, u32>) {
-    let (mut calls, mut ranges, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut calls = Vec::new();
+    let mut ranges = Vec::new();
+    let mut numbers = HashMap::new();
     for (index, entry) in entries.tagged(gimli::DW_TAG_inlined_subroutine) {
         let Some(name) = entries.qualified_name(index).filter(|_| !entry.ranges.is_empty()) else {
             continue;

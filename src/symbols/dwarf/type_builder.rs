@@ -44,7 +44,8 @@ impl<'e> TypeBuilder<'e> {
     /// Names the types and their enumerators. Of several with one name, the first is kept: games
     /// are linked before their libraries.
     pub(super) fn finish(mut self, constants: &mut HashMap<Arc<str>, Constant>) -> Types {
-        let (entries, mut named) = (self.entries, HashSet::new());
+        let entries = self.entries;
+        let mut named = HashSet::new();
         let mut tags = Vec::new();
         for (index, entry) in entries.all.iter().enumerate() {
             let keyword = match entry.tag() {
@@ -54,7 +55,8 @@ impl<'e> TypeBuilder<'e> {
                 dw::DW_TAG_structure_type | dw::DW_TAG_class_type => Some("struct"),
                 _ => continue,
             };
-            let (id, name) = (self.build(index, 0), entries.qualified_name(index));
+            let id = self.build(index, 0);
+            let name = entries.qualified_name(index);
             if let (Kind::Enum { values, .. }, Some(_)) = (self.types.kind(id), keyword) {
                 for (enumerator, value) in values.iter() {
                     let scoped = name.iter().map(|name| format!("{name}::{enumerator}").into());
@@ -110,7 +112,8 @@ impl<'e> TypeBuilder<'e> {
         }
         let entries = self.entries;
         let entry = &entries.all[index];
-        let (name, size) = (entry.name.unwrap_or_default(), entry.byte_size.unwrap_or(0));
+        let name = entry.name.unwrap_or_default();
+        let size = entry.byte_size.unwrap_or(0);
         let id = match entry.tag() {
             dw::DW_TAG_base_type if (1..=8).contains(&size) => {
                 let kind = match entry.encoding {

@@ -107,8 +107,8 @@ impl<'a> Compiler<'a> {
             Form::Unary(mark, operand) => self.unary(mark, operand),
             Form::Binary(mark, left, right) => self.binary(mark, left, right),
             Form::Choose(parts) => {
-                let (condition, [then, otherwise]) =
-                    (self.number(&parts[0])?, self.alike(&parts[1], &parts[2])?);
+                let condition = self.number(&parts[0])?;
+                let [then, otherwise] = self.alike(&parts[1], &parts[2])?;
                 let type_id = if then.type_id == otherwise.type_id {
                     then.type_id
                 } else {
@@ -145,7 +145,8 @@ impl<'a> Compiler<'a> {
 
     /// An operand whose place matters, and not what its type makes of it.
     fn placed(&mut self, syntax: &Syntax) -> Compiled {
-        let (raw_count, gauge_count) = (self.read_raw.len(), self.hidden_gauges.len());
+        let raw_count = self.read_raw.len();
+        let gauge_count = self.hidden_gauges.len();
         let operand = self.expression(syntax);
         if matches!(syntax.form, Form::Name(_)) {
             self.read_raw.truncate(raw_count);
@@ -296,7 +297,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn cast(&mut self, name: &TypeName, syntax: &Syntax) -> Compiled {
-        let (types, type_id) = (&self.scope.types, self.element_type(name)?);
+        let types = &self.scope.types;
+        let type_id = self.element_type(name)?;
         if !name.lengths.is_empty() {
             return Err(CompileError::new(
                 &name.span,
@@ -362,7 +364,8 @@ impl<'a> Compiler<'a> {
         if let Some((choice, row)) = self.table_row(syntax, index)? {
             return Ok(self.whole_row(&choice, &row));
         }
-        let (array, position) = (self.container(syntax)?, self.bits(index)?);
+        let array = self.container(syntax)?;
+        let position = self.bits(index)?;
         let (element, length) = match *types.kind(array.type_id) {
             // A length of 0 or 1 is the custom for an array that runs on.
             Kind::Array { element, length } => (element, Some(length).filter(|&length| length > 1)),

@@ -164,7 +164,8 @@ impl Scope {
     /// One for a part of the text, which knows the same rows and locals.
     fn compiler_like<'a>(&'a self, outer: &Compiler<'a>, part: &'a str) -> Compiler<'a> {
         let mut compiler = Compiler::new(self, part, Setting::default());
-        (compiler.rows, compiler.locals) = (outer.rows.clone(), outer.locals);
+        compiler.rows = outer.rows.clone();
+        compiler.locals = outer.locals;
         compiler
     }
 
@@ -178,7 +179,8 @@ impl Scope {
 
     fn object_at_end_of<'a>(&'a self, text: &'a str, outer: &Compiler<'a>) -> Option<RowType> {
         let object = &text[object_start(text)?..];
-        let (syntax, mut compiler) = (self.parse(object).ok()?, self.compiler_like(outer, object));
+        let syntax = self.parse(object).ok()?;
+        let mut compiler = self.compiler_like(outer, object);
         if let Some((_, row)) = compiler.chosen_row(&syntax).ok()? {
             return Some(row);
         }

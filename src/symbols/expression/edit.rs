@@ -63,7 +63,8 @@ impl Scope {
         let expression =
             self.compile_among(locals, text, Wanted::Number).map_err(|error| error.message)?;
         let value = expression.scalar(machine).map_err(|fault| fault.to_string())?;
-        let (mut raw, width) = (encoding.encode(&value), encoding.bits.width);
+        let mut raw = encoding.encode(&value);
+        let width = encoding.bits.width;
         if encoding.meaning == Meaning::Pointer
             && raw >> 24 == 0
             && Location::from_pointer(raw).address.in_work_ram().is_some()

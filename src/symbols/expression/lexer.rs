@@ -26,7 +26,8 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Range<usize>)>, CompileEr
             format!("an expression may be {LONGEST_EXPRESSION} bytes long at most"),
         ));
     }
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
         let start = text.len() - rest.len();
         let (token, length) = token(rest, first)
@@ -92,7 +93,8 @@ fn number(word: &str) -> Result<Scalar, String> {
 
 /// A string, a character, or a file's name before `::`.
 fn quoted(text: &str, quote: char) -> Result<(Token, usize), String> {
-    let (mut content, mut characters) = (String::new(), text.char_indices().skip(1));
+    let mut content = String::new();
+    let mut characters = text.char_indices().skip(1);
     let end = loop {
         match characters.next().ok_or_else(|| format!("the closing {quote} is missing"))? {
             (at, character) if character == quote => break at + 1,

@@ -14,7 +14,8 @@ use std::sync::Arc;
 
 impl Expression {
     pub(crate) fn of_local(types: &Types, local: &Local) -> Self {
-        let (type_id, size) = (local.type_id, types.size(local.type_id));
+        let type_id = local.type_id;
+        let size = types.size(local.type_id);
         let at = |address: Address| Self::at(types, Location::main(address), type_id);
         let decoded =
             |bits, encoding| Self::computed(Node::Decode(Arc::new(bits), encoding), type_id);

@@ -49,7 +49,8 @@ impl<'a> Compiler<'a> {
             return Ok(found);
         }
         if let [b'$', b'A' | b'D', b'0'..=b'7'] = name.as_bytes() {
-            let (digits, register) = (&name[1..], name.to_lowercase());
+            let digits = &name[1..];
+            let register = name.to_lowercase();
             return Err(CompileError::new(
                 &syntax.span,
                 format!(
@@ -225,7 +226,8 @@ impl<'a> Compiler<'a> {
         if let Some(local) = self.locals.iter().find(|local| &*local.name == name) {
             return Some(Expression::of_local(&self.scope.types, local));
         }
-        let (call, types) = (self.call?, &self.scope.types);
+        let call = self.call?;
+        let types = &self.scope.types;
         let mut offset = 0;
         for (parameter, type_id) in
             call.signature.into_iter().flat_map(|signature| &signature.parameters)

@@ -237,7 +237,8 @@ impl Node {
                 .filter(Scalar::is_true)
                 .ok_or(Fault::NullPointer)?,
             Self::Offset { base, index, stride } => {
-                let (base, index) = (base.location(context)?, index.evaluate(context)?.integer());
+                let base = base.location(context)?;
+                let index = index.evaluate(context)?.integer();
                 Scalar::Integer(base.offset(index.wrapping_mul(*stride) as u32).pointer())
             }
             Self::Binary(operator, left, right) => {
@@ -354,7 +355,8 @@ impl Summary {
             values.push(value);
             Ok(if is_decided { Break(()) } else { Continue(()) })
         })?;
-        let (zero, mut values) = (Scalar::Integer(0), values.into_iter());
+        let zero = Scalar::Integer(0);
+        let mut values = values.into_iter();
         let by_size = |one: &Scalar, other: &Scalar| one.real().total_cmp(&other.real());
         Ok(match self {
             Self::Count => Scalar::Integer(values.filter(Scalar::is_true).count() as i64),

@@ -62,7 +62,8 @@ impl Operator {
             return Err(Fault::DivisionByZero);
         }
         let are_integers = matches!((left, right), (Scalar::Integer(_), Scalar::Integer(_)));
-        let (one, other) = (left.integer(), right.integer());
+        let one = left.integer();
+        let other = right.integer();
         let either = |integer: i64, real: f64| {
             if are_integers { Scalar::Integer(integer) } else { Scalar::Real(real) }
         };
@@ -120,7 +121,8 @@ impl Compiler<'_> {
                 Ok(operator.of(&self.bits(left)?, &self.bits(right)?, TypeId::INTEGER))
             }
             operator => {
-                let (one, other) = (self.number(left)?, self.number(right)?);
+                let one = self.number(left)?;
+                let other = self.number(right)?;
                 self.arithmetic(operator, &one, &other).ok_or_else(|| {
                     CompileError::new(
                         &(left.span.start..right.span.end),
@@ -174,7 +176,8 @@ impl Compiler<'_> {
         left: &Syntax,
         right: &Syntax,
     ) -> Result<[Expression; 2], CompileError> {
-        let (one, other) = (self.expression(left)?, self.expression(right)?);
+        let one = self.expression(left)?;
+        let other = self.expression(right)?;
         if one.type_id == TypeId::TEXT || other.type_id == TypeId::TEXT {
             return Ok([self.text_of(one, left)?, self.text_of(other, right)?]);
         }

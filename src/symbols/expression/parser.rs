@@ -153,7 +153,8 @@ impl Parser<'_> {
 
     fn expression(&mut self) -> Parsed {
         self.nested(|parser| {
-            let (start, condition) = (parser.position(), parser.binary(0)?);
+            let start = parser.position();
+            let condition = parser.binary(0)?;
             if !parser.take("?") {
                 return Ok(condition);
             }
@@ -165,7 +166,8 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, loosest: usize) -> Parsed {
-        let (start, mut left) = (self.position(), self.unary()?);
+        let start = self.position();
+        let mut left = self.unary()?;
         while let Some((level, mark)) = (loosest..PRECEDENCE.len())
             .find_map(|level| Some((level, self.take_any(PRECEDENCE[level])?)))
         {
@@ -237,7 +239,8 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Parsed {
-        let (start, mut syntax) = (self.position(), self.primary()?);
+        let start = self.position();
+        let mut syntax = self.primary()?;
         while let Some(mark) = self.take_any(&[".", "->", "["]) {
             let form = if mark == "[" {
                 let index = self.expression()?;

@@ -56,7 +56,8 @@ impl Compiler<'_> {
         sides: &mut [Expression; 2],
         syntaxes: [&Syntax; 2],
     ) -> Result<(), CompileError> {
-        let ([left, right], [first, second]) = (sides, syntaxes);
+        let [left, right] = sides;
+        let [first, second] = syntaxes;
         let (side, syntax, quoted, name, span) = match (&first.form, &second.form) {
             (Form::Literal(_), Form::Literal(_)) => return Ok(()),
             (_, Form::Literal(Scalar::Text(name))) => (left, first, right, name, &second.span),
@@ -72,7 +73,8 @@ impl Compiler<'_> {
             *quoted = Expression::computed(shown, TypeId::TEXT);
             return Ok(());
         }
-        let (source, vocabulary) = (self.source(syntax), Vocabulary::of(&side.node));
+        let source = self.source(syntax);
+        let vocabulary = Vocabulary::of(&side.node);
         match vocabulary.unlisted {
             _ if vocabulary.lists(name) => {}
             Unlisted::Nowhere => {

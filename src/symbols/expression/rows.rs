@@ -238,7 +238,8 @@ impl Rows {
             }
             Walk::Links { first, next, child, until, is_circular } => {
                 let Some(head) = start_of(context, first)? else { return Ok(()) };
-                let (mut waiting, mut seen) = (vec![(head, 0)], HashSet::new());
+                let mut waiting = vec![(head, 0)];
+                let mut seen = HashSet::new();
                 while let Some((location, depth)) = waiting.pop() {
                     context.count_visit()?;
                     let row = self.row_at(context, seen.len() as i64, location, depth);
@@ -340,7 +341,8 @@ fn array_bounds(
         Extent::Count(count) => count.integer_in(context)?,
         Extent::End(end) => {
             let end = end.location_in(context)?;
-            let (bytes, stride) = (end.pointer() - start.pointer(), i64::from(stride.max(1)));
+            let bytes = end.pointer() - start.pointer();
+            let stride = i64::from(stride.max(1));
             if bytes < 0 || bytes % stride != 0 {
                 return Err(Fault::BrokenRange(start, end));
             }

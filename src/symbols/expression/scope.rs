@@ -121,7 +121,8 @@ impl Scope {
     /// The variables, cells and calls in an expression, each with its text and its value now.
     pub(crate) fn operands(&self, text: &str, machine: &dyn Machine) -> Vec<(String, Cell)> {
         let Ok(syntax) = self.parse(text) else { return Vec::new() };
-        let (mut operands, mut waiting): (Vec<(String, Cell)>, _) = (Vec::new(), vec![&syntax]);
+        let mut operands: Vec<(String, Cell)> = Vec::new();
+        let mut waiting = vec![&syntax];
         while let Some(syntax) = waiting.pop() {
             let (is_operand, parts): (bool, Vec<&Syntax>) = match &syntax.form {
                 Form::Binary(_, left, right) => (false, vec![right, left]),

@@ -28,9 +28,11 @@ impl Template {
         tolerant: bool,
         compile: impl Fn(&str) -> Result<Expression, CompileError>,
     ) -> Result<Self, CompileError> {
-        let (mut pieces, mut rest) = (Vec::new(), text);
+        let mut pieces = Vec::new();
+        let mut rest = text;
         while let Some((plain, after)) = rest.split_once('{') {
-            let (plain, start) = (plain.replace("}}", "}"), text.len() - after.len());
+            let plain = plain.replace("}}", "}");
+            let start = text.len() - after.len();
             if let Some(after) = after.strip_prefix('{') {
                 pieces.push((plain + "{", None));
                 rest = after;
@@ -60,7 +62,8 @@ impl Template {
     }
 
     pub(crate) fn render(&self, scope: &Scope, machine: &dyn Machine, row: Option<&Row>) -> String {
-        let (mut text, mut reader) = (String::new(), Reader::new(&scope.types, machine));
+        let mut text = String::new();
+        let mut reader = Reader::new(&scope.types, machine);
         for (plain, expression) in &self.pieces {
             text += plain;
             if let Some(expression) = expression {

@@ -100,7 +100,8 @@ fn a_variable_without_a_type_is_read_as_its_size_or_its_cast() {
 fn the_machine_needs_no_symbols() {
     let mut game = TestGame::blank();
     game.write_words(0xFF_0010, &[0xFFFE]);
-    (game.vram[0x101], game.vdp[1]) = (9, 0x74);
+    game.vram[0x101] = 9;
+    game.vdp[1] = 0x74;
     game.registers =
         vec![(Register::Data(3), 5), (Register::Address(7), 0xFF_0010), (Register::Frame, 600)];
     game.expect(
@@ -197,7 +198,8 @@ fn limits_are_refused_at_once_and_walks_are_bounded() {
 
 #[test]
 fn random_expressions_never_panic() {
-    let (game, mut random) = (TestGame::load("dwarf5.elf"), fastrand::Rng::with_seed(2));
+    let game = TestGame::load("dwarf5.elf");
+    let mut random = fastrand::Rng::with_seed(2);
     let scope = game.scope();
     let words: Vec<_> = "actors player targets grid scene .x .lean ->next .name [1] [-1] ( ) (Actor*) (fix16) (u64) (float) (Actor) \
         * & - + / % << >> == ? : , count( text( it sizeof 0 1.5 0x8000000000000000 \"é\" ' $ :: vram"
@@ -232,7 +234,8 @@ fn a_console_is_seen_as_it_is_at_the_frames_end() {
     let rom = crate::files::load_rom_from_bytes("game.bin", &game.rom).unwrap().rom;
     let mut console = Console::new(rom, Model::new(Region::Us));
     (0..3).for_each(|_| console.run_frame());
-    let (scope, view) = (Scope::default(), ConsoleView { frame: 2, ..ConsoleView::new(&console) });
+    let scope = Scope::default();
+    let view = ConsoleView { frame: 2, ..ConsoleView::new(&console) };
     let values =
         ["d3", "*(u16*)0xFF8000", "vdp[7]", "pc", "sp", "sr >> 8", "frame", "lines_per_frame"]
             .map(|text| scope.compile(text).unwrap().scalar(&view).unwrap().integer());

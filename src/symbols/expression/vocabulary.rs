@@ -80,7 +80,8 @@ impl Vocabulary {
                 self.names.push("".into());
             }
             Node::SymbolName(_, symbols) => {
-                (self.symbols, self.has_numbers) = (Some(symbols.clone()), true);
+                self.symbols = Some(symbols.clone());
+                self.has_numbers = true;
                 self.names.push("NULL".into());
             }
             Node::Supplied(_, theirs) => {

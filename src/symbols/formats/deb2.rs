@@ -73,14 +73,18 @@ fn entries(table: &[u8], codes: &Codes) -> Option<Vec<(u32, String)>> {
 }
 
 fn decode(bytes: &[u8], codes: &Codes) -> Option<String> {
-    let (mut name, mut length, mut code) = (String::new(), 0, 0);
+    let mut name = String::new();
+    let mut length = 0;
+    let mut code = 0;
     for bit in bytes.iter().flat_map(|byte| (0..8).rev().map(move |shift| byte >> shift & 1)) {
-        (length, code) = (length + 1, code << 1 | usize::from(bit));
+        length += 1;
+        code = code << 1 | usize::from(bit);
         match codes.get(&(length, code)) {
             Some(0) => return Some(name),
             Some(&character) if name.len() < LONGEST_NAME => {
                 name.push(character.into());
-                (length, code) = (0, 0);
+                length = 0;
+                code = 0;
             }
             None if length < 16 => {}
             _ => return None,

@@ -75,7 +75,8 @@ fn add<'a>(
     file: Option<Arc<str>>,
     symbols: &mut Symbols,
 ) {
-    let (value, size) = (symbol.address() as u32, symbol.size() as u32);
+    let value = symbol.address() as u32;
+    let size = symbol.size() as u32;
     let address = Address::new(value);
     match symbol.kind() {
         SymbolKind::Text => {

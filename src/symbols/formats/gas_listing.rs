@@ -75,7 +75,8 @@ fn is_file_name(name: &str, value: u32) -> bool {
 fn read_body<'a>(body: &'a str, with_labels: bool, sections: &mut Sections<'a>) {
     let mut section = CurrentSection { name: ".text", previous: ".text", pushed: Vec::new() };
     // A line that makes no bytes has no address, so its label waits for the next that does.
-    let (mut waiting, mut in_macro) = (Vec::new(), false);
+    let mut waiting = Vec::new();
+    let mut in_macro = false;
     for (line, text) in (1..).zip(body.lines()) {
         let Some((output, source)) = split_line(text) else { continue };
         // The lines of a macro's expansion are marked.

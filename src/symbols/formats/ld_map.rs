@@ -36,7 +36,8 @@ struct Piece<'a> {
 pub(super) fn read(text: &str, symbols: &mut Symbols) -> bool {
     // Above the heading are the sections that were discarded.
     let Some((_, map)) = text.split_once(HEADING) else { return false };
-    let (mut piece, mut long_name) = (Piece::default(), None);
+    let mut piece = Piece::default();
+    let mut long_name = None;
     for line in map.lines().map(str::trim).filter(|line| !line.is_empty()) {
         let mut words: Vec<_> = line.split_whitespace().collect();
         // A long name has a line to itself.
@@ -121,10 +122,12 @@ fn add(mut piece: Piece, symbols: &mut Symbols) {
 
 /// Adds the function or variable that fills a section.
 fn add_whole(name: &str, piece: &Piece, is_global: bool, symbols: &mut Symbols) {
-    let (functions, variables) = (symbols.functions.len(), symbols.variables.len());
+    let functions = symbols.functions.len();
+    let variables = symbols.variables.len();
     symbols.add_linked(name, piece.start, is_global, None);
     if let Some(function) = symbols.functions.get_mut(functions) {
-        (function.size, function.is_label) = (piece.size, !piece.section.starts_with(".text"));
+        function.size = piece.size;
+        function.is_label = !piece.section.starts_with(".text");
     }
     if let Some(variable) = symbols.variables.get_mut(variables) {
         variable.size = piece.size;
@@ -141,6 +144,7 @@ fn add_global(name: &str, start: u32, room: u32, symbols: &mut Symbols) {
     let functions = symbols.functions.len();
     symbols.add_linked(name, start, true, None);
     if let Some(function) = symbols.functions.get_mut(functions) {
-        (function.size, function.is_label) = (room, true);
+        function.size = room;
+        function.is_label = true;
     }
 }

@@ -96,7 +96,8 @@ pub(super) fn operation(rest: &str) -> String {
 
 fn read_body(name: &str, text: &str, parser: Parser, with_symbols: bool, symbols: &mut Symbols) {
     let file = symbols.lines.add_file("", name);
-    let (mut in_macro, mut end) = (false, 0);
+    let mut in_macro = false;
+    let mut end = 0;
     for (line, text) in (1..).zip(text.lines()) {
         let Some(Listed { address, output, source }) = parser(text) else { continue };
         let mut bytes = output.split_whitespace().map(|word| word.trim_end_matches('+'));
@@ -156,11 +157,15 @@ fn read_asmx_table(text: &str, symbols: &mut Symbols) {
 
 /// `File NAME` and its `LINE:ADDRESS` pairs, then `Symbols in Segment CODE` and `Name Int 200 ...`.
 fn read_as_map(text: &str, symbols: &mut Symbols) {
-    let (mut file, mut in_code) = (None, false);
+    let mut file = None;
+    let mut in_code = false;
     for line in text.lines().map(str::trim) {
         let words: Vec<_> = line.split_whitespace().collect();
         match words[..] {
-            ["Symbols", "in", "Segment", segment] => (file, in_code) = (None, segment == "CODE"),
+            ["Symbols", "in", "Segment", segment] => {
+                file = None;
+                in_code = segment == "CODE";
+            }
             [name, "Int", value, ..] => {
                 hex(value)
                     .into_iter()

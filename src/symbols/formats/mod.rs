@@ -156,7 +156,8 @@ impl Symbols {
     /// Adds a linker's symbol, of which only the address tells whether it is code or data.
     fn add_linked(&mut self, linked: &str, address: u32, is_global: bool, file: Option<Arc<str>>) {
         let (name, rewrite) = names::plain(linked);
-        let (prefix, address) = ((address >> 24) as u8, Address::new(address));
+        let prefix = (address >> 24) as u8;
+        let address = Address::new(address);
         if address.in_work_ram().is_some() {
             self.ram_prefix = prefix;
             let is_global = is_global && !linked.contains(".lto_priv");

@@ -31,12 +31,14 @@ pub(super) fn read(text: &str, symbols: &mut Symbols) -> bool {
     let is_undefined = |line: &str| line.starts_with("U ") || line.starts_with("w ");
     let lines =
         || text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_undefined(line));
-    let (entries, count) = (lines().filter_map(entry).collect::<Vec<_>>(), lines().count());
+    let entries = lines().filter_map(entry).collect::<Vec<_>>();
+    let count = lines().count();
     if entries.len() * 2 <= count {
         return false;
     }
     if let Some(line) = lines().find(|line| entry(line).is_none()) {
-        let (skipped, line) = (count - entries.len(), line.chars().take(40).collect::<String>());
+        let skipped = count - entries.len();
+        let line = line.chars().take(40).collect::<String>();
         symbols.warnings.push(format!(
             "skipped {skipped} lines that are not `ADDRESS TYPE NAME`, such as {line:?}"
         ));

@@ -36,7 +36,8 @@ impl Section<'_> {
     /// the listing shows as zero.
     fn is_at_start_of(&self, rom: &[u8]) -> bool {
         let words = self.rows.iter().filter_map(|row| Some((row.address, row.first_word?)));
-        let (mut compared, mut same) = (0, 0);
+        let mut compared = 0;
+        let mut same = 0;
         for (address, word) in words.filter(|&(_, word)| word != 0) {
             let in_rom = rom.get(address as usize..).and_then(<[u8]>::first_chunk);
             compared += 1;

@@ -94,7 +94,9 @@ fn read_body<'a>(
     sections: &mut Sections<'a>,
 ) {
     // A line that makes no bytes has no address, so its label waits for the next that does.
-    let (mut waiting, mut source_line, mut in_macro) = (Vec::new(), 0, false);
+    let mut waiting = Vec::new();
+    let mut source_line = 0;
+    let mut in_macro = false;
     for (line, text) in (1..).zip(text.lines()) {
         let (output, source) = split_line(text);
         if let Some(source) = source {

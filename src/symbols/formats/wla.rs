@@ -31,7 +31,8 @@ pub(super) fn read(text: &str, symbols: &mut Symbols) -> bool {
     if !has_headings && (lines.clone().next().is_none() || !lines.clone().all(is_label)) {
         return false;
     }
-    let (mut heading, mut labels) = ("[labels]", Vec::new());
+    let mut heading = "[labels]";
+    let mut labels = Vec::new();
     for line in lines {
         match (heading, entry(line)) {
             _ if line.starts_with('[') => heading = line,

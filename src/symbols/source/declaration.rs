@@ -135,8 +135,9 @@ impl Reader<'_> {
         let type_node = node.child_by_field_name("type")?;
         let specifier = self.specifier(type_node, depth)?;
         // An attribute around the type holds for every name, unless it is the type's own.
-        let (before, after) = (type_node.start_byte(), type_node.end_byte() + 1);
-        let after = if matches!(specifier, Specifier::Definition(_)) { before } else { after };
+        let before = type_node.start_byte();
+        let is_defined_here = matches!(specifier, Specifier::Definition(_));
+        let after = if is_defined_here { before } else { type_node.end_byte() + 1 };
         let mut declarators: Vec<Declarator> = Vec::new();
         let follows_type = |child: &Node| child.start_byte() >= type_node.end_byte();
         for child in node.named_children(&mut node.walk()).filter(follows_type) {
@@ -177,10 +178,11 @@ impl Reader<'_> {
         } else {
             return None;
         };
-        let (after_keyword, after_body) =
-            (node.start_byte() + keyword.len() + 1, list.end_byte() + 1);
+        let after_keyword = node.start_byte() + keyword.len() + 1;
+        let after_body = list.end_byte() + 1;
         let attributes = self.attributes(&[after_keyword..=after_keyword, after_body..=after_body]);
-        let (packing, file) = (self.reduced.packing, self.file);
+        let packing = self.reduced.packing;
+        let file = self.file;
         let definition = Definition { keyword, tag, body, attributes, packing, file };
         Some(Specifier::Definition(Rc::new(definition)))
     }

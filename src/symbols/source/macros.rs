@@ -124,7 +124,9 @@ impl<'a> Macros<'a> {
 
     /// Takes a call's brackets and all between them.
     fn arguments(&mut self, input: &mut Input<'_, 'a>, count: usize) -> Vec<Vec<Token<'a>>> {
-        let (mut arguments, mut argument, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut argument = Vec::new();
+        let mut depth = 0;
         input.next(&mut self.expanding);
         while let Some(token) = input.next(&mut self.expanding) {
             match token.text {
@@ -156,11 +158,13 @@ impl<'a> Macros<'a> {
             let position = called.parameters.as_ref()?.iter().position(|it| *it == token.text)?;
             Some(arguments.get(position).map_or(&[][..], Vec::as_slice))
         };
-        let (mut out, mut last_was_empty): (Vec<Token>, _) = (Vec::new(), true);
+        let mut out: Vec<Token> = Vec::new();
+        let mut last_was_empty = true;
         for (position, token) in called.body.iter().enumerate() {
             let before = position.checked_sub(1).map(|before| called.body[before].text);
             let after = called.body.get(position + 1).map(|after| after.text);
-            let (own, start) = (Token { written_as, file: name.file, ..*token }, out.len());
+            let own = Token { written_as, file: name.file, ..*token };
+            let start = out.len();
             match argument(token) {
                 None if matches!(token.text, "#" | "##") => continue,
                 None => out.push(own),

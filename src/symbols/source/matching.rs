@@ -187,7 +187,9 @@ impl<'p> Matches<'p> {
         namesakes: &[usize],
         declarations: &[(usize, &'p Defined)],
     ) {
-        let (mut found, mut contradiction, mut is_unresolved) = (Vec::new(), None, false);
+        let mut found = Vec::new();
+        let mut contradiction = None;
+        let mut is_unresolved = false;
         for &position in namesakes {
             let variable = &symbols.variables[position];
             let Some(room) = Room::of(variable, symbols) else { continue };
@@ -208,12 +210,13 @@ impl<'p> Matches<'p> {
                     is_unresolved |= variable.address.in_work_ram().is_some();
                     continue;
                 };
-                let (declared_size, built_size) = (resolver.types.size(id), room.bytes());
+                let declared_size = resolver.types.size(id);
+                let built_size = room.bytes();
                 if room.confirms(declared_size) {
                     agreeing.push((id, (file, defined)));
                 } else if declared_size > 0 {
-                    let (name, element) =
-                        (variable.name.to_string(), resolver.types.dimensions(id).1);
+                    let name = variable.name.to_string();
+                    let element = resolver.types.dimensions(id).1;
                     contradiction =
                         Some(Contradiction { name, file, declared_size, built_size, element });
                 }
@@ -248,14 +251,16 @@ impl<'p> Matches<'p> {
         let forgotten: Vec<_> = resolver.files.keys().filter(is_doubted).copied().collect();
         for id in forgotten {
             let record = resolver.types.get_mut(id);
-            (record.size, record.kind) = (0, Kind::Void);
+            record.size = 0;
+            record.kind = Kind::Void;
         }
     }
 }
 
 /// Whether one type is another, or has it among its members and elements.
 fn holds(types: &Types, outer: TypeId, inner: TypeId) -> bool {
-    let (mut waiting, mut seen) = (vec![outer], std::collections::HashSet::new());
+    let mut waiting = vec![outer];
+    let mut seen = std::collections::HashSet::new();
     while let Some(id) = waiting.pop() {
         let element = types.dimensions(id).1;
         if seen.insert(element) {

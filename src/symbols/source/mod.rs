@@ -81,7 +81,8 @@ impl Symbols {
         symbols.warnings.extend(self.source_warnings(folder, &project, &matches, &resolver));
         symbols.types = resolver.types;
         matches.confirmed.iter().for_each(|found| symbols.give_type(found, tree));
-        let (folder, units) = (folder.to_owned(), project.units.len());
+        let folder = folder.to_owned();
+        let units = project.units.len();
         symbols.source = Some(Arc::new(Source { folder, units, constants, usage: project.usage }));
         Ok(symbols)
     }
@@ -113,7 +114,8 @@ impl Symbols {
     fn give_type(&mut self, found: &Match, tree: &Tree) {
         let variable = &mut self.variables[found.variable];
         variable.size_without_source = Some(variable.size);
-        (variable.type_id, variable.size) = (Some(found.type_id), self.types.size(found.type_id));
+        variable.type_id = Some(found.type_id);
+        variable.size = self.types.size(found.type_id);
         if let Some((file, defined)) = found.origin {
             variable.file.get_or_insert_with(|| tree.files[file].name.as_str().into());
             variable.function = defined.function.as_deref().map(Into::into);

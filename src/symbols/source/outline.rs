@@ -22,8 +22,10 @@ fn is_attribute(text: &str) -> bool {
 
 pub(super) fn items<'t, 'a>(mut tokens: &'t [Token<'a>]) -> impl Iterator<Item = Item<'t, 'a>> {
     std::iter::from_fn(move || {
+        let mut at = 0;
         // The name before the first bracket is a function's, if a body follows a bracket.
-        let (mut at, mut name, mut follows_bracket) = (0, None, false);
+        let mut name = None;
+        let mut follows_bracket = false;
         let item = loop {
             match tokens.get(at)?.text {
                 ";" => break Item::Declaration(&tokens[..at]),
@@ -39,9 +41,13 @@ pub(super) fn items<'t, 'a>(mut tokens: &'t [Token<'a>]) -> impl Iterator<Item =
                 text if is_attribute(text) => at = closing(tokens, at + 1),
                 "(" => {
                     name = name.or(at.checked_sub(1).map(|before| tokens[before].text));
-                    (at, follows_bracket) = (closing(tokens, at), true);
+                    at = closing(tokens, at);
+                    follows_bracket = true;
                 }
-                "{" | "[" => (at, follows_bracket) = (closing(tokens, at), false),
+                "{" | "[" => {
+                    at = closing(tokens, at);
+                    follows_bracket = false;
+                }
                 _ => follows_bracket = false,
             }
             at += 1;
@@ -53,7 +59,9 @@ pub(super) fn items<'t, 'a>(mut tokens: &'t [Token<'a>]) -> impl Iterator<Item =
 
 /// The statics of a function, and the types that it declares.
 pub(super) fn inner_declarations<'t, 'a>(body: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
-    let (mut found, mut statement, mut at) = (Vec::new(), 0, 0);
+    let mut found = Vec::new();
+    let mut statement = 0;
+    let mut at = 0;
     while let Some(token) = body.get(at) {
         let opens_body = |ahead: usize| body.get(at + ahead).is_some_and(|it| it.text == "{");
         let is_wanted = match token.text {
@@ -114,7 +122,10 @@ impl Reduced {
             packing: tokens.first().map_or(0, |first| first.packing),
             ..Self::default()
         };
-        let (mut at, mut depth, mut declarator, mut is_constant) = (0, 0usize, 0, false);
+        let mut at = 0;
+        let mut depth = 0usize;
+        let mut declarator = 0;
+        let mut is_constant = false;
         while let Some(token) = tokens.get(at) {
             at += 1;
             match token.text {
@@ -185,7 +196,8 @@ impl Reduced {
 fn lacks_name(text: &str) -> bool {
     const TYPE_WORDS: [&str; 7] = ["char", "short", "int", "long", "signed", "unsigned", "_Bool"];
     let mut words = text.split_whitespace().rev();
-    let (last, before) = (words.next().unwrap_or(""), words.next().unwrap_or(""));
+    let last = words.next().unwrap_or("");
+    let before = words.next().unwrap_or("");
     last == "," || TYPE_WORDS.contains(&last) || matches!(before, ";" | "{" | "enum")
 }
 
@@ -199,7 +211,9 @@ impl Initialiser {
             let is_kept = is_constant && tokens.len() <= LONGEST_CONSTANT;
             return Self { constant: is_kept.then(|| spelled(tokens)), ..Self::default() };
         }
-        let (mut count, mut are_braced, mut are_in_order) = (0, true, true);
+        let mut count = 0;
+        let mut are_braced = true;
+        let mut are_in_order = true;
         for first in split_at_commas(inside).filter_map(<[Token]>::first) {
             count += 1;
             are_braced &= first.text == "{";

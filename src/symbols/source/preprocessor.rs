@@ -199,8 +199,8 @@ impl<'a> Preprocessor<'a> {
                 answered.push(token);
                 continue;
             }
-            let (question, is_bracketed) =
-                (condition, condition.first().is_some_and(|open| open.text == "("));
+            let question = condition;
+            let is_bracketed = condition.first().is_some_and(|open| open.text == "(");
             let end = if is_bracketed { tokens::closing(question, 0) } else { 0 };
             let operand = question.get(usize::from(is_bracketed)..end.max(1)).unwrap_or_default();
             condition = question.get(end + 1..).unwrap_or_default();

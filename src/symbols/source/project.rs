@@ -194,7 +194,8 @@ impl<'a> Gatherer<'a> {
 impl<'a> Parsed<'a> {
     fn new(declaration: Declaration, texts: &'a Bump) -> Self {
         let kept = |name: &String| &*texts.alloc_str(name);
-        let (mut tags, mut enumerators) = (Vec::new(), Vec::new());
+        let mut tags = Vec::new();
+        let mut enumerators = Vec::new();
         let mut waiting = vec![&declaration.specifier];
         while let Some(specifier) = waiting.pop() {
             let Specifier::Definition(definition) = specifier else { continue };

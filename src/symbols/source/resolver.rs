@@ -242,7 +242,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
             self.unit = outer;
             let (fields, size, alignment) = laid_out?;
             let record = self.types.get_mut(id);
-            (record.size, record.kind) = (size, Kind::Struct(fields.into()));
+            record.size = size;
+            record.kind = Kind::Struct(fields.into());
             self.alignments.insert(id, alignment);
         }
         Some(id).filter(|&id| !matches!(self.types.kind(id), Kind::Void | Kind::Function))
@@ -263,7 +264,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let Body::Members(lines) = &definition.body else { return None };
         let is_union = definition.keyword == "union";
         let mut layout = Layout::new(self.dialect.bit_fields, is_union, definition.packing);
-        let (mut fields, anonymous) = (Vec::new(), [Declarator::default()]);
+        let mut fields = Vec::new();
+        let anonymous = [Declarator::default()];
         for Members { specifier, declarators } in lines {
             let base = self.specified(specifier);
             // With -fms-extensions, which SGDK sets, any struct's name alone is such a member too.
@@ -273,7 +275,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 let type_id = self.derived(base, declarator)?;
                 let demand = self.demand(type_id, declarator, definition.attributes.is_packed)?;
                 let first_bit = u32::try_from(layout.place(demand)).ok()?;
-                let (name, offset) = (declarator.name.as_str().into(), first_bit / 8);
+                let name = declarator.name.as_str().into();
+                let offset = first_bit / 8;
                 match demand.bit_width {
                     Some(_) if !demand.is_named => {}
                     Some(width) => {
@@ -348,7 +351,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let mut size = sizes.iter().copied().find(fits)?;
         if let Some(base) = base {
             let base = self.named(base)?;
-            (size, signed) = (self.types.size(base), self.types.is_signed(base));
+            size = self.types.size(base);
+            signed = self.types.is_signed(base);
         }
         let name = definition.tag.as_deref().unwrap_or_default();
         Some(self.types.add(name, size, Kind::Enum { signed, values: values.into() }))

@@ -48,10 +48,13 @@ pub(super) fn join_continued_lines(text: &str) -> String {
 
 pub(super) fn passages(text: &str, file: u32) -> Vec<Passage<'_>> {
     let mut passages: Vec<Passage> = Vec::new();
-    let (mut rest, mut starts_line, mut follows_space) = (text, true, true);
+    let mut rest = text;
+    let mut starts_line = true;
+    let mut follows_space = true;
     while let Some(first) = rest.chars().next() {
         if let Some(length) = blank_length(rest, first) {
-            (starts_line, follows_space) = (starts_line || first == '\n', true);
+            starts_line = starts_line || first == '\n';
+            follows_space = true;
             rest = &rest[length..];
             continue;
         }
@@ -62,10 +65,13 @@ pub(super) fn passages(text: &str, file: u32) -> Vec<Passage<'_>> {
             passages.push(Passage { is_directive: opens_directive, tokens: Vec::new() });
         }
         if let Some(passage) = passages.last_mut().filter(|_| !opens_directive) {
-            let (written_as, packing, is_final) = (None, 0, false);
+            let written_as = None;
+            let packing = 0;
+            let is_final = false;
             passage.tokens.push(Token { text, written_as, file, packing, follows_space, is_final });
         }
-        (starts_line, follows_space) = (false, false);
+        starts_line = false;
+        follows_space = false;
     }
     passages
 }

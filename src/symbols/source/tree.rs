@@ -118,7 +118,8 @@ impl Tree {
             entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
         };
         let walk = walkdir::WalkDir::new(root).follow_links(true).max_depth(DEEPEST_FOLDER);
-        let (first, mut bytes) = (self.files.len(), 0);
+        let first = self.files.len();
+        let mut bytes = 0;
         for (count, entry) in walk.into_iter().filter_entry(is_wanted).flatten().enumerate() {
             if count >= MOST_ENTRIES {
                 return Err(format!("it holds more than {MOST_ENTRIES} files and folders"));

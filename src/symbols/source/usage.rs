@@ -91,7 +91,8 @@ impl Usage {
     }
 
     pub(super) fn enter_file(&mut self, path: &str) {
-        (self.file, self.statics) = (file_name(path).into(), HashSet::default());
+        self.file = file_name(path).into();
+        self.statics = HashSet::default();
     }
 
     pub(super) fn note_static(&mut self, name: &str) {
@@ -157,7 +158,8 @@ impl<'a> Body<'a> {
                 None => words.extend(run.iter().map(|token| token.text)),
             }
         }
-        let (mut partners, mut open) = (vec![words.len(); words.len()], Vec::new());
+        let mut partners = vec![words.len(); words.len()];
+        let mut open = Vec::new();
         for (at, word) in words.iter().enumerate() {
             match *word {
                 "(" | "[" | "{" => open.push(at),
@@ -197,7 +199,8 @@ impl<'a> Body<'a> {
         if !self.starts_path(start) {
             return None;
         }
-        let (mut path, mut at) = (self.word(start).to_owned(), start + 1);
+        let mut path = self.word(start).to_owned();
+        let mut at = start + 1;
         loop {
             match self.word(at) {
                 "[" => at = self.partner(at) + 1,
@@ -295,7 +298,8 @@ impl<'a> Body<'a> {
         let head_end = head.end;
         let Some(less) = head.take(LONGEST_CALL).find(|&at| self.word(at) == "<") else { return };
         let (bound, after) = self.path(less + 1).unwrap_or((String::new(), less + 2));
-        let (counter, is_whole) = (self.word_before(less, 1), self.word(after) == ";");
+        let counter = self.word_before(less, 1);
+        let is_whole = self.word(after) == ";";
         let mut arrays = IndexSet::new();
         for at in (head_end..end).take(LONGEST_COUNTED_LOOP) {
             if !self.starts_path(at) {
@@ -316,7 +320,8 @@ impl<'a> Body<'a> {
 
     /// What is done with the path that lies between two positions.
     fn uses(&self, start: usize, end: usize, is_in_condition: bool) -> Uses {
-        let (before, after) = (self.word_before(start, 1), self.word(end));
+        let before = self.word_before(start, 1);
+        let after = self.word(end);
         let is_step = matches!(before, "++" | "--") || matches!(after, "++" | "--" | "+=" | "-=");
         let operand = |marks: &[&str]| {
             marks.contains(&after).then(|| self.lone_operand(end + 1)).flatten().into_iter()
@@ -340,7 +345,8 @@ impl<'a> Body<'a> {
         assigned: &Option<(String, Option<&str>)>,
     ) -> Option<Call> {
         let close = Some(self.partner(open)).filter(|close| close - open <= LONGEST_CALL)?;
-        let (mut arguments, mut nested_to) = (vec![Vec::new()], 0);
+        let mut arguments = vec![Vec::new()];
+        let mut nested_to = 0;
         for at in open + 1..close {
             match self.word(at) {
                 "(" | "[" | "{" => nested_to = nested_to.max(self.partner(at)),

@@ -73,7 +73,8 @@ impl Build {
         };
         let out = self.out.clone().unwrap_or_else(|| folder.join("out"));
         let mut options = romgen::Options::default();
-        (options.debug, options.strict) = (self.debug, self.strict);
+        options.debug = self.debug;
+        options.strict = self.strict;
         let report = romgen::build(&self.project, &out, options)?;
         for warning in &report.warnings {
             eprintln!("{}\n", inert(warning));

@@ -64,7 +64,8 @@ impl Identifiers {
                 .split("/*")
                 .map(|part| part.split_once("*/").map_or(part, |(_, code)| code))
                 .collect();
-            let (mut depth, mut in_actor) = (0, false);
+            let mut depth = 0;
+            let mut in_actor = false;
             for line in code.lines() {
                 in_actor = line.starts_with("struct Actor {") || (in_actor && depth > 0);
                 let is_directive = line.starts_with('#');
@@ -91,7 +92,8 @@ impl Identifiers {
         if plain.trim_end_matches(|digit: char| digit.is_ascii_digit()).ends_with('_') {
             plain.push('x');
         }
-        let (mut candidate, mut number) = (plain.clone(), 1);
+        let mut candidate = plain.clone();
+        let mut number = 1;
         while !self.0.insert(candidate.clone()) {
             number += 1;
             candidate = format!("{plain}{number}");

@@ -83,7 +83,8 @@ impl Sources {
             |path: &Path, error| Mistake::about(path, "cannot read the project", error);
         for entry in fs::read_dir(folder).map_err(|error| unreadable(folder, error))? {
             let entry = entry.map_err(|error| unreadable(folder, error))?;
-            let (path, name) = (entry.path(), entry.file_name());
+            let path = entry.path();
+            let name = entry.file_name();
             let name: String = name.to_string_lossy().nfc().collect();
             // Editors leave hidden lock and backup files.
             if name.starts_with(['.', '~']) {

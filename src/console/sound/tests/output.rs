@@ -51,7 +51,8 @@ fn the_low_pass_filter_takes_three_decibels_at_its_corner() {
 
 #[test]
 fn harmonics_do_not_fold_back() {
-    let (samples, hz) = (tone(20, 0), TONE_HZ / 20.0);
+    let samples = tone(20, 0);
+    let hz = TONE_HZ / 20.0;
     for harmonic in [7.0, 9.0, 11.0] {
         for rate in [48_000.0, SECOND as f64 / 1008.0] {
             let alias = amplitude(&samples, harmonic * hz - rate) / amplitude(&samples, hz);
@@ -77,7 +78,8 @@ fn a_tone_of_period_0_or_1_plays_samples_through_its_volume() {
 fn periodic_noise_lies_four_octaves_below_the_third_tone() {
     let mut board = Board::new();
     board.write_psg(0, &[0xC0, 2, 0xE3, 0xF0]);
-    let (samples, hz) = (board.samples_until(SECOND / 2), TONE_HZ / 32.0 / 16.0);
+    let samples = board.samples_until(SECOND / 2);
+    let hz = TONE_HZ / 32.0 / 16.0;
     assert!(amplitude(&samples, hz) > 100.0 * amplitude(&samples, hz * 16.0 / 15.0));
 }
 

@@ -76,7 +76,8 @@ impl Script {
 
     /// Leans towards values that can be heard.
     fn write_at_random(&mut self, register: u64) {
-        let (value, usual) = (self.below(256), self.below(4) != 0);
+        let value = self.below(256);
+        let usual = self.below(4) != 0;
         let value = match register & 0xFF {
             // The other bits are test modes.
             0x2C => value & 0x08,

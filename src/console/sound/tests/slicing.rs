@@ -59,7 +59,8 @@ fn play(board: &mut Board, actions: &[(u64, Action)], slice: u64) -> Vec<[i16; 2
 #[test]
 fn slicing_changes_neither_state_nor_samples() {
     for seed in 0..12 {
-        let (actions, mut whole) = (actions(seed), Board::new());
+        let actions = actions(seed);
+        let mut whole = Board::new();
         let expected = play(&mut whole, &actions, u32::MAX.into());
         assert!(expected.iter().any(|&sample| sample != [0, 0]));
         for slice in [SAMPLE - 11, 30_011, 896_040] {
@@ -75,7 +76,8 @@ fn muting_makes_no_samples_and_the_same_state() {
     for seed in 100..124 {
         let actions = actions(seed);
         let part = &actions[..700 + Rng::with_seed(seed).usize(..2000)];
-        let (mut heard, mut muted) = (Board::new(), Board::new());
+        let mut heard = Board::new();
+        let mut muted = Board::new();
         muted.mixer.set_muted(true);
         assert!(!play(&mut heard, part, 896_040).is_empty());
         assert!(play(&mut muted, part, 896_040).is_empty());
@@ -85,7 +87,9 @@ fn muting_makes_no_samples_and_the_same_state() {
 
 #[test]
 fn a_stored_state_plays_on_the_same() {
-    let (actions, mut first, mut second) = (actions(7), Board::new(), Board::new());
+    let actions = actions(7);
+    let mut first = Board::new();
+    let mut second = Board::new();
     let part = &actions[..900];
     play(&mut first, part, 896_040);
     let now = part[part.len() - 1].0 + 10 * SAMPLE;

@@ -52,7 +52,8 @@ fn reset_stops_the_timers_and_the_sound() {
 #[test]
 fn reads_change_nothing_while_the_status_is_said_to_be_stable() {
     for seed in 0..20 {
-        let (script, mut board) = (Script::with_changes(seed), Board::new());
+        let script = Script::with_changes(seed);
+        let mut board = Board::new();
         for pair in script.writes.windows(2) {
             let [mut now, next_write] = [0, 1].map(|index| pair[index].cycle * TICKS_PER_CYCLE);
             board.write_port(now, pair[0].port, pair[0].value);

@@ -113,7 +113,8 @@ fn every_name_that_is_offered_is_known_to_the_compiler() {
 
 #[test]
 fn any_text_with_any_cursor_gives_a_range_of_that_text() {
-    let (scope, mut random) = (scope(), fastrand::Rng::with_seed(1));
+    let scope = scope();
+    let mut random = fastrand::Rng::with_seed(1);
     let parts: Vec<_> = "game actors count ( ) [ ] . -> :: , \" ' \\ $ é 1 it".split(' ').collect();
     for _ in 0..2000 {
         let text: String =

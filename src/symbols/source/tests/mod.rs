@@ -164,7 +164,8 @@ fn statics_of_one_name_are_told_apart() {
         format!("#include <genesis.h>\nstatic u16 before_{name} = 1; static struct {{ {members} }} thing = {{1, 2}}; static u16 after_{name} = 1;
             void *{name}(int which) {{ return which ? &thing : which > 5 ? (void*)&before_{name} : &after_{name}; }}")
     };
-    let (one, other) = (file("one", "s16 x, y;"), file("other", "s16 y, x;") + "int main() {}");
+    let one = file("one", "s16 x, y;");
+    let other = file("other", "s16 y, x;") + "int main() {}";
     let project = TestProject::new(&[("one.c", &one), ("other.c", &other)]).build("one.c other.c");
     let game = project.open_with("out/symbol.txt", None);
     game.expect(&typed(&game), "one.c::thing.x => 1\n other.c::thing.x => 2");
@@ -217,7 +218,9 @@ fn what_is_not_c_leaves_the_rest_readable() {
 /// The expected places are those of x86 GCC, which has the same rule, with `int` aligned to a word.
 #[test]
 fn sgdks_compiler_keeps_a_bit_field_within_its_type() {
-    let (byte, word, long) = (1, 2, 4);
+    let byte = 1;
+    let word = 2;
+    let long = 4;
     for (members, size, first_bits) in [
         (&[(byte, Some(7)), (byte, Some(7)), (byte, Some(2))][..], 3, &[0, 8, 16][..]),
         (&[(byte, None), (word, Some(9))], 4, &[0, 16]),
@@ -228,7 +231,8 @@ fn sgdks_compiler_keeps_a_bit_field_within_its_type() {
     ] {
         let mut layout = Layout::new(BitFieldRule::ByType, false, 0);
         let place = |&(size, bit_width): &(u32, _)| {
-            let (alignment, is_named) = (size.min(2), bit_width != Some(0));
+            let alignment = size.min(2);
+            let is_named = bit_width != Some(0);
             layout.place(Demand {
                 size,
                 alignment,

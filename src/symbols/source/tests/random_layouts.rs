@@ -48,7 +48,8 @@ impl Writer {
     }
 
     fn length(&mut self) -> String {
-        let (number, named) = (self.random.u32(1..4), self.random.choice(&self.constants).unwrap());
+        let number = self.random.u32(1..4);
+        let named = self.random.choice(&self.constants).unwrap();
         match self.random.u32(..7) {
             0 => named.clone(),
             1 => format!("({named}) + {number} * 2 - 1"),
@@ -92,7 +93,8 @@ impl Writer {
     }
 
     fn member(&mut self, depth: u32) -> String {
-        let (first, second) = (self.name("m"), self.name("m"));
+        let first = self.name("m");
+        let second = self.name("m");
         match self.random.u32(..16) {
             0..4 => self.bit_field(),
             4 if depth < 2 => format!("{};", self.record("", depth + 1)),
@@ -152,7 +154,8 @@ impl Writer {
     }
 
     fn add_type(&mut self) {
-        let (name, variable) = (self.name("T"), self.name("v"));
+        let name = self.name("T");
+        let variable = self.name("v");
         let (definition, spelling, is_struct) = match self.random.u32(..10) {
             0 => (format!("typedef {} {name};", self.enumeration()), name, false),
             1 => (format!("typedef {} {name}, *{name}_pointer;", self.any_type()), name, false),
@@ -162,7 +165,8 @@ impl Writer {
                 (format!("{record};"), format!("{keyword} {name}"), true)
             }
             4 => {
-                let (packing, record) = (self.random.u32(1..3), self.record("", 0));
+                let packing = self.random.u32(1..3);
+                let record = self.record("", 0);
                 (
                     format!(
                         "#pragma pack(push, {packing})\ntypedef {record} {name};\n#pragma pack(pop)"
@@ -191,7 +195,8 @@ fn random_source(seed: u64) -> String {
         "#include <genesis.h>\n#define LARGER(a, b) ((a) > (b) ? (a) : (b))\n#define FEW {}\n#define SOME (FEW + 1)\nint main(void) {{ return 0; }}\n",
         random.u32(1..5)
     );
-    let (types, constants) = (vec![("u16".into(), false)], vec!["FEW".into(), "SOME".into()]);
+    let types = vec![("u16".into(), false)];
+    let constants = vec!["FEW".into(), "SOME".into()];
     let mut writer = Writer { random, text, types, constants, names: 0 };
     (0..TYPES_IN_A_FILE).for_each(|_| writer.add_type());
     writer.text

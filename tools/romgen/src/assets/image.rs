@@ -62,7 +62,8 @@ impl Image {
             png::Transformations::normalize_to_color8() | png::Transformations::ALPHA,
         );
         let mut reader = decoder.read_info()?;
-        let (width, height) = (reader.info().width as usize, reader.info().height as usize);
+        let width = reader.info().width as usize;
+        let height = reader.info().height as usize;
         if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
             return Err(format!("{width}x{height} pixels is far too large").into());
         }

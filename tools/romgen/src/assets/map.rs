@@ -97,8 +97,8 @@ impl Reader {
                     (0..map.height).flat_map(|row| (0..map.width).map(move |column| (row, column)))
                 {
                     let Some(tile) = tiles.get_tile(column as i32, row as i32) else { continue };
-                    let (size, set) =
-                        ((map.tile_width as usize, map.tile_height as usize), tile.get_tileset());
+                    let size = (map.tile_width as usize, map.tile_height as usize);
+                    let set = tile.get_tileset();
                     let edge = |cell: u32, side: usize, of_layer: f32, of_set: i32| {
                         (cell as usize * side) as isize
                             + isize::from((of_layer + of_set as f32).round() as i16)
@@ -137,7 +137,8 @@ impl Reader {
                 "the layer `{layer}` has walls, which lie on a grid of 8 pixels; make its offset, with those of its groups and its tile set, a multiple of 8"
             ));
         }
-        let (map_width, map_height) = (self.map.image.width, self.map.image.height);
+        let map_width = self.map.image.width;
+        let map_height = self.map.image.height;
         // An offset may take a tile over the map's edge.
         let on_map = |x: usize, y: usize| {
             let x = x.checked_add_signed(left).filter(|x| *x < map_width);
@@ -176,13 +177,11 @@ impl Reader {
         let corner = |index: u32, side: usize| {
             set.margin as usize + index as usize * (side + set.spacing as usize)
         };
-        let (from_x, from_y) =
-            (corner(tile.id() % set.columns, width), corner(tile.id() / set.columns, height));
+        let from_x = corner(tile.id() % set.columns, width);
+        let from_y = corner(tile.id() / set.columns, height);
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            let (u, v) = (
-                if tile.flip_h { width - 1 - x } else { x },
-                if tile.flip_v { height - 1 - y } else { y },
-            );
+            let u = if tile.flip_h { width - 1 - x } else { x };
+            let v = if tile.flip_v { height - 1 - y } else { y };
             let (u, v) = if tile.flip_d { (v, u) } else { (u, v) };
             if let Some(colour) =
                 picture.at(from_x + u, from_y + v).filter(|&colour| Some(colour) != clear)

@@ -52,13 +52,16 @@ impl Scenery {
             let Some(line) = scene.child(verb)? else { return Ok(None) };
             Ok(Some((Image::named(project.sources, &line["file"])?, line["file"].span)))
         };
-        let (background, mut foreground) = (picture(Verb::Background)?, picture(Verb::Foreground)?);
+        let background = picture(Verb::Background)?;
+        let mut foreground = picture(Verb::Foreground)?;
         if let Some((image, span)) = &background
             && (image.width > PLANE_SIZE.0 || image.height > PLANE_SIZE.1)
         {
             return span.fail(format!("this is {}x{} pixels, and a background is up to 512x256; a `foreground` may be larger", image.width, image.height));
         }
-        let (mut cells, mut objects, mut columns) = (Vec::new(), Vec::new(), 1);
+        let mut cells = Vec::new();
+        let mut objects = Vec::new();
+        let mut columns = 1;
         if let Some(line) = scene.child(Verb::Map)? {
             if foreground.is_some() {
                 return line
@@ -67,14 +70,14 @@ impl Scenery {
             }
             let file = &line["file"];
             let map = Map::read(&project.sources.path_from(file.span, file.text()?), file.span)?;
-            (cells, objects, columns) = (map.cells, map.objects, map.image.width / 8);
+            cells = map.cells;
+            objects = map.objects;
+            columns = map.image.width / 8;
             foreground = Some((map.image, file.span));
         }
         let size = foreground.as_ref().map_or((0, 0), |(image, _)| (image.width, image.height));
-        let (width, height) = (
-            size.0.max(SCREEN_SIZE.0).next_multiple_of(8),
-            size.1.max(SCREEN_SIZE.1).next_multiple_of(8),
-        );
+        let width = size.0.max(SCREEN_SIZE.0).next_multiple_of(8);
+        let height = size.1.max(SCREEN_SIZE.1).next_multiple_of(8);
         let mut collision: Vec<_> = cells.chunks(columns).map(<[u8]>::to_vec).collect();
         collision.resize(height / 8, Vec::new());
         collision.iter_mut().for_each(|row| row.resize(width / 8, 0));
@@ -152,7 +155,8 @@ impl Scenery {
         let before = preloaded.len() / 8;
         let tile_count = before + tiles.images.len();
         if tile_count > MOST_TILES {
-            let (background, foreground) = (ranges[0].len(), ranges[1].len());
+            let background = ranges[0].len();
+            let foreground = ranges[1].len();
             let largest = [(before, scene.span), (background, cuts[0].2), (foreground, cuts[1].2)]
                 .into_iter()
                 .max_by_key(|part| part.0);
@@ -184,7 +188,8 @@ impl Scenery {
         for palette in project.palettes.iter() {
             colours.extend(recoloured(&colours[..64], palette.value)?);
         }
-        let (colour_count, font_palette) = (palettes.colour_count(), (font_palette << 13) as u16);
+        let colour_count = palettes.colour_count();
+        let font_palette = (font_palette << 13) as u16;
         Ok(Layout {
             colours,
             colour_count,
@@ -230,6 +235,7 @@ pub(crate) fn glyph_images(project: &Project, glyphs: &[u8]) -> Result<Vec<Image
     let line = project.declared(Verb::Game).flat_map(|game| game.children(Verb::Ink)).next();
     let colour =
         |name, default| line.and_then(|line| line.get(name)).map_or(Ok(default), written_colour);
-    let (ink, shadow) = (colour("colour", 0xEEE)?, colour("shadow", 0)?);
+    let ink = colour("colour", 0xEEE)?;
+    let shadow = colour("shadow", 0)?;
     Ok(glyphs.iter().map(|&glyph| font::draw(glyph, ink, shadow)).collect())
 }

@@ -35,8 +35,8 @@ impl Sheet {
         let side = |name, whole: usize| {
             project.whole_or(node, name, 1..=LARGEST_FRAME as i32, whole as i32)
         };
-        let (width, height) =
-            (side("width", image.width)? as usize, side("height", image.height)? as usize);
+        let width = side("width", image.width)? as usize;
+        let height = side("height", image.height)? as usize;
         let size = format!("the picture is {}x{} pixels", image.width, image.height);
         if width.max(height) > LARGEST_FRAME {
             return node.span.fail(format!(
@@ -48,7 +48,8 @@ impl Sheet {
                 .span
                 .fail(format!("{size}, which is no whole number of {width}x{height} frames"));
         }
-        let (colours, across) = (image.colours(), image.width / width);
+        let colours = image.colours();
+        let across = image.width / width;
         if colours.len() > PER_PALETTE {
             return node["file"].span.fail(format!(
                 "too many colours: this sprite has {}, and a palette holds {PER_PALETTE} beside transparency",

@@ -111,7 +111,8 @@ impl Compiler<'_> {
         let driver = ["x", "y", "parent"].iter().find_map(|name| self.first_type(node.get(name)?));
         let step = self.step("action", node.span);
         let call = |compiler: &mut Self| -> Result<String> {
-            let (x, y) = (compiler.whole_or(node, "x", "0")?, compiler.whole_or(node, "y", "0")?);
+            let x = compiler.whole_or(node, "x", "0")?;
+            let y = compiler.whole_or(node, "y", "0")?;
             let parent = compiler.parent(node, Some(index))?;
             Ok(format!("create_actor({}, {x}, {y}, {parent}, self)", compiler.type_constant(index)))
         };
@@ -132,7 +133,8 @@ impl Compiler<'_> {
                 compiler.scopes.insert(driver, Scope::List(walked));
             }
             compiler.repeat_for(driver, |compiler| {
-                let (call, created) = (call(compiler)?, compiler.fresh("created"));
+                let call = call(compiler)?;
+                let created = compiler.fresh("created");
                 compiler.write(format!("Actor *{created} = {call};"));
                 compiler.write(format!("MARK({step}, {created});"));
                 compiler

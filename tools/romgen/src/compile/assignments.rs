@@ -33,7 +33,8 @@ impl Target {
 impl Compiler<'_> {
     pub(super) fn assign(&mut self, node: &Node) -> Result {
         self.with_target(&node["target"], |compiler, target| {
-            let (kind, span) = (target.now.kind, node["value"].span);
+            let kind = target.now.kind;
+            let span = node["value"].span;
             let mut value = compiler.value_with(&node["value"], false)?;
             if let Some(operator) =
                 node["sign"].name()?.strip_suffix('=').filter(|sign| !sign.is_empty())
@@ -59,7 +60,8 @@ impl Compiler<'_> {
             };
             let goal = compiler.value_as(&node["value"], target.now.kind)?;
             goal.check_small(node["value"].span)?;
-            let (frames, eased) = (compiler.whole(&node["frames"])?, u8::from(node.has("eased")));
+            let frames = compiler.whole(&node["frames"])?;
+            let eased = u8::from(node.has("eased"));
             compiler.write(format!("start_tween({}, {word}, {}, {frames}, {eased});", target.owner, goal.c));
             Ok(())
         })
@@ -90,7 +92,8 @@ impl Compiler<'_> {
                 (Some(&**subject), name.name()?)
             }
             Shape::Index(array, index) => {
-                let (item, place) = (self.array_item(array, index)?, self.fresh("item"));
+                let item = self.array_item(array, index)?;
+                let place = self.fresh("item");
                 self.write(format!("s16 *{place} = &{item};"));
                 return change(self, Target::variable(Kind::Whole, &format!("*{place}"), "NULL"));
             }

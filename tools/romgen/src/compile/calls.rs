@@ -119,7 +119,8 @@ impl Compiler<'_> {
             }
             _ => {
                 let function = if name == "path" { "find_path" } else { "find_sequence" };
-                let (top, names) = (self.top(subject)?, self.name_sequence(first)?);
+                let top = self.top(subject)?;
+                let names = self.name_sequence(first)?;
                 Ok(Value::new(Kind::Actor, format!("{function}({top}, {names})")))
             }
         }

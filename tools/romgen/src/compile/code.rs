@@ -141,7 +141,8 @@ impl Code {
         text: &mut String,
         fillings: &mut impl Iterator<Item = String>,
     ) {
-        let (mut depth, mut next_line) = (1_usize, sources.line(self.span) + 1);
+        let mut depth = 1_usize;
+        let mut next_line = sources.line(self.span) + 1;
         text.push('\n');
         for (span, line) in &self.lines {
             let is_closing = line == "}" || line.starts_with("} else");

@@ -17,7 +17,8 @@ fn split<'a>(condition: &'a Expression, into: &mut Vec<&'a Expression>) {
 
 impl Compiler<'_> {
     pub(super) fn event(&mut self, node: &Node) -> Result {
-        let (outer_event, outer_scopes) = (self.event, self.scopes.clone());
+        let outer_event = self.event;
+        let outer_scopes = self.scopes.clone();
         if self.nesting == 0 {
             self.event = node.span;
             if node.verb == Verb::When {
@@ -37,7 +38,8 @@ impl Compiler<'_> {
                 None => Ok(()),
             }
         })?;
-        (self.event, self.scopes) = (outer_event, outer_scopes);
+        self.event = outer_event;
+        self.scopes = outer_scopes;
         Ok(())
     }
 
@@ -63,7 +65,8 @@ impl Compiler<'_> {
 
     /// Narrows as an event does, for the rest of the block. `leave` is the C for when none is left.
     pub(super) fn require(&mut self, written: &Expression, leave: &str) -> Result {
-        let (mut conditions, outer_event) = (Vec::new(), self.event);
+        let mut conditions = Vec::new();
+        let outer_event = self.event;
         if self.nesting == 0 {
             self.event = self.here;
         }

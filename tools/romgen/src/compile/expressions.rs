@@ -108,9 +108,12 @@ impl Compiler<'_> {
 
     /// A type on either side stands for any of its objects in scope.
     fn any_overlap(&mut self, left: &Expression, right: &Expression) -> Result<Value> {
-        let (mut declarations, mut loops, mut actors) = (String::new(), String::new(), Vec::new());
+        let mut declarations = String::new();
+        let mut loops = String::new();
+        let mut actors = Vec::new();
         for (side, is_right) in [(left, false), (right, true)] {
-            let (actor, index) = (self.fresh("side"), self.named_type(side));
+            let actor = self.fresh("side");
+            let index = self.named_type(side);
             let scope = index.map(|index| match &self.tested {
                 // In `not Rock overlaps Rock`, the second is the others.
                 Some((tested, before))
@@ -134,7 +137,8 @@ impl Compiler<'_> {
             }
             actors.push(actor);
         }
-        let (found, actors) = (self.fresh("found"), actors.join(", "));
+        let found = self.fresh("found");
+        let actors = actors.join(", ");
         let test = format!("{found} = {found} || actors_overlap({actors});");
         Ok(Value::new(
             Kind::Whole,

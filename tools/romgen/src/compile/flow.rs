@@ -27,7 +27,8 @@ impl Compiler<'_> {
             Verb::Tween => self.tween(node)?,
             Verb::Return => self.write("return;"),
             Verb::Let => {
-                let (name, value) = (node["name"].name()?, self.value(&node["value"])?);
+                let name = node["name"].name()?;
+                let value = self.value(&node["value"])?;
                 self.declare(value.kind, name, Some(name), &value.c);
             }
             Verb::InlineC => {
@@ -69,7 +70,8 @@ impl Compiler<'_> {
 
     fn for_each(&mut self, node: &Node) -> Result {
         let index = node.get("type").map(|name| self.project.types.index_of(name)).transpose()?;
-        let (list, top) = (self.declare_list(), self.top(node.get("top"))?);
+        let list = self.declare_list();
+        let top = self.top(node.get("top"))?;
         match (index, node.verb) {
             (Some(index), _) => self.fill_list(&list, index),
             (_, Verb::EachChild) => self.write(format!("walk_children(&{list}, {top});")),

@@ -196,7 +196,8 @@ impl Compiler<'_> {
             Kind::Actor => "Actor *",
         };
         self.write(format!("MAYBE_UNUSED {type_name}{c} = {value};"));
-        let (name, loop_depth) = (name.map(str::to_owned), self.loops.len());
+        let name = name.map(str::to_owned);
+        let loop_depth = self.loops.len();
         self.locals.push(Local { c: c.clone(), kind: Some(kind), name, loop_depth });
         c
     }
@@ -219,10 +220,13 @@ impl Compiler<'_> {
         opening: &str,
         inside: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (scopes, locals, here) = (self.scopes.clone(), self.locals.len(), self.here);
+        let scopes = self.scopes.clone();
+        let locals = self.locals.len();
+        let here = self.here;
         self.write(format!("{opening} {{").trim_start());
         let result = inside(self)?;
-        (self.scopes, self.here) = (scopes, here);
+        self.scopes = scopes;
+        self.here = here;
         self.locals.truncate(locals);
         self.write("}");
         Ok(result)

@@ -70,10 +70,8 @@ impl Compiler<'_> {
             Verb::StopMusic => "play_music(NULL);".into(),
             Verb::TimerAfter | Verb::TimerEvery | Verb::StopTimer => {
                 self.use_module("timers");
-                let (timer, repeats) = (
-                    hole("Event", &project.timers.find(&node["name"])?.c),
-                    node.verb == Verb::TimerEvery,
-                );
+                let timer = hole("Event", &project.timers.find(&node["name"])?.c);
+                let repeats = node.verb == Verb::TimerEvery;
                 match node.get("frames") {
                     Some(frames) => format!(
                         "start_timer(self, {timer}, {}, {});",
@@ -89,10 +87,10 @@ impl Compiler<'_> {
             }
             Verb::Scroll => {
                 self.use_module("scroll");
-                let (first, last) =
-                    (self.whole_or(node, "first", "0")?, self.whole_or(node, "last", "27")?);
-                let (parallax, drift) =
-                    (self.rate_or(node, "parallax", "0")?, self.rate_or(node, "drift", "0")?);
+                let first = self.whole_or(node, "first", "0")?;
+                let last = self.whole_or(node, "last", "27")?;
+                let parallax = self.rate_or(node, "parallax", "0")?;
+                let drift = self.rate_or(node, "drift", "0")?;
                 format!("scroll_rows({first}, {last}, {parallax}, {drift});")
             }
             other => unreachable!("{other:?} is no line of a script"),
@@ -108,8 +106,8 @@ impl Compiler<'_> {
         if node.verb == Verb::Open {
             let index = project.triggers.index_of(&node["trigger"])?;
             self.bring(Thing::Trigger(index));
-            let (trigger, frames) =
-                (&project.triggers[index].c, self.whole_or(node, "frames", "1")?);
+            let trigger = &project.triggers[index].c;
+            let frames = self.whole_or(node, "frames", "1")?;
             self.write(format!(
                 "open_trigger({}, {at}, {frames});",
                 hole("const Trigger *", format!("&{trigger}"))
@@ -141,15 +139,18 @@ impl Compiler<'_> {
     /// `{value}` in the text prints a number, `{value:3}` one of three digits, and `{{` a brace.
     fn text(&mut self, node: &Node) -> Result {
         node["text"].text()?;
-        let (column, row) = (self.whole(&node["column"])?, self.whole(&node["row"])?);
+        let column = self.whole(&node["column"])?;
+        let row = self.whole(&node["row"])?;
         self.write(format!("begin_text({column}, {row});"));
-        let (sources, quoted) = (self.project.sources, node["text"].span);
+        let sources = self.project.sources;
+        let quoted = node["text"].span;
         let written = sources.text(quoted);
         let start = quoted.start + written.find('"').map_or(0, |quote| quote + 1);
         let mut rest =
             Span { start, end: quoted.start + written.rfind('"').unwrap_or(0), ..quoted };
         while let Some(brace) = sources.text(rest).find('{') {
-            let (text, opening) = (sources.text(rest), rest.start + brace);
+            let text = sources.text(rest);
+            let opening = rest.start + brace;
             let is_doubled = text[brace + 1..].starts_with('{');
             self.print(Span { end: opening + usize::from(is_doubled), ..rest })?;
             if is_doubled {

@@ -31,7 +31,8 @@ impl Compiler<'_> {
             Verb::WaitFor => self.suspend("WAIT_BUTTON", &buttons(node["buttons"].items())?),
             Verb::WaitUntil => {
                 // No C loop, whose end would be the end of the scopes that the conditions leave.
-                let (again, test) = (self.fresh("again"), self.fresh("test"));
+                let again = self.fresh("again");
+                let test = self.fresh("test");
                 self.write(format!("goto {test};"));
                 self.write(format!("{again}:;"));
                 self.suspend("WAIT_CONDITION", "0");
@@ -49,10 +50,11 @@ impl Compiler<'_> {
 
     fn move_to(&mut self, node: &Node) -> Result {
         self.note_movement(node.get("actor"));
-        let (x, y, speed) =
-            (self.whole(&node["x"])?, self.whole(&node["y"])?, self.rate_or(node, "speed", "ONE")?);
-        let (x, y) =
-            (self.declare(Kind::Whole, "x", None, &x), self.declare(Kind::Whole, "y", None, &y));
+        let x = self.whole(&node["x"])?;
+        let y = self.whole(&node["y"])?;
+        let speed = self.rate_or(node, "speed", "ONE")?;
+        let x = self.declare(Kind::Whole, "x", None, &x);
+        let y = self.declare(Kind::Whole, "y", None, &y);
         let speed = self.declare(Kind::Whole, "speed", None, &speed);
         self.repeated("for (;;)", |compiler| {
             let arrived = compiler.fresh("arrived");
@@ -69,8 +71,8 @@ impl Compiler<'_> {
 
     fn suspend(&mut self, waits_for: &str, amount: &str) {
         self.code.resume_points += 1;
-        let (point, line) =
-            (self.code.resume_points, hole("u16", self.project.sources.line(self.here)));
+        let point = self.code.resume_points;
+        let line = hole("u16", self.project.sources.line(self.here));
         self.write(format!(
             "thread = suspend_script(thread, self, script, {point}, {line}, {waits_for}, {amount});"
         ));
@@ -100,9 +102,12 @@ impl Compiler<'_> {
     }
 
     fn keep(&mut self, Suspension { span, line, locals, .. }: Suspension) {
-        let (mut words, mut keeps, mut restores) = (0, Vec::new(), Vec::new());
+        let mut words = 0;
+        let mut keeps = Vec::new();
+        let mut restores = Vec::new();
         for local in locals {
-            let (c, kept) = (local.c, format!("thread->kept[{words}]"));
+            let c = local.c;
+            let kept = format!("thread->kept[{words}]");
             let (keep, restore, length) = match local.kind {
                 Some(Kind::Whole) => (format!("{kept} = {c};"), format!("{c} = {kept};"), 1),
                 Some(Kind::Actor) => {
@@ -124,7 +129,8 @@ impl Compiler<'_> {
             words += length;
         }
         if words > self.needs.kept_words {
-            (self.needs.kept_words, self.needs.largest_wait) = (words, Some(span));
+            self.needs.kept_words = words;
+            self.needs.largest_wait = Some(span);
         }
         self.code.insert(line + 2, span, restores);
         self.code.insert(line, span, keeps);

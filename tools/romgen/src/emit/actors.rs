@@ -24,7 +24,8 @@ impl Emitter<'_> {
 
     fn definition(&mut self, scripts: &Scripts, index: usize) -> Result<String> {
         let project = self.project;
-        let (entry, actor) = (&project.types[index], &project.types[index].value);
+        let entry = &project.types[index];
+        let actor = &project.types[index].value;
         let mut fields = vec![("name", self.needs.label(&entry.name))];
         let mut area = (0, 0, 0, 0);
         if let Some(line) = actor.node.child(Verb::Look)? {
@@ -37,10 +38,8 @@ impl Emitter<'_> {
             area = (0, 0, self.sheets[sprite].width as i32, self.sheets[sprite].height as i32);
         }
         if let Some(line) = actor.node.child(Verb::Box)? {
-            let (offset, side) = (
-                |name| project.whole_or(line, name, -4096..=4096, 0),
-                |name| project.whole(&line[name], 1..=4096),
-            );
+            let offset = |name| project.whole_or(line, name, -4096..=4096, 0);
+            let side = |name| project.whole(&line[name], 1..=4096);
             area = (offset("x")?, offset("y")?, side("width")?, side("height")?);
         }
         fields.push(("box", centred(area.0, area.1, area.2, area.3)));
@@ -112,7 +111,8 @@ impl Emitter<'_> {
 
     /// The groups that it is in, and those that it collides with.
     fn groups_of(&self, actor: &ActorType) -> (u16, u16) {
-        let (mut groups, mut watched) = (0, 0);
+        let mut groups = 0;
+        let mut watched = 0;
         for (bit, group) in self.project.groups.names().enumerate() {
             let handles = |verb, argument| {
                 actor.lines(verb).any(|line| line[argument].as_name() == Some(group))
@@ -141,17 +141,19 @@ impl Emitter<'_> {
         node: &Node,
         drawn: Option<[i32; 4]>,
     ) -> Result<String> {
-        let (project, name) = (self.project, node["name"].name()?);
+        let project = self.project;
+        let name = node["name"].name()?;
         let area = match drawn {
             _ if node.has("size") => {
-                let (at, side) = (|name| project.whole_or(node, name, -16384..=16384, 0), |name| project.whole(&node[name], 1..=16384));
+                let at = |name| project.whole_or(node, name, -16384..=16384, 0);
+                let side = |name| project.whole(&node[name], 1..=16384);
                 centred(at("x")?, at("y")?, side("width")?, side("height")?)
             }
             Some(edges) => format!("{{{}}}", super::joined(edges)),
             None => return node.span.fail(format!("this trigger has no area; give it `size WIDTH, HEIGHT`, or draw a rectangle named `{name}` in the map")),
         };
-        let (group, list) =
-            (project.groups.index_of(&node["group"])?, self.script_list(scripts, node, false)?);
+        let group = project.groups.index_of(&node["group"])?;
+        let list = self.script_list(scripts, node, false)?;
         Ok(format!("{{{}, {area}, {group}, {list}}}", c_string(name)))
     }
 }

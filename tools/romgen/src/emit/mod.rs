@@ -127,7 +127,9 @@ impl Emitter<'_> {
         let uses_arrays = self.needs.modules.contains("arrays");
         let mut of_scenes = String::new();
         for array in self.project.arrays.iter() {
-            let (c, length, descriptor) = (&array.c, array.value.length, &array.value.descriptor);
+            let c = &array.c;
+            let length = array.value.length;
+            let descriptor = &array.value.descriptor;
             let has_values = array.value.is_global && !array.value.first.is_empty();
             let values = if has_values {
                 format!(" = {{{}}}", joined(&array.value.first))
@@ -153,7 +155,8 @@ impl Emitter<'_> {
 
     /// All that `first` can bring into a scene, and itself.
     fn brought_by(&self, first: Thing) -> BTreeSet<Thing> {
-        let (mut found, mut open) = (BTreeSet::from([first]), vec![first]);
+        let mut found = BTreeSet::from([first]);
+        let mut open = vec![first];
         while let Some(bringer) = open.pop() {
             let brought =
                 self.needs.brings.iter().filter(|pair| pair.0 == bringer).map(|pair| pair.1);

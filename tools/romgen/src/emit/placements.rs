@@ -48,7 +48,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn first_settings(&mut self, index: usize) -> Result<String> {
-        let (actor, mut values) = (&self.project.types[index], Vec::new());
+        let actor = &self.project.types[index];
+        let mut values = Vec::new();
         for line in actor.value.lines(Verb::Variable) {
             values.push((
                 line["name"].name()?.to_owned(),
@@ -65,7 +66,8 @@ impl Emitter<'_> {
     }
 
     fn settings(&self, index: usize, values: &[(String, Constant, Span)]) -> Result<Vec<String>> {
-        let (project, mut words) = (self.project, Vec::new());
+        let project = self.project;
+        let mut words = Vec::new();
         let actor = &project.types[index];
         let settable = fields::FIELDS
             .iter()
@@ -113,7 +115,8 @@ impl Emitter<'_> {
         holder: &Node,
         owner: Thing,
     ) -> Result<Vec<Placement>> {
-        let (project, mut placements) = (self.project, Vec::new());
+        let project = self.project;
+        let mut placements = Vec::new();
         for node in holder.children(Verb::Place) {
             let text =
                 |name| node.get(name).map(|written| written.text().map(str::to_owned)).transpose();
@@ -214,7 +217,8 @@ impl Emitter<'_> {
     }
 
     fn placement(&mut self, request: Request, owner: Thing) -> Result<Placement> {
-        let (index, actor) = (request.type_index, &self.project.types[request.type_index]);
+        let index = request.type_index;
+        let actor = &self.project.types[request.type_index];
         self.needs.brings.insert((owner, Thing::Type(index)));
         let count = self.size_of_type(index, &mut Vec::new())?
             + request.children.iter().map(|child| child.count).sum::<usize>();

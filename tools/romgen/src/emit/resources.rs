@@ -14,7 +14,8 @@ const MOST_VOICES: usize = 6;
 impl Emitter<'_> {
     /// Gives the part of `game.c` that scripts refer to.
     pub(super) fn resources(&mut self) -> Result<String> {
-        let (project, mut text) = (self.project, String::new());
+        let project = self.project;
+        let mut text = String::new();
         self.header_and_sines();
         for index in 0..project.sprites.len() {
             text += &self.sprite(index)?;
@@ -29,10 +30,8 @@ impl Emitter<'_> {
                 &sound.value["notes"],
                 if is_noise { &Range::Drums } else { &Range::Psg },
             )?;
-            let (period, notes) = (
-                project.whole_or(sound.value, "period", 1..=255, 3)?,
-                self.numbers(&format!("{}_notes", sound.name), &steps),
-            );
+            let period = project.whole_or(sound.value, "period", 1..=255, 3)?;
+            let notes = self.numbers(&format!("{}_notes", sound.name), &steps);
             text += &format!(
                 "const Sound {} = {{{}, {period}, {}, {notes}}};\n",
                 sound.c,
@@ -42,15 +41,13 @@ impl Emitter<'_> {
         }
         for kind in project.projectiles.iter().chain(project.particles.iter()) {
             let index = project.sprites.index_of(&kind.value["sprite"])?;
-            let (life, gravity) = (
-                project.whole_or(kind.value, "life", 1..=32767, 40)?,
-                project.rate_or(kind.value, "gravity", 0)?,
-            );
+            let life = project.whole_or(kind.value, "life", 1..=32767, 40)?;
+            let gravity = project.rate_or(kind.value, "gravity", 0)?;
             let start =
                 format!("{} = {{{}, &{}", kind.c, c_string(&kind.name), project.sprites[index].c);
             if kind.value.verb == Verb::Projectile && self.needs.modules.contains("projectiles") {
-                let (group, sheet) =
-                    (project.groups.index_of(&kind.value["name"])?, &self.sheets[index]);
+                let group = project.groups.index_of(&kind.value["name"])?;
+                let sheet = &self.sheets[index];
                 let area = centred(0, 0, sheet.width as i32, sheet.height as i32);
                 text += &format!(
                     "const ProjectileKind {start}, {area}, {life}, {group}, {gravity}, {}}};\n",
@@ -95,14 +92,14 @@ impl Emitter<'_> {
     }
 
     fn sprite(&mut self, index: usize) -> Result<String> {
-        let (project, sheet) = (self.project, &self.sheets[index]);
-        let (sprite, frame_count, per_frame) =
-            (&project.sprites[index], sheet.frames.len(), sheet.frames[0].len());
+        let project = self.project;
+        let sheet = &self.sheets[index];
+        let sprite = &project.sprites[index];
+        let frame_count = sheet.frames.len();
+        let per_frame = sheet.frames[0].len();
         let piece = |piece: &Piece| {
-            let (left, top) = (
-                piece.left as i32 - sheet.width as i32 / 2,
-                piece.top as i32 - sheet.height as i32 / 2,
-            );
+            let left = piece.left as i32 - sheet.width as i32 / 2;
+            let top = piece.top as i32 - sheet.height as i32 / 2;
             let size = (piece.width / 8 - 1) << 2 | (piece.height / 8 - 1);
             let is_last =
                 piece.left + piece.width >= sheet.width && piece.top + piece.height >= sheet.height;
@@ -112,9 +109,11 @@ impl Emitter<'_> {
         };
         let pieces = rows(sheet.frames.iter().flatten().map(piece), 1);
         let pieces = self.array("Piece", &format!("{}_pieces", sprite.name), pieces);
-        let (mut text, mut animations) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut animations = Vec::new();
         for line in &sprite.value.body {
-            let (name, frames) = (project.animations.find(&line["name"])?, line["frames"].items());
+            let name = project.animations.find(&line["name"])?;
+            let frames = line["frames"].items();
             let period = project.whole_or(line, "period", 1..=32767, 8)?;
             let list = self.names.fresh(&format!("{}_{}", sprite.name, name.name));
             let pose = |(step, written)| {
@@ -171,6 +170,7 @@ impl Emitter<'_> {
 
 /// A `Box` around a point.
 pub(super) fn centred(x: i32, y: i32, width: i32, height: i32) -> String {
-    let (left, top) = (x - width / 2, y - height / 2);
+    let left = x - width / 2;
+    let top = y - height / 2;
     format!("{{{}}}", joined([left, top, left + width, top + height]))
 }

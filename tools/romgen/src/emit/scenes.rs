@@ -31,7 +31,8 @@ impl Emitter<'_> {
             &format!("const u8 glyph_tiles[256] = {};\n\n", rows((0..=255).map(tile_of), 32));
         let glyphs = glyph_images(self.project, &glyphs)?;
 
-        let (mut scenes, mut usage) = (Vec::new(), Vec::new());
+        let mut scenes = Vec::new();
+        let mut usage = Vec::new();
         for (index, (scene, scenery)) in self.project.scenes.iter().zip(sceneries).enumerate() {
             let mut fields = self.logic(scripts, index, scenery)?;
             let layout = self.layout(index, scenery, &glyphs)?;
@@ -56,7 +57,8 @@ impl Emitter<'_> {
 
     fn logic(&mut self, scripts: &Scripts, index: usize, scenery: &Scenery) -> Result<Fields> {
         let project = self.project;
-        let (name, node) = (&project.scenes[index].name, project.scenes[index].value);
+        let name = &project.scenes[index].name;
+        let node = project.scenes[index].value;
         let mut placements = self.written_placements(node, Thing::Scene(index))?;
         if let Some(map) = node.child(Verb::Map)? {
             for object in scenery.objects.iter().filter(|object| !object.class.is_empty()) {
@@ -67,10 +69,8 @@ impl Emitter<'_> {
                 )?);
             }
         }
-        let (limit, total) = (
-            project.settings.max_actors(),
-            placements.iter().map(|placement| placement.count).sum::<usize>(),
-        );
+        let limit = project.settings.max_actors();
+        let total = placements.iter().map(|placement| placement.count).sum::<usize>();
         let mut room = limit;
         for placement in &placements {
             room = room.checked_sub(placement.count).ok_or_else(|| {
@@ -119,7 +119,8 @@ impl Emitter<'_> {
     }
 
     fn reset_function(&mut self, name: &str, scene: &Node) -> Result<String> {
-        let (project, mut body) = (self.project, String::new());
+        let project = self.project;
+        let mut body = String::new();
         for line in scene.children(Verb::Variable) {
             body += &format!(
                 "    {} = {};\n",

@@ -61,7 +61,8 @@ fn parts(handler: &Node) -> Vec<&[Node]> {
 
 impl Emitter<'_> {
     pub(super) fn scripts(&mut self) -> Result<Scripts> {
-        let (project, mut scripts) = (self.project, Scripts::default());
+        let project = self.project;
+        let mut scripts = Scripts::default();
         for (index, actor) in project.types.iter().enumerate() {
             for (bit, component) in actor.value.components.iter().enumerate() {
                 let name = if bit == 0 {
@@ -118,7 +119,8 @@ impl Emitter<'_> {
         component: u16,
         name: &str,
     ) -> Result {
-        let (project, sources) = (self.project, self.project.sources);
+        let project = self.project;
+        let sources = self.project.sources;
         let quoted =
             |span| c_string(sources.text(span).split_whitespace().collect::<Vec<_>>().join(" "));
         for handler in &node.body {
@@ -162,8 +164,10 @@ impl Emitter<'_> {
                         )
                     }));
                 }
-                let (event, name, function, values) =
-                    (event.into(), name.clone(), String::new(), "NULL".into());
+                let event = event.into();
+                let name = name.clone();
+                let function = String::new();
+                let values = "NULL".into();
                 scripts.all.push(Script {
                     holder,
                     event,
@@ -180,7 +184,8 @@ impl Emitter<'_> {
     }
 
     fn merge(&mut self, scripts: &mut Scripts) {
-        let (mut families, mut by_outline) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        let mut families = Vec::<Vec<usize>>::new();
+        let mut by_outline = HashMap::new();
         for (index, script) in scripts.all.iter().enumerate() {
             // Scripts for different events stay apart, so that a function's name tells when it runs.
             let family = *by_outline
@@ -220,8 +225,8 @@ impl Emitter<'_> {
     ) -> Result<String> {
         let row = |script: &Script| {
             let Script { event, component, function, values, .. } = script;
-            let (name, source) =
-                (c_string(&script.name), c_string(self.project.sources.place(script.code.span)));
+            let name = c_string(&script.name);
+            let source = c_string(self.project.sources.place(script.code.span));
             format!("{{{event}, {component}, {function}, {values}, {name}, {source}}}")
         };
         let listed = scripts.all.iter().filter(|script| {

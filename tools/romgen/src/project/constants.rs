@@ -97,8 +97,11 @@ impl Project<'_> {
         let (Some(left), Some(right)) = (left, right) else { return Ok(None) };
         let is_fraction = left.kind == Kind::Fraction || right.kind == Kind::Fraction;
         let (kind, shift) = if is_fraction { (Kind::Fraction, 8) } else { (Kind::Whole, 0) };
-        let (a, b) = (left.bits_as(kind, span)?, right.bits_as(kind, span)?);
-        let (a, b, count) = (i64::from(a), i64::from(b), b.cast_unsigned().min(32));
+        let a = left.bits_as(kind, span)?;
+        let b = right.bits_as(kind, span)?;
+        let count = b.cast_unsigned().min(32);
+        let a = i64::from(a);
+        let b = i64::from(b);
         let bits = match operator {
             "+" => a + b,
             "-" => a - b,

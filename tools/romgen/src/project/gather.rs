@@ -103,7 +103,8 @@ impl<'a> Project<'a> {
     }
 
     fn add_variable(&mut self, node: &Node, is_global: bool, names: &mut Identifiers) -> Result {
-        let (name, first) = (&node["name"], self.first_value(node)?);
+        let name = &node["name"];
+        let first = self.first_value(node)?;
         // Scenes take turns, so theirs may share a name.
         match self.variables.get(name.name()?).filter(|known| !known.value.is_global) {
             Some(known) if known.value.first.kind == first.kind => return Ok(()),
@@ -138,8 +139,8 @@ impl<'a> Project<'a> {
             }
             None => self.check_unused(name)?,
         }
-        let (c, descriptor) =
-            (names.fresh(name.name()?), names.fresh(&format!("{}_array", name.name()?)));
+        let c = names.fresh(name.name()?);
+        let descriptor = names.fresh(&format!("{}_array", name.name()?));
         self.arrays.add(name, c, Array { length, is_global, descriptor, first, span: node.span })
     }
 
@@ -180,7 +181,8 @@ impl<'a> Project<'a> {
     }
 
     fn add_actor_variable(&mut self, line: &Node, field_names: &mut Identifiers) -> Result {
-        let (written, kind) = (&line["name"], self.first_value(line)?.kind);
+        let written = &line["name"];
+        let kind = self.first_value(line)?.kind;
         let name = written.name()?;
         self.check_unused(written)?;
         match self.actor_variables.get(name) {
@@ -240,7 +242,8 @@ impl<'a> Project<'a> {
                 }
                 Verb::Projectile => (&mut self.groups, &node["name"], "touching_{}"),
                 Verb::OnCollide | Verb::Trigger => {
-                    let (written, name) = (&node["group"], node["group"].name()?);
+                    let written = &node["group"];
+                    let name = node["group"].name()?;
                     if !self.types.iter().any(|actor| actor.value.is_in(name)) {
                         let cure = crate::source::suggestion(name, self.types.names());
                         let cure =

@@ -34,7 +34,8 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, level: usize) -> Result<Expression> {
-        let (start, depth) = (self.peek().span, self.depth);
+        let start = self.peek().span;
+        let depth = self.depth;
         let Some(operators) = LEVELS.get(level) else { return self.unary() };
         if level == COMPARISONS && self.take_operator("not") {
             self.deeper()?;
@@ -77,7 +78,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn postfix(&mut self) -> Result<Expression> {
-        let (start, depth) = (self.peek().span, self.depth);
+        let start = self.peek().span;
+        let depth = self.depth;
         let mut value = self.primary()?;
         loop {
             let is_named = matches!(value.shape, Shape::Name(_) | Shape::Field(..));

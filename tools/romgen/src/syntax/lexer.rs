@@ -27,7 +27,9 @@ const SIGNS: &[&str] = &[
 ];
 
 pub(super) fn tokens(file: &str, within: Span) -> Result<Vec<Token<'_>>> {
-    let (mut tokens, mut at, mut brackets) = (Vec::<Token>::new(), within.start, 0_usize);
+    let mut tokens = Vec::<Token>::new();
+    let mut at = within.start;
+    let mut brackets = 0_usize;
     while let Some(first) = file[at..within.end].chars().next() {
         let rest = &file[at..within.end];
         let span = |length| Span { start: at, end: at + length, ..within };
@@ -133,7 +135,8 @@ pub(crate) fn unescape(text: &str) -> String {
 }
 
 fn foreign_length(text: &str, is_c: bool) -> Option<usize> {
-    let (mut at, mut depth) = (0, 0);
+    let mut at = 0;
+    let mut depth = 0;
     loop {
         let rest = &text[at..];
         let first = rest.chars().next()?;

@@ -128,7 +128,9 @@ impl<'a> Parser<'a> {
     }
 
     fn line(&mut self, block: Block) -> Result<Node> {
-        let (start, depth, first) = (self.at, self.depth, self.peek().clone());
+        let start = self.at;
+        let depth = self.depth;
+        let first = self.peek().clone();
         let node = |verb, span, arguments| Node {
             verb,
             span,
@@ -159,7 +161,8 @@ impl<'a> Parser<'a> {
             .iter()
             .filter(|form| form.within.contains(&block) && form.first_word() == first.text)
         {
-            (self.at, self.depth) = (start, depth);
+            self.at = start;
+            self.depth = depth;
             match self.form(form) {
                 Ok(arguments) => {
                     let mut node = node(form.verb, self.since(first.span), arguments);
@@ -238,7 +241,8 @@ impl<'a> Parser<'a> {
             };
             let mut value = self.expression()?;
             if name.ends_with("...") {
-                let (start, mut items) = (value.span, vec![value]);
+                let start = value.span;
+                let mut items = vec![value];
                 while self.take(",") {
                     items.push(self.expression()?);
                 }
@@ -254,7 +258,8 @@ impl<'a> Parser<'a> {
 }
 
 fn unknown_line(first: &Token, block: Block) -> Mistake {
-    let (word, here) = (first.text, block.description());
+    let word = first.text;
+    let here = block.description();
     let mut allowed: Vec<_> =
         FORMS.iter().filter(|form| form.within.contains(&block)).map(Form::first_word).collect();
     allowed.sort_unstable();

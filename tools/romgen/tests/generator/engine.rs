@@ -13,10 +13,8 @@ fn a_scrolled_map_shows_its_own_pixels_from_tiles_and_their_flips() {
     // Two shapes without symmetry, each in four ways of facing, in an order that does not repeat.
     let map = |x: u32, y: u32| {
         let choice = (x / 8 * 7 + y / 8 * 13 + x / 8 * (y / 8) / 3 + x / 72) % 8;
-        let (u, v) = (
-            if choice & 1 == 1 { 7 - x % 8 } else { x % 8 },
-            if choice & 2 == 2 { 7 - y % 8 } else { y % 8 },
-        );
+        let u = if choice & 1 == 1 { 7 - x % 8 } else { x % 8 };
+        let v = if choice & 2 == 2 { 7 - y % 8 } else { y % 8 };
         COLOURS[((u * u + v * 3 + u * v / 2 + choice / 4) % 4) as usize]
     };
     let source = "game \"Map\"\nscene only { foreground \"map.png\"
@@ -28,7 +26,8 @@ fn a_scrolled_map_shows_its_own_pixels_from_tiles_and_their_flips() {
     for (frame, left, top) in [(85, 903, 489), (150, 371, 85)] {
         let (width, pixels) = rom.picture(frame);
         for (at, pixel) in pixels.chunks(3).enumerate() {
-            let (x, y) = ((at % width) as u32, (at / width) as u32);
+            let x = (at % width) as u32;
+            let y = (at / width) as u32;
             assert_eq!(nearest(pixel), map(left + x, top + y), "at {x}, {y} in frame {frame}");
         }
     }

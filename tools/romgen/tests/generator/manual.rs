@@ -26,8 +26,8 @@ fn the_reference_has_every_form_and_property() {
 /// In each of its `diff` blocks, the lines without `+` are found, and those with it are added.
 #[test]
 fn the_tutorial_leads_to_a_second_scene() {
-    let (tutorial, mut source) =
-        (page("romgen"), include_str!("../../template/main.game").to_owned());
+    let tutorial = page("romgen");
+    let mut source = include_str!("../../template/main.game").to_owned();
     for block in tutorial.split("```diff\n").skip(1).filter_map(|rest| rest.split("```").next()) {
         let side = |signs: &'static str| -> String {
             let lines = block

@@ -71,8 +71,8 @@ fn each_mistake_gets_its_place_and_its_cause() {
         )
         .unwrap();
         let output = try_build(&folder, &folder.join("out"), &[]);
-        let (said, column) =
-            (text(&output.stderr), line[..line.find(marked).unwrap()].chars().count() + 1);
+        let said = text(&output.stderr);
+        let column = line[..line.find(marked).unwrap()].chars().count() + 1;
         assert_eq!(output.status.code(), Some(2), "{line}{said}");
         assert!(
             said.contains(&format!("main.game:2:{column}\n"))

@@ -44,7 +44,8 @@ fn join(into: &mut Vec<Value>, phases: &Value) {
 }
 
 fn written(phase: &Value) -> String {
-    let (name, children) = (phase["name"].as_str().unwrap(), items(&phase["children"]));
+    let name = phase["name"].as_str().unwrap();
+    let children = items(&phase["children"]);
     let inside: Vec<_> = children.iter().map(written).collect();
     if inside.is_empty() { name.into() } else { format!("{name} [{}]", inside.join(" ")) }
 }
