@@ -75,7 +75,8 @@ struct Cost {
 
 impl Bench {
     pub fn run(self) -> Result<Verdict> {
-        let (options, rom) = (&self.options, self.rom.as_deref());
+        let options = &self.options;
+        let rom = self.rom.as_deref();
         let is_inspected = self.inspect || self.time_travel;
         let game = if is_inspected {
             options.symbols.open(rom)?
@@ -105,9 +106,12 @@ impl Bench {
 }
 
 fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
-    let (mut crc, mut row, mut sound, mut samples) =
-        (crc32fast::Hasher::new(), Vec::new(), Vec::new(), 0);
-    let (progress, started) = (Progress::new(frames, "frames"), Instant::now());
+    let mut crc = crc32fast::Hasher::new();
+    let mut row = Vec::new();
+    let mut sound = Vec::new();
+    let mut samples = 0;
+    let progress = Progress::new(frames, "frames");
+    let started = Instant::now();
     for _ in 0..frames {
         let frame = inspector.play.moment().frame;
         inspector.finish_frame();
@@ -127,8 +131,8 @@ fn play(inspector: &mut Inspector, frames: u64, is_inspected: bool) -> Figures {
             }
         }
     }
-    let (seconds, history_bytes) =
-        (started.elapsed().as_secs_f64(), inspector.play.history_bytes());
+    let seconds = started.elapsed().as_secs_f64();
+    let history_bytes = inspector.play.history_bytes();
     Figures { frames, seconds, samples, picture_crc: crc.finalize(), history_bytes, travel: None }
 }
 

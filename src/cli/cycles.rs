@@ -80,7 +80,8 @@ impl Cycles {
     }
 
     fn write_table(&self, out: &mut impl Write, profile: &CycleProfile) -> io::Result<()> {
-        let (total, frames) = (profile.total, &profile.frames);
+        let total = profile.total;
+        let frames = &profile.frames;
         let Cost { running, waiting, dma, z80 } = total;
         writeln!(
             out,
@@ -112,7 +113,8 @@ impl Cycles {
         }
         writeln!(out, "{HEADINGS}  busy with callees    calls  function")?;
         profile.functions.iter().take(self.top).try_for_each(|function| {
-            let (own, all) = (columns(function.own), function.inclusive.busy());
+            let own = columns(function.own);
+            let all = function.inclusive.busy();
             writeln!(out, "{own} {all:>18} {:>8}  {}", function.calls, function.name)
         })
     }

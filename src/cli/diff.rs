@@ -83,7 +83,8 @@ impl Diff {
         &self,
         [old, new]: &[Inspector; 2],
     ) -> Result<Option<(Option<String>, Vec<String>)>> {
-        let (before, after) = (old.console().picture(), new.console().picture());
+        let before = old.console().picture();
+        let after = new.console().picture();
         let marked = (!before.rows().eq(after.rows()))
             .then(|| Image::of(before).difference(&Image::of(after)))
             .flatten();

@@ -38,7 +38,8 @@ impl Info {
 }
 
 fn as_json(game: &Game) -> serde_json::Value {
-    let (header, symbols) = (game.rom.header(), &game.symbols);
+    let header = game.rom.header();
+    let symbols = &game.symbols;
     let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     json!({
         "file": text(&game.path),
@@ -79,7 +80,9 @@ fn actor_tables(game: &Game) -> Vec<&str> {
 }
 
 fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
-    let (header, symbols, profile) = (game.rom.header(), &game.symbols, &game.profile);
+    let header = game.rom.header();
+    let symbols = &game.symbols;
+    let profile = &game.profile;
     let lower = |region| format!("{region:?}").to_lowercase();
     let regions: Vec<_> = header.regions.iter().copied().map(lower).collect();
     let regions = if regions.is_empty() { "none".into() } else { regions.join(", ") };
@@ -91,13 +94,15 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
     let found = symbols.format.map_or("none".into(), |format| {
         let file =
             symbols.path.as_ref().map_or("the ROM".into(), |path| path.display().to_string());
-        let (functions, variables) = (symbols.functions().len(), symbols.variables().len());
+        let functions = symbols.functions().len();
+        let variables = symbols.variables().len();
         format!("{file} ({format}): {functions} functions, {variables} variables")
     });
     let tables: Vec<_> =
         profile.tables.iter().filter(|table| !table.is_folded).map(|table| &*table.name).collect();
     let source = symbols.source.as_ref().map(|source| {
-        let (folder, typed) = (source.folder.display(), typed_from_source(game));
+        let folder = source.folder.display();
+        let typed = typed_from_source(game);
         format!("{folder}: {} C files, which give {typed} variables their types", source.units)
     });
     let is_guessed = profile.actors.has_guesses();

@@ -180,8 +180,10 @@ impl Inspect {
             inspection.run_through(frame)?;
             inspection.compared = Some(inspection.read_tables());
         }
-        let (mut out, mut is_found) = (BufWriter::new(terminal::output()), false);
-        let (mut fault, mut was_read) = (None, false);
+        let mut out = BufWriter::new(terminal::output());
+        let mut is_found = false;
+        let mut fault = None;
+        let mut was_read = false;
         for frame in first..=last {
             inspection.run_through(frame)?;
             let truth =
@@ -312,7 +314,8 @@ impl<'a> Inspection<'a> {
 
     fn print(&mut self, out: &mut impl Write) -> Result<()> {
         let is_first = !std::mem::replace(&mut self.has_printed, true);
-        let (arguments, inspector) = (self.arguments, &self.inspector);
+        let arguments = self.arguments;
+        let inspector = &self.inspector;
         let frame = inspector.play.shown_frame().unwrap_or(0);
         if let (Some(expression), Some(text)) = (&self.expression, &arguments.eval) {
             let value = inspector
@@ -346,7 +349,8 @@ impl<'a> Inspection<'a> {
             Vec::new()
         };
         if arguments.json {
-            let (differences, growth) = (differences.as_deref(), &growth[..]);
+            let differences = differences.as_deref();
+            let growth = &growth[..];
             serde_json::to_writer(
                 &mut *out,
                 &JsonFrame {

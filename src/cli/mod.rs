@@ -135,7 +135,8 @@ fn with_default_command(mut words: Vec<OsString>) -> Vec<OsString> {
     let Some(first) = words.get(1) else {
         return ["megascope", "run", "--debug"].map(OsString::from).into();
     };
-    let (command, text) = (Arguments::command(), first.to_string_lossy());
+    let command = Arguments::command();
+    let text = first.to_string_lossy();
     let mut names = command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
     let is_mistyped =
         |name| strsim::jaro(name, &text) > 0.8 && !text.contains('.') && !Path::new(first).exists();

@@ -153,7 +153,8 @@ impl PlayOptions {
             "--load-state: a state belongs to one build; use --input instead"
         );
         ensure!(self.sram.is_none(), "--sram: both builds would write it; use --sram-copy instead");
-        let (old, new) = (self.symbols.open(Some(old))?, self.symbols.open(Some(new))?);
+        let old = self.symbols.open(Some(old))?;
+        let new = self.symbols.open(Some(new))?;
         let start = self.start_from(&old, Builds::Any).or_else(|_| self.start(&new))?;
         Ok([Inspector::new(old, start.clone(), None)?, Inspector::new(new, start, None)?])
     }
@@ -199,7 +200,8 @@ impl PlayOptions {
             );
         }
         if let (Some(path), Some(recording)) = (&self.input, &recording) {
-            let (path, first) = (path.display(), recording.frames.start);
+            let path = path.display();
+            let first = recording.frames.start;
             let is_covered = state.as_ref().map_or(0, SaveState::frame) >= first;
             ensure!(
                 is_covered,
@@ -209,7 +211,8 @@ impl PlayOptions {
                 warn(format_args!("{path}: {warning}"));
             }
         }
-        let (presses, battery) = (self.press.clone(), self.sram.clone());
+        let presses = self.press.clone();
+        let battery = self.sram.clone();
         Start { presses, recording, state, battery, ..Start::new(model) }
             .with_copy_of_save(self.sram_copy.as_deref())
     }

@@ -71,7 +71,8 @@ impl Run {
     }
 
     fn prepare(&self) -> Result<(Inspector, Option<Recorder>)> {
-        let (options, rom) = (&self.options, self.rom.as_deref());
+        let options = &self.options;
+        let rom = self.rom.as_deref();
         // A save state holds the call stack, which must be followed from the start.
         let is_inspected = !self.headless
             || self.debug

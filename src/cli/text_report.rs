@@ -83,7 +83,8 @@ fn add_phases(phases: Vec<&Phase>, level: usize, depth: usize, rows: &mut Vec<Ve
         .filter(|_| level < depth)
         .for_each(|phase| by_name.entry(phase.label()).or_default().push(phase));
     for (name, calls) in by_name {
-        let (first, last) = (calls[0], calls[calls.len() - 1]);
+        let first = calls[0];
+        let last = calls[calls.len() - 1];
         let cut = |is_cut| if is_cut { "~" } else { "" };
         rows.push(vec![
             format!("{}{name}", "  ".repeat(level)),

@@ -68,8 +68,8 @@ impl Trace {
         self.options.destinations(&[inspector.game()]).add(&self.output, FileKind::Other)?;
         let (file, out) = Streamed::create(&self.output)?;
         let hertz = inspector.console().model().region.master_clock_hz().into();
-        let (mut writer, mut narrator) =
-            (TraceWriter { out, hertz, frame_start: 0 }, Narrator::new(&inspector, last));
+        let mut writer = TraceWriter { out, hertz, frame_start: 0 };
+        let mut narrator = Narrator::new(&inspector, last);
         let written = writer.begin(&inspector.game().title()).and_then(|()| {
             loop {
                 if inspector.play.shown_frame() >= Some(self.frame) {
@@ -105,7 +105,8 @@ impl<W: Write> TraceWriter<W> {
     }
 
     fn event(&mut self, track: Track, mut event: Value) -> io::Result<()> {
-        (event["pid"], event["tid"]) = (1.into(), (track as u8).into());
+        event["pid"] = 1.into();
+        event["tid"] = (track as u8).into();
         write!(self.out, ",\n{event}")
     }
 
@@ -121,7 +122,8 @@ impl<W: Write> TraceWriter<W> {
         ticks: &Range<u32>,
         details: Value,
     ) -> io::Result<()> {
-        let (start, end) = (self.microseconds(ticks.start), self.microseconds(ticks.end));
+        let start = self.microseconds(ticks.start);
+        let end = self.microseconds(ticks.end);
         self.event(
             track,
             json!({"ph": "X", "name": name, "ts": start, "dur": end - start, "args": details}),
@@ -130,7 +132,9 @@ impl<W: Write> TraceWriter<W> {
 
     fn frame(&mut self, report: &FrameReport) -> io::Result<()> {
         self.frame_start = report.start.0;
-        let (timeline, timing, start) = (&report.timeline, report.timing, self.microseconds(0));
+        let timeline = &report.timeline;
+        let timing = report.timing;
+        let start = self.microseconds(0);
         let name = format!("frame {}{}", report.frame, if timing.lag { " (lag)" } else { "" });
         self.slice(
             Track::Frames,

@@ -75,14 +75,16 @@ impl Variables {
             self.search = Some(word.to_string_lossy().into_owned());
         }
         let mut inspector = self.options.inspector_for(self.rom.as_deref(), self.frame, None)?;
-        let (all, game) = (globals::list(&inspector.profile().scope), inspector.game().name());
+        let all = globals::list(&inspector.profile().scope);
+        let game = inspector.game().name();
         ensure!(
             !all.is_empty(),
             "{game}: no variable has a name; give its symbols with --symbols, or name some in a profile"
         );
         let search = self.search.as_deref().unwrap_or_default();
         let found = globals::search(&all, search, &inspector.profile().scope.types);
-        let (mut narrator, mut earlier) = (Narrator::new(&inspector, self.frame), None);
+        let mut narrator = Narrator::new(&inspector, self.frame);
+        let mut earlier = None;
         if let Some(before) = self.frame.checked_sub(1) {
             narrator.run_through(&mut inspector, before);
             earlier = RamCopy::of_present(&inspector).filter(|copy| copy.frame == before);
@@ -148,12 +150,14 @@ impl Variables {
             plain(&format!("{}{}", "  ".repeat(depth), &item.name[own_name_at..]))
         };
         let type_of = |item: &Item| plain(&item.type_name(reading.types()));
-        let (names, types) = (widest(&name_of), widest(&|_, item, _| type_of(item)));
+        let names = widest(&name_of);
+        let types = widest(&|_, item, _| type_of(item));
         for (depth, line) in &lines {
             match line {
                 Line::Item { item, own_name_at, is_open } => {
                     let mark = if reading.former(item).is_some() { '*' } else { ' ' };
-                    let (name, type_name) = (name_of(*depth, item, *own_name_at), type_of(item));
+                    let name = name_of(*depth, item, *own_name_at);
+                    let type_name = type_of(item);
                     let is_spread = *is_open == Some(true)
                         && !item.is_scalar()
                         && !item.holds_characters(reading.types());

@@ -112,7 +112,8 @@ impl Reader<'_> {
     }
 
     fn plane(&self, layer: Layer) -> Option<PixelSource> {
-        let (registers, cell_height) = (&self.vdp.registers, 8 * self.rows_per_line);
+        let registers = &self.vdp.registers;
+        let cell_height = 8 * self.rows_per_line;
         let (number, table) = match layer {
             Layer::PlaneB => (1, registers.plane_b_table()),
             _ if registers.window_columns(self.line()).contains(&(self.x / 16)) => {
@@ -227,8 +228,8 @@ impl Watcher for Beam {
     fn stepped(&mut self, _: Step, _: Events, console: &Console, _: &[Call]) -> Flow {
         let vdp = &console.hardware().vdp;
         let wanted = (self.y >> u8::from(vdp.registers.double_resolution())) as u16;
-        let (line, h_counter) =
-            (console.scanline(), usize::from(vdp.counter_at(console.now()) as u8));
+        let line = console.scanline();
+        let h_counter = usize::from(vdp.counter_at(console.now()) as u8);
         // A line starts in the blanking before it, and the H counter counts pairs of pixels.
         let is_at_column = (self.x / 2..=vdp.registers.active_width() / 2).contains(&h_counter);
         let is_past = line > wanted && line < vdp.registers.active_lines();

@@ -134,7 +134,8 @@ impl Search {
     fn stored_by(&self, event: &Event, console: &Console) -> Option<(Writer, Option<Stored>)> {
         if let Event::DmaStarted(transfer) = *event {
             let space = if transfer.kind == DmaKind::Copy { Space::Vram } else { Space::Bus };
-            let (mut stored, mut first_source) = (Vec::new(), None);
+            let mut stored = Vec::new();
+            let mut first_source = None;
             for (keys, source) in
                 written::dma_steps(transfer).filter(|(keys, _)| self.overlaps(keys))
             {
@@ -145,7 +146,8 @@ impl Search {
                     first_source = Some(Location { space, address });
                 }
             }
-            let (source, has_source) = (first_source?, transfer.kind != DmaKind::Fill);
+            let source = first_source?;
+            let has_source = transfer.kind != DmaKind::Fill;
             return Some((Writer::Dma(has_source.then_some(source)), has_source.then_some(stored)));
         }
         let keys = written::keys_of_event(event).filter(|keys| self.overlaps(keys))?;
@@ -198,7 +200,8 @@ impl Watcher for Search {
             && self.overlaps(&keys)
         {
             let stored = Some(self.select(keys, patch.address, &patch.bytes));
-            let (moment, scanline) = (entry.moment, console.scanline());
+            let moment = entry.moment;
+            let scanline = console.scanline();
             self.last = Some(Hit { moment, scanline, writer: Writer::Debugger, stored });
         }
     }
@@ -243,8 +246,8 @@ impl<P: Probes> Session<P> {
                 stored.into_iter().for_each(|(offset, byte)| new[offset as usize] = byte);
                 new
             });
-            let (pc, calls) =
-                (Address::new(console.registers().pc()), fork.player.tracker.calls().into());
+            let pc = Address::new(console.registers().pc());
+            let calls = fork.player.tracker.calls().into();
             return Ok(Some(FoundWrite { moment, scanline, pc, writer, calls, old, new }));
         }
         Ok(None)

@@ -61,8 +61,8 @@ impl App {
         let mut notices = Notices::default();
         launch.inspector.game().warnings().iter().for_each(|warning| notices.show_warning(warning));
         let mut game = RunningGame::new(launch.inspector, launch.source);
-        (game.hurries_to, game.is_paused) =
-            (launch.options.pause_at, launch.options.pause_at.is_some());
+        game.hurries_to = launch.options.pause_at;
+        game.is_paused = launch.options.pause_at.is_some();
         let file = |name| folder.as_ref().map(|folder| folder.join(name));
         let mut settings_file = StoredFile::<Settings>::new(file("settings.toml"));
         let mut remembered_file = StoredFile::<Remembered>::new(file("window.toml"));
@@ -70,7 +70,8 @@ impl App {
         notices.report(remembered_file.load());
 
         // Flags go into the baseline too, so that they are not saved.
-        let (settings, flags) = (&mut settings_file.baseline, &launch.options);
+        let settings = &mut settings_file.baseline;
+        let flags = &launch.options;
         settings.volume = flags.volume.unwrap_or(settings.volume);
         settings.full_screen = flags.full_screen.unwrap_or(settings.full_screen);
         settings.borders = flags.borders.unwrap_or(settings.borders);

@@ -38,7 +38,8 @@ impl FileWatch {
     pub fn has_changed(&mut self, now: Instant) -> bool {
         let stamps = self.stamps();
         if stamps != self.seen {
-            (self.seen, self.changed_at) = (stamps, Some(now));
+            self.seen = stamps;
+            self.changed_at = Some(now);
         }
         let exists = matches!(self.seen.first(), Some(Some((1.., _))));
         exists && self.changed_at.take_if(|then| now >= *then + REST).is_some()

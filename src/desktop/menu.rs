@@ -137,7 +137,8 @@ impl App {
     }
 
     fn scrubber(&mut self, ui: &mut Ui) {
-        let (mut frame, past) = (self.game.frame(), self.game.inspector().play.frames());
+        let mut frame = self.game.frame();
+        let past = self.game.inspector().play.frames();
         ui.spacing_mut().slider_width = (ui.available_width() - 420.0).max(60.0);
         let slider =
             egui::Slider::new(&mut frame, past.start..=past.end.saturating_sub(1).max(past.start))
@@ -158,7 +159,8 @@ impl App {
             self.game.inspector_for_edits().edit().thaw_all();
         }
         let inspector = self.game.inspector();
-        let (moment, report) = (inspector.play.moment(), self.overlay.report(&self.game));
+        let moment = inspector.play.moment();
+        let report = self.overlay.report(&self.game);
         let stop = self.game.last_break.as_ref().filter(|stop| stop.0 == moment);
         let badges = [
             (

@@ -71,7 +71,8 @@ pub(crate) fn play(
 ) -> (Inspector, anyhow::Result<()>) {
     let mut app = app::App::new(launch, settings::folder());
     app.game.serving = server.map(game::Serving::new);
-    (app.game.recorder, app.game.write_last) = (outputs.recorder, outputs.write_last);
+    app.game.recorder = outputs.recorder;
+    app.game.write_last = outputs.write_last;
     app.speakers = Some(sound::Speakers::default());
     let played = catch_unwind(AssertUnwindSafe(|| window::run(&mut app))).unwrap_or_else(|panic| {
         // The machine may be in the midst of an instruction, but what led to it is sound.

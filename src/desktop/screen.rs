@@ -33,7 +33,8 @@ impl Screen {
         console: &Console,
         settings: &Settings,
     ) -> (egui::Response, RectTransform) {
-        let (space, picture) = (ui.available_rect_before_wrap(), console.picture());
+        let space = ui.available_rect_before_wrap();
+        let picture = console.picture();
         let pixels = vec2(picture.width() as f32, picture.height() as f32);
         let density = ui.pixels_per_point();
         let size = fitted_size(pixels, picture.aspect_ratio(), space.size() * density, settings);

@@ -26,8 +26,11 @@ pub(super) fn apply(context: &egui::Context) {
         style.interaction.selectable_labels = false;
         style.spacing.scroll = egui::style::ScrollStyle::thin();
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
-        (visuals.warn_fg_color, visuals.error_fg_color) = (CHANGED, BAD);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = WELL;
+        visuals.warn_fg_color = CHANGED;
+        visuals.error_fg_color = BAD;
         visuals.faint_bg_color = Color32::from_rgb(0x21, 0x26, 0x30);
         visuals.hyperlink_color = ACCENT;
         // Blinking would keep a paused window drawing.

@@ -217,7 +217,8 @@ impl OpenWindow {
     }
 
     fn draw(&mut self, app: &mut App) -> anyhow::Result<()> {
-        let (shapes, context) = (self.run_egui(app), self.egui.egui_ctx());
+        let shapes = self.run_egui(app);
+        let context = self.egui.egui_ctx();
         let pixels_per_point = context.pixels_per_point();
         let is_shown = self.graphics.draw(&FrameContents {
             shapes: &context.tessellate(shapes, pixels_per_point),

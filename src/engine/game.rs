@@ -42,7 +42,8 @@ pub(crate) struct Game {
 impl Game {
     pub fn open(files: &GameFiles) -> Result<Self> {
         let mut game = Self::open_with_symbols(files)?;
-        let (rom, symbols) = (game.rom.bytes(), game.symbols.clone());
+        let rom = game.rom.bytes();
+        let symbols = game.symbols.clone();
         let profile = match (&game.path, &files.profile) {
             (Some(path), chosen) => {
                 let usual = game.usual_profile_path().filter(|path| path.is_file());

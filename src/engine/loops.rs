@@ -44,7 +44,8 @@ pub(super) fn stretches(names: &[&str], symbols: &Symbols, rom: &[u8]) -> Vec<St
 
 /// Empty unless DWARF shows one of the functions inlined in this one.
 fn from_dwarf(names: &[&str], function: &Function, symbols: &Symbols) -> Vec<Stretch> {
-    let (spans, end) = (symbols.inlines.spans(), function.start.offset(function.size));
+    let spans = symbols.inlines.spans();
+    let end = function.start.offset(function.size);
     let inner = spans[spans.partition_point(|span| span.0 <= function.start)..].iter();
     let inner = inner.map(|span| span.0).take_while(|&start| start < end);
     let edges: Vec<_> = [function.start].into_iter().chain(inner).chain([end]).collect();
@@ -67,11 +68,13 @@ impl<'a> Landmarks<'a> {
         symbols: &Symbols,
         usage: &'a Usage,
     ) -> Option<Self> {
-        let (mut owners, mut loops) = (HashMap::new(), vec![&*host.name]);
+        let mut owners = HashMap::new();
+        let mut loops = vec![&*host.name];
         let mut next = 0;
         while let Some(&owner) = loops.get(next) {
             next += 1;
-            let (mut waiting, mut seen) = (vec![owner], HashSet::new());
+            let mut waiting = vec![owner];
+            let mut seen = HashSet::new();
             while let Some(function) = waiting.pop().and_then(|name| usage.functions.get(name)) {
                 for name in &function.mentions {
                     owners.entry(&**name).or_insert(Some(owner)).take_if(|known| *known != owner);
@@ -148,12 +151,15 @@ fn control_flow(function: &Function, rom: &[u8]) -> DiGraph<Range<u32>, ()> {
             .and_then(<[u8]>::first_chunk)
             .map_or(0, |it| u16::from_be_bytes(*it))
     };
-    let (mut at, end) = (function.start.get(), function.start.get() + function.size);
-    let (mut flow, mut nodes, mut edges) = (DiGraph::new(), BTreeMap::new(), Vec::new());
+    let mut at = function.start.get();
+    let end = function.start.get() + function.size;
+    let mut flow = DiGraph::new();
+    let mut nodes = BTreeMap::new();
+    let mut edges = Vec::new();
     while at < end {
         let instruction = disassemble(Address::new(at), &word, &|_| None);
-        let (node, mnemonic) =
-            (flow.add_node(at..at + instruction.length), instruction.text.split([' ', '.']).next());
+        let node = flow.add_node(at..at + instruction.length);
+        let mnemonic = instruction.text.split([' ', '.']).next();
         nodes.insert(at, node);
         let has_table = word(Address::new(at)) == JUMP_BY_TABLE;
         at += instruction.length;
@@ -162,7 +168,8 @@ fn control_flow(function: &Function, rom: &[u8]) -> DiGraph<Range<u32>, ()> {
             (!matches!(mnemonic, Some("bra" | "jmp" | "rts" | "rte"))).then_some((node, at)),
         );
         // A table ends where the first of the cases after it starts.
-        let (table, mut table_end) = (at, end);
+        let table = at;
+        let mut table_end = end;
         while has_table && at < table_end {
             let case = table.wrapping_add_signed((word(Address::new(at)) as i16).into());
             if case % 2 == 1 || !(function.start.get()..end).contains(&case) {

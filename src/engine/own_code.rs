@@ -75,7 +75,8 @@ pub(super) fn add(
 fn gaps_between(phases: &[Phase], length: u32) -> Vec<Range<u32>> {
     let mut taken: Vec<_> = phases.iter().flat_map(Phase::pieces).map(|it| it.ticks).collect();
     taken.sort_unstable_by_key(|ticks| ticks.start);
-    let (mut gaps, mut reached) = (Vec::new(), 0);
+    let mut gaps = Vec::new();
+    let mut reached = 0;
     for ticks in taken {
         gaps.push(reached..ticks.start);
         reached = ticks.end.max(reached);

@@ -97,7 +97,8 @@ impl Phase {
     /// From its start to its end, with whatever ran in between.
     fn whole(&self) -> Stretch {
         let Self { start_line, end_line, cycles, .. } = *self;
-        let (ticks, description) = (self.ticks.clone(), String::new());
+        let ticks = self.ticks.clone();
+        let description = String::new();
         Stretch { start_line, end_line, cycles, ticks, description }
     }
 
@@ -116,7 +117,8 @@ impl Phase {
             self.pieces.push(self.whole());
         }
         let piece = Stretch::new(record, ticks, cycles);
-        (self.ticks.end, self.end_line) = (piece.ticks.end, piece.end_line);
+        self.ticks.end = piece.ticks.end;
+        self.end_line = piece.end_line;
         self.cycles += cycles;
         self.pieces.push(piece);
     }
@@ -161,7 +163,8 @@ fn own_cycles(record: &FrameRecord) -> Vec<u32> {
     // An entry holds what was taken from its span until that span's turn comes.
     let mut cycles = vec![0; record.spans.len()];
     for (number, span) in record.spans.iter().enumerate().rev() {
-        let (whole, taken) = (record.cycles(span.start..span.end), cycles[number]);
+        let whole = record.cycles(span.start..span.end);
+        let taken = cycles[number];
         cycles[number] = whole.saturating_sub(taken);
         if let Some(parent) = span.parent.and_then(|parent| cycles.get_mut(usize::from(parent))) {
             *parent += if kind_of(span.callee).preempts() { whole } else { taken };

@@ -91,7 +91,8 @@ impl Game {
 
     /// The ROM's source files that a user or an editor means by a path.
     pub fn sources_meant_by(&self, path: &str) -> Vec<FileId> {
-        let (lines, on_disk) = (&self.symbols.lines, Path::new(path));
+        let lines = &self.symbols.lines;
+        let on_disk = Path::new(path);
         let namesakes = lines.files().filter(|(_, file)| shared_tail(&file.path, path) > 0);
         let found: Vec<_> = namesakes.map(|(id, _)| (id, self.find_source(id))).collect();
         let found_at = |id| found.iter().find(|known| known.0 == id)?.1.as_deref();
@@ -144,7 +145,8 @@ impl Game {
         let lines = &self.symbols.lines;
         let main = &lines.file(lines.main_file()?).path;
         let found = find_by_tail(main, folders).next()?;
-        let (main_parts, parts) = (parts_of(main), parts_of(recorded));
+        let main_parts = parts_of(main);
+        let parts = parts_of(recorded);
         let shared = main_parts.iter().zip(&parts).take_while(|(one, other)| one == other).count();
         file_under(found.ancestors().nth(main_parts.len() - shared)?, &parts[shared..])
     }

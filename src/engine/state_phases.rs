@@ -29,14 +29,16 @@ pub(super) fn arrange(record: &FrameRecord, top: Vec<Phase>) -> Vec<Phase> {
         top.into_iter().partition(|phase| phase.kind.preempts());
     let mut frame = Frame { record, preempting, periods: periods_of(record) };
     calls.into_iter().for_each(|call| frame.place(call));
-    let (mut phases, count) = (Vec::new(), frame.periods.len());
+    let mut phases = Vec::new();
+    let count = frame.periods.len();
     for (number, period) in std::mem::take(&mut frame.periods).into_iter().enumerate() {
         let Some(value) = period.value else {
             phases.extend(period.calls);
             continue;
         };
         let mut state = frame.phase(value, PhaseKind::State, period.ticks, period.calls);
-        (state.continued, state.unfinished) = (number == 0, number + 1 == count);
+        state.continued = number == 0;
+        state.unfinished = number + 1 == count;
         phases.extend((state.cycles > 0 || state.continued || state.unfinished).then_some(state));
     }
     frame.preempting.extend(phases);

@@ -83,7 +83,8 @@ impl<'a> ProfileEditor<'a> {
     pub fn correct_actors(&mut self, name: &str, texts: &ActorTexts) -> Result<PathBuf> {
         let mut keys = actor_keys(self.inspector.profile(), name);
         for (key, text) in ACTOR_KEYS.into_iter().zip(texts) {
-            let (old, new) = (text_of(keys.get(key)), text.trim());
+            let old = text_of(keys.get(key));
+            let new = text.trim();
             if old == new {
                 continue;
             }

@@ -112,7 +112,8 @@ struct LogCursor {
 
 impl LogCursor {
     fn take_news<'a>(&mut self, inspector: &'a Inspector) -> &'a [Note] {
-        let (frame, notes) = (inspector.play.shown_frame(), inspector.play.notes());
+        let frame = inspector.play.shown_frame();
+        let notes = inspector.play.notes();
         let first = match frame.cmp(&self.frame) {
             std::cmp::Ordering::Less => notes.len(),
             std::cmp::Ordering::Equal => self.told.min(notes.len()),

@@ -221,7 +221,8 @@ impl Case<'_> {
             inspector.play.outputs().mixer().abandon();
         }
         let mut counter = settings.coverage.then(Counter::default);
-        let (mut failures, mut samples) = (Vec::new(), Vec::new());
+        let mut failures = Vec::new();
+        let mut samples = Vec::new();
         for frame in frames.clone() {
             stop_if_asked().map_err(|cause| Interruption::Invalid(1, cause.to_string()))?;
             match script.buttons(&inspector)? {

@@ -8,7 +8,8 @@ use std::path::{Component, Path, PathBuf};
 
 /// The way from a folder to a file, so that the test still runs after the project has moved.
 fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
-    let (folder, file) = (folder.canonicalize()?, file.canonicalize()?);
+    let folder = folder.canonicalize()?;
+    let file = file.canonicalize()?;
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let path =

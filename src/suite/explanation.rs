@@ -59,7 +59,8 @@ fn run_again(case: &Case, start: &Start) -> Result<Inspector> {
 fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
     let mut inspector = run_again(case, start)?;
     inspector.breakpoints.on_fault = true;
-    let (mut text, mut stops_left) = (String::new(), MOST_FAULTS_FOLLOWED);
+    let mut text = String::new();
+    let mut stops_left = MOST_FAULTS_FOLLOWED;
     while inspector.play.moment().frame <= frame
         && inspector.console().crash().is_none()
         && stops_left > 0
@@ -79,7 +80,8 @@ fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
 }
 
 fn command_line(case: &Case, pressed: &[String], frame: u64) -> String {
-    let (plan, Model { region, pad, tmss, tolerant, ram_seed }) = (case.plan, case.start.model);
+    let plan = case.plan;
+    let Model { region, pad, tmss, tolerant, ram_seed } = case.start.model;
     let shown =
         |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let recorded = case.start.recording.as_ref().and_then(|recording| recording.model);

@@ -31,14 +31,12 @@ pub(crate) fn write_report(results: &[CaseResult], out: &mut impl Write) -> io::
             Status::Failed(failures) => ("failed", failures.join("\n\n")),
             Status::Invalid(cause) => ("invalid", cause.clone()),
         };
-        let (open, seconds) = (
-            if result.status == Status::Passed && result.warnings.is_empty() {
-                ""
-            } else {
-                " open"
-            },
-            result.duration.as_secs_f64(),
-        );
+        let open = if result.status == Status::Passed && result.warnings.is_empty() {
+            ""
+        } else {
+            " open"
+        };
+        let seconds = result.duration.as_secs_f64();
         writeln!(
             out,
             "<details class=\"{word}\"{open}><summary>{} <small>{word}, {seconds:.2} s</small></summary>",

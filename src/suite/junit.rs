@@ -36,8 +36,10 @@ fn test_case(result: &CaseResult) -> String {
     if !result.warnings.is_empty() {
         body += &format!("<system-err>{}</system-err>", Escaped(&result.warning_lines()));
     }
-    let (file, seconds) = (result.file.to_string_lossy(), result.duration.as_secs_f64());
-    let (name, file) = (Escaped(&result.name), Escaped(&file));
+    let file = result.file.to_string_lossy();
+    let seconds = result.duration.as_secs_f64();
+    let name = Escaped(&result.name);
+    let file = Escaped(&file);
     format!(
         "<testcase name=\"{name}\" classname=\"{file}\" file=\"{file}\" time=\"{seconds:.3}\">{body}</testcase>\n"
     )

@@ -187,12 +187,13 @@ pub(crate) fn run(
     settings: Settings,
     mut finished: impl FnMut(&[CaseResult]),
 ) -> (Vec<CaseResult>, Coverage) {
-    let (waiting, shared) =
-        (Mutex::new(tests.iter().enumerate()), Shared { settings, ..Shared::default() });
+    let waiting = Mutex::new(tests.iter().enumerate());
+    let shared = Shared { settings, ..Shared::default() };
     let (sender, receiver) = mpsc::channel();
     let mut results: Vec<_> = std::thread::scope(|scope| {
         for sender in vec![sender; jobs.min(tests.len())] {
-            let (waiting, shared) = (&waiting, &shared);
+            let waiting = &waiting;
+            let shared = &shared;
             scope.spawn(move || {
                 while let Some((number, test)) =
                     waiting.lock().ok().and_then(|mut waiting| waiting.next())

@@ -229,8 +229,9 @@ fn variants(
     tmss: Option<bool>,
     tolerant: Option<bool>,
 ) -> Result<Vec<Variant>, String> {
-    let (regions, pads, seeds) =
-        (OneOrMany::choices(regions), OneOrMany::choices(pads), OneOrMany::choices(seeds));
+    let regions = OneOrMany::choices(regions);
+    let pads = OneOrMany::choices(pads);
+    let seeds = OneOrMany::choices(seeds);
     if !(1..=MOST_VARIANTS).contains(&(regions.len() * pads.len()).saturating_mul(seeds.len())) {
         return Err(format!(
             "the lists in `region`, `pad` and `ram_seed` must make from 1 to {MOST_VARIANTS} combinations"

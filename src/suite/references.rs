@@ -132,7 +132,8 @@ impl References<'_> {
             }
             if !self.bless || objector.is_some() {
                 write(&copy, &actual()?)?;
-                let (path, copy) = (path.display(), copy.display());
+                let path = path.display();
+                let copy = copy.display();
                 return Ok(Some(format!("{path}: {difference}\n  actual: {copy}")));
             }
             self.blessed.push((if path.exists() { "changed" } else { "new" }, path.into()));
@@ -150,7 +151,8 @@ impl References<'_> {
         area: Option<Area>,
         picture: Picture,
     ) -> Result<Option<String>> {
-        let (path, whole) = (self.path_of(file), Image::of(picture));
+        let path = self.path_of(file);
+        let whole = Image::of(picture);
         let (width, height) = whole.size();
         let actual = whole.cropped(area.unwrap_or([0, 0, width, height]));
         let actual = actual.with_context(|| {

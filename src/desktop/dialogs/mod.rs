@@ -52,7 +52,8 @@ impl App {
             Dialog::Controls(_) => ("Controls", 740.0),
             Dialog::Slots(_) => ("Save slots", 740.0),
         };
-        let (mut is_open, room) = (true, ui.ctx().content_rect().size() - egui::vec2(40.0, 70.0));
+        let mut is_open = true;
+        let room = ui.ctx().content_rect().size() - egui::vec2(40.0, 70.0);
         let window =
             egui::Window::new(title).open(&mut is_open).collapsible(false).resizable(false);
         // egui would keep the smallest size that the dialog has had. It still shrinks to its contents.

@@ -199,7 +199,8 @@ impl RunningGame {
         if self.replayed.is_none() {
             self.inspector.finish_frame();
         } else if let Some(fault @ Break::Fault(..)) = self.inspector.run_frame() {
-            (self.hurries_to, self.returns_to) = (None, None);
+            self.hurries_to = None;
+            self.returns_to = None;
             self.stop_for(fault);
         }
     }
@@ -235,7 +236,9 @@ impl RunningGame {
 
     /// For moving through time, which pauses the game.
     fn paused_inspector(&mut self) -> &mut Inspector {
-        (self.is_paused, self.has_rewound, self.hurries_to) = (true, false, None);
+        self.is_paused = true;
+        self.has_rewound = false;
+        self.hurries_to = None;
         self.returns_to = None;
         self.revision += 1;
         &mut self.inspector

@@ -40,7 +40,8 @@ impl RunningGame {
             Step::Play(_, play, _) => play.timeline.history_bytes(),
             Step::Save(_) => 0,
         };
-        let (steps, cap) = (&mut self.undoable.steps, self.source.history_bytes.saturating_mul(2));
+        let steps = &mut self.undoable.steps;
+        let cap = self.source.history_bytes.saturating_mul(2);
         steps.push_back(step);
         while steps.len() > MOST_STEPS
             || steps.len() > 1 && steps.iter().map(bytes).sum::<usize>() > cap
@@ -74,7 +75,8 @@ impl RunningGame {
     /// A state that this play has passed through is a way back along it. Any other starts a new play.
     pub fn load_state(&mut self, state: SaveState, notices: &mut Notices) {
         self.keep_dropped_future();
-        let (before, part) = (self.present_as(Loss::Load), self.recorded_part());
+        let before = self.present_as(Loss::Load);
+        let part = self.recorded_part();
         let end = self.inspector.play.frames().end;
         if !self.inspector_for_edits().travel().rewind_to(&state) {
             self.inspector.travel().restore(state);
@@ -82,7 +84,9 @@ impl RunningGame {
         } else if self.recorder.is_some() {
             self.undoable.dropped_frames = Some(end - self.inspector.play.frames().end);
         }
-        (self.has_rewound, self.hurries_to, self.returns_to) = (false, None, None);
+        self.has_rewound = false;
+        self.hurries_to = None;
+        self.returns_to = None;
         before.into_iter().for_each(|step| self.remember(step));
     }
 
@@ -98,7 +102,8 @@ impl RunningGame {
             Some(Step::Play(loss, play, notes)) => {
                 let present = self.present_as(loss);
                 self.return_to(*play, notices);
-                (self.notes, self.next_noted_frame) = (notes, self.inspector.play.frames().end);
+                self.notes = notes;
+                self.next_noted_frame = self.inspector.play.frames().end;
                 // A button that is still down would drop the future again.
                 self.is_paused |= self.inspector.play.is_in_past();
                 (
@@ -113,9 +118,12 @@ impl RunningGame {
 
     fn return_to(&mut self, play: KeptPlay, notices: &mut Notices) {
         let beginning = |game: &Self| game.inspector.play.first_state().map(Arc::as_ptr);
-        let (began, part) = (beginning(self), self.recorded_part());
+        let began = beginning(self);
+        let part = self.recorded_part();
         self.inspector_for_edits().travel().return_to(play);
-        (self.has_rewound, self.hurries_to, self.returns_to) = (false, None, None);
+        self.has_rewound = false;
+        self.hurries_to = None;
+        self.returns_to = None;
         if beginning(self) != began {
             self.set_aside(part, notices);
         } else if let Some(recorder) = &self.recorder {

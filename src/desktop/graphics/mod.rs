@@ -134,8 +134,10 @@ fn no_usable_gpu() -> anyhow::Error {
 
 impl Gpu {
     fn new(output: Box<dyn Output>, textures: &Textures) -> Self {
-        let (device, first_error) = (output.device(), Arc::<OnceLock<String>>::default());
-        let (on_error, on_loss) = (first_error.clone(), first_error.clone());
+        let device = output.device();
+        let first_error = Arc::<OnceLock<String>>::default();
+        let on_error = first_error.clone();
+        let on_loss = first_error.clone();
         // Without a handler, wgpu panics.
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, cause| drop(on_loss.set(cause)));

@@ -25,8 +25,10 @@ impl Textures {
 }
 
 fn patch(whole: &mut ImageData, [left, top]: [usize; 2], part: &ImageData) {
-    let (ImageData::Color(whole), ImageData::Color(part)) = (whole, part);
-    let (width, pixels) = (whole.width(), &mut Arc::make_mut(whole).pixels);
+    let ImageData::Color(whole) = whole;
+    let ImageData::Color(part) = part;
+    let width = whole.width();
+    let pixels = &mut Arc::make_mut(whole).pixels;
     for (row, line) in part.pixels.chunks_exact(part.width().max(1)).zip(top..) {
         pixels[line * width + left..][..row.len()].copy_from_slice(row);
     }
@@ -39,8 +41,11 @@ mod tests {
 
     #[test]
     fn the_copy_follows_patches_and_forgets_what_is_freed() {
-        let (kept, freed) = (TextureId::Managed(0), TextureId::Managed(1));
-        let (dark, lit, options) = (Color32::BLACK, Color32::WHITE, TextureOptions::LINEAR);
+        let kept = TextureId::Managed(0);
+        let freed = TextureId::Managed(1);
+        let dark = Color32::BLACK;
+        let lit = Color32::WHITE;
+        let options = TextureOptions::LINEAR;
         let whole = ImageDelta::full(ColorImage::filled([3, 2], dark), options);
         let part = ImageDelta::partial([1, 1], ColorImage::filled([2, 1], lit), options);
         let mut textures = Textures::default();

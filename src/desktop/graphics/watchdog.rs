@@ -17,7 +17,8 @@ pub(super) struct Watchdog {
 
 impl Watchdog {
     pub fn start(device: Device) -> Option<Self> {
-        let (device, (is_armed, news)) = (Arc::new(device), mpsc::channel());
+        let device = Arc::new(device);
+        let (is_armed, news) = mpsc::channel();
         let watched = Arc::downgrade(&device);
         let watch = move || {
             for is_armed in &news {

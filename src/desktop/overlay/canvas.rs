@@ -34,7 +34,8 @@ impl Canvas {
 
     /// A picture as wide as the panel, whose units are cells of this size.
     pub fn of_picture(ui: &mut Ui, name: &str, picture: &TextureHandle, cell: [usize; 2]) -> Self {
-        let (pixels, cell) = (picture.size_vec2(), Vec2::from(cell.map(|side| side as f32)));
+        let pixels = picture.size_vec2();
+        let cell = Vec2::from(cell.map(|side| side as f32));
         let fit = (ui.available_width() - 8.0).max(64.0) / pixels.x;
         let scale = if fit >= 2.0 { fit.floor().min(3.0) } else { fit };
         let canvas = Self::new(ui, name, pixels * scale, pixels / cell);

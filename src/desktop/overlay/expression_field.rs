@@ -73,7 +73,8 @@ impl<'a> ExpressionField<'a> {
     }
 
     pub fn show(mut self, ui: &mut Ui, inspector: &Inspector) -> Typing {
-        let (id, had_focus) = (self.id, ui.memory(|memory| memory.has_focus(self.id)));
+        let id = self.id;
+        let had_focus = ui.memory(|memory| memory.has_focus(self.id));
         let mut list = ui.data_mut(|data| data.remove_temp::<List>(id)).filter(|_| had_focus);
         let keys = if had_focus { take_keys(ui) } else { Vec::new() };
         let (mut response, cursor) = self.show_text(ui);
@@ -82,7 +83,8 @@ impl<'a> ExpressionField<'a> {
         }
         list.take_if(|list| list.made_for.0 != *self.text || list.made_for.1 != cursor);
 
-        let (mut is_entered, mut taken) = (false, None);
+        let mut is_entered = false;
+        let mut taken = None;
         for key in keys {
             match (key, &mut list) {
                 (Key::ArrowDown, None) => {
@@ -136,7 +138,8 @@ impl<'a> ExpressionField<'a> {
     }
 
     fn take(&mut self, ui: &Ui, completion: &Completion, index: usize) {
-        let (replaced, name) = (completion.replaced.clone(), &completion.candidates[index].name);
+        let replaced = completion.replaced.clone();
+        let name = &completion.candidates[index].name;
         let letters = self.text[..replaced.start].chars().count() + name.chars().count();
         self.text.replace_range(replaced, name);
         select(ui, self.id, CCursorRange::one(CCursor::new(letters)));
@@ -184,8 +187,8 @@ fn take_keys(ui: &Ui) -> Vec<Key> {
 impl List {
     /// Typing opens it for a word or a field that is begun, unless there is nothing to add.
     fn is_worth_showing(&self) -> bool {
-        let (Completion { replaced, candidates }, (text, cursor)) =
-            (&self.completion, &self.made_for);
+        let Completion { replaced, candidates } = &self.completion;
+        let (text, cursor) = &self.made_for;
         let (lead, word) = text[..*cursor].split_at(replaced.start);
         (!word.is_empty() || lead.ends_with('.') || lead.ends_with("->"))
             && candidates.iter().any(|candidate| candidate.name != text[replaced.clone()])
@@ -239,7 +242,8 @@ fn show_candidate(ui: &mut Ui, candidate: &Candidate, width: f32, is_chosen: boo
         WidgetInfo::selected(WidgetType::Button, true, is_chosen, format!("{name}: {detail}"))
     });
     if ui.is_rect_visible(rect) {
-        let (painter, font) = (ui.painter_at(rect), TextStyle::Monospace.resolve(ui.style()));
+        let painter = ui.painter_at(rect);
+        let font = TextStyle::Monospace.resolve(ui.style());
         if is_chosen || response.hovered() {
             let fill = if is_chosen { ui.visuals().selection.bg_fill } else { theme::RULE };
             painter.rect_filled(rect, 2.0, fill);

@@ -44,13 +44,15 @@ impl TableCache {
     }
 
     pub fn show_dead_rows(&mut self, shown: bool) {
-        (self.shows_dead_rows, self.earlier_has_all) = (shown, false);
+        self.shows_dead_rows = shown;
+        self.earlier_has_all = false;
         (self.now, self.earlier) = Default::default();
     }
 
     /// In play, this spares replaying a frame to learn what it changed.
     pub fn note_values(&mut self, inspector: &Inspector) {
-        let (profile, actors) = (inspector.profile(), inspector.tables().actors());
+        let profile = inspector.profile();
+        let actors = inspector.tables().actors();
         let all = profile.actors.tables.iter().chain(&profile.tables);
         let read = |table| inspector.tables().on_show(table, self.live_among(&actors)).into();
         let on_show = all.filter(|table| self.now.contains_key(&key(table)));

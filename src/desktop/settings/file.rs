@@ -63,7 +63,8 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StoredFile<T
         let old = std::mem::replace(&mut self.baseline, value.clone());
         let Some(path) = &self.path else { return Ok(()) };
         let mut document = self.read()?.1;
-        let (old, mut new) = (Table::try_from(old)?, Table::try_from(value)?);
+        let old = Table::try_from(old)?;
+        let mut new = Table::try_from(value)?;
         new.insert("version".into(), VERSION.into());
         copy_changes(&old, &new, document.as_table_mut())?;
         let text = document.to_string();

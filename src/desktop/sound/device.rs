@@ -69,7 +69,8 @@ fn build_stream<T: SizedSample + FromSample<i16>>(
     shared: &Arc<Shared>,
 ) -> Result<cpal::Stream, cpal::Error> {
     let channels = usize::from(config.channels).max(1);
-    let (for_samples, for_errors) = (shared.clone(), shared.clone());
+    let for_samples = shared.clone();
+    let for_errors = shared.clone();
     let mut samples = Vec::new();
     let fill = move |output: &mut [T], _: &cpal::OutputCallbackInfo| {
         for_samples.queue().take(output.len() / channels, Instant::now(), &mut samples);

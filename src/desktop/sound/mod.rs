@@ -72,7 +72,8 @@ impl Speakers {
         let Some(device) = &self.device else { return };
         device.shared.queue().interrupt();
         if self.last_played.is_none_or(|then| now > then + LONGEST_SILENCE) {
-            (self.device, self.next_attempt) = (None, None);
+            self.device = None;
+            self.next_attempt = None;
         }
     }
 }

@@ -4,9 +4,9 @@ use crate::inspector::m68k::trace::last_instructions;
 use egui::PointerButton::{Primary, Secondary};
 use egui_kittest::kittest::Queryable;
 
-/// A breakpoint's text fields, counted from the panel's last.
-const LOG_FIELD: usize = 0;
-const CONDITION_FIELD: usize = 1;
+/// A breakpoint's text fields, counted from the panel's last, which is for a break's condition.
+const LOG_FIELD: usize = 1;
+const CONDITION_FIELD: usize = 2;
 
 impl Bench {
     /// Types into a field of the last breakpoint, and leaves it by switching that off and on.
@@ -48,7 +48,8 @@ impl Bench {
 #[test]
 fn a_breakpoint_opens_the_code_and_steps_go_both_ways() {
     let mut bench = Bench::at_breakpoint();
-    let (start, frame) = (bench.stands_at(), bench.frame());
+    let start = bench.stands_at();
+    let frame = bench.frame();
     assert!(bench.shows("move_actors at actors.c:") && bench.shows("main at main.c:"));
     assert!(bench.shows("void move_actors(void)") && bench.shows("d0  "));
     bench.go("Over ⏵");

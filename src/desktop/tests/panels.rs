@@ -193,7 +193,8 @@ fn compare_lists_what_differs_from_the_pinned_frame() {
 #[test]
 fn the_play_so_far_is_saved_as_a_test() {
     let mut bench = Bench::new(60, &["up@30"], None);
-    let (path, watches) = (bench.file("play.test.toml"), vec!["game.ticks".into()]);
+    let path = bench.file("play.test.toml");
+    let watches = vec!["game.ticks".into()];
     bench.ui.state_mut().use_file(Purpose::Test(watches), path.clone());
     let test = std::fs::read_to_string(path).unwrap();
     assert!(test.contains("frames = 61") && test.contains("game.ticks"), "{test}");

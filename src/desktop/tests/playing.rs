@@ -115,7 +115,8 @@ fn a_rebuild_keeps_watches_and_breaks() {
     bench.type_then("actors[0].y", &[egui::Key::Enter]);
     let y = bench.value("actors[0].y");
     let settings = &mut bench.ui.state_mut().settings;
-    (settings.watch, settings.replay_after_reload) = (true, true);
+    settings.watch = true;
+    settings.replay_after_reload = true;
     let mut rom = fs::read(bench.file("rom.bin")).unwrap();
     rom.extend([0; 2]);
     for (bytes, is_whole) in [(&rom[..0], false), (&rom[..], true)] {
@@ -155,7 +156,8 @@ fn a_minimised_window_plays_for_a_debugger_that_waits() {
 fn the_picture_fits_its_space() {
     let size = |aspect, integer_scaling| {
         let mut settings = Settings::default();
-        (settings.aspect, settings.integer_scaling) = (aspect, integer_scaling);
+        settings.aspect = aspect;
+        settings.integer_scaling = integer_scaling;
         fitted_size(vec2(320.0, 224.0), 1.25, vec2(1920.0, 1080.0), &settings)
     };
     assert_eq!(size(Aspect::Television, false), vec2(1350.0, 1080.0));
@@ -168,9 +170,11 @@ fn the_picture_fits_its_space() {
 fn a_rebuild_in_the_past_keeps_the_later_play_and_a_lost_elf_loses_no_break() {
     let mut bench = Bench::new(60, &["up@40+15"], None);
     bench.break_when("game.ticks == 1000");
-    let (y, elf) = (bench.value("actors[0].y"), fs::read(bench.file("rom.elf")).unwrap());
+    let y = bench.value("actors[0].y");
+    let elf = fs::read(bench.file("rom.elf")).unwrap();
     let app = bench.ui.state_mut();
-    (app.settings.watch, app.settings.replay_after_reload) = (true, true);
+    app.settings.watch = true;
+    app.settings.replay_after_reload = true;
     app.game.go_to_frame(10);
     for (bytes, breaks) in [(&elf[..2000], 0), (&elf[..], 1)] {
         fs::write(bench.file("rom.elf"), bytes).unwrap();

@@ -31,13 +31,18 @@ struct Outcome {
 fn simulate(host: Host, seconds: f64) -> Outcome {
     let start = Instant::now();
     let at = |time: f64| start + Duration::from_secs_f64(time);
-    let (mut pacer, mut queue) = (Pacer::default(), SoundQueue::new(host.rate_hz));
-    let (mut outcome, mut random) = (Outcome::default(), fastrand::Rng::with_seed(1));
+    let mut pacer = Pacer::default();
+    let mut queue = SoundQueue::new(host.rate_hz);
+    let mut outcome = Outcome::default();
+    let mut random = fastrand::Rng::with_seed(1);
     let rate = f64::from(host.rate_hz);
     let period = (host.rate_hz / PERIODS_PER_SECOND) as usize;
     let period_seconds = period as f64 / (rate * host.clock);
     let numbered: Vec<_> = (0..1 << 17).map(|serial| [serial as i16, 1]).collect();
-    let (mut next_period, mut adjustment, mut made, mut heard) = (0.003, 1.0, 0.0, 0_usize);
+    let mut next_period = 0.003;
+    let mut adjustment = 1.0;
+    let mut made = 0.0;
+    let mut heard = 0_usize;
 
     for refresh in 0..(seconds * host.monitor_hz) as u32 {
         let now = f64::from(refresh) / host.monitor_hz + random.f64() * 0.002;
@@ -110,7 +115,8 @@ fn without_the_adjustment_the_same_device_has_gaps() {
 
 #[test]
 fn a_stalled_host_does_not_rush_afterwards() {
-    let (mut pacer, start) = (Pacer::default(), Instant::now());
+    let mut pacer = Pacer::default();
+    let start = Instant::now();
     assert_eq!(pacer.take_due_frames(start, NTSC), 1);
     assert!(pacer.take_due_frames(start + Duration::from_secs(30), NTSC) <= 10);
 }

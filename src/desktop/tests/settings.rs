@@ -27,7 +27,9 @@ fn each_model_of_game_pad_keeps_its_own_buttons_and_half_axes() {
     let folder = tempfile::tempdir().unwrap();
     let mut file = file_with(folder.path(), SETTINGS.as_bytes());
     file.load().unwrap();
-    let (mut changed, sega, other) = (file.baseline.clone(), model("0ca3:0025"), model("other"));
+    let mut changed = file.baseline.clone();
+    let sega = model("0ca3:0025");
+    let other = model("other");
     let [up, a, b] = ["up", "a", "b"].map(|name| PadButton::try_from(name.to_owned()).unwrap());
     changed.controls.bind_game_pad(&sega, up, Control::Axis(4, Half::Negative));
     changed.controls.bind_game_pad(&sega, a, Control::Button(5));
@@ -89,7 +91,8 @@ fn saving_keeps_what_someone_else_changed_meanwhile() {
     let mut file = file_with(folder.path(), SETTINGS.as_bytes());
     file.load().unwrap();
     let mut mine = file.baseline.clone();
-    (mine.integer_scaling, mine.controls) = (true, Default::default());
+    mine.integer_scaling = true;
+    mine.controls = Default::default();
     let mut other = file_with(folder.path(), SETTINGS.replace("60", "25").as_bytes());
     file.save(&mine).unwrap();
     other.load().unwrap();

@@ -33,10 +33,12 @@ impl Bench {
 
     /// Work RAM at the end of a recording, which begins at its own state if it has one.
     fn ram_after(&self, name: &str) -> Vec<u8> {
-        let (game, path) = (self.ui.state().game.inspector().game().clone(), self.file(name));
+        let game = self.ui.state().game.inspector().game().clone();
+        let path = self.file(name);
         let recording = Recording::read(&path, &game.rom, Builds::ThisOne).unwrap();
         let state = SaveState::read(&path.with_extension("start.state"), &game.rom).ok();
-        let (end, model) = (recording.frames.end, recording.model.unwrap());
+        let end = recording.frames.end;
+        let model = recording.model.unwrap();
         let start = Start { recording: Some(recording), state, ..Start::new(model) };
         let mut inspector = Inspector::new(game, start, None).unwrap();
         while inspector.play.moment().frame < end {
@@ -50,7 +52,8 @@ impl Bench {
 fn a_future_that_stray_keys_drop_comes_back() {
     let mut bench = Bench::new(20, &[], None);
     bench.play("Left", 1.0);
-    let (frames, ram) = (bench.frames(), bench.ram());
+    let frames = bench.frames();
+    let ram = bench.ram();
     bench.ui.state_mut().game.go_to_frame(30);
     bench.play("Right", 0.2);
     assert!(bench.frames().end < 50 && bench.shows("later frames; Ctrl+Z undoes that"));
@@ -97,7 +100,8 @@ fn a_state_from_elsewhere_sets_the_recording_aside_and_can_be_undone() {
     let unedited = bench.ram();
     let place = bench.ui.state().game.inspector().expressions().place_of("game.score").unwrap();
     bench.ui.state_mut().game.inspector_for_edits().edit().set(&place, "777").unwrap();
-    let (frames, ram) = (bench.frames(), bench.ram());
+    let frames = bench.frames();
+    let ram = bench.ram();
 
     bench.press("F8");
     assert!(bench.shows("play.1.txt") && bench.ram_after("play.1.txt") == unedited);

@@ -162,7 +162,8 @@ impl Drawing {
 
     /// The engine's sprite of which a hardware sprite is a piece. Several may share their tiles.
     fn maker_of(&self, piece: &Sprite) -> Option<usize> {
-        let (bounds, tile) = (piece.bounds?, piece.tiles.as_ref()?.start);
+        let bounds = piece.bounds?;
+        let tile = piece.tiles.as_ref()?.start;
         cheapest(self.engine.as_ref()?.iter().map(|sprite| {
             let whole = sprite
                 .bounds

@@ -50,7 +50,8 @@ fn guess(
     player: Option<&str>,
     camera: Option<[&String; 2]>,
 ) -> ActorGuess {
-    let (mut keys, mut reasons) = (Table::new(), vec![found.reason.to_owned()]);
+    let mut keys = Table::new();
+    let mut reasons = vec![found.reason.to_owned()];
     let mut set =
         |key: &str, text: Option<&String>| drop(text.map(|text| keys.insert(key, value(text))));
     match &found.rows {

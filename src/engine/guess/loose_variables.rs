@@ -73,7 +73,8 @@ pub(super) fn add(
 
 /// `ship` and `enemies` are better names than the `pos` and `enemy` that positions give.
 fn name_after(sprite: &Member, actor: &mut Found) {
-    let (own, says_sprite) = (owner_words(&sprite.words()), SPRITE.any(&sprite.words()));
+    let own = owner_words(&sprite.words());
+    let says_sprite = SPRITE.any(&sprite.words());
     let is_named = is_named_as_actor(&actor.words) && actor.name.len() > 3;
     if !own.is_empty()
         && (own == actor.words
@@ -194,7 +195,8 @@ fn by_position(
 
 /// A sprite that no position has claimed. The source may show one coordinate, or none.
 fn by_sprite(evidence: &Evidence, sprite: &Member, loose: &[Member]) -> Option<Found> {
-    let (types, words) = (evidence.types, sprite.words());
+    let types = evidence.types;
+    let words = sprite.words();
     let places = |call: &&&Call| {
         call.arguments.len() == 3 && call.arguments[0].first() == Some(&sprite.path)
     };

@@ -76,7 +76,8 @@ impl Member {
 
     /// All members, nearest first, through the structs and pointers that `enters` lets in.
     pub(super) fn descendants(&self, types: &Types, enters: impl Fn(&Self) -> bool) -> Vec<Self> {
-        let (mut all, mut next) = (self.members(types), 0);
+        let mut all = self.members(types);
+        let mut next = 0;
         while let Some(member) = all.get(next).filter(|_| all.len() < MOST_MEMBERS) {
             if member.depth() < self.depth() + DEEPEST && enters(member) {
                 all.extend(member.members(types));

@@ -19,7 +19,8 @@ pub(super) struct Position<'m> {
 
 /// The axis, 0 or 1, and the path's other words.
 fn axis_of(member: &Member, paths: &HashSet<&str>) -> Option<(usize, Vec<String>)> {
-    let (name, mut rest) = (member.last_name(), words(member.owner()));
+    let name = member.last_name();
+    let mut rest = words(member.owner());
     let mut own = words(name);
     if let Some(at) = own.iter().rposition(|word| word == "x" || word == "y") {
         let axis = usize::from(own.remove(at) == "y");
@@ -32,7 +33,8 @@ fn axis_of(member: &Member, paths: &HashSet<&str>) -> Option<(usize, Vec<String>
         let (axis, twin) = [('x', 0, "y"), ('X', 0, "Y"), ('y', 1, "x"), ('Y', 1, "X")]
             .into_iter()
             .find_map(|(own, axis, twin)| (own == letter).then_some((axis, twin)))?;
-        let (before, after) = (&member.path[..at], &member.path[at + 1..]);
+        let before = &member.path[..at];
+        let after = &member.path[at + 1..];
         paths
             .contains(&*format!("{before}{twin}{after}"))
             .then(|| (axis, words(&format!("{before}_{after}"))))
@@ -57,7 +59,9 @@ pub(super) fn among<'m, 'u>(
     }
     let position =
         |((_, mut owner, _), [x, y]): ((&str, Vec<String>, _), [Option<&'m Member>; 2])| {
-            let (x, y, before) = (x?, y?, owner.len());
+            let x = x?;
+            let y = y?;
+            let before = owner.len();
             owner.retain(|word| !DERIVED_POSITION.has(word));
             let is_fraction =
                 matches!(types.kind(x.element(types)), Kind::Fixed { .. } | Kind::Float);

@@ -83,7 +83,8 @@ pub(super) fn by_variable(evidence: &Evidence) -> Option<SceneGuess> {
 
 /// With symbols alone, a name and a size are all that there is to go by.
 fn untyped_variables(evidence: &Evidence) -> Vec<Member> {
-    let (symbols, types) = (&evidence.scope.symbols, evidence.types);
+    let symbols = &evidence.scope.symbols;
+    let types = evidence.types;
     let untyped = symbols
         .variables()
         .iter()
@@ -99,7 +100,8 @@ fn untyped_variables(evidence: &Evidence) -> Vec<Member> {
 
 /// What a name alone says for being the scene. `None` rules it out.
 fn points_for_name(place: &Member) -> Option<i32> {
-    let (own, all) = (place.words(), words(&place.path));
+    let own = place.words();
+    let all = words(&place.path);
     if NO_SCENE.any(&all) || is_named_as_actor(&all) || NOT_PRESENT.any(&all) {
         return None;
     }
@@ -118,7 +120,8 @@ fn points_for_name(place: &Member) -> Option<i32> {
 
 /// The keys that show a place as the scene, and the names of its values.
 fn reading(evidence: &Evidence, place: &Member, uses: &Uses) -> Option<(Table, Vec<String>)> {
-    let (types, text) = (evidence.types, &place.text);
+    let types = evidence.types;
+    let text = &place.text;
     let scene = |expression: String| Table::from_iter([("scene", value(expression))]);
     if let Some(pointee) = place.type_id.pointee() {
         // A scene may be a function, or a struct of them, but not the struct that holds the state.
@@ -159,7 +162,8 @@ fn uses_of_changing(evidence: &Evidence, place: &Member) -> Option<Uses> {
 }
 
 fn candidate(evidence: &Evidence, place: &Member, steering: &HashSet<&str>) -> Option<Candidate> {
-    let (for_name, uses) = (points_for_name(place)?, uses_of_changing(evidence, place)?);
+    let for_name = points_for_name(place)?;
+    let uses = uses_of_changing(evidence, place)?;
     let (keys, names) = reading(evidence, place, &uses)?;
     let screens = names
         .iter()

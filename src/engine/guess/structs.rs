@@ -16,7 +16,9 @@ const MOST_PLACES: usize = 8192;
 /// Also returns the variables and members that are no actors, nor part of one.
 pub(super) fn find(evidence: &Evidence) -> (Vec<Found>, Vec<Member>) {
     let types = evidence.types;
-    let (mut places, mut found, mut loose) = (evidence.variables.clone(), Vec::new(), Vec::new());
+    let mut places = evidence.variables.clone();
+    let mut found = Vec::new();
+    let mut loose = Vec::new();
     let mut next = 0;
     while let Some(place) = places.get(next).cloned() {
         next += 1;
@@ -53,7 +55,8 @@ fn may_be_other_actor(types: &Types, member: &Member) -> bool {
 /// How a place holds structs, and their type.
 fn rows_of(evidence: &Evidence, place: &Member) -> Option<(Rows, TypeId)> {
     let types = evidence.types;
-    let (element, array) = (place.element(types), place.text.clone());
+    let element = place.element(types);
+    let array = place.text.clone();
     let target = element.pointee().unwrap_or(element);
     if types.name(target) == "Pool" && element == place.type_id {
         return pool_rows(evidence, place);

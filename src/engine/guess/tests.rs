@@ -80,7 +80,8 @@ fn structs_are_actors_once_each_and_boxed_where_their_sprites_are() {
 
     game.expect(&profile.scope, "list($actors, name, drawn) => player, GULL\n max($actors, x, !player) => 352\n count(enemies) => 3\n player.sprite->y => 20");
     let table = profile.actors.tables.iter().find(|it| &*it.name == "enemies").unwrap();
-    let (live, all) = (profile.read_actors(&game), profile.read_on_show(table, None, &game));
+    let live = profile.read_actors(&game);
+    let all = profile.read_on_show(table, None, &game);
     assert_eq!(
         (profile.read_on_show(table, Some(&live), &game).rows.len(), all.rows.len()),
         (2, 3)

@@ -36,8 +36,8 @@ impl Binder<'_> {
             Bound::Ok(self.attempt(None, bind)?.flatten())
         };
         let name = optional(&table.name, Wanted::Scalar)?;
-        let (sprite, player) =
-            (optional(&table.sprite, Wanted::Number)?, optional(&table.player, Wanted::Number)?);
+        let sprite = optional(&table.sprite, Wanted::Number)?;
+        let player = optional(&table.player, Wanted::Number)?;
         let shown = optional(&table.shown, Wanted::Number)?;
         let own = [optional(&table.x, Wanted::Number)?, optional(&table.y, Wanted::Number)?];
         let setting = Setting { row: Some(row), ..Setting::default() };

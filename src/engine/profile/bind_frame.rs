@@ -28,7 +28,8 @@ impl Binder<'_> {
             self.profile.phases.variable = Some(variable);
         }
         for (name, format::Gauge { value, limit, unit, optional }) in &section.gauges.0 {
-            let (name, unit) = (Arc::from(&*name.text), Arc::from(&**unit));
+            let name = Arc::from(&*name.text);
+            let unit = Arc::from(&**unit);
             self.profile.gauges.retain(|gauge| gauge.name != name);
             let gauge = self.attempt(*optional, |binder| {
                 Ok(Gauge { name, unit, value: binder.number(value)?, limit: binder.number(limit)? })

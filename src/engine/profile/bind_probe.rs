@@ -139,8 +139,9 @@ impl Binder<'_> {
         let template = |text: &Option<Text>| {
             text.as_ref().map(|text| self.template(text, setting, is_rewritten)).transpose()
         };
-        let (phase, warning, stop) =
-            (template(&probe.phase)?, template(&probe.warn)?, template(&probe.stop)?);
+        let phase = template(&probe.phase)?;
+        let warning = template(&probe.warn)?;
+        let stop = template(&probe.stop)?;
         let condition = probe
             .when
             .as_ref()
@@ -161,7 +162,8 @@ impl Binder<'_> {
         values: Vec<(Arc<str>, Expression)>,
     ) -> (usize, Vec<Option<Expression>>) {
         let entry = self.recorded.entry(name.to_owned());
-        let (table, known) = (entry.index(), entry.or_default());
+        let table = entry.index();
+        let known = entry.or_default();
         for (column, value) in &values {
             let type_id = known.entry(column.clone()).or_insert(value.type_id());
             if *type_id != value.type_id() {
@@ -175,10 +177,8 @@ impl Binder<'_> {
         let columns = known.iter().enumerate().map(|(column, (name, &type_id))| {
             (name.clone(), Expression::recorded(table, column, type_id))
         });
-        let (row, types) = (
-            RowType { type_id: TypeId::VOID, columns: columns.collect() },
-            &self.profile.scope.types,
-        );
+        let row = RowType { type_id: TypeId::VOID, columns: columns.collect() };
+        let types = &self.profile.scope.types;
         let shape =
             Shape { rows: Arc::new(Rows::new(types, Walk::Recorded(table), row.type_id)), row };
         self.add_table(TableDefinition::new(name, types, shape));

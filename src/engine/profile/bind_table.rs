@@ -109,7 +109,8 @@ impl Binder<'_> {
     /// A name may lead into a struct within the row: `pos.x`.
     fn chosen_fields(&mut self, fields: &[Field], names: &[Text]) -> Bound<Vec<Field>> {
         let find = |binder: &mut Self, name: &Text| {
-            let (mut within, mut found) = (fields, None::<Field>);
+            let mut within = fields;
+            let mut found = None::<Field>;
             for part in name.text.split('.') {
                 let field = within.iter().find(|field| *field.name == *part).ok_or_else(|| {
                     let near = suggestion(part, within.iter().map(|field| &*field.name));

@@ -35,10 +35,8 @@ impl Binder<'_> {
         let value =
             match text.text.split_once('@').filter(|(before, _)| !before.contains(['"', '\''])) {
                 Some((type_name, address)) => {
-                    let (type_id, address) = (
-                        self.sized_type(&text.part(type_name))?,
-                        self.address(&text.part(address))?,
-                    );
+                    let type_id = self.sized_type(&text.part(type_name))?;
+                    let address = self.address(&text.part(address))?;
                     Expression::at(&self.profile.scope.types, Location::main(address), type_id)
                 }
                 None => self.compile(text, Setting::default(), Wanted::Anything)?,
@@ -105,11 +103,15 @@ impl Binder<'_> {
     }
 
     fn declare_struct(&mut self, id: TypeId, declared: &Named<Text>, size: Option<&Text>) -> Bound {
-        let (mut fields, mut next, mut end, mut is_even) = (Vec::new(), 0, 0, false);
+        let mut fields = Vec::new();
+        let mut next = 0;
+        let mut end = 0;
+        let mut is_even = false;
         for (name, text) in &declared.0 {
             let (field, field_end) = self.field(name, text, next)?;
             is_even |= self.profile.scope.types.needs_even_address(field.type_id);
-            (next, end) = (field_end, end.max(field_end));
+            next = field_end;
+            end = end.max(field_end);
             fields.push(field);
         }
         let size = match size {
@@ -122,7 +124,8 @@ impl Binder<'_> {
             })?,
         };
         let declared = self.profile.scope.types.get_mut(id);
-        (declared.size, declared.kind) = (size, Kind::Struct(fields.into()));
+        declared.size = size;
+        declared.kind = Kind::Struct(fields.into());
         Ok(())
     }
 
@@ -146,8 +149,10 @@ impl Binder<'_> {
         }
         let mut field = Field { name: name.text.as_str().into(), offset, type_id, bits: None };
         if let Some((one, other)) = bits {
-            let (one, other) = (self.size(&text.part(one))?, self.size(&text.part(other))?);
-            let (low, high) = (one.min(other), one.max(other));
+            let one = self.size(&text.part(one))?;
+            let other = self.size(&text.part(other))?;
+            let low = one.min(other);
+            let high = one.max(other);
             if size > 4 || high >= 8 * size || types.fields(type_id).is_some() {
                 return Err(
                     self.error(&text.span, format!("{} has no bit {high}", type_name.trim()))
@@ -155,7 +160,8 @@ impl Binder<'_> {
             }
             let (offset, bits) =
                 Bits::starting_at(8 * (offset + size) - 1 - high, (high - low + 1) as u8);
-            (field.offset, field.bits) = (offset, Some(bits));
+            field.offset = offset;
+            field.bits = Some(bits);
         }
         Ok((field, offset + size))
     }

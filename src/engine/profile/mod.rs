@@ -237,10 +237,8 @@ impl Profile {
     /// Leaves out those that cannot be read yet, or whose limit is still zero.
     pub(crate) fn gauges(&self, machine: &dyn Machine) -> Vec<GaugeReading> {
         let read = |gauge: &Gauge| {
-            let (value, limit) = (
-                gauge.value.scalar(machine).ok()?.real(),
-                gauge.limit.scalar(machine).ok()?.real(),
-            );
+            let value = gauge.value.scalar(machine).ok()?.real();
+            let limit = gauge.limit.scalar(machine).ok()?.real();
             (limit > 0.0).then(|| GaugeReading {
                 name: gauge.name.clone(),
                 value,

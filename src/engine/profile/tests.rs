@@ -25,7 +25,8 @@ fn json(profile: &Profile, game: &TestGame, table: &str) -> serde_json::Value {
 
 #[test]
 fn a_profile_saved_on_windows_is_found_and_describes_its_game() {
-    let (game, folder) = (TestGame::load("dwarf4.elf"), tempfile::tempdir().unwrap());
+    let game = TestGame::load("dwarf4.elf");
+    let folder = tempfile::tempdir().unwrap();
     let saved = format!("\u{FEFF}{}", VERSION_1.replace('\n', " \r\n"));
     std::fs::write(
         folder.path().join("game.profile.toml"),
@@ -202,7 +203,8 @@ fn a_draft_loads_as_it_is() {
 #[test]
 fn any_rom_has_the_vdps_sprites_in_link_order() {
     let mut game = TestGame::blank();
-    (game.vdp[5], game.vdp[12]) = (0x79, 0x81);
+    game.vdp[5] = 0x79;
+    game.vdp[12] = 0x81;
     game.vram[0xF000..0xF008].copy_from_slice(&[0, 138, 0x0D, 2, 0xC8, 5, 0, 148]);
     let profile = Profile::built_in(&game.rom, Arc::default()).unwrap();
     let sprites = json(&profile, &game, "vdp_sprites");
@@ -301,7 +303,8 @@ fn built_in_names_win_over_the_games() {
 
 #[test]
 fn damaged_symbol_files_never_panic() {
-    let (game, mut loaded) = (TestGame::load("dwarf5.elf"), 0);
+    let game = TestGame::load("dwarf5.elf");
+    let mut loaded = 0;
     crate::symbols::tests::read_damaged_files(&game.rom, |symbols| {
         Profile::built_in(&[], Arc::new(symbols)).unwrap().read_tables(&game);
         loaded += 1;

@@ -20,7 +20,8 @@ pub(crate) fn tables(
     types: &Types,
     taken: &dyn Fn(&str) -> bool,
 ) -> Vec<TableDefinition> {
-    let (mut tables, mut names) = (Vec::new(), HashSet::new());
+    let mut tables = Vec::new();
+    let mut names = HashSet::new();
     let is_typed_ram = |variable: &&Variable| {
         variable.type_id.is_some() && variable.address.in_work_ram().is_some()
     };
@@ -91,7 +92,8 @@ fn add_inner_arrays(
             return;
         }
         *budget -= 1;
-        let (name, inner) = (format!("{path}{separator}{}", field.name), outer.field(types, field));
+        let name = format!("{path}{separator}{}", field.name);
+        let inner = outer.field(types, field);
         if types.dimensions(field.type_id).0.is_empty() {
             add_inner_arrays(&name, types, &inner, depth + 1, budget, tables);
         } else if types.size(field.type_id) > 0 {

@@ -131,7 +131,8 @@ impl TableDefinition {
     /// `scope` is the profile's.
     pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Table {
         let machine = &WithVisitLimit::new(machine);
-        let (mut rows, mut reader) = (Vec::new(), Reader::new(&scope.types, machine));
+        let mut rows = Vec::new();
+        let mut reader = Reader::new(&scope.types, machine);
         let outcome = self.shape.rows.walk(machine, &mut |row| {
             if reader.is_spent() {
                 return Err(Fault::TooMuch);
@@ -198,7 +199,8 @@ impl TableDefinition {
         if condition.constant().is_some() {
             return Ok(None);
         }
-        let (mut indices, machine) = (HashSet::new(), &WithVisitLimit::new(machine));
+        let mut indices = HashSet::new();
+        let machine = &WithVisitLimit::new(machine);
         // The rows up to a fault still count, and reading the table reports it.
         let _ = self.shape.rows.walk(machine, &mut |row| {
             let is_met = condition.scalar_for(machine, Some(row)).is_ok_and(|it| it.is_true());
@@ -243,10 +245,12 @@ impl TableDefinition {
     }
 
     fn subscripts(&self, index: i64) -> Vec<u32> {
-        let (mut subscripts, mut rest) = (self.dimensions.clone(), index as u32);
+        let mut subscripts = self.dimensions.clone();
+        let mut rest = index as u32;
         for subscript in subscripts.iter_mut().rev() {
             let length = (*subscript).max(1);
-            (*subscript, rest) = (rest % length, rest / length);
+            *subscript = rest % length;
+            rest /= length;
         }
         subscripts
     }

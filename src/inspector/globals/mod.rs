@@ -34,7 +34,8 @@ pub(crate) struct Global {
 
 /// Those of the symbols and of the profile: the game's own first, and otherwise in order of name.
 pub(crate) fn list(scope: &Scope) -> Vec<Global> {
-    let (symbols, types) = (&*scope.symbols, &scope.types);
+    let symbols = &*scope.symbols;
+    let types = &scope.types;
     let in_ram: Vec<_> =
         symbols.variables().iter().filter(|it| it.address.in_work_ram().is_some()).collect();
     // In a release build, only what the game's source declares has a type.

@@ -96,7 +96,8 @@ pub(crate) fn outline(
     reading: &Reading,
     is_open: &dyn Fn(&Item) -> bool,
 ) -> Vec<(usize, Line)> {
-    let (types, mut lines) = (reading.types(), Vec::new());
+    let types = reading.types();
+    let mut lines = Vec::new();
     let mut waiting = vec![(item.clone(), 0, 0)];
     while let Some((item, depth, own_name_at)) = waiting.pop().filter(|_| lines.len() < MOST_LINES)
     {

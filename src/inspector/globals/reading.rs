@@ -101,8 +101,9 @@ impl<'a> Reading<'a> {
 
     /// The values of a grid, row by row.
     pub fn values_in(&self, grid: &Grid) -> impl Iterator<Item = Value> {
-        let (types, start, (element, count)) =
-            (self.types(), grid.array.place.location, grid.elements());
+        let types = self.types();
+        let start = grid.array.place.location;
+        let (element, count) = grid.elements();
         (0..count).map(move |index| {
             let location = start.offset(index.wrapping_mul(types.size(element)));
             self.inspector.expressions().cell_at(Place::new(types, location, element, None)).value

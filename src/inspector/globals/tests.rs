@@ -25,8 +25,8 @@ fn star_catcher(frames: u64) -> Inspector {
     let rom = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/star-catcher/rom.elf");
     let game = Game::open(&GameFiles { rom: Some(rom.into()), ..GameFiles::default() }).unwrap();
     let profile = Profile::parse("test", PROFILE, game.rom.bytes(), game.symbols.clone()).unwrap();
-    let (game, start) =
-        (Game { profile: profile.into(), ..game }, Start::new(Model::new(Region::Us)));
+    let game = Game { profile: profile.into(), ..game };
+    let start = Start::new(Model::new(Region::Us));
     let mut inspector = Inspector::new(game, start, Some(DEFAULT_HISTORY_BYTES)).unwrap();
     (0..frames).for_each(|_| inspector.finish_frame());
     inspector

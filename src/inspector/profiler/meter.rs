@@ -96,10 +96,12 @@ impl Meter {
     }
 
     pub fn end_frame(&mut self, record: &FrameRecord) {
-        let (mut start, mut waits) = (0, record.waits.as_slice());
+        let mut start = 0;
+        let mut waits = record.waits.as_slice();
         for stretch in &self.stretches {
             let end = record.tick(stretch.end);
-            let (cost, all) = (&mut self.tallies[stretch.tally].cost, record.cycles(start..end));
+            let cost = &mut self.tallies[stretch.tally].cost;
+            let all = record.cycles(start..end);
             waits = &waits[waits.partition_point(|wait| wait.end <= start)..];
             let within = waits.iter().take_while(|wait| wait.start < end);
             let waiting: u32 =

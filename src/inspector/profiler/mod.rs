@@ -111,7 +111,8 @@ fn sort_tree(nodes: &mut [CallNode]) {
 impl CycleProfile {
     fn new(frames: Range<u64>, meter: &Meter, symbols: &Symbols) -> Self {
         let mut profile = Self { frames, ..Self::default() };
-        let (mut functions, mut lines) = (IndexMap::<_, FunctionCost>::new(), IndexMap::new());
+        let mut functions = IndexMap::<_, FunctionCost>::new();
+        let mut lines = IndexMap::new();
         for (path, pc, tally) in meter.tallies() {
             let mut entries = stack::describe(&path.calls, pc, symbols);
             if let Some(interrupted) = path.interrupted_at() {
@@ -119,7 +120,8 @@ impl CycleProfile {
                 entries.truncate(entries.len().saturating_sub(outside).max(1));
             }
             let names: Vec<_> = entries.iter().rev().map(|entry| &entry.function).collect();
-            let (cost, innermost) = (tally.cost, &entries[0]);
+            let cost = tally.cost;
+            let innermost = &entries[0];
             profile.total += cost;
             add_to_tree(&mut profile.tree, &names, cost);
             let called = symbols.inlines.chain_at(pc).count();
@@ -134,7 +136,8 @@ impl CycleProfile {
                 }
             }
             if let (Some(file), Some(line)) = (innermost.file.clone(), innermost.line) {
-                let (function, own) = (innermost.function.clone(), Cost::default());
+                let function = innermost.function.clone();
+                let own = Cost::default();
                 let new = LineCost { function, file, line, pc, own };
                 lines.entry(symbols.lines.at(pc)).or_insert(new).own += cost;
             }

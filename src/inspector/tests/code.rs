@@ -96,7 +96,8 @@ fn lines_are_stepped_into_over_and_out_both_ways() {
         let mut inspector = reach(after(20, demo(&[])), "read_pad", "");
         inspector.go(Motion::Out, Forward);
         assert_eq!(functions(&inspector), ["main"]);
-        let (mut stops, mut seen) = (Vec::new(), Vec::new());
+        let mut stops = Vec::new();
+        let mut seen = Vec::new();
         for _ in 0..14 {
             assert_eq!(inspector.go(motion.clone(), Forward), Break::Stepped);
             stops.push((inspector.console().now(), inspector.stack().frames()[0].source));
@@ -187,7 +188,8 @@ fn each_kind_of_trigger_stops_just_after_its_cause() {
 
 #[test]
 fn breakpoints_leave_the_game_as_it_would_have_been() {
-    let (mut watched, plain) = (demo(PLAY), after(40, demo(PLAY)));
+    let mut watched = demo(PLAY);
+    let plain = after(40, demo(PLAY));
     ["collide", "dma", "access game.pad"]
         .iter()
         .for_each(|trigger| break_at(&mut watched, trigger, "", 0));
@@ -249,10 +251,8 @@ fn a_frames_profile_adds_up_to_its_cycles() {
     let inspector = after(60, demo(PLAY));
     // Start-up, calm frames, and frames that lag.
     for summary in inspector.reports.summaries().iter().filter(|it| !(4..48).contains(&it.frame)) {
-        let (profile, timing) = (
-            Profiler::replay(&inspector.play, summary.frame..summary.frame + 1).unwrap(),
-            summary.timing,
-        );
+        let profile = Profiler::replay(&inspector.play, summary.frame..summary.frame + 1).unwrap();
+        let timing = summary.timing;
         let by_function: u64 = profile.functions.iter().map(|function| function.own.total()).sum();
         let by_line: u64 = profile.lines.iter().map(|line| line.own.total()).sum();
         let by_root: u64 = profile.tree.iter().map(|root| root.inclusive.total()).sum();

@@ -86,7 +86,8 @@ fn a_read_that_the_processor_discards_finds_no_overflow() {
 
 #[test]
 fn what_the_stack_overwrote_before_a_restart_is_no_longer_data() {
-    let (overwrite, read) = ([&[0x31C0, 0xFDFC][..], CALL].concat(), [0x4A78, 0xFDFC]);
+    let overwrite = [&[0x31C0, 0xFDFC][..], CALL].concat();
+    let read = [0x4A78, 0xFDFC];
     assert!(!breaks(Rule::STACK_OVERFLOW, &[&overwrite, RESTART, &read].concat()));
     // A game that only abandons its calls has not restarted.
     assert!(breaks(Rule::STACK_OVERFLOW, &[&overwrite, &RESTART[2..], &read].concat()));
@@ -99,11 +100,14 @@ fn what_the_stack_overwrote_before_a_restart_is_no_longer_data() {
 fn a_long_dma_is_noted_only_while_a_picture_is_on_show() {
     let write = |command: u16, value: u16| [0x20BC, command, 0, 0x317C, value, 0xFFFC];
     // The pattern is of tile 0, which nearly every cell shows.
-    let (colour, black, pattern) = (write(0xC002, 0x0EEE), write(0xC002, 0), write(0x4000, 0x0111));
+    let colour = write(0xC002, 0x0EEE);
+    let black = write(0xC002, 0);
+    let pattern = write(0x4000, 0x0111);
     let waits = |frames: u16| [&[0x7200 | (frames - 1)], WAIT, &[0x51C9, 0xFFF4]].concat();
     // 8 KiB of the zeros in work RAM go to VRAM.
     let dma = [0x20BC, 0x8F02, 0x9410, 0x20BC, 0x9680, 0x977F, 0x20BC, 0x4000, 0x0082];
-    let (long, short) = (waits(20), waits(2));
+    let long = waits(20);
+    let short = waits(2);
     let cases: [(&str, bool, &[&[u16]]); 7] = [
         ("on show", true, &[&colour, &pattern, &long]),
         ("at start-up", false, &[&colour, &pattern, &short]),
@@ -122,7 +126,9 @@ fn a_long_dma_is_noted_only_while_a_picture_is_on_show() {
 
 #[test]
 fn half_a_command_is_a_fault_only_if_a_word_is_taken_for_the_wrong_half() {
-    let (second_word, register, status) = ([0x30BC, 2], [0x30BC, 0x8700], [0x3010, 0x4E71]);
+    let second_word = [0x30BC, 2];
+    let register = [0x30BC, 0x8700];
+    let status = [0x3010, 0x4E71];
     let cases = [
         ("the handler's word is swallowed", true, register, status),
         ("the second word comes too late", true, status, second_word),

@@ -58,12 +58,14 @@ fn loudness(inspector: &mut Inspector) -> i32 {
 
 #[test]
 fn switches_change_the_outputs_and_never_the_state() {
-    let (mut plain, mut switched) = (demo(&[]), demo(&[]));
+    let mut plain = demo(&[]);
+    let mut switched = demo(&[]);
     *switched.play.outputs().hidden_layers() =
         HiddenLayers { plane_a: true, plane_b: true, window: true, sprites: true };
     switched.play.outputs().mixer().silence_channels(0x3FF);
     switched.play.outputs().set_sample_rate(48_000);
-    (plain, switched) = (after(200, plain), after(200, switched));
+    plain = after(200, plain);
+    switched = after(200, switched);
     assert!(plain.console().state() == switched.console().state());
     assert!(loudness(&mut plain) > 100_000 && loudness(&mut switched) == 0);
     let colours = |inspector: &Inspector| {

@@ -88,7 +88,8 @@ fn with_profile(game: Game, text: &str) -> Inspector {
 /// `main` follows [`SET_UP`].
 fn program(main: &[u16], handler: &[u16], function: &[u16]) -> Game {
     let mut image = vec![0; 0x800];
-    let (vectors, main) = ([0x00FF, 0xFE00, 0, ENTRY as u16], [SET_UP, main].concat());
+    let vectors = [0x00FF, 0xFE00, 0, ENTRY as u16];
+    let main = [SET_UP, main].concat();
     let save_ram = [0x5241, 0xF820, 0x0020, 0x0001, 0x0020, 0x00FF];
     let parts: [(usize, &[u16]); 6] = [
         (0, &vectors),

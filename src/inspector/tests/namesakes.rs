@@ -83,7 +83,8 @@ fn a_stack_tells_the_two_files_apart() {
 fn each_file_is_found_in_its_own_folder_or_not_at_all() {
     for (build, source_folder) in BUILDS.into_iter().chain([("release.elf", "game/src")]) {
         let (folder, inspector) = open(build, source_folder);
-        let (game, sgdk) = (inspector.game(), folder.path().join("kit"));
+        let game = inspector.game();
+        let sgdk = folder.path().join("kit");
         for (id, file) in game.symbols.lines.files().filter(|(_, it)| it.path.ends_with("joy.c")) {
             let found = [None, Some(sgdk.clone())].map(|sgdk| game.find_source_with(id, sgdk));
             let own = Some(folder.path().join(source_folder).join("joy.c"));

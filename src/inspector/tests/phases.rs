@@ -25,7 +25,8 @@ fn phases_are_the_main_loops_calls_and_the_interrupt() {
     let expected = format!("wait_for_frame vertical_interrupt {tick} wait_for_frame");
     assert_eq!(names(&report.phases).join(" "), expected);
     assert_eq!(names(&report.phases[1].children), ["upload_frame", "update_sound"]);
-    let (first, last) = (&report.phases[0], &report.phases[9]);
+    let first = &report.phases[0];
+    let last = &report.phases[9];
     assert!(first.continued && !first.unfinished && last.unfinished && !last.continued);
     assert_eq!((first.start_line, last.end_line, report.timing.dma_bytes), (224, 223, 162));
     assert!((1..400).contains(&report.phases[2].cycles));
@@ -91,7 +92,8 @@ fn probes_name_phases_warn_and_stop() {
 #[test]
 fn a_variable_can_name_the_phases() {
     let inspector = after(40, demo_with_profile("[phases]\nvariable = 'game.ticks'\n"));
-    let (ticks, report) = (number(&inspector, "game.ticks"), inspector.report());
+    let ticks = number(&inspector, "game.ticks");
+    let report = inspector.report();
     let expected = [(ticks - 1.0).to_string(), "vertical_interrupt".into(), ticks.to_string()];
     assert_eq!(names(&report.phases), expected);
     assert_eq!(report.phases.iter().map(|phase| phase.cycles).sum::<u32>(), report.timing.cycles);

@@ -42,7 +42,8 @@ fn going_back_and_forward_gives_the_unbroken_run() {
 
 #[test]
 fn saving_and_loading_anywhere_gives_the_unbroken_run() {
-    let (mut unbroken, mut random) = (demo(PLAY), fastrand::Rng::with_seed(2));
+    let mut unbroken = demo(PLAY);
+    let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..8 {
         unbroken = after(random.u64(1..14), unbroken);
         (0..random.u8(..3) * 40)
@@ -52,7 +53,8 @@ fn saving_and_loading_anywhere_gives_the_unbroken_run() {
         let mut loaded = inspect(demo_game(), Start { state, ..start(PLAY) });
         for _ in 0..3 {
             assert_eq!(sight(&loaded), sight(&unbroken));
-            let (heard, expected) = (listen(&mut loaded), listen(&mut unbroken));
+            let heard = listen(&mut loaded);
+            let expected = listen(&mut unbroken);
             // Samples from before a state within a frame are not made again.
             assert!(expected.ends_with(&heard) && heard.len() > 800);
         }
@@ -68,7 +70,8 @@ fn each_step_back_undoes_a_step_forward() {
         Motion::Into(Grain::Line),
         Motion::Into(Grain::Instruction),
     ] {
-        let (mut inspector, mut stops) = (after(40, demo(&[])), Vec::new());
+        let mut inspector = after(40, demo(&[]));
+        let mut stops = Vec::new();
         for _ in 0..12 {
             inspector.go(motion.clone(), Direction::Forward);
             stops.push((inspector.play.moment(), inspector.play.session.player().snapshot()));
@@ -124,7 +127,8 @@ fn a_button_in_the_past_replaces_the_future() {
 #[test]
 fn the_past_can_be_read_without_going_there() {
     let mut inspector = after(50, demo(PLAY));
-    let (tables, ticks) = (inspector.tables().all(), number(&inspector, "game.ticks"));
+    let tables = inspector.tables().all();
+    let ticks = number(&inspector, "game.ticks");
     inspector = after(20, inspector);
     let all: Vec<_> = inspector.profile().tables.iter().collect();
     assert_eq!(inspector.tables().on_show_at(49, &all, false), tables);

@@ -89,8 +89,10 @@ fn why_leads_to_the_line_and_can_go_there() {
 #[test]
 fn every_pixel_has_the_colour_of_the_palette_entry_named_for_it() {
     let inspector = after(70, demo(PLAY));
-    let (vdp, picture) = (&inspector.console().hardware().vdp, inspector.console().picture());
-    let (mut shown, mut layers) = (BTreeMap::new(), HashSet::new());
+    let vdp = &inspector.console().hardware().vdp;
+    let picture = inspector.console().picture();
+    let mut shown = BTreeMap::new();
+    let mut layers = HashSet::new();
     for (x, y) in (0..224).flat_map(|y| (0..320).map(move |x| (x, y))) {
         let source = source_of_pixel(vdp, x, y);
         let colour = &vdp.cram[2 * usize::from(source.palette_entry)..][..2];

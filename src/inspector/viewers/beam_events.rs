@@ -166,14 +166,16 @@ pub(crate) fn beam_events(play: &Play) -> Vec<BeamEvent> {
     let Some(mut fork) = start.and_then(|start| play.session.fork(start)) else {
         return Vec::new();
     };
-    let (before, step_start) = (fork.player.moment(), fork.player.console.now());
+    let before = fork.player.moment();
+    let step_start = fork.player.console.now();
     let mut collector = Collector { before, step_start, found: Vec::new() };
     fork.run_to(play.moment(), Some(&mut collector));
     collector.found.sort_by_key(|found| found.0);
     let record = fork.player.record();
     let placed = |(at, event): (MasterClock, BeamEvent)| {
         let tick = record.tick(at.max(record.start));
-        let (line, tick) = (record.line_at(tick), (u64::from(tick) % TICKS_PER_LINE) as u16);
+        let line = record.line_at(tick);
+        let tick = (u64::from(tick) % TICKS_PER_LINE) as u16;
         BeamEvent { line, tick, ..event }
     };
     collector.found.into_iter().map(placed).collect()

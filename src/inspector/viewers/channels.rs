@@ -52,7 +52,8 @@ fn steadied(wave: &[i16]) -> Vec<i16> {
     // The PSG's first samples rise from nothing.
     let wave = wave.get(16..).unwrap_or_default();
     let extremes = [wave.iter().min(), wave.iter().max()].map(|level| level.map_or(0, |it| it / 2));
-    let (middle, half) = (extremes[0] + extremes[1], wave.len() / 2);
+    let middle = extremes[0] + extremes[1];
+    let half = wave.len() / 2;
     let start = (0..half).find(|&at| wave[at] < middle && wave[at + 1] >= middle).unwrap_or(0);
     wave[start..][..half].iter().map(|level| level.saturating_sub(middle)).collect()
 }

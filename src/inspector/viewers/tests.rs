@@ -25,7 +25,8 @@ fn vdp(words: &[(usize, &[u16])]) -> Vdp {
 #[test]
 fn a_plane_shows_flipped_tiles_in_their_palette_and_its_viewport_wraps() {
     let mut vdp = vdp(&[(0x20, &[0x1000]), (0xC082, &[0x2801]), (0xFC00, &[10])]);
-    (vdp.cram[2 * 17 + 1], vdp.vsram[1]) = (0x0E, 100);
+    vdp.cram[2 * 17 + 1] = 0x0E;
+    vdp.vsram[1] = 100;
     let image = Plane::A.image(&vdp);
     assert_eq!(image.size, [512, 256]);
     let lit: Vec<_> = image.pixels.iter().enumerate().filter(|it| *it.1 != [0; 3]).collect();
@@ -87,7 +88,9 @@ fn registers_read_as_the_manual_has_them() {
 fn a_search_narrows_by_change_and_by_value_and_can_be_undone() {
     let mut ram = Box::new([0; 0x1_0000]);
     let mut search = RamSearch::new(NUMBER_TYPES[3], &ram);
-    (ram[0x11], ram[0x21], ram[0xFFFE]) = (5, 9, 0xFF);
+    ram[0x11] = 5;
+    ram[0x21] = 9;
+    ram[0xFFFE] = 0xFF;
     let mut step = |ram: &_, comparison, value| {
         search.narrow(ram, comparison, value);
         let found: Vec<_> = search.candidates.iter().map(|it| it.address() & 0xFFFF).collect();

@@ -46,7 +46,8 @@ impl TileName {
     /// The CRAM index at a place in a block of cells, whose tiles run down each column in turn.
     /// Where it is transparent, that is the backdrop's.
     pub(super) fn colour_at(self, vdp: &Vdp, cells: [usize; 2], [x, y]: [usize; 2]) -> usize {
-        let (height, [flips_x, flips_y]) = (cell_height(vdp), self.flips());
+        let height = cell_height(vdp);
+        let [flips_x, flips_y] = self.flips();
         let x = if flips_x { 8 * cells[0] - 1 - x } else { x };
         let y = if flips_y { height * cells[1] - 1 - y } else { y };
         let row = (self.tile() + x / 8 * cells[1]) * height + y;
@@ -124,7 +125,8 @@ impl Plane {
     }
 
     pub fn image(self, vdp: &Vdp) -> Image {
-        let ([across, down], height) = (self.cells(vdp), cell_height(vdp));
+        let [across, down] = self.cells(vdp);
+        let height = cell_height(vdp);
         let name = |cell| self.entry(vdp, [cell % across, cell / across]).1;
         let names: Vec<_> = (0..across * down).map(name).collect();
         draw(vdp, [8 * across, height * down], |x, y| {
@@ -137,7 +139,9 @@ impl Plane {
         if self == Self::Window {
             return [x, y];
         }
-        let (registers, height, offset) = (&vdp.registers, cell_height(vdp), 2 * self as usize);
+        let registers = &vdp.registers;
+        let height = cell_height(vdp);
+        let offset = 2 * self as usize;
         let line = (y * 8 / height) as u16;
         let right = word(&vdp.vram[..], registers.horizontal_scroll_entry(line) + offset).into();
         let column =
@@ -151,8 +155,10 @@ impl Plane {
     /// Scrolling by line or by column makes them ragged.
     pub fn viewport(self, vdp: &Vdp) -> Vec<[usize; 2]> {
         const THICKNESS: usize = 2;
-        let (registers, rows_per_line) = (&vdp.registers, cell_height(vdp) / 8);
-        let (width, lines) = (registers.active_width(), usize::from(registers.active_lines()));
+        let registers = &vdp.registers;
+        let rows_per_line = cell_height(vdp) / 8;
+        let width = registers.active_width();
+        let lines = usize::from(registers.active_lines());
         let span = |y: usize| match registers.window_columns((y / rows_per_line) as u16) {
             _ if y >= lines * rows_per_line => 0..0,
             columns if self == Self::Window => 16 * columns.start..width.min(16 * columns.end),
@@ -160,8 +166,9 @@ impl Plane {
         };
         let mut places = Vec::new();
         for y in 0..lines * rows_per_line {
-            let (own, above, below) =
-                (span(y), span(y.wrapping_sub(THICKNESS)), span(y + THICKNESS));
+            let own = span(y);
+            let above = span(y.wrapping_sub(THICKNESS));
+            let below = span(y + THICKNESS);
             let is_inside = |x: &usize| {
                 own.start + THICKNESS <= *x
                     && x + THICKNESS < own.end

@@ -44,7 +44,8 @@ fn planes(vdp: &Vdp) -> impl Iterator<Item = Plane> {
 /// Where the registers put the tables. They may overlap.
 pub(crate) fn tables(vdp: &Vdp) -> Vec<(Usage, Range<usize>)> {
     let names = planes(vdp).map(|plane| {
-        let ([across, down], start) = (plane.cells(vdp), plane.table(vdp));
+        let [across, down] = plane.cells(vdp);
+        let start = plane.table(vdp);
         (Usage::Names(plane), start..start + 2 * across * down)
     });
     let registers = &vdp.registers;

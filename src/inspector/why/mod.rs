@@ -112,7 +112,8 @@ impl<'a> Why<'a> {
             "pixel {x},{y} is outside the picture of {width}x{height}; count from 0,0 at its top left"
         );
         // Within a frame, the part of the picture that the beam has yet to reach is the last one's.
-        let (now, scanline) = (self.play.moment(), self.play.console().scanline());
+        let now = self.play.moment();
+        let scanline = self.play.console().scanline();
         let is_redrawn = !now.is_between_frames()
             && scanline < registers.active_lines()
             && y / rows_per_line < usize::from(scanline);
@@ -218,7 +219,8 @@ impl<'a> Why<'a> {
 
     fn value_of_bytes(&self, bytes: &[u8], place: Option<&Place>) -> Value {
         const MOST_BYTES_SHOWN: usize = 64;
-        let (types, view) = (&self.play.profile().scope.types, self.play.machine());
+        let types = &self.play.profile().scope.types;
+        let view = self.play.machine();
         if let Some(place) = place
             && let Some(scalar) = place.value_of_bytes(types, bytes)
         {

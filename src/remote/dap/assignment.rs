@@ -6,7 +6,9 @@ const COMPOUND_OPERATORS: [&str; 10] = ["<<", ">>", "+", "-", "*", "/", "%", "&"
 
 /// The target and its new value, if the line is an assignment.
 pub(super) fn split(line: &str) -> Option<(&str, String)> {
-    let (mut quote, mut is_escaped, mut depth) = (None, false, 0i32);
+    let mut quote = None;
+    let mut is_escaped = false;
+    let mut depth = 0i32;
     for (at, character) in line.char_indices() {
         match (quote, character) {
             _ if std::mem::take(&mut is_escaped) => {}
@@ -16,7 +18,8 @@ pub(super) fn split(line: &str) -> Option<(&str, String)> {
             (None, '(' | '[') => depth += 1,
             (None, ')' | ']') => depth -= 1,
             (None, '=') if depth == 0 && !line[at + 1..].starts_with('=') => {
-                let (left, value) = (&line[..at], line[at + 1..].trim().trim_end_matches(';'));
+                let left = &line[..at];
+                let value = line[at + 1..].trim().trim_end_matches(';');
                 let compound = COMPOUND_OPERATORS
                     .iter()
                     .find_map(|operator| Some((left.strip_suffix(operator)?.trim(), operator)));

@@ -128,7 +128,8 @@ impl Groups {
         sources: &mut Sources,
         inspector: &mut Inspector,
     ) -> SetBreakpointsResponse {
-        let (path, shift) = (asked.source.path.unwrap_or_default(), sources.line_shift);
+        let path = asked.source.path.unwrap_or_default();
+        let shift = sources.line_shift;
         sources.note_editors_path(&path, inspector);
         let wanted = asked.breakpoints.into_iter().flatten().map(|one| {
             let trigger =
@@ -202,8 +203,8 @@ impl Groups {
     ) -> SetExceptionBreakpointsResponse {
         let mut filters = asked.filters;
         let mut take = |name| filters.extract_if(.., |filter| filter == name).count() > 0;
-        (inspector.breakpoints.on_fault, inspector.breakpoints.frame_end.on_lag) =
-            (take(FAULTS), take(LAG));
+        inspector.breakpoints.on_fault = take(FAULTS);
+        inspector.breakpoints.frame_end.on_lag = take(LAG);
         self.ignores_faults = !inspector.breakpoints.on_fault;
         let wanted = filters
             .iter()

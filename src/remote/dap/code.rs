@@ -58,7 +58,8 @@ impl Sources {
         asked: StackTraceArguments,
         inspector: &Inspector,
     ) -> StackTraceResponse {
-        let (all, first) = (inspector.stack().frames(), asked.start_frame.unwrap_or(0));
+        let all = inspector.stack().frames();
+        let first = asked.start_frame.unwrap_or(0);
         let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(u64::MAX);
         let frames =
             (1..).zip(&all).skip(first as usize).take(levels as usize).map(|(id, frame)| {
@@ -87,7 +88,8 @@ impl Sources {
     ) -> Result<DisassembleResponse> {
         let named = parse_reference(&asked.memory_reference)?;
         let address = named.address.offset(asked.offset.unwrap_or(0) as u32).get();
-        let (shift, count) = (asked.instruction_offset.unwrap_or(0), asked.instruction_count);
+        let shift = asked.instruction_offset.unwrap_or(0);
+        let count = asked.instruction_count;
         let distance = shift.unsigned_abs() as usize;
         ensure!(
             distance.max(count) <= MOST_INSTRUCTIONS,

@@ -56,9 +56,11 @@ impl Item {
         type_id: Option<TypeId>,
         inspector: &Inspector,
     ) -> Self {
-        let (types, place) = (&inspector.profile().scope.types, cell.place);
+        let types = &inspector.profile().scope.types;
+        let place = cell.place;
         let type_id = type_id.or(place.map(|place| place.type_id));
-        let (mut text, mut length) = (cell.value.to_string(), None);
+        let mut text = cell.value.to_string();
+        let mut length = None;
         let inside = match &cell.value {
             Value::Struct(_) => place,
             Value::Array(cells) => {
@@ -100,7 +102,8 @@ fn as_operand(expression: &str) -> String {
 }
 
 fn globals(inspector: &Inspector) -> Vec<Item> {
-    let (symbols, types) = (inspector.symbols(), &inspector.profile().scope.types);
+    let symbols = inspector.symbols();
+    let types = &inspector.profile().scope.types;
     let in_ram =
         symbols.variables().iter().filter(|it| it.address.in_work_ram().is_some() && it.size > 0);
     let mut variables: Vec<_> = in_ram.collect();

@@ -64,7 +64,8 @@ impl DapServer {
     /// Answers the editor until `open` has opened a game for it. `None` if it leaves first, or has
     /// had its session with a game that it attached to.
     pub fn await_launch<T>(mut open: impl FnMut(&Launch) -> Result<T>) -> Option<(Self, T)> {
-        let (mut session, mut initialize) = (Session::new(Wire::on_standard_streams()), None);
+        let mut session = Session::new(Wire::on_standard_streams());
+        let mut initialize = None;
         while !session.wire.is_closed {
             let Some(request) = session.wire.receive(Duration::from_secs(1)) else { continue };
             match &*request.command {

@@ -38,7 +38,8 @@ impl Relay {
 
     /// Passes messages both ways, until either side leaves.
     pub fn run(self, editor: &mut Wire) {
-        let (Self { mut replies, mut game }, requests) = (self, editor.take_requests());
+        let Self { mut replies, mut game } = self;
+        let requests = editor.take_requests();
         std::thread::spawn(move || {
             let _ = requests.iter().flatten().try_for_each(|it| write_message(&mut game, &it));
             let _ = game.shutdown(Shutdown::Write);

@@ -89,7 +89,8 @@ fn grain(granularity: Option<SteppingGranularity>) -> Grain {
 }
 
 fn stopped(reason: StoppedEventReason) -> StoppedEvent {
-    let (thread_id, all_threads_stopped) = (Some(THREAD), Some(true));
+    let thread_id = Some(THREAD);
+    let all_threads_stopped = Some(true);
     StoppedEvent { reason, thread_id, all_threads_stopped, ..StoppedEvent::default() }
 }
 
@@ -114,7 +115,8 @@ impl Session {
 
     /// Call once `launch` or `attach` has been answered.
     pub fn begin(&mut self, stops_on_entry: bool) {
-        (self.stage, self.stops_on_entry) = (Stage::Begun, stops_on_entry);
+        self.stage = Stage::Begun;
+        self.stops_on_entry = stops_on_entry;
         self.wire.announce::<event::Initialized>(Some(Capabilities::default()));
     }
 
@@ -155,7 +157,8 @@ impl Session {
     fn introduce(&mut self, inspector: &Inspector) {
         const NO_LINES: &str =
             "This ROM has no line numbers; build it with -g (in SGDK, `make debug`).";
-        (self.stage, self.logged_run) = (Stage::Debugging, inspector.breakpoints.last_logged().run);
+        self.stage = Stage::Debugging;
+        self.logged_run = inspector.breakpoints.last_logged().run;
         for warning in inspector.game().warnings().iter() {
             self.wire.print(OutputEventCategory::Console, warning);
         }
@@ -194,7 +197,8 @@ impl Session {
     }
 
     fn close(&mut self, ends_game: bool) -> Result<()> {
-        (self.wire.is_closed, self.has_ended_game) = (true, ends_game);
+        self.wire.is_closed = true;
+        self.has_ended_game = ends_game;
         Ok(())
     }
 

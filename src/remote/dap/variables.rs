@@ -216,7 +216,8 @@ impl Handles {
         inspector: &mut Inspector,
     ) -> Result<SetVariableResponse> {
         let SetVariableArguments { variables_reference: number, name, value, .. } = &asked;
-        let (node, place) = (self.node(*number)?, self.item(*number, name, inspector)?.place);
+        let node = self.node(*number)?;
+        let place = self.item(*number, name, inspector)?.place;
         match (node.handle, place) {
             (Handle::Locals(level), _) => inspector.edit().set_in(level, name, value)?,
             (Handle::Registers, _) => inspector.edit().set_in(0, &format!("${name}"), value)?,

@@ -168,7 +168,8 @@ impl Wire {
         let response = match outcome {
             Ok(Body(body)) => dapts::Response::new(request.seq, true, None, body),
             Err(error) => {
-                let (message, body) = (format!("{error:#}"), ErrorResponse::default());
+                let message = format!("{error:#}");
+                let body = ErrorResponse::default();
                 dapts::Response::new(request.seq, false, Some(message), Some(body))
             }
         };
@@ -180,7 +181,8 @@ impl Wire {
     }
 
     pub fn print(&mut self, category: OutputEventCategory, line: &str) {
-        let (category, output) = (Some(category), format!("{line}\n"));
+        let category = Some(category);
+        let output = format!("{line}\n");
         self.announce::<event::Output>(OutputEvent { category, output, ..Default::default() });
     }
 }

@@ -54,7 +54,8 @@ pub(super) fn accept_clients(listener: &TcpListener, jobs: &Sender<Job>) {
         let left = client.remote.ask(move |debuggee, inspector| {
             debuggee.remove_points(inspector, |_| true);
             debuggee.progress.stop();
-            (debuggee.has_client_left, debuggee.step_back) = (true, None);
+            debuggee.has_client_left = true;
+            debuggee.step_back = None;
             debuggee.was_killed = ending == Some(DisconnectReason::Kill);
         });
         if left.is_err() {
@@ -85,7 +86,9 @@ impl Client {
     fn serve(&mut self) -> Option<DisconnectReason> {
         self.stream.set_nodelay(true).ok()?;
         self.stream.set_write_timeout(Some(PATIENCE)).ok()?;
-        let (mut stub, mut framer, mut buffer) = (self.new_stub()?, Framer::default(), [0; 4096]);
+        let mut stub = self.new_stub()?;
+        let mut framer = Framer::default();
+        let mut buffer = [0; 4096];
         loop {
             stub = match stub {
                 Stub::Running(running) => match self.remote.stops.recv_timeout(GLANCE_PERIOD) {

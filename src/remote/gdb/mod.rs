@@ -99,7 +99,8 @@ impl GdbServer {
     /// Port 0 takes any that is free. With `prints_log`, the game's log goes to standard error.
     pub fn listen(port: u16, prints_log: bool) -> Result<Self> {
         let listener = listen_locally(port)?;
-        let (address, (sender, jobs)) = (listener.local_addr()?, mpsc::channel());
+        let address = listener.local_addr()?;
+        let (sender, jobs) = mpsc::channel();
         std::thread::spawn(move || connection::accept_clients(&listener, &sender));
         let log = prints_log.then(LogCursor::default);
         Ok(Self { address, jobs, debuggee: Debuggee::default(), log })

@@ -269,7 +269,8 @@ impl breakpoints::HwWatchpoint for Remote {
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
         let storage = Storage::Memory(Location::main(Address::new(address)), size);
-        let (reads, writes) = (kind != WatchKind::Write, kind != WatchKind::Read);
+        let reads = kind != WatchKind::Write;
+        let writes = kind != WatchKind::Read;
         self.add(
             Point::Watch(address, size, kind),
             Trigger::Watch(Watchpoint { storage, reads, writes }),

@@ -73,7 +73,8 @@ impl Panel for GamePanel {
         let (foremost, rest): (Vec<_>, Vec<_>) = actors.iter().partition(|actor| stands_out(actor));
         let mut tags = Vec::new();
         for actor in foremost.into_iter().chain(rest) {
-            let (is_selected, stands_out) = (is_selected(actor), stands_out(actor));
+            let is_selected = is_selected(actor);
+            let stands_out = stands_out(actor);
             let color = if is_selected { Color32::WHITE } else { theme::color_of(&actor.key.0) };
             let rect = to_window.transform_rect(actor.bounds);
             if self.shows_boxes || stands_out {
@@ -114,7 +115,8 @@ impl Panel for GamePanel {
 /// The game's actors, and the rows of the selected table. Without actors, the sprites.
 fn actors(view: &mut View) -> Vec<Actor> {
     let inspector = view.game.inspector();
-    let (profile, own) = (inspector.profile(), view.shared.tables.actors(inspector));
+    let profile = inspector.profile();
+    let own = view.shared.tables.actors(inspector);
     let is_doubled = inspector.console().hardware().vdp.registers.double_resolution();
     let boxed = own.iter().filter_map(|actor| {
         let bounds = rect_of(actor.bounds, actor.position, is_doubled)?;

@@ -28,7 +28,9 @@ impl Panel for Log {
                 "What the game prints with kprintf or KDebug_Alert appears here, with the profile's warnings.",
             );
         }
-        let (filter, now, mut chosen) = (self.filter.to_lowercase(), view.game.frame(), None);
+        let filter = self.filter.to_lowercase();
+        let now = view.game.frame();
+        let mut chosen = None;
         let notes: Vec<_> = (view.game.notes.iter())
             .filter(|note| !self.warnings_only || note.kind != NoteKind::Log)
             .filter(|note| filter.is_empty() || note.text.to_lowercase().contains(&filter))

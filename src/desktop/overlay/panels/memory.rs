@@ -41,9 +41,11 @@ impl Panel for Memory {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let areas = AREAS.iter().map(|area| area.name).enumerate();
         if ui.horizontal_wrapped(|ui| choice(ui, &mut self.area, areas)).inner {
-            (self.selected, self.scrolls_to_selection) = (0, true);
+            self.selected = 0;
+            self.scrolls_to_selection = true;
         }
-        let (example, inspector) = ("a variable, or an address in hex", view.game.inspector());
+        let example = "a variable, or an address in hex";
+        let inspector = view.game.inspector();
         if expression_line(ui, &mut self.entry, example, "Go to", inspector, Subject::Expression) {
             let found = self.find(view.game.inspector()).and_then(|place| self.select(place));
             view.notices.report(found);
@@ -76,7 +78,8 @@ impl Memory {
 
     /// A variable wins over a number that is spelt the same, such as `face`.
     fn find(&self, inspector: &Inspector) -> Result<Location> {
-        let (text, space) = (self.entry.trim(), AREAS[self.area].space);
+        let text = self.entry.trim();
+        let space = AREAS[self.area].space;
         let at = |address: u32| Location { space, address: Address::new(address) };
         match (inspector.expressions().evaluate(text), hex_address(text)) {
             (Ok(Cell { place: Some(place), .. }), _) => Ok(place.location),
@@ -89,9 +92,12 @@ impl Memory {
     }
 
     fn show_row(&mut self, ui: &mut Ui, inspector: &Inspector, start: u32) {
-        let (area, font) = (AREAS[self.area], TextStyle::Monospace.resolve(ui.style()));
+        let area = AREAS[self.area];
+        let font = TextStyle::Monospace.resolve(ui.style());
         let plain = |color| TextFormat::simple(font.clone(), color);
-        let (mut row, mut letters, mut names) = (LayoutJob::default(), String::new(), Vec::new());
+        let mut row = LayoutJob::default();
+        let mut letters = String::new();
+        let mut names = Vec::new();
         row.append(&format!("{:06X} ", area.start + start), 0.0, plain(theme::FAINT));
         for offset in start..start + ROW_BYTES {
             let place = area.at(offset);
@@ -103,8 +109,8 @@ impl Memory {
                 format.background = theme::CHANGED.gamma_multiply(0.25 * freshness);
             }
             if offset == self.selected {
-                (format.color, format.background) =
-                    (Color32::WHITE, ui.visuals().selection.bg_fill);
+                format.color = Color32::WHITE;
+                format.background = ui.visuals().selection.bg_fill;
             }
             if let Some(name) = name_of(inspector, place).filter(|name| !name.contains('+')) {
                 format.underline = Stroke::new(1.0, theme::ACCENT);
@@ -155,7 +161,8 @@ impl Memory {
                 );
             }
         });
-        let (id, example) = (egui::Id::new("new bytes"), "bytes to put here, such as 4E 71");
+        let id = egui::Id::new("new bytes");
+        let example = "bytes to put here, such as 4E 71";
         if entry_line(ui, id, &mut self.new_bytes, example, "Write") {
             let written = parse_hex_bytes(&self.new_bytes).and_then(|bytes| {
                 view.game.inspector_for_edits().edit().set_memory(

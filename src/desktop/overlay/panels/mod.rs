@@ -133,7 +133,8 @@ fn long_list(
         ui.style_mut().override_text_style = Some(egui::TextStyle::Monospace);
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         let spacing = ui.spacing_mut();
-        (spacing.item_spacing.y, spacing.button_padding.y) = (0.0, 0.0);
+        spacing.item_spacing.y = 0.0;
+        spacing.button_padding.y = 0.0;
         spacing.interact_size.y = height;
         let mut area = egui::ScrollArea::both().auto_shrink(false);
         if let Some(index) = centred {

@@ -52,7 +52,8 @@ impl Panel for Search {
             ui.label("Keep what is");
             for (comparison, label) in COMPARISONS {
                 if ui.button(label).clicked() {
-                    let (value, ram) = (number(&self.value, view), view.game.console().work_ram());
+                    let value = number(&self.value, view);
+                    let ram = view.game.console().work_ram();
                     view.notices.report(value.map(|value| search.narrow(ram, comparison, value)));
                 }
             }
@@ -93,7 +94,8 @@ impl Panel for Search {
 
 /// Returns whether it is to be named.
 fn show_candidate(ui: &mut Ui, view: &mut View, search: &RamSearch, candidate: Candidate) -> bool {
-    let (expression, address) = (search.expression(candidate), Address::new(candidate.address()));
+    let expression = search.expression(candidate);
+    let address = Address::new(candidate.address());
     if ui.small_button("Watch").clicked() {
         view.shared.requests.push(Request::Watch { expression: expression.clone(), plotted: true });
     }

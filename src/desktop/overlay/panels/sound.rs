@@ -28,7 +28,8 @@ impl Panel for Sound {
             let wave_width = (ui.available_width() - 410.0).max(40.0);
             egui::Grid::new("channels").min_row_height(ROW_HEIGHT).show(ui, |ui| {
                 for (index, channel) in channels.iter().enumerate() {
-                    let (own, others) = (1 << index, ALL ^ 1 << index);
+                    let own = 1 << index;
+                    let others = ALL ^ 1 << index;
                     let color = if silenced & own != 0 {
                         theme::FAINT
                     } else {
@@ -82,7 +83,8 @@ fn show_envelopes(ui: &mut Ui, channel: &Channel, color: Color32) {
         let bar = canvas.area([position as f32 + 0.05, 1.0 - height], [0.9, height]);
         let strength = if envelope.is_carrier { 0.7 } else { 0.3 };
         canvas.painter.rect_filled(bar, 0.0, color.gamma_multiply(strength));
-        let (initial, font) = (envelope.stage[..1].to_uppercase(), FontId::monospace(10.0));
+        let initial = envelope.stage[..1].to_uppercase();
+        let font = FontId::monospace(10.0);
         canvas.painter.text(
             bar.center_bottom(),
             Align2::CENTER_BOTTOM,
@@ -100,8 +102,8 @@ fn show_envelopes(ui: &mut Ui, channel: &Channel, color: Color32) {
 }
 
 fn show_wave(ui: &mut Ui, channel: &Channel, width: f32, color: Color32) {
-    let (name, units) =
-        (format!("{} wave", channel.name), vec2(channel.wave.len().max(1) as f32, 2.0));
+    let name = format!("{} wave", channel.name);
+    let units = vec2(channel.wave.len().max(1) as f32, 2.0);
     let canvas = Canvas::new(ui, &name, vec2(width, ROW_HEIGHT), units);
     // Quiet waves are enlarged, up to a point, so that their shape shows.
     let peak =

@@ -34,7 +34,8 @@ impl Panel for Timing {
             let count = lags().count();
             figure(lag, "lag frames", count, if count > 0 { theme::BAD } else { theme::GOOD });
         });
-        let (now, mut chosen) = (view.game.frame(), None);
+        let now = view.game.frame();
+        let mut chosen = None;
         let foot = egui::Panel::bottom("lag")
             .frame(egui::Frame::NONE)
             .show_separator_line(false)
@@ -92,8 +93,8 @@ impl Timing {
         let left_of = |frame: u64| rect.left() + frame.saturating_sub(first) as f32 * BAR_WIDTH;
 
         for summary in shown {
-            let (x, height) =
-                (left_of(summary.frame), (graph.height() * busy_share(summary)).max(1.0));
+            let x = left_of(summary.frame);
+            let height = (graph.height() * busy_share(summary)).max(1.0);
             let color = if summary.timing.lag { theme::BAD } else { theme::ACCENT };
             let bar = Rect::from_min_size(
                 pos2(x, graph.bottom() - height),

@@ -45,7 +45,8 @@ impl Panel for Variables {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let search = plain_field(&mut self.search, "find a variable or a field");
         let has_new_search = ui.add(search.desired_width(f32::INFINITY)).changed();
-        let (search, scope) = (self.search.trim(), &view.game.inspector().profile().scope);
+        let search = self.search.trim();
+        let scope = &view.game.inspector().profile().scope;
         if has_new_search {
             self.shows_folded = !search.is_empty();
         }
@@ -213,8 +214,8 @@ impl Lines<'_> {
             let values = reading.values_in(grid).map(|value| text_of(&value).chars().count());
             values.fold(grid.columns.saturating_sub(1).to_string().len(), usize::max)
         }) + 1;
-        let (row, width) =
-            (self.reserve(ui, letters * columns as usize), letters as f32 * self.letter);
+        let row = self.reserve(ui, letters * columns as usize);
+        let width = letters as f32 * self.letter;
         let column_at = |x: f32| (((x - row.left()) / width) as u32).min(columns);
         let room = |column: u32| {
             Rect::from_min_size(
@@ -228,7 +229,8 @@ impl Lines<'_> {
 
     fn show_value(&self, ui: &mut Ui, item: &Item, view: &mut View) -> egui::Response {
         let reading = Reading { inspector: view.game.inspector(), earlier: self.earlier };
-        let (cell, former) = (reading.cell(item), reading.former(item));
+        let cell = reading.cell(item);
+        let former = reading.former(item);
         let names = |view: &View| {
             (item.name.clone(), item.expression(view.game.inspector()).unwrap_or_default())
         };

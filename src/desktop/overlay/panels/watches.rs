@@ -35,7 +35,8 @@ struct Watch {
 
 impl Panel for Watches {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (example, inspector) = ("an expression, such as actors[0].x", view.game.inspector());
+        let example = "an expression, such as actors[0].x";
+        let inspector = view.game.inspector();
         if expression_line(ui, &mut self.entry, example, "Watch", inspector, Subject::Expression) {
             self.error = view
                 .game

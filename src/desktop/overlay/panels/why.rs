@@ -58,7 +58,8 @@ impl Panel for Why {
         if std::mem::replace(&mut self.build, build) != build {
             self.answer = None;
         }
-        let (example, inspector) = ("a variable, such as game.score", view.game.inspector());
+        let example = "a variable, such as game.score";
+        let inspector = view.game.inspector();
         if expression_line(ui, &mut self.entry, example, "Why?", inspector, Subject::Expression) {
             match place_of(&self.entry, view.game.inspector()) {
                 Ok(place) => self.question = Some(Request::WhyValue(self.entry.clone(), place)),
@@ -67,8 +68,8 @@ impl Panel for Why {
         }
         if let Some(question) = self.question.take() {
             view.game.is_paused = true;
-            (self.answer, self.sources) =
-                (answer(question, view.game.inspector()), SourceFiles::default());
+            self.answer = answer(question, view.game.inspector());
+            self.sources = SourceFiles::default();
         }
         let mut chain = WriteChain {
             sources: &mut self.sources,

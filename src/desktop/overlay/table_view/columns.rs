@@ -26,7 +26,9 @@ impl Column {
 
     /// What the user would call a cell, and an expression that gives it, if there is one.
     pub fn names(&self, inspector: &Inspector, table: &Table, row: &Row) -> (String, String) {
-        let (name, field, cell) = (&table.name, &self.name, self.cell(row));
+        let name = &table.name;
+        let field = &self.name;
+        let cell = self.cell(row);
         let subscripts: String = row.subscripts.iter().map(|index| format!("[{index}]")).collect();
         let element = format!("{name}[{}]", row.index);
         let mut candidates = vec![
@@ -64,8 +66,8 @@ pub(super) fn columns(
     let mut columns = Vec::new();
     while let Some((name, steps)) = waiting.pop() {
         let mut column = Column { name, steps, is_open: None };
-        let (name, value) =
-            (&column.name, sample.and_then(|row| column.cell(row)).map(|cell| &cell.value));
+        let name = &column.name;
+        let value = sample.and_then(|row| column.cell(row)).map(|cell| &cell.value);
         let is_open = opened.contains(name);
         let parts: Vec<_> = match value {
             Some(Value::Struct(fields)) if is_open => {

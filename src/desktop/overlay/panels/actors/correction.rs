@@ -109,7 +109,8 @@ impl Correction {
                 line.inner.is_entered
             }
             Corrected::Actors(_, texts) => {
-                let (rows, mut is_entered) = (texts[0].clone(), false);
+                let rows = texts[0].clone();
+                let mut is_entered = false;
                 let mut fields: Vec<_> =
                     ACTOR_KEYS.into_iter().zip(HINTS).zip(texts.iter_mut()).collect();
                 for pair in fields.chunks_mut(2) {

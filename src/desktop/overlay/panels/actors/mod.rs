@@ -85,7 +85,8 @@ impl Panel for Actors {
     fn take(&mut self, request: &Request) -> bool {
         let is_mine = matches!(request, Request::ShowSelection);
         if is_mine {
-            (self.reveals_selection, self.search) = (true, String::new());
+            self.reveals_selection = true;
+            self.search = String::new();
         }
         is_mine
     }
@@ -99,7 +100,8 @@ fn guess_mark(ui: &mut Ui, reasons: &[String]) {
 
 impl Actors {
     fn show_scene(&mut self, ui: &mut Ui, view: &mut View) {
-        let (report, inspector) = (view.shared.report(view.game), view.game.inspector());
+        let report = view.shared.report(view.game);
+        let inspector = view.game.inspector();
         ui.horizontal(|ui| {
             ui.weak("Scene");
             match &report.scene {

@@ -50,7 +50,8 @@ impl DisassemblyView {
             let found =
                 address.ok_or(format!("`{text}` is neither a function nor an address in hex"));
             if let Some(address) = view.notices.report(found) {
-                (self.centre, has_moved) = (address, true);
+                self.centre = address;
+                has_moved = true;
             }
         }
         if cpu == Cpu::Z80 {
@@ -72,7 +73,8 @@ impl DisassemblyView {
         let centred = has_moved.then(|| lines.partition_point(|line| line.address < centre));
         let mut action = None;
         long_list(ui, lines.len(), centred, |ui, index| {
-            let (line, address) = (&lines[index], Address::new(lines[index].address));
+            let line = &lines[index];
+            let address = Address::new(lines[index].address);
             let set =
                 inspector.breakpoints.all().iter().filter(|it| it.addresses.contains(&address));
             let row = Row {

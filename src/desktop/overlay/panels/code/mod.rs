@@ -57,7 +57,8 @@ impl Panel for Code {
         }
         let revision = view.game.revision();
         if self.followed.0 != revision {
-            (self.level, self.visited) = (0, self.visited.filter(|_| self.followed.0 == 0));
+            self.level = 0;
+            self.visited = self.visited.filter(|_| self.followed.0 == 0);
         }
         let stack = self.stack.get(revision, || view.game.inspector().stack().frames()).clone();
         let Some(frame) = stack.get(self.level) else { return };
@@ -75,7 +76,9 @@ impl Panel for Code {
         let side = egui::Panel::right("stack and values").default_size(215.0).resizable(true);
         if let Some(level) = side.show(ui, |ui| self.state.show(ui, view, &stack, self.level)).inner
         {
-            (self.level, self.visited, self.followed.1) = (level, None, usize::MAX);
+            self.level = level;
+            self.visited = None;
+            self.followed.1 = usize::MAX;
         }
         let cpu = if let Mode::Instructions(cpu) = self.mode { cpu } else { Cpu::M68k };
         action = action.or(match has_source {
@@ -109,7 +112,8 @@ impl Panel for Code {
 
     fn take(&mut self, request: &Request) -> bool {
         let Request::ShowCode(address) = request else { return false };
-        (self.visited, self.followed.0) = (*address, 0);
+        self.visited = *address;
+        self.followed.0 = 0;
         true
     }
 }

@@ -37,7 +37,8 @@ impl SourceView {
         has_moved: bool,
     ) -> bool {
         if has_moved {
-            (self.place, self.must_scroll) = (line, true);
+            self.place = line;
+            self.must_scroll = true;
         }
         self.place.is_some_and(|place| self.lines(inspector, place.file).is_some())
     }
@@ -48,7 +49,8 @@ impl SourceView {
         view: &View,
         current: Option<SourceLine>,
     ) -> Option<ListingAction> {
-        let (inspector, SourceLine { file, line }) = (view.game.inspector(), self.place?);
+        let inspector = view.game.inspector();
+        let SourceLine { file, line } = self.place?;
         let table = &inspector.symbols().lines;
         let centred = std::mem::take(&mut self.must_scroll).then_some(line as usize);
         egui::ComboBox::from_id_salt("file").selected_text(&table.file(file).name).show_ui(
@@ -73,8 +75,9 @@ impl SourceView {
             hint(ui, &format!("{name} was not found."));
         }
         self.missing.take_if(|_| self.must_scroll || centred.is_some());
-        let (lines, path, mut action) =
-            (self.lines(inspector, file)?, &table.file(file).path, None);
+        let lines = self.lines(inspector, file)?;
+        let path = &table.file(file).path;
+        let mut action = None;
         long_list(ui, lines.len(), centred, |ui, index| {
             let here = SourceLine { file, line: index as u32 + 1 };
             let is_here = |at: &_| table.at(*at) == Some(here);

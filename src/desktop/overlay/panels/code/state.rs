@@ -26,7 +26,8 @@ impl StateView {
         stack: &[StackFrame],
         level: usize,
     ) -> Option<usize> {
-        let (example, inspector) = ("$d0 = 5", view.game.inspector());
+        let example = "$d0 = 5";
+        let inspector = view.game.inspector();
         if expression_line(
             ui,
             &mut self.assignment,
@@ -44,7 +45,8 @@ impl StateView {
         let mut chosen = None;
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 14.0);
+            ui.spacing_mut().item_spacing.y = 1.0;
+            ui.spacing_mut().interact_size.y = 14.0;
             let section = |title| CollapsingHeader::new(title).default_open(true);
             section("Call stack").show_unindented(ui, |ui| {
                 let files = &view.game.inspector().symbols().lines;

@@ -58,8 +58,8 @@ impl Bars {
         self.zoom_and_pan(ui, &response, chart.x_range());
         let whole = (f32::from(region.lines_per_frame()) * LINE).max(report.timeline.ticks as f32);
         let ticks = Rangef::new(self.left * whole, (self.left + self.width) * whole);
-        let (painter, pointer) =
-            (ui.painter_at(chart), response.hover_pos().filter(|at| chart.contains(*at)));
+        let painter = ui.painter_at(chart);
+        let pointer = response.hover_pos().filter(|at| chart.contains(*at));
         let mut canvas = Canvas { painter, across: chart.x_range(), ticks, pointer, pointed: None };
         canvas.ruler(chart, report, region.lines_per_frame());
 
@@ -160,7 +160,8 @@ impl Canvas {
 
     /// A frame starts below the picture, so the numbers run to the last line and then from zero.
     fn ruler(&self, chart: Rect, report: &FrameReport, lines: u16) {
-        let (first, body) = (report.timeline.first_line, chart.with_min_y(chart.top() + RULER));
+        let first = report.timeline.first_line;
+        let body = chart.with_min_y(chart.top() + RULER);
         self.painter.rect_filled(body, 0.0, theme::WELL);
         let blank = body.with_max_x(self.x(f32::from(lines.saturating_sub(first)) * LINE));
         self.painter.rect_filled(blank, 0.0, theme::ACCENT.gamma_multiply(0.1));
@@ -170,8 +171,9 @@ impl Canvas {
             .find(|every| f32::from(*every) * points_per_line > 32.0)
             .unwrap_or(64);
         for offset in 0..lines {
-            let (line, x) = ((first + offset) % lines, self.x(f32::from(offset) * LINE));
-            if line % every == 0 && (line == 0 || lines - line > every / 2) {
+            let line = (first + offset) % lines;
+            let x = self.x(f32::from(offset) * LINE);
+            if line.is_multiple_of(every) && (line == 0 || lines - line > every / 2) {
                 self.painter.vline(
                     x,
                     chart.y_range(),
@@ -193,7 +195,8 @@ impl Canvas {
     }
 
     fn phase(&mut self, phase: &Phase, top: f32, row: f32, rows: usize) {
-        let (label, color) = (phase.label(), color_of(phase));
+        let label = phase.label();
+        let color = color_of(phase);
         for Stretch { ticks, start_line, end_line, cycles, .. } in phase.drawn_stretches() {
             let describe = || {
                 let mut text = format!(
@@ -226,7 +229,8 @@ impl Canvas {
         color: Color32,
         describe: impl Fn() -> String,
     ) {
-        let (left, right) = (self.x(ticks.start as f32), self.x(ticks.end as f32));
+        let left = self.x(ticks.start as f32);
+        let right = self.x(ticks.end as f32);
         let rect = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), down)
             .intersect(self.painter.clip_rect());
         if !rect.is_positive() {

@@ -52,7 +52,8 @@ struct Drawing<'a> {
 impl Drawing<'_> {
     /// `span` stands for `whole` cycles.
     fn calls(&mut self, ui: &mut Ui, nodes: &[CallNode], whole: u64, span: Rangef) {
-        let (enlarged, mut left) = (self.graph.zoom.get(self.path.len()).copied(), span.min);
+        let enlarged = self.graph.zoom.get(self.path.len()).copied();
+        let mut left = span.min;
         for (index, node) in
             nodes.iter().enumerate().filter(|it| enlarged.is_none_or(|one| one == it.0))
         {
@@ -71,7 +72,8 @@ impl Drawing<'_> {
     }
 
     fn bar(&mut self, ui: &mut Ui, node: &CallNode, rect: Rect) {
-        let (painter, cost) = (ui.painter_at(rect), node.inclusive);
+        let painter = ui.painter_at(rect);
+        let cost = node.inclusive;
         painter.rect_filled(rect, 2.0, theme::color_of(&node.name));
         let waiting = if self.graph.counts_waiting { cost.waiting } else { 0 };
         for (cycles, color) in
@@ -82,7 +84,8 @@ impl Drawing<'_> {
             painter.rect_filled(strip, 0.0, color);
         }
         if rect.width() > 20.0 {
-            let (place, font) = (rect.left_center() + vec2(3.0, 0.0), FontId::proportional(11.0));
+            let place = rect.left_center() + vec2(3.0, 0.0);
+            let font = FontId::proportional(11.0);
             painter.text(place, Align2::LEFT_CENTER, &node.name, font, theme::WELL);
         }
         let bar = ui.allocate_rect(rect, Sense::CLICK);

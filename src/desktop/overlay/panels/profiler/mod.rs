@@ -38,8 +38,8 @@ impl Panel for Profiler {
         self.profile.take_if(|profile| profile.0 != build);
         ui.horizontal_wrapped(|ui| {
             if ui.button("Measure").clicked() {
-                let (inspector, kept) =
-                    (view.game.inspector(), view.game.inspector().play.frames());
+                let inspector = view.game.inspector();
+                let kept = view.game.inspector().play.frames();
                 let end = kept.end.min(view.game.frame() + 1);
                 let measured = profiler::Profiler::replay(
                     &inspector.play,
@@ -61,7 +61,8 @@ impl Panel for Profiler {
         let Some((_, profile)) = &self.profile else {
             return hint(ui, "This counts every cycle of frames that have been played.");
         };
-        let (first, last) = (profile.frames.start, profile.frames.end.saturating_sub(1));
+        let first = profile.frames.start;
+        let last = profile.frames.end.saturating_sub(1);
         let total = profile.total;
         ui.label(format!(
             "Frames {first} to {last}: {} cycles. {}",

@@ -102,7 +102,8 @@ impl Panel for Events {
 
 /// The part of the beam's path that is on the screen.
 fn paint_picture(canvas: &Canvas, view: &View) {
-    let (ticks, lines) = (vdp(view).picture_ticks(), vdp(view).registers.active_lines());
+    let ticks = vdp(view).picture_ticks();
+    let lines = vdp(view).registers.active_lines();
     let picture = canvas.area([ticks.start.into(), 0.0], [ticks.len() as f32, lines.into()]);
     canvas.painter.rect_filled(picture, 0.0, theme::RULE);
     let font = FontId::proportional(11.0);

@@ -21,14 +21,14 @@ impl Panel for Planes {
         ui.horizontal_wrapped(|ui| layer_switches(ui, view));
         ui.horizontal_wrapped(|ui| {
             choice(ui, &mut self.plane, Plane::ALL.map(|plane| (plane, plane.name())));
-            let ([across, down], table) =
-                (self.plane.cells(vdp(view)), self.plane.table(vdp(view)));
+            let [across, down] = self.plane.cells(vdp(view));
+            let table = self.plane.table(vdp(view));
             ui.weak(format!("{across} by {down} cells at 0x{table:04X}. The screen is outlined."));
         });
         let plane = self.plane;
         let picture = self.picture.get((view.game.revision(), plane), || {
-            let (mut image, [red, green, blue, _]) =
-                (plane.image(vdp(view)), theme::ACCENT.to_array());
+            let mut image = plane.image(vdp(view));
+            let [red, green, blue, _] = theme::ACCENT.to_array();
             for [x, y] in plane.viewport(vdp(view)) {
                 image.pixels[y * image.size[0] + x] = [red, green, blue];
             }

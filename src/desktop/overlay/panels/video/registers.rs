@@ -22,7 +22,8 @@ impl Panel for Registers {
             self.seen = (view.game.revision(), registers.values.to_vec(), former);
         }
         long_list(ui, registers.values.len(), None, |ui, number| {
-            let ((name, meaning), value) = (describe(&registers, number), registers.values[number]);
+            let (name, meaning) = describe(&registers, number);
+            let value = registers.values[number];
             let has_changed = self.seen.2.get(number).is_some_and(|former| *former != value);
             let text = RichText::new(format!("{number:>2}  {value:02X}  {name:<15} {meaning}"));
             let text = if has_changed { text.color(theme::CHANGED) } else { text };

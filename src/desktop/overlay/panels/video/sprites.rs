@@ -25,7 +25,8 @@ pub(in crate::desktop::overlay::panels) struct Sprites {
 impl Panel for Sprites {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let linked = linked_sprites(vdp(view));
-        let (loads, limit) = (line_loads(vdp(view), &linked), LineLoad::limit(vdp(view)));
+        let loads = line_loads(vdp(view), &linked);
+        let limit = LineLoad::limit(vdp(view));
         let load_of = |line: usize| {
             let LineLoad { sprites, pixels } = loads[line];
             format!(
@@ -90,7 +91,9 @@ impl Sprites {
             |ui, rows| {
                 for (sprite, picture) in &listed[rows] {
                     let Sprite { number, address, x, lines, cells: [across, _], name } = sprite;
-                    let (y, width, height) = (lines.start, 8 * across, lines.len());
+                    let y = lines.start;
+                    let width = 8 * across;
+                    let height = lines.len();
                     let text =
                         format!("{number:>2}  at {x:>4},{y:>4}  {width:>2}x{height:<2}  {name}");
                     ui.horizontal(|ui| {

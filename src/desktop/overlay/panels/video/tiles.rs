@@ -24,7 +24,8 @@ impl Panel for Tiles {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let canvas = Canvas::of_picture(ui, "The tiles", sheet, [8, cell_height(vdp(view))]);
             if let Some([column, row]) = canvas.pointed_cell() {
-                let (tile, size) = (row * TILES_ACROSS + column, tile_bytes(vdp(view)));
+                let tile = row * TILES_ACROSS + column;
+                let size = tile_bytes(vdp(view));
                 let at = place(Space::Vram, tile * size);
                 offer_bytes(&canvas, view, &format!("tile {tile}"), at, size);
             }
