@@ -7,6 +7,10 @@
 use super::address::Address;
 use super::board::Board;
 use super::m68k::Registers;
+use super::m68k::instruction::{
+    BinaryOperation, BitOperation, Condition, Displacement, ExtensionWords, Form, Instruction,
+    Logic, Operand, Register, Size, UnaryOperation, flag,
+};
 
 /// Longer loops do work of some kind.
 const MOST_INSTRUCTIONS: usize = 8;
@@ -41,6 +45,8 @@ struct Reader<'a> {
     registers: &'a Registers,
     board: &'a Board,
     next: Address,
+    /// An extension word lay outside plain ROM and RAM.
+    met_unreadable_word: bool,
     /// For each data register, masks of its bits.
     noisy: [u32; 8],
     written: [u32; 8],
@@ -58,6 +64,7 @@ impl<'a> Reader<'a> {
             registers,
             board,
             next: start,
+            met_unreadable_word: false,
             noisy: [0; 8],
             written: [0; 8],
             read_before_written: [0; 8],
@@ -74,17 +81,22 @@ impl<'a> Reader<'a> {
             .iter()
             .zip(self.read_before_written)
             .any(|(written, read)| written & read != 0);
-        !carries_over && !self.branched_on_noise && self.nearest_exit > found.tail
+        !carries_over
+            && !self.branched_on_noise
+            && !self.met_unreadable_word
+            && self.nearest_exit > found.tail
     }
 
     fn read_to_loop_end(&mut self, closes_loop: impl Fn(Address) -> bool) -> Option<PollingLoop> {
         for _ in 0..MOST_INSTRUCTIONS {
-            let (tail, opcode) = (self.next, self.word()?);
-            if opcode >> 12 != 6 {
-                self.follow(opcode)?;
+            let tail = self.next;
+            let instruction = Instruction::of(self.board.plain_word(tail)?);
+            self.next = tail.offset(2);
+            let Instruction::Branch { condition, displacement } = *instruction else {
+                self.follow(instruction)?;
                 continue;
-            }
-            let target = self.branch(opcode)?;
+            };
+            let target = self.branch(condition, displacement)?;
             if closes_loop(target) {
                 return Some(PollingLoop { head: target, tail });
             }
@@ -93,109 +105,119 @@ impl<'a> Reader<'a> {
         None
     }
 
-    fn word(&mut self) -> Option<u16> {
-        let word = self.board.plain_word(self.next)?;
-        self.next = self.next.offset(2);
-        Some(word)
-    }
-
-    fn signed_word(&mut self) -> Option<u32> {
-        Some(self.word()? as i16 as u32)
-    }
-
-    fn immediate(&mut self, mask: u32) -> Option<u32> {
-        let first = u32::from(self.word()?);
-        Some(if mask == u32::MAX { first << 16 | u32::from(self.word()?) } else { first & mask })
-    }
-
-    fn branch(&mut self, opcode: u16) -> Option<Address> {
-        self.branched_on_noise |= match opcode >> 8 & 15 {
+    fn branch(&mut self, condition: Condition, displacement: Displacement) -> Option<Address> {
+        self.branched_on_noise |= match condition.flags() {
             0 => false,
-            1 => return None,
-            6 | 7 => self.zero_is_noisy,
+            flag::ZERO => self.zero_is_noisy,
             _ => self.zero_is_noisy || self.other_flags_are_noisy,
         };
-        let base = self.next;
-        let displacement =
-            if opcode as u8 == 0 { self.signed_word()? } else { opcode as i8 as u32 };
-        (displacement & 1 == 0).then(|| base.offset(displacement))
+        Some(self.branch_target(displacement)).filter(|target| target.get() & 1 == 0)
     }
 
-    fn follow(&mut self, opcode: u16) -> Option<()> {
-        let (low_register, high_register) = (usize::from(opcode & 7), usize::from(opcode >> 9 & 7));
-        let sized = [0xFF, 0xFFFF, u32::MAX].get(usize::from(opcode >> 6 & 3)).copied();
-        let noise = match (opcode >> 12, opcode >> 8) {
-            _ if opcode == 0x4E71 => return Some(()),
-            // MOVE to a data register.
-            (size @ 1..=3, _) if opcode & 0x1C0 == 0 => {
-                let mask = [0xFF, u32::MAX, 0xFFFF][usize::from(size - 1)];
-                let noise = self.operand(opcode, mask)?;
-                self.write(high_register, mask, noise)
+    /// `None` if no polling loop has such an instruction.
+    #[inline(always)]
+    fn follow(&mut self, instruction: &Instruction) -> Option<()> {
+        let noise = match *instruction {
+            Instruction::NoOperation => return Some(()),
+            Instruction::Move { size, source, destination: Operand::DataRegister(register) } => {
+                let noise = self.operand(source, size)?;
+                self.write(register, size.mask(), noise)
             }
-            // MOVEQ.
-            (7, high) if high & 1 == 0 => self.write(high_register, u32::MAX, 0),
-            // TST.
-            (_, 0x4A) => self.operand(opcode, sized?)?,
-            // CMPI.
-            (_, 0x0C) => {
-                self.immediate(sized?)?;
-                self.operand(opcode, sized?)?
+            Instruction::MoveQuick { destination, .. } => self.write(destination, u32::MAX, 0),
+            Instruction::Unary { operation: UnaryOperation::Test, size, operand } => {
+                self.operand(operand, size)?
             }
-            // CMP.
-            (0xB, high) if high & 1 == 0 => {
-                self.operand(opcode, sized?)? | self.read(high_register, sized?)
+            Instruction::Binary {
+                operation: BinaryOperation::Compare,
+                size,
+                source,
+                destination,
+                ..
+            } => self.operand(source, size)? | self.operand(destination, size)?,
+            Instruction::Binary {
+                operation: BinaryOperation::Logic(Logic::And),
+                form: Form::Immediate,
+                size,
+                destination: Operand::DataRegister(register),
+                ..
+            } => {
+                let noise = self.immediate(size) & self.read(register, size.mask());
+                self.write(register, size.mask(), noise)
             }
-            // ANDI to a data register.
-            (_, 0x02) if opcode & 0x38 == 0 => {
-                let noise = self.immediate(sized?)? & self.read(low_register, sized?);
-                self.write(low_register, sized?, noise)
-            }
-            // BTST with a constant bit number, which sets Z alone.
-            (_, 0x08) if opcode & 0xC0 == 0 => {
-                let (mask, bits) = if opcode & 0x38 == 0 { (u32::MAX, 32) } else { (0xFF, 8) };
-                let bit = 1 << (self.word()? % bits);
-                self.zero_is_noisy =
-                    self.operand(opcode, if bits == 32 { bit } else { mask })? & bit != 0;
+            Instruction::Bit {
+                operation: BitOperation::Test,
+                size,
+                number: Operand::Immediate,
+                destination,
+            } => {
+                let bit = 1 << (self.immediate(Size::Byte) & size.top_bit());
+                let noise = match destination {
+                    Operand::DataRegister(register) => self.read(register, bit),
+                    _ => self.operand(destination, size)? & bit,
+                };
+                // BTST sets Z alone.
+                self.zero_is_noisy = noise != 0;
                 return Some(());
             }
             _ => return None,
         };
-        (self.zero_is_noisy, self.other_flags_are_noisy) = (noise != 0, noise != 0);
+        self.zero_is_noisy = noise != 0;
+        self.other_flags_are_noisy = noise != 0;
         Some(())
     }
 
-    /// The noisy bits of the operand in the opcode's low six bits.
-    fn operand(&mut self, opcode: u16, mask: u32) -> Option<u32> {
-        let register = usize::from(opcode & 7);
-        let base = self.registers.general[8 + register];
-        let address = match (opcode >> 3 & 7, register) {
-            (0, _) => return Some(self.read(register, mask)),
-            (2, _) => base,
-            (5, _) => base.wrapping_add(self.signed_word()?),
-            (7, 0) => self.signed_word()?,
-            (7, 1) => self.immediate(u32::MAX)?,
-            (7, 4) => return self.immediate(mask).map(|_| 0),
+    /// An operand's noisy bits.
+    fn operand(&mut self, operand: Operand, size: Size) -> Option<u32> {
+        let general = &self.registers.general;
+        let address = match operand {
+            Operand::DataRegister(register) => return Some(self.read(register, size.mask())),
+            Operand::Immediate => {
+                self.immediate(size);
+                return Some(0);
+            }
+            Operand::Indirect(base) => general[base.number()],
+            Operand::Displaced(base) => general[base.number()].wrapping_add(self.signed_word()),
+            Operand::AbsoluteWord => self.signed_word(),
+            Operand::AbsoluteLong => self.immediate(Size::Long),
             _ => return None,
         };
         let noise_at =
             |offset| self.board.noise_in_word(Address::new(address).offset(offset)).map(u32::from);
-        match (mask, address & 1) {
-            (0xFF, 0) => Some(noise_at(0)? >> 8),
-            (0xFF, _) => Some(noise_at(0)? & 0xFF),
-            (0xFFFF, 0) => noise_at(0),
-            (_, 0) => Some(noise_at(0)? << 16 | noise_at(2)?),
-            _ => None,
+        let is_even = address & 1 == 0;
+        match size {
+            Size::Byte if is_even => Some(noise_at(0)? >> 8),
+            Size::Byte => Some(noise_at(0)? & 0xFF),
+            Size::Word if is_even => noise_at(0),
+            Size::Long if is_even => Some(noise_at(0)? << 16 | noise_at(2)?),
+            Size::Word | Size::Long => None,
         }
     }
 
-    fn read(&mut self, register: usize, mask: u32) -> u32 {
-        self.read_before_written[register] |= mask & !self.written[register];
-        self.noisy[register] & mask
+    fn read(&mut self, register: Register, mask: u32) -> u32 {
+        let number = register.number();
+        self.read_before_written[number] |= mask & !self.written[number];
+        self.noisy[number] & mask
     }
 
-    fn write(&mut self, register: usize, mask: u32, noise: u32) -> u32 {
-        self.written[register] |= mask;
-        self.noisy[register] = self.noisy[register] & !mask | noise;
+    fn write(&mut self, register: Register, mask: u32, noise: u32) -> u32 {
+        let number = register.number();
+        self.written[number] |= mask;
+        self.noisy[number] = self.noisy[number] & !mask | noise;
         noise
+    }
+}
+
+impl ExtensionWords for Reader<'_> {
+    #[inline]
+    fn position(&self) -> Address {
+        self.next
+    }
+
+    #[inline]
+    fn next_word(&mut self) -> u16 {
+        let word = self.board.plain_word(self.next);
+        self.met_unreadable_word |= word.is_none();
+        self.next = self.next.offset(2);
+        word.unwrap_or(0)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::console::address::Address;
 use crate::console::{Console, Space};
-use crate::debug::disassembly::{Instruction, m68k, z80};
+use crate::debug::disassembly::{Disassembled, m68k, z80};
 use crate::symbols::Symbols;
 use std::ops::RangeInclusive;
 
@@ -55,7 +55,7 @@ impl Cpu {
         console: &Console,
         symbols: &Symbols,
         address: u32,
-    ) -> Instruction {
+    ) -> Disassembled {
         let byte = |at: u32| self.byte(console, at);
         let word = |at: Address| u16::from_be_bytes([byte(at.get()), byte(at.get() + 1)]);
         match self {

@@ -1,7 +1,7 @@
 //! Disassembly of one CPU's memory as it now is, with the game's names.
 
 use super::{Cpu, Play};
-use crate::debug::disassembly::Instruction;
+use crate::debug::disassembly::Disassembled;
 use crate::symbols::code_map::SourceLine;
 use std::iter::successors;
 use std::sync::Arc;
@@ -37,13 +37,13 @@ impl<'a> Listing<'a> {
         successors(Some(self.line_at(address)), next).take(count).collect()
     }
 
-    fn instruction_at(&self, address: u32) -> Instruction {
+    fn instruction_at(&self, address: u32) -> Disassembled {
         self.cpu.disassemble(self.play.console(), self.play.symbols(), address)
     }
 
     fn line_at(&self, address: u32) -> CodeLine {
         let address = address & self.cpu.code_address_mask();
-        let Instruction { length, text, target } = self.instruction_at(address);
+        let Disassembled { length, text, target } = self.instruction_at(address);
         let symbols = self.play.symbols();
         let named = self.cpu.symbol_address(address);
         let function = named.and_then(|at| symbols.function_at(at).filter(|it| it.start == at));

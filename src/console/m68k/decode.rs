@@ -3,7 +3,7 @@
 use super::addressing::mode::{self, *};
 use super::alu::operation::*;
 use super::alu::shift::*;
-use super::instructions::{bit_operation, unary};
+use super::handlers::{bit_operation, unary};
 use super::size::{BYTE, LONG, WORD};
 use super::{M68k, M68kBus, Outcome};
 

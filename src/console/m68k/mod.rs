@@ -2,14 +2,20 @@
 //!
 //! Each opcode has a handler that is specialised by operation, size and addressing mode. The bus
 //! keeps the time, and whoever drives the CPU decides when it takes an interrupt.
+//!
+//! The handlers take their fields straight from the opcode, for speed. All else that looks at code
+//! matches on an [`instruction::Instruction`].
 
 mod addressing;
 mod alu;
 mod bus_cycles;
 mod decode;
 mod exception;
-mod instructions;
+mod handlers;
+pub(crate) mod instruction;
 mod registers;
+#[cfg(test)]
+pub(crate) mod test_bench;
 
 pub use decode::Decoder;
 pub use exception::Vector;

@@ -1,225 +1,229 @@
 //! The 68000's instructions, in Motorola's syntax.
 
-use super::Instruction;
-use super::m68k_operands::Size::{Byte, Long, Word};
-use super::m68k_operands::{
-    ALTERABLE, ANY, CONTROL, DATA, DATA_ALTERABLE, Decoder, IMMEDIATE, MEMORY_ALTERABLE,
-    POSTINCREMENT, PREDECREMENT, register, register_list, signed,
-};
+use super::Disassembled;
+use super::m68k_operands::{OperandReader, register, register_list, signed, suffix};
 use crate::console::address::Address;
+use crate::console::m68k::instruction::Size::{Byte, Long, Word};
+use crate::console::m68k::instruction::{
+    BinaryOperation, BitOperation, Condition, Direction, Displacement, ExtensionWords, Form,
+    Instruction, Logic, Operand, ShiftKind, Side, Size, StatusPart, UnaryOperation,
+};
 
-pub(crate) const LONGEST_INSTRUCTION: u32 = 10;
-
-const CONDITIONS: [&str; 16] =
-    ["t", "f", "hi", "ls", "cc", "cs", "ne", "eq", "vc", "vs", "pl", "mi", "ge", "lt", "gt", "le"];
+pub(crate) const LONGEST_INSTRUCTION: u32 = Instruction::LONGEST;
 
 /// `word` reads memory, and `name` knows what lies at an address.
 pub(crate) fn disassemble(
     address: Address,
     word: &dyn Fn(Address) -> u16,
     name: &dyn Fn(Address) -> Option<String>,
-) -> Instruction {
+) -> Disassembled {
     let opcode = word(address);
-    let mut decoder = Decoder { address, length: 2, opcode, target: None, word, name };
-    match decoder.instruction() {
-        Some(text) => Instruction { length: decoder.length, text, target: decoder.target },
-        None => Instruction { length: 2, text: format!("dc.w ${opcode:04X}"), target: None },
+    let instruction = Instruction::of(opcode);
+    let mut reader = OperandReader { position: address.offset(2), target: None, word, name };
+    let text = text(instruction, &mut reader).unwrap_or_else(|| format!("dc.w ${opcode:04X}"));
+    Disassembled { length: instruction.length(), text, target: reader.target.map(Address::get) }
+}
+
+/// `None` for an opcode that has no meaning.
+fn text(instruction: &Instruction, reader: &mut OperandReader) -> Option<String> {
+    use Instruction::*;
+    Some(match *instruction {
+        Move { size, source, destination } => {
+            let is_to_address = matches!(destination, Operand::AddressRegister(_));
+            let name = if is_to_address { "movea" } else { "move" };
+            format!("{name}{} {}", suffix(size), reader.pair(source, destination, size))
+        }
+        MoveQuick { value, destination } => {
+            format!("moveq #{},{}", signed(value.into()), register(destination))
+        }
+        MoveMultiple { size, direction, memory } => {
+            let list = register_list(reader.register_list(memory));
+            let memory = reader.operand(memory, size);
+            format!("movem{} {}", suffix(size), in_order(direction, &list, &memory))
+        }
+        MovePeripheral { size, direction, register: data, memory } => {
+            let memory = reader.operand(memory, size);
+            format!("movep{} {}", suffix(size), in_order(direction, &register(data), &memory))
+        }
+        LoadAddress { source, destination } => {
+            format!("lea {},{}", reader.operand(source, Long), register(destination))
+        }
+        PushAddress { source } => format!("pea {}", reader.operand(source, Long)),
+        Exchange(first, second) => format!("exg {},{}", register(first), register(second)),
+        SwapHalves(data) => format!("swap {}", register(data)),
+        ExtendSign { size, register: data } => format!("ext{} {}", suffix(size), register(data)),
+
+        Binary { operation, form, size, source, destination } => {
+            let operands = reader.pair(source, destination, size);
+            format!("{} {operands}", binary_mnemonic(operation, form, size))
+        }
+        Unary { operation, size, operand } => {
+            format!("{} {}", unary_mnemonic(operation, size), reader.operand(operand, size))
+        }
+        Multiply { is_signed, source, destination } => {
+            let name = if is_signed { "muls" } else { "mulu" };
+            format!("{name}.w {},{}", reader.operand(source, Word), register(destination))
+        }
+        Divide { is_signed, source, destination } => {
+            let name = if is_signed { "divs" } else { "divu" };
+            format!("{name}.w {},{}", reader.operand(source, Word), register(destination))
+        }
+        Shift { kind, side, size, count, destination } => {
+            let operands = match destination {
+                Operand::DataRegister(_) => reader.pair(count, destination, size),
+                _ => reader.operand(destination, size),
+            };
+            format!("{}{} {operands}", shift_name(kind, side), suffix(size))
+        }
+        Bit { operation, number, destination, .. } => {
+            format!("{} {}", bit_name(operation), reader.pair(number, destination, Byte))
+        }
+        SetIf { condition, destination } => {
+            format!("s{} {}", condition_name(condition), reader.operand(destination, Byte))
+        }
+
+        Branch { condition: Condition::True, displacement } => branch("ra", displacement, reader),
+        Branch { condition, displacement } => {
+            branch(condition_name(condition), displacement, reader)
+        }
+        BranchToSubroutine { displacement } => branch("sr", displacement, reader),
+        DecrementAndBranch { condition, counter } => {
+            let target = reader.branch(Displacement::Word);
+            format!("db{} {},{target}", condition_name(condition), register(counter))
+        }
+        Jump { target } => format!("jmp {}", reader.jump(target)),
+        JumpToSubroutine { target } => format!("jsr {}", reader.jump(target)),
+        ReturnFromSubroutine => "rts".into(),
+        ReturnAndRestoreFlags => "rtr".into(),
+        ReturnFromException => "rte".into(),
+        Link { frame_pointer } => {
+            format!("link {},#{}", register(frame_pointer), signed(reader.signed_word() as i32))
+        }
+        Unlink { frame_pointer } => format!("unlk {}", register(frame_pointer)),
+
+        MoveFromStatus { destination } => {
+            format!("move.w sr,{}", reader.operand(destination, Word))
+        }
+        MoveToStatus { part, source } => {
+            format!("move.w {},{}", reader.operand(source, Word), status_name(part))
+        }
+        LogicToStatus { operation, part } => {
+            let size = if part == StatusPart::Whole { Word } else { Byte };
+            let constant = reader.operand(Operand::Immediate, size);
+            format!("{}i{} {constant},{}", logic_name(operation), suffix(size), status_name(part))
+        }
+        MoveToUserStackPointer { source } => format!("move.l {},usp", register(source)),
+        MoveFromUserStackPointer { destination } => format!("move.l usp,{}", register(destination)),
+        CheckBounds { bound, register: data } => {
+            format!("chk.w {},{}", reader.operand(bound, Word), register(data))
+        }
+        Trap { number } => format!("trap #{number}"),
+        TrapOnOverflow => "trapv".into(),
+        Stop => format!("stop {}", reader.operand(Operand::Immediate, Word)),
+        ResetDevices => "reset".into(),
+        NoOperation => "nop".into(),
+        Illegal => "illegal".into(),
+        Unassigned => return None,
+    })
+}
+
+fn in_order(direction: Direction, registers: &str, memory: &str) -> String {
+    match direction {
+        Direction::ToMemory => format!("{registers},{memory}"),
+        Direction::ToRegisters => format!("{memory},{registers}"),
     }
 }
 
-impl Decoder<'_> {
-    fn instruction(&mut self) -> Option<String> {
-        let text = match self.opcode >> 12 {
-            0 => self.bit_or_immediate(),
-            1..=3 => self.movement(),
-            4 => self.miscellaneous(),
-            5 => self.quick_or_condition(),
-            6 => Some(self.branch()),
-            7 if !self.has_bit(8) => {
-                Some(format!("moveq #{},d{}", signed((self.opcode as i8).into()), self.field(9)))
-            }
-            8 | 9 | 0xB..=0xD => self.arithmetic(),
-            0xE => self.shift(),
-            _ => None,
-        };
-        let transfers_control = matches!(self.opcode, 0x4E80..=0x4EFF | 0x6000..=0x6FFF)
-            || self.opcode & 0xF0F8 == 0x50C8;
-        self.target = self.target.filter(|_| transfers_control);
-        text
-    }
+fn branch(condition: &str, displacement: Displacement, reader: &mut OperandReader) -> String {
+    let reach = if displacement == Displacement::Word { 'w' } else { 's' };
+    format!("b{condition}.{reach} {}", reader.branch(displacement))
+}
 
-    fn bit_or_immediate(&mut self) -> Option<String> {
-        let (high, low) = (self.field(9), self.field(0));
-        if self.has_bit(8) && self.field(3) == 1 {
-            let (size, memory) = (self.word_or_long(6), self.operand_in(5, low, Word, ANY)?);
-            return Some(match self.has_bit(7) {
-                true => format!("movep{size} d{high},{memory}"),
-                false => format!("movep{size} {memory},d{high}"),
-            });
-        }
-        if self.has_bit(8) || high == 4 {
-            let name = ["btst", "bchg", "bclr", "bset"][usize::from(self.field(6) & 3)];
-            let (bit, readable) = match self.has_bit(8) {
-                true => (register(high), DATA),
-                false => (self.immediate(Byte), DATA & !IMMEDIATE),
-            };
-            let allowed = if name == "btst" { readable } else { DATA_ALTERABLE };
-            return Some(format!("{name} {bit},{}", self.operand(Byte, allowed)?));
-        }
-        let name = *["ori", "andi", "subi", "addi", "", "eori", "cmpi"].get(usize::from(high))?;
-        let size = self.size()?;
-        let value = self.immediate(size);
-        let destination = match (self.opcode & 0xFF, high) {
-            (0x3C, 0 | 1 | 5) => "ccr".into(),
-            (0x7C, 0 | 1 | 5) => "sr".into(),
-            _ => self.operand(size, DATA_ALTERABLE)?,
-        };
-        Some(format!("{name}{size} {value},{destination}"))
-    }
+fn binary_mnemonic(operation: BinaryOperation, form: Form, size: Size) -> String {
+    let name = match operation {
+        BinaryOperation::Add => "add",
+        BinaryOperation::Subtract => "sub",
+        BinaryOperation::Compare => "cmp",
+        BinaryOperation::Logic(operation) => logic_name(operation),
+        BinaryOperation::AddExtended => "addx",
+        BinaryOperation::SubtractExtended => "subx",
+        BinaryOperation::AddDecimal => return "abcd".into(),
+        BinaryOperation::SubtractDecimal => return "sbcd".into(),
+    };
+    let letter = match form {
+        Form::General => "",
+        Form::Address => "a",
+        Form::Immediate => "i",
+        Form::Quick => "q",
+        Form::Memory => "m",
+    };
+    format!("{name}{letter}{}", suffix(size))
+}
 
-    fn movement(&mut self) -> Option<String> {
-        let size = [Byte, Long, Word][usize::from(self.field(12) - 1)];
-        let source = self.operand(size, ANY)?;
-        let destination = self.operand_in(self.field(6), self.field(9), size, ALTERABLE)?;
-        let name = if self.field(6) == 1 { "movea" } else { "move" };
-        Some(format!("{name}{size} {source},{destination}"))
-    }
+fn unary_mnemonic(operation: UnaryOperation, size: Size) -> String {
+    let name = match operation {
+        UnaryOperation::Clear => "clr",
+        UnaryOperation::Not => "not",
+        UnaryOperation::Negate => "neg",
+        UnaryOperation::NegateExtended => "negx",
+        UnaryOperation::Test => "tst",
+        UnaryOperation::NegateDecimal => return "nbcd".into(),
+        UnaryOperation::TestAndSet => return "tas".into(),
+    };
+    format!("{name}{}", suffix(size))
+}
 
-    fn miscellaneous(&mut self) -> Option<String> {
-        let (high, low) = (self.field(9), self.field(0));
-        let address_register = register(8 + low);
-        Some(match self.opcode {
-            0x40C0..=0x40FF => format!("move.w sr,{}", self.operand(Word, DATA_ALTERABLE)?),
-            0x44C0..=0x44FF => format!("move.w {},ccr", self.operand(Word, DATA)?),
-            0x46C0..=0x46FF => format!("move.w {},sr", self.operand(Word, DATA)?),
-            0x4800..=0x483F => format!("nbcd {}", self.operand(Byte, DATA_ALTERABLE)?),
-            0x4840..=0x4847 => format!("swap d{low}"),
-            0x4848..=0x487F => format!("pea {}", self.operand(Long, CONTROL)?),
-            0x4880..=0x4887 | 0x48C0..=0x48C7 => format!("ext{} d{low}", self.word_or_long(6)),
-            0x4888..=0x48FF => {
-                let (size, mask) = (self.word_or_long(6), self.next_word());
-                let list =
-                    register_list(if self.field(3) == 4 { mask.reverse_bits() } else { mask });
-                let memory = self.operand(size, CONTROL & ALTERABLE | PREDECREMENT)?;
-                format!("movem{size} {list},{memory}")
-            }
-            0x4C80..=0x4CFF => {
-                let (size, list) = (self.word_or_long(6), register_list(self.next_word()));
-                format!("movem{size} {},{list}", self.operand(size, CONTROL | POSTINCREMENT)?)
-            }
-            0x4AFC => "illegal".into(),
-            0x4AC0..=0x4AFF => format!("tas {}", self.operand(Byte, DATA_ALTERABLE)?),
-            0x4E40..=0x4E4F => format!("trap #{}", self.opcode & 15),
-            0x4E50..=0x4E57 => {
-                format!("link {address_register},#{}", signed((self.next_word() as i16).into()))
-            }
-            0x4E58..=0x4E5F => format!("unlk {address_register}"),
-            0x4E60..=0x4E67 => format!("move.l {address_register},usp"),
-            0x4E68..=0x4E6F => format!("move.l usp,{address_register}"),
-            0x4E70 => "reset".into(),
-            0x4E71 => "nop".into(),
-            0x4E72 => format!("stop {}", self.immediate(Word)),
-            0x4E73 => "rte".into(),
-            0x4E75 => "rts".into(),
-            0x4E76 => "trapv".into(),
-            0x4E77 => "rtr".into(),
-            0x4E80..=0x4EBF => format!("jsr {}", self.operand(Long, CONTROL)?),
-            0x4EC0..=0x4EFF => format!("jmp {}", self.operand(Long, CONTROL)?),
-            _ => match (self.field(6), high) {
-                (7, _) => format!("lea {},{}", self.operand(Long, CONTROL)?, register(8 + high)),
-                (6, _) => format!("chk.w {},d{high}", self.operand(Word, DATA)?),
-                (0..=2, 0..=3 | 5) => {
-                    let name = ["negx", "clr", "neg", "not", "", "tst"][usize::from(high)];
-                    let size = self.size()?;
-                    format!("{name}{size} {}", self.operand(size, DATA_ALTERABLE)?)
-                }
-                _ => return None,
-            },
-        })
+fn logic_name(operation: Logic) -> &'static str {
+    match operation {
+        Logic::And => "and",
+        Logic::Or => "or",
+        Logic::ExclusiveOr => "eor",
     }
+}
 
-    fn quick_or_condition(&mut self) -> Option<String> {
-        let condition = CONDITIONS[usize::from(self.opcode >> 8 & 15)];
-        Some(match self.size() {
-            Some(size) => {
-                let name = if self.has_bit(8) { "subq" } else { "addq" };
-                format!("{name}{size} #{},{}", self.quick(), self.operand(size, ALTERABLE)?)
-            }
-            None if self.field(3) == 1 => {
-                format!("db{condition} d{},{}", self.field(0), self.relative())
-            }
-            None => format!("s{condition} {}", self.operand(Byte, DATA_ALTERABLE)?),
-        })
+fn shift_name(kind: ShiftKind, side: Side) -> String {
+    let stem = match kind {
+        ShiftKind::Arithmetic => "as",
+        ShiftKind::Logical => "ls",
+        ShiftKind::RotateWithExtend => "rox",
+        ShiftKind::Rotate => "ro",
+    };
+    format!("{stem}{}", if side == Side::Left { 'l' } else { 'r' })
+}
+
+fn bit_name(operation: BitOperation) -> &'static str {
+    match operation {
+        BitOperation::Test => "btst",
+        BitOperation::Change => "bchg",
+        BitOperation::Clear => "bclr",
+        BitOperation::Set => "bset",
     }
+}
 
-    fn branch(&mut self) -> String {
-        let condition = match self.opcode >> 8 & 15 {
-            0 => "ra",
-            1 => "sr",
-            other => CONDITIONS[usize::from(other)],
-        };
-        match self.opcode as i8 {
-            0 => format!("b{condition}.w {}", self.relative()),
-            short => {
-                let target = self.address.offset(2).offset(short as u32);
-                format!("b{condition}.s {}", self.place(target))
-            }
-        }
+fn status_name(part: StatusPart) -> &'static str {
+    match part {
+        StatusPart::Flags => "ccr",
+        StatusPart::Whole => "sr",
     }
+}
 
-    fn arithmetic(&mut self) -> Option<String> {
-        let (group, high, low) = (self.opcode >> 12, self.field(9), self.field(0));
-        let (name, is_logic) = match group {
-            8 => ("or", true),
-            9 => ("sub", false),
-            0xB => ("cmp", false),
-            0xC => ("and", true),
-            _ => ("add", false),
-        };
-        let Some(size) = self.size() else {
-            if is_logic {
-                let name = if group == 8 { "div" } else { "mul" };
-                let sign = if self.has_bit(8) { 's' } else { 'u' };
-                return Some(format!("{name}{sign}.w {},d{high}", self.operand(Word, DATA)?));
-            }
-            let size = self.word_or_long(8);
-            let source = self.operand(size, ANY)?;
-            return Some(format!("{name}a{size} {source},{}", register(8 + high)));
-        };
-        if !self.has_bit(8) {
-            let source = self.operand(size, if is_logic { DATA } else { ANY })?;
-            return Some(format!("{name}{size} {source},d{high}"));
-        }
-        let (first, second) = (register(8 + low), register(8 + high));
-        let pair = match self.field(3) {
-            0 => format!("d{low},d{high}"),
-            _ => format!("-({first}),-({second})"),
-        };
-        Some(match (group, size, self.field(3)) {
-            (0xB, _, 1) => format!("cmpm{size} ({first})+,({second})+"),
-            (0xB, ..) => format!("eor{size} d{high},{}", self.operand(size, DATA_ALTERABLE)?),
-            (8, Byte, 0 | 1) => format!("sbcd {pair}"),
-            (0xC, Byte, 0 | 1) => format!("abcd {pair}"),
-            (0xC, Word, 0) => format!("exg d{high},d{low}"),
-            (0xC, Word, 1) => format!("exg {second},{first}"),
-            (0xC, Long, 1) => format!("exg d{high},{first}"),
-            (9 | 0xD, _, 0 | 1) => format!("{name}x{size} {pair}"),
-            _ => format!("{name}{size} d{high},{}", self.operand(size, MEMORY_ALTERABLE)?),
-        })
-    }
-
-    fn shift(&mut self) -> Option<String> {
-        const NAMES: [&str; 4] = ["as", "ls", "rox", "ro"];
-        let side = if self.has_bit(8) { 'l' } else { 'r' };
-        let Some(size) = self.size() else {
-            let name = NAMES.get(usize::from(self.field(9)))?;
-            return Some(format!("{name}{side}.w {}", self.operand(Word, MEMORY_ALTERABLE)?));
-        };
-        let count = match self.has_bit(5) {
-            true => register(self.field(9)),
-            false => format!("#{}", self.quick()),
-        };
-        let name = NAMES[usize::from(self.field(3) & 3)];
-        Some(format!("{name}{side}{size} {count},d{}", self.field(0)))
+fn condition_name(condition: Condition) -> &'static str {
+    match condition {
+        Condition::True => "t",
+        Condition::False => "f",
+        Condition::Higher => "hi",
+        Condition::LowerOrSame => "ls",
+        Condition::CarryClear => "cc",
+        Condition::CarrySet => "cs",
+        Condition::NotEqual => "ne",
+        Condition::Equal => "eq",
+        Condition::OverflowClear => "vc",
+        Condition::OverflowSet => "vs",
+        Condition::Plus => "pl",
+        Condition::Minus => "mi",
+        Condition::GreaterOrEqual => "ge",
+        Condition::Less => "lt",
+        Condition::Greater => "gt",
+        Condition::LessOrEqual => "le",
     }
 }

@@ -7,7 +7,7 @@ mod tests;
 pub(crate) mod z80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Instruction {
+pub(crate) struct Disassembled {
     /// In bytes. What is no instruction is shown as data, as long as the shortest one.
     pub length: u32,
     pub text: String,

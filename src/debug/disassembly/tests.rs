@@ -1,6 +1,6 @@
 //! Both disassemblers against GNU objdump, on every opcode.
 
-use super::{Instruction, m68k, z80};
+use super::{Disassembled, m68k, z80};
 use crate::console::address::Address;
 use std::io::Write;
 use std::process::Command;
@@ -33,7 +33,7 @@ fn operation(text: &str) -> &str {
     text.split_whitespace().next().unwrap_or_default()
 }
 
-fn m68k_at(address: u32, words: &[u16]) -> Instruction {
+fn m68k_at(address: u32, words: &[u16]) -> Disassembled {
     let word = |at: Address| words[(at.get() - address) as usize / 2];
     let name = |at: Address| (at.get() == 0xFF_0010).then(|| "score".into());
     m68k::disassemble(Address::new(address), &word, &name)
@@ -90,7 +90,7 @@ fn operands_are_written_in_motorolas_syntax() {
         (&[0x66FE], "bne.s $1000", Some(0x1000)),
         (&[0xE14A], "lsl.w #8,d2", None),
     ] {
-        let expected = Instruction { length: 2 * words.len() as u32, text: text.into(), target };
+        let expected = Disassembled { length: 2 * words.len() as u32, text: text.into(), target };
         assert_eq!(m68k_at(0x1000, words), expected);
     }
 }

@@ -1,6 +1,6 @@
 //! The Z80's instructions in Zilog's syntax, with the undocumented ones.
 
-use super::Instruction;
+use super::Disassembled;
 
 pub(crate) const LONGEST_INSTRUCTION: u32 = 4;
 
@@ -16,7 +16,7 @@ const BLOCK_OPERATIONS: [[&str; 4]; 4] = [
     ["lddr", "cpdr", "indr", "otdr"],
 ];
 
-pub(crate) fn disassemble(address: u16, byte: &dyn Fn(u16) -> u8) -> Instruction {
+pub(crate) fn disassemble(address: u16, byte: &dyn Fn(u16) -> u8) -> Disassembled {
     let first = byte(address);
     let index = match first {
         0xDD => Some("ix"),
@@ -28,9 +28,9 @@ pub(crate) fn disassemble(address: u16, byte: &dyn Fn(u16) -> u8) -> Instruction
     let text = decoder.instruction();
     if index.is_some() && !decoder.uses_index {
         // A prefix that changes nothing is a step of its own.
-        return Instruction { length: 1, text: format!("db ${first:02X}"), target: None };
+        return Disassembled { length: 1, text: format!("db ${first:02X}"), target: None };
     }
-    Instruction { length: decoder.length.into(), text, target: decoder.target }
+    Disassembled { length: decoder.length.into(), text, target: decoder.target }
 }
 
 struct Decoder<'a> {

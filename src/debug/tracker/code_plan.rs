@@ -1,6 +1,7 @@
-//! What the tracker knows about the code, cut into regions within which nothing needs its notice.
+//! What the tracker knows about the code, cut into stretches within which nothing needs its notice.
 
 use crate::console::address::Address;
+use crate::debug::written::CARTRIDGE_END;
 use crate::symbols::Symbols;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,7 +20,7 @@ pub(crate) struct Marks {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Region {
+pub(super) struct CodeStretch {
     pub start: u32,
     pub end: u32,
     pub inlined: Option<u32>,
@@ -39,8 +40,8 @@ pub(super) struct EntryPoint {
 #[derive(Debug)]
 pub(crate) struct CodePlan {
     /// They cover the address space.
-    regions: Vec<Region>,
-    /// The region at each multiple of `BYTES_PER_INDEX_ENTRY`, as far as cartridge code reaches.
+    stretches: Vec<CodeStretch>,
+    /// The stretch at each multiple of `BYTES_PER_INDEX_ENTRY`, as far as cartridge code reaches.
     index: Vec<u32>,
     pub(super) inlined_parents: Vec<Option<u32>>,
     pub(super) main: Option<Address>,
@@ -67,20 +68,20 @@ impl CodePlan {
         mark(&mut symbols.inlines.spans().iter().map(|span| span.0), |_| {});
 
         let ends = edges.keys().skip(1).map(|end| end.get()).chain([Address::MASK + 1]);
-        let region = |((&start, &entry), end): ((&Address, &EntryPoint), u32)| Region {
+        let stretch = |((&start, &entry), end): ((&Address, &EntryPoint), u32)| CodeStretch {
             start: start.get(),
             end,
             inlined: symbols.inlines.innermost_at(start),
             is_wait: marks.wait_ranges.iter().any(|&(from, to)| (from..to).contains(&start)),
             entry,
         };
-        let regions: Vec<_> = edges.iter().zip(ends).map(region).collect();
-        let starts = regions.iter().map(|region| region.start);
-        let indexed = starts.filter(|&start| start < 0x40_0000).max().unwrap_or(0);
-        let first_at = |address| regions.partition_point(|region| region.end <= address) as u32;
+        let stretches: Vec<_> = edges.iter().zip(ends).map(stretch).collect();
+        let starts = stretches.iter().map(|stretch| stretch.start);
+        let indexed = starts.filter(|&start| start < CARTRIDGE_END).max().unwrap_or(0);
+        let first_at = |address| stretches.partition_point(|stretch| stretch.end <= address) as u32;
         Self {
             index: (0..indexed).step_by(BYTES_PER_INDEX_ENTRY as usize).map(first_at).collect(),
-            regions,
+            stretches,
             inlined_parents: symbols.inlines.calls().iter().map(|call| call.parent).collect(),
             main: symbols.functions_named("main").next().map(|main| main.start),
             phase_variable: marks.phase_variable.clone(),
@@ -88,15 +89,15 @@ impl CodePlan {
     }
 
     #[inline]
-    pub(super) fn region_at(&self, address: Address) -> Region {
+    pub(super) fn stretch_at(&self, address: Address) -> CodeStretch {
         let address = address.get();
         let mut number = match self.index.get((address / BYTES_PER_INDEX_ENTRY) as usize) {
             Some(&number) => number as usize,
-            None => self.regions.partition_point(|region| region.end <= address),
+            None => self.stretches.partition_point(|stretch| stretch.end <= address),
         };
-        while self.regions[number].end <= address {
+        while self.stretches[number].end <= address {
             number += 1;
         }
-        self.regions[number]
+        self.stretches[number]
     }
 }

@@ -1,14 +1,13 @@
 //! What the tracker makes of bus events and of probes.
 
 use super::record::{DmaSpan, NoteKind};
-use super::waiting::STATUS_DMA_BUSY;
 use super::{Events, Probes, Reaction, Tracked, Tracker};
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::m68k::Vector;
 use crate::console::observer::Event;
-use crate::console::vdp::VideoMemory;
+use crate::console::vdp::{VideoMemory, status};
 use crate::debug::kdebug::Output;
 use crate::debug::written::{CARTRIDGE_END, keys_of_event};
 
@@ -129,7 +128,7 @@ impl Tracked {
     /// at the next call, return or poll.
     #[inline]
     pub(super) fn notice_end_of_dma(&mut self, tick: u32, console: &Console) {
-        if self.running_dma.is_some() && console.hardware().vdp.status() & STATUS_DMA_BUSY == 0 {
+        if self.running_dma.is_some() && console.hardware().vdp.status() & status::DMA_BUSY == 0 {
             self.end_dma(tick);
         }
     }

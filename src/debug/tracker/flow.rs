@@ -1,7 +1,8 @@
 //! The tracker's slow path: the steps that call, return, jump, loop or leave a quiet stretch.
 
 use super::calls::{Call, Callee, stack_level};
-use super::code_plan::{EntryPoint, Region};
+use super::code_plan::{CodeStretch, EntryPoint};
+use super::opcode_classes::Class;
 use super::{Events, Probes, Tracker};
 use crate::console::Console;
 use crate::console::address::Address;
@@ -9,41 +10,9 @@ use crate::console::clock::M68K_DIVIDER;
 use crate::console::m68k::{Activity, Vector};
 use crate::console::observer::{BusOwner, Event, Flow, Step, Watch};
 
-const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
-
-#[derive(Clone, Copy)]
-pub(super) enum Class {
-    Plain,
-    Branch,
-    /// The group that holds JSR, JMP, STOP and the returns, and BSR.
-    Control,
-}
-
-/// By an opcode's upper byte.
-pub(super) static CLASSES: [Class; 256] = {
-    let mut classes = [Class::Plain; 256];
-    // DBcc shares its bytes with instructions that only lead forwards. DBT and DBF poll nothing.
-    let mut byte = 0x52;
-    while byte < 0x70 {
-        classes[byte] = Class::Branch;
-        byte += 1;
-    }
-    (classes[0x4E], classes[0x61]) = (Class::Control, Class::Control);
-    classes
-};
-
-fn is_call(opcode: u16) -> bool {
-    opcode & 0xFFC0 == 0x4E80 || opcode >> 8 == 0x61
-}
-
-/// DBcc with a real condition.
-pub(super) fn is_conditional_count(opcode: u16) -> bool {
-    opcode & 0xF0F8 == 0x50C8 && opcode & 0x0E00 != 0
-}
-
-pub(super) fn is_jump(opcode: u16) -> bool {
-    opcode & 0xFFC0 == 0x4EC0 || opcode >> 8 == 0x60
-}
+/// In bytes, on the stack.
+const RETURN_ADDRESS_SIZE: u32 = 4;
+const EXCEPTION_FRAME_SIZE: u32 = 6;
 
 /// Where a step has left the 68000.
 pub(super) struct Arrival<'a> {
@@ -51,7 +20,7 @@ pub(super) struct Arrival<'a> {
     pub from: Address,
     pub pc: Address,
     pub tick: u32,
-    pub region: Region,
+    pub stretch: CodeStretch,
     pub entry: EntryPoint,
 }
 
@@ -59,9 +28,9 @@ impl<P: Probes> Tracker<P> {
     #[inline(always)]
     fn arrival<'a>(&self, from: Address, console: &'a Console) -> Arrival<'a> {
         let pc = Address::new(console.registers().pc());
-        let region = self.plan.region_at(pc);
-        let entry = if region.start == pc.get() { region.entry } else { EntryPoint::default() };
-        Arrival { console, from, pc, tick: self.state.record.tick(console.now()), region, entry }
+        let stretch = self.plan.stretch_at(pc);
+        let entry = if stretch.start == pc.get() { stretch.entry } else { EntryPoint::default() };
+        Arrival { console, from, pc, tick: self.state.record.tick(console.now()), stretch, entry }
     }
 
     #[inline(never)]
@@ -72,7 +41,9 @@ impl<P: Probes> Tracker<P> {
         events: Events,
         console: &Console,
     ) -> Flow {
-        let (at, registers) = (self.arrival(pc, console), console.registers());
+        let at = self.arrival(pc, console);
+        let registers = console.registers();
+        let class = self.classes.of(opcode);
         let exception = events.iter().rev().find_map(|(_, event)| match event {
             Event::Exception(vector) => Some(*vector),
             _ => None,
@@ -82,15 +53,15 @@ impl<P: Probes> Tracker<P> {
         }
         if let Some(vector) = exception {
             self.enter_exception(vector, &at);
-        } else if is_call(opcode) {
-            self.drop_ended_calls(&at, 4, false);
+        } else if class == Class::Call {
+            self.drop_ended_calls(&at, RETURN_ADDRESS_SIZE, false);
             self.open(self.call(Callee::Function(at.pc), &at), &at);
         } else {
-            if opcode >> 8 == 0x4E || self.state.stack.mode_differs(registers) {
-                self.drop_ended_calls(&at, 0, opcode == RETURN_FROM_EXCEPTION);
+            if class.may_end_calls() || self.state.stack.mode_differs(registers) {
+                self.drop_ended_calls(&at, 0, class == Class::ReturnFromException);
             }
-            if is_jump(opcode) || opcode >> 12 == 6 || is_conditional_count(opcode) {
-                self.follow_jump(opcode, &at);
+            if class.always_jumps() || class == Class::ConditionalBranch {
+                self.follow_jump(class, &at);
             }
         }
         self.settle(&at)
@@ -112,8 +83,8 @@ impl<P: Probes> Tracker<P> {
         let mut at = self.arrival(from, console);
         let began = events.iter().find(|(_, event)| matches!(event, Event::Exception(_)));
         at.tick = began.map_or(at.tick, |&(time, _)| self.state.record.tick(time));
-        let (wait, interrupted_wait) =
-            (self.state.polling.wait(), self.state.is_ready_for_frame(from));
+        let wait = self.state.polling.wait();
+        let interrupted_wait = self.state.is_ready_for_frame(from);
         self.state.polling.resume(None);
         self.drop_calls_below_exception(&at);
         let depth = self.state.stack.calls.len();
@@ -133,7 +104,8 @@ impl<P: Probes> Tracker<P> {
 
     /// Drops the calls whose return address the exception's frame has overwritten.
     fn drop_calls_below_exception(&mut self, at: &Arrival) {
-        let level = stack_level(at.console.registers().stack_pointer().wrapping_add(6));
+        let stack_pointer = at.console.registers().stack_pointer();
+        let level = stack_level(stack_pointer.wrapping_add(EXCEPTION_FRAME_SIZE));
         while self.state.stack.top_has_ended([0, level], 0) {
             self.state.stack.pop(at.tick, &mut self.state.record);
         }
@@ -235,8 +207,8 @@ impl<P: Probes> Tracker<P> {
         let is_polling = self.state.polling.wait().is_some();
         // After STOP the program counter has moved on, but the game has not.
         let is_stopped = at.console.registers().activity() == Activity::Stopped;
-        if !is_polling && !is_stopped && self.innermost_inlined() != at.region.inlined {
-            self.follow_inlining(at.region.inlined, at);
+        if !is_polling && !is_stopped && self.innermost_inlined() != at.stretch.inlined {
+            self.follow_inlining(at.stretch.inlined, at);
         }
         if at.entry.has_probe {
             let is_real = |call: &&Call| !matches!(call.callee, Callee::Inlined(_));
@@ -246,29 +218,31 @@ impl<P: Probes> Tracker<P> {
             }
         }
         let is_idle = is_polling
-            || at.region.is_wait
+            || at.stretch.is_wait
             || is_stopped
             || self.state.stack.calls.last().is_some_and(|call| call.is_wait);
         self.state.set_idle(is_idle, at.tick);
         self.state.notice_end_of_dma(at.tick, at.console);
-        self.choose_quiet_stretch(at.region, at.console);
+        self.choose_quiet_stretch(at.stretch, at.console);
         if self.halt.is_some() { Flow::Stop } else { Flow::Continue }
     }
 
     #[inline(always)]
-    pub(super) fn choose_quiet_stretch(&mut self, region: Region, console: &Console) {
+    pub(super) fn choose_quiet_stretch(&mut self, stretch: CodeStretch, console: &Console) {
         let polling = &self.state.polling;
         let is_watching = polling.is_watching();
         let writes = is_watching || self.plan.phase_variable.is_some();
         self.watch = Watch { reads: is_watching && polling.wait().is_none(), writes };
         self.quiet_branch = polling.wait().map_or(Address::default(), |wait| wait.tail);
+        let [next_opcode, _] = console.registers().prefetch_queue();
         let (start, end) = match polling.wait() {
             _ if is_watching => (0, 0),
             Some(wait) => (wait.head.get(), wait.tail.get() + 2),
             // The jump may be a jump table's.
-            None if is_jump(console.registers().prefetch_queue()[0]) => (0, 0),
-            None => (region.start + u32::from(region.entry.has_probe), region.end),
+            None if self.classes.of(next_opcode).always_jumps() => (0, 0),
+            None => (stretch.start + u32::from(stretch.entry.has_probe), stretch.end),
         };
-        (self.quiet_start, self.quiet_length) = (start, end.saturating_sub(start));
+        self.quiet_start = start;
+        self.quiet_length = end.saturating_sub(start);
     }
 }

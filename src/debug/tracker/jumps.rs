@@ -1,7 +1,8 @@
 //! Control flow that leaves no mark on the stack: loops, tail calls and inlined calls.
 
 use super::calls::{Call, Callee};
-use super::flow::{Arrival, is_jump};
+use super::flow::Arrival;
+use super::opcode_classes::Class;
 use super::waiting::LONGEST_LOOP;
 use super::{Probes, Tracker};
 
@@ -13,9 +14,9 @@ impl<P: Probes> Tracker<P> {
     }
 
     #[inline(always)]
-    pub(super) fn follow_jump(&mut self, opcode: u16, at: &Arrival) {
+    pub(super) fn follow_jump(&mut self, class: Class, at: &Arrival) {
         let is_back = at.from.get().wrapping_sub(at.pc.get()) <= LONGEST_LOOP;
-        if is_jump(opcode) && (at.entry.is_function || !is_back) && self.follow_tail_call(at) {
+        if class.always_jumps() && (at.entry.is_function || !is_back) && self.follow_tail_call(at) {
             return;
         }
         if is_back
@@ -29,7 +30,7 @@ impl<P: Probes> Tracker<P> {
     /// Returns whether the jump went to another function.
     fn follow_tail_call(&mut self, at: &Arrival) -> bool {
         let (stack, record) = (&mut self.state.stack, &mut self.state.record);
-        let source = self.plan.region_at(at.from);
+        let source = self.plan.stretch_at(at.from);
         let is_from_entry = source.start == at.from.get() && source.entry.is_function;
         // An entry of a jump table, or a vector in RAM, stands for its target.
         let is_nameless = !is_from_entry || at.from.in_work_ram().is_some();

@@ -10,6 +10,7 @@ pub(crate) mod cut;
 mod events;
 mod flow;
 mod jumps;
+mod opcode_classes;
 pub(crate) mod record;
 mod waiting;
 
@@ -22,6 +23,7 @@ use crate::console::observer::{Event, Flow, Observer, Step, Watch};
 use crate::console::vdp::Transfer;
 use calls::{Call, CallStack, Callee};
 use code_plan::CodePlan;
+use opcode_classes::{Attention, OpcodeClasses};
 use record::{DmaSpan, FrameRecord, Span};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -75,6 +77,7 @@ pub(crate) struct Tracker<P> {
     /// The branch of the loop in which the game waits.
     quiet_branch: Address,
     watch: Watch,
+    classes: OpcodeClasses,
     pub(super) state: Tracked,
     /// The last frame that ended.
     pub(super) finished: FrameRecord,
@@ -93,6 +96,7 @@ impl<P: Probes> Tracker<P> {
             quiet_length: 0,
             quiet_branch: Address::default(),
             watch: Watch::default(),
+            classes: OpcodeClasses::new(),
             state: Tracked::default(),
             finished: FrameRecord::default(),
             marks_writes: false,
@@ -114,8 +118,8 @@ impl<P: Probes> Tracker<P> {
 
     /// To be called before each run, as the state, the plan or the console may have been replaced.
     pub(super) fn prepare(&mut self, console: &Console) {
-        let region = self.plan.region_at(Address::new(console.registers().pc()));
-        self.choose_quiet_stretch(region, console);
+        let stretch = self.plan.stretch_at(Address::new(console.registers().pc()));
+        self.choose_quiet_stretch(stretch, console);
         self.read_phase_variable(console);
     }
 
@@ -228,14 +232,14 @@ impl<P: Probes> Observer for Tracker<P> {
     fn ignores(&self, step: Step, console: &Console) -> bool {
         let Step::Instruction { pc, opcode } = step else { return false };
         let next = Address::new(console.registers().pc()).get();
-        let is_quiet = match flow::CLASSES[usize::from(opcode >> 8)] {
-            flow::Class::Plain => true,
-            flow::Class::Branch => {
+        let is_quiet = match self.classes.attention(opcode) {
+            Attention::Never => true,
+            Attention::IfItLoops => {
                 pc.get().wrapping_sub(next) > LONGEST_LOOP
                     || pc == self.quiet_branch
                     || self.state.polling.is_known_busy(pc)
             }
-            flow::Class::Control => false,
+            Attention::Always => false,
         };
         is_quiet && next.wrapping_sub(self.quiet_start) < self.quiet_length
     }

@@ -6,11 +6,16 @@
 //! busy time.
 
 use super::calls::stack_level;
-use super::flow::is_conditional_count;
 use crate::console::address::Address;
 use crate::console::m68k::Registers;
+use crate::console::m68k::instruction::{
+    BitOperation, Condition, Form, Instruction, Operand, Register, Size,
+};
 use crate::console::observer::{Access, Event};
+use crate::console::vdp::status;
+use crate::debug::written::CARTRIDGE_END;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// In bytes, from a loop's first instruction to its branch.
 pub(super) const LONGEST_LOOP: u32 = 128;
@@ -20,8 +25,26 @@ const LARGEST_FRAME: u16 = 64;
 /// A loop that counts fewer turns is no wait with a time-out.
 const SHORTEST_TIME_OUT: u16 = 256;
 const MOST_KNOWN_WAITS: usize = 16;
-pub(super) const STATUS_DMA_BUSY: u16 = 1 << 1;
-const STATUS_FIFO_EMPTY: u16 = 1 << 9;
+/// A wait with a time-out ends on what it waits for, or on its count.
+const WAYS_OUT_WITH_TIME_OUT: u8 = 2;
+
+/// The table of busy loops is in rows, because serde takes no array of more than 32.
+const BUSY_ROWS: usize = 8;
+const BUSY_COLUMNS: usize = 32;
+
+// Sets of registers have a bit for each, by its number.
+const EVERY_REGISTER: u16 = 0xFFFF;
+const ADDRESS_REGISTERS: u16 = 0xFF00;
+
+const VDP_AREA: Range<u32> = 0xC0_0000..Address::WORK_RAM_START;
+/// The VDP's ports repeat at this distance. The next two are offsets among them.
+const VDP_PORTS_SIZE: u32 = 0x20;
+const STATUS_PORT: Range<u32> = 0x04..0x08;
+const BEAM_COUNTER_PORT: Range<u32> = 0x08..0x10;
+
+fn set_of(register: Register) -> u16 {
+    1 << register.number()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Loop {
@@ -69,15 +92,16 @@ pub(super) struct Polling {
     on_trial: bool,
     turn: Turn,
     /// The branches of loops that were found busy in this frame, hashed by address.
-    busy: [[u32; 32]; 8],
+    busy: [[u32; BUSY_COLUMNS]; BUSY_ROWS],
     known_waits: Vec<Loop>,
 }
 
 impl Polling {
     #[inline(always)]
     fn slot(tail: Address) -> (usize, usize) {
-        let hash = (tail.get() >> 1 ^ tail.get() >> 9) as usize;
-        (hash / 32 % 8, hash % 32)
+        let word_number = tail.get() as usize / 2;
+        let hash = word_number ^ (word_number / (BUSY_ROWS * BUSY_COLUMNS));
+        (hash / BUSY_COLUMNS % BUSY_ROWS, hash % BUSY_COLUMNS)
     }
 
     #[inline(always)]
@@ -114,7 +138,8 @@ impl Polling {
 
     /// Goes on with a wait that was interrupted, or with none.
     pub fn resume(&mut self, wait: Option<Loop>) {
-        (self.current, self.on_trial) = (wait, false);
+        self.current = wait;
+        self.on_trial = false;
     }
 
     /// Follows an instruction within a loop.
@@ -126,28 +151,29 @@ impl Polling {
         registers: &Registers,
     ) {
         let Some(current) = &mut self.current else { return };
-        let (next, level) = (Address::new(registers.pc()), stack_level(registers.stack_pointer()));
+        let next = Address::new(registers.pc());
+        let level = stack_level(registers.stack_pointer());
         let mut works = false;
         for event in events {
             match *event {
                 Event::Write(access, old) if self.on_trial || !current.is_straight => {
-                    let is_bit_clear = opcode & 0xF1C0 == 0x0180 || opcode & 0xFFC0 == 0x0880;
+                    let instruction = Instruction::of(opcode);
                     works |= !access.address.in_work_ram().is_some_and(|offset| {
-                        offset > level && offset <= current.level
-                            || is_bit_clear && access.value == old
-                            || self.turn.keeps_polled_value(offset, access.value, opcode, level)
+                        let is_in_called_frame = offset > level && offset <= current.level;
+                        is_in_called_frame
+                            || is_bit_clear(instruction) && access.value == old
+                            || self.turn.note_local_write(offset, access.value, instruction, level)
                     });
                 }
-                Event::Read(access) if self.on_trial => works |= !self.turn.read(access),
+                Event::Read(access) if self.on_trial => works |= !self.turn.note_read(access),
                 _ => {}
             }
         }
         if self.on_trial {
-            self.turn.execute(opcode);
+            let instruction = Instruction::of(opcode);
+            self.turn.note_instruction(instruction);
             works |= self.turn.steps > MOST_STEPS_IN_A_TURN;
-            let falls_through = next.get() == pc.get() + if opcode as u8 == 0 { 4 } else { 2 };
-            let is_jump = opcode & 0xFF80 == 0x4E80 || opcode >> 12 == 6 && !falls_through;
-            current.is_straight &= pc == current.tail || !is_jump;
+            current.is_straight &= pc == current.tail || !has_jumped(instruction, pc, next);
         }
         if works && self.on_trial {
             self.reject();
@@ -164,7 +190,8 @@ impl Polling {
         registers: &Registers,
         tick: u32,
     ) -> Option<u32> {
-        let (head, level) = (Address::new(registers.pc()), stack_level(registers.stack_pointer()));
+        let head = Address::new(registers.pc());
+        let level = stack_level(registers.stack_pointer());
         match self.current {
             Some(current) if current.tail == tail && !self.on_trial => return None,
             Some(current) if current.tail == tail && !self.turn.saw_vdp_at_work => {
@@ -182,17 +209,7 @@ impl Polling {
     }
 
     fn judge(&mut self, current: Loop, registers: &Registers) -> Option<u32> {
-        let turn = &self.turn;
-        let differs = |&number: &usize| turn.registers[number] != registers.general[number];
-        let changed = (0..16).filter(differs).fold(0u16, |bits, number| bits | 1 << number);
-        // Some games count their spare time while they wait.
-        let only_counts = turn.reads_memory && changed & turn.deciding == 0 && changed >> 8 == 0;
-        let counts_to_its_end = changed & turn.counted & turn.deciding != 0;
-        let has_time_out = turn.conditions >= 2
-            && (turn.reads_beam || turn.reads_memory && changed == turn.counted)
-            && turn.counted.is_power_of_two()
-            && turn.registers[turn.counted.trailing_zeros() as usize] as u16 >= SHORTEST_TIME_OUT;
-        if !(turn.reads_beam && !counts_to_its_end || changed == 0 || only_counts || has_time_out) {
+        if !self.turn.waited(registers) {
             self.reject();
             return None;
         }
@@ -213,63 +230,139 @@ impl Polling {
     }
 }
 
+/// A wait may take its signal with BCLR, which changes nothing until the signal comes.
+fn is_bit_clear(instruction: &Instruction) -> bool {
+    matches!(instruction, Instruction::Bit { operation: BitOperation::Clear, .. })
+}
+
+fn has_jumped(instruction: &Instruction, pc: Address, next: Address) -> bool {
+    match instruction {
+        Instruction::Jump { .. } | Instruction::JumpToSubroutine { .. } => true,
+        Instruction::Branch { .. } | Instruction::BranchToSubroutine { .. } => {
+            next != pc.offset(instruction.length())
+        }
+        _ => false,
+    }
+}
+
+/// The data registers that an instruction may take a value from. Errs towards too many.
+fn registers_used(instruction: &Instruction) -> u16 {
+    let used_by = |operand| match operand {
+        Operand::DataRegister(register) => set_of(register),
+        // The index register is named in the extension word.
+        Operand::Indexed(_) | Operand::PcIndexed => EVERY_REGISTER,
+        _ => 0,
+    };
+    match instruction {
+        // A loop that counts while it shifts, delays or calls is taken to count for a purpose.
+        Instruction::Shift { .. }
+        | Instruction::NoOperation
+        | Instruction::ResetDevices
+        | Instruction::Stop
+        | Instruction::TrapOnOverflow
+        | Instruction::ReturnFromSubroutine
+        | Instruction::ReturnAndRestoreFlags
+        | Instruction::ReturnFromException => EVERY_REGISTER,
+        _ => instruction.operands().fold(0, |used, operand| used | used_by(operand)),
+    }
+}
+
 impl Turn {
-    /// Whether a write only moves what was just polled into a local variable.
-    fn keeps_polled_value(&mut self, offset: u16, value: u16, opcode: u16, level: u16) -> bool {
-        let is_move = matches!(opcode >> 12, 1 | 3);
-        let is_polled =
-            self.polled_value.is_some_and(|polled| value == polled || value == polled >> 8);
-        if is_move && is_polled && offset.wrapping_sub(level) <= LARGEST_FRAME {
+    /// Whether the whole turn, which left these registers, was one of a wait.
+    fn waited(&self, registers: &Registers) -> bool {
+        let differs = |&number: &usize| self.registers[number] != registers.general[number];
+        let numbers = 0..self.registers.len();
+        let changed = numbers.filter(differs).fold(0u16, |set, number| set | 1 << number);
+        let counts_to_its_end = changed & self.counted & self.deciding != 0;
+        let follows_beam = self.reads_beam && !counts_to_its_end;
+        // Some games count their spare time while they wait.
+        let only_counts = self.reads_memory && changed & (self.deciding | ADDRESS_REGISTERS) == 0;
+        changed == 0 || follows_beam || only_counts || self.has_time_out(changed)
+    }
+
+    fn has_time_out(&self, changed: u16) -> bool {
+        let polls = self.reads_beam || self.reads_memory && changed == self.counted;
+        let has_one_counter = self.counted.is_power_of_two();
+        let turns_left = || self.registers[self.counted.trailing_zeros() as usize] as u16;
+        polls
+            && self.conditions >= WAYS_OUT_WITH_TIME_OUT
+            && has_one_counter
+            && turns_left() >= SHORTEST_TIME_OUT
+    }
+
+    /// Returns whether the write only moves what was just polled into a local variable.
+    fn note_local_write(
+        &mut self,
+        offset: u16,
+        value: u16,
+        instruction: &Instruction,
+        level: u16,
+    ) -> bool {
+        if !matches!(instruction, Instruction::Move { size: Size::Byte | Size::Word, .. }) {
+            return false;
+        }
+        let is_polled = self.polled_value.is_some_and(|polled| {
+            let [upper_byte, _] = polled.to_be_bytes();
+            value == polled || value == u16::from(upper_byte)
+        });
+        if is_polled && offset.wrapping_sub(level) <= LARGEST_FRAME {
             self.polled_local.get_or_insert(offset);
         }
-        is_move && self.polled_local == Some(offset)
+        self.polled_local == Some(offset)
     }
 
     /// Returns whether a wait for the frame could make this read.
-    fn read(&mut self, Access { address, bytes, value }: Access) -> bool {
-        if (0xC0_0000..Address::WORK_RAM_START).contains(&address.get()) {
-            self.polled_value = Some(value);
+    fn note_read(&mut self, access: Access) -> bool {
+        let address = access.address.get();
+        if !VDP_AREA.contains(&address) {
+            let is_in_ram = access.address.in_work_ram().is_some();
+            self.reads_memory |= is_in_ram;
+            return is_in_ram || address < CARTRIDGE_END;
         }
-        match (address.get(), address.get() & 0x1F) {
-            (..0x40_0000, _) => {}
-            (Address::WORK_RAM_START.., _) => self.reads_memory = true,
-            (0xC0_0000.., 4..8) => {
-                let status = match (bytes, address.get() % 2) {
-                    (2, _) => value,
-                    (_, 0) => value << 8,
-                    _ => value | STATUS_FIFO_EMPTY,
-                };
-                self.saw_vdp_at_work |=
-                    status & STATUS_DMA_BUSY != 0 || status & STATUS_FIFO_EMPTY == 0;
-                self.reads_beam = true;
-            }
-            (0xC0_0000.., 8..16) => self.reads_beam = true,
-            _ => return false,
-        }
-        true
+        self.polled_value = Some(access.value);
+        let port = address % VDP_PORTS_SIZE;
+        self.saw_vdp_at_work |= STATUS_PORT.contains(&port) && shows_vdp_at_work(access);
+        let shows_beam = STATUS_PORT.contains(&port) || BEAM_COUNTER_PORT.contains(&port);
+        self.reads_beam |= shows_beam;
+        shows_beam
     }
 
     /// Errs towards calling a register deciding, and so a loop busy.
-    fn execute(&mut self, opcode: u16) {
+    fn note_instruction(&mut self, instruction: &Instruction) {
         self.steps += 1;
-        let counter = std::mem::take(&mut self.counter);
-        let (low, mode, high) = (1 << (opcode & 7), opcode >> 3 & 7, 1 << (opcode >> 9 & 7));
-        let is_quick_arithmetic = opcode & 0xF038 == 0x5000 && opcode & 0xC0 != 0xC0;
-        match opcode >> 12 {
-            _ if is_quick_arithmetic => (self.counter, self.counted) = (low, self.counted | low),
-            _ if is_conditional_count(opcode) => {
-                (self.counted, self.deciding) = (self.counted | low, self.deciding | low);
-                self.conditions += 2;
+        let just_counted = std::mem::take(&mut self.counter);
+        match *instruction {
+            Instruction::Binary {
+                form: Form::Quick,
+                destination: Operand::DataRegister(counter),
+                ..
+            } => {
+                self.counter = set_of(counter);
+                self.counted |= set_of(counter);
             }
-            6 if opcode >> 8 == 0x60 => {}
-            6 => (self.deciding, self.conditions) = (self.deciding | counter, self.conditions + 1),
-            // An index register is named in the extension word, and a shift has no mode field.
-            group if group == 0xE || mode == 6 || opcode & 0x3F == 0x3B => self.deciding = !0,
-            group => {
-                let has_second_register = !matches!(group, 0 | 4) || opcode & 0x100 != 0;
-                self.deciding |= if mode <= 1 { low } else { 0 };
-                self.deciding |= if has_second_register { high } else { 0 };
+            Instruction::DecrementAndBranch { condition, counter } if !condition.is_constant() => {
+                self.counted |= set_of(counter);
+                self.deciding |= set_of(counter);
+                self.conditions += WAYS_OUT_WITH_TIME_OUT;
             }
+            Instruction::Branch { condition: Condition::True, .. } => {}
+            Instruction::Branch { .. } | Instruction::BranchToSubroutine { .. } => {
+                self.deciding |= just_counted;
+                self.conditions += 1;
+            }
+            _ => self.deciding |= registers_used(instruction),
         }
     }
+}
+
+/// Of a read of the status register. The half that a byte's read leaves out counts as at rest.
+fn shows_vdp_at_work(Access { address, bytes, value }: Access) -> bool {
+    let is_word = u32::from(bytes) == Size::Word.bytes();
+    let is_upper_half = address.get().is_multiple_of(2);
+    let flags = match (is_word, is_upper_half) {
+        (true, _) => value,
+        (false, true) => value << u8::BITS,
+        (false, false) => value | status::FIFO_EMPTY,
+    };
+    flags & status::DMA_BUSY != 0 || flags & status::FIFO_EMPTY == 0
 }

@@ -1,0 +1,113 @@
+//! What each opcode can do to the flow of control.
+//!
+//! The tracker asks at every instruction, so the answers are worked out once and kept small.
+
+use crate::console::m68k::instruction::{Condition, Instruction};
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    Plain,
+    /// Bcc, and DBcc with a real condition. DBT and DBF poll nothing.
+    ConditionalBranch,
+    /// BRA.
+    Branch,
+    /// JMP.
+    Jump,
+    ReturnFromException,
+    /// The other returns, traps, stack frames, STOP and the like.
+    OtherControl,
+    Call,
+}
+
+impl Class {
+    fn of(instruction: Instruction) -> Self {
+        use Instruction::*;
+        match instruction {
+            Branch { condition: Condition::True, .. } => Self::Branch,
+            Branch { .. } => Self::ConditionalBranch,
+            DecrementAndBranch { condition, .. } if !condition.is_constant() => {
+                Self::ConditionalBranch
+            }
+            Jump { .. } => Self::Jump,
+            JumpToSubroutine { .. } | BranchToSubroutine { .. } => Self::Call,
+            ReturnFromException => Self::ReturnFromException,
+            ReturnFromSubroutine
+            | ReturnAndRestoreFlags
+            | Link { .. }
+            | Unlink { .. }
+            | MoveToUserStackPointer { .. }
+            | MoveFromUserStackPointer { .. }
+            | Trap { .. }
+            | TrapOnOverflow
+            | Stop
+            | ResetDevices
+            | NoOperation => Self::OtherControl,
+            _ => Self::Plain,
+        }
+    }
+
+    #[inline(always)]
+    pub fn always_jumps(self) -> bool {
+        matches!(self, Self::Branch | Self::Jump)
+    }
+
+    /// Whether the tracker then looks for calls that the stack pointer has left behind.
+    #[inline(always)]
+    pub fn may_end_calls(self) -> bool {
+        matches!(self, Self::Jump | Self::ReturnFromException | Self::OtherControl)
+    }
+
+    fn attention(self) -> Attention {
+        match self {
+            Self::Plain => Attention::Never,
+            Self::ConditionalBranch | Self::Branch => Attention::IfItLoops,
+            _ => Attention::Always,
+        }
+    }
+}
+
+/// When an instruction within a quiet stretch needs the tracker's slow path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Attention {
+    Never,
+    IfItLoops,
+    Always,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OpcodeClasses {
+    /// The most that any opcode with this upper byte needs. Four cache lines hold it all.
+    attention: [Attention; 0x100],
+    classes: &'static [Class; 0x1_0000],
+}
+
+impl OpcodeClasses {
+    pub fn new() -> Self {
+        static SHARED: LazyLock<OpcodeClasses> = LazyLock::new(OpcodeClasses::work_out);
+        *SHARED
+    }
+
+    fn work_out() -> Self {
+        let mut attention = [Attention::Never; 0x100];
+        let classes = Box::leak(Box::new([Class::Plain; 0x1_0000]));
+        for (opcode, class) in classes.iter_mut().enumerate() {
+            *class = Class::of(Instruction::decode(opcode as u16));
+            if *class != Class::Plain {
+                let most = &mut attention[opcode >> 8];
+                *most = class.attention().max(*most);
+            }
+        }
+        Self { attention, classes }
+    }
+
+    #[inline(always)]
+    pub fn attention(&self, opcode: u16) -> Attention {
+        self.attention[usize::from(opcode >> 8)]
+    }
+
+    #[inline(always)]
+    pub fn of(&self, opcode: u16) -> Class {
+        self.classes[usize::from(opcode)]
+    }
+}
