@@ -3,6 +3,7 @@
 pub(crate) mod actions;
 mod battery;
 pub(crate) mod check;
+mod data_flow;
 pub(crate) mod disassembly;
 mod fork;
 mod history;

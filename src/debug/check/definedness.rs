@@ -3,114 +3,156 @@
 //! Such bits are followed through copies and arithmetic, and reported only once they decide a
 //! branch, an address or a write to a port.
 
-use super::propagation::Propagation;
-use super::{Rule, Scene};
-use crate::console::Console;
+use super::{Reporter, Rule};
 use crate::console::address::Address;
-use crate::console::observer::{Access, Event};
+use crate::console::m68k::instruction::Instruction;
+use crate::console::observer::Access;
+use crate::console::{Console, Space};
+use crate::debug::data_flow::{
+    DataFlow, Decision, Derivation, Label, RegisterLabels, Surroundings,
+};
 use crate::debug::tracker::Events;
+use std::ops::Range;
+
+/// From the YM2612 to the VDP. Save RAM and the Z80's RAM lie below: they only take a copy.
+const PORTS: Range<u32> = 0xA0_4000..Address::WORK_RAM_START;
 
 /// Bits that are unknown, and the offset in RAM of an unwritten byte that they came from.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Unknown {
-    pub bits: u32,
-    pub origin: u16,
+#[derive(Clone, Copy, Debug)]
+struct Unknown {
+    bits: u32,
+    origin: u16,
 }
 
-impl Unknown {
-    pub fn is_none(self) -> bool {
+impl Label for Unknown {
+    const CONSTANT: Self = Self { bits: 0, origin: 0 };
+
+    #[inline(always)]
+    fn is_constant(self) -> bool {
         self.bits == 0
     }
 
-    pub fn with(self, bits: u32) -> Self {
-        Self { bits, ..self }
-    }
-
-    pub fn or(self, other: Self) -> Self {
-        (if self.is_none() { other } else { self }).with(self.bits | other.bits)
+    #[inline(always)]
+    fn derived(derivation: Derivation<Self>) -> Self {
+        let [first, second] = derivation.inputs();
+        let origin = if first.is_constant() { second.origin } else { first.origin };
+        match derivation {
+            // Lenient on purpose. Code saves and restores the status for its interrupt mask, and
+            // the flags that ride along are left over from whatever came before.
+            Derivation::SavedFlags(_) | Derivation::RestoredFlags(_) => Self::CONSTANT,
+            _ => Self { bits: derivation.varying_bits(|input| input.bits), origin },
+        }
     }
 }
+
+/// As [`Unknown`], but half the size.
+#[derive(Clone, Copy, Debug)]
+struct UnknownInByte {
+    bits: u8,
+    origin: u16,
+}
+
+type UnknownInRam = [UnknownInByte; 0x1_0000];
 
 pub(super) struct Definedness {
-    /// For each byte, its unknown bits and their origin.
-    ram: Box<[(u8, u16); 0x1_0000]>,
-    pub registers: [Unknown; 16],
-    /// In the condition code register's order.
-    pub flags: Unknown,
-    /// A bit for each pair of conditions whose outcome is known, though their flags are not.
-    pub settled_conditions: u8,
-    any_register_is_unknown: bool,
-    /// The registers before the step.
-    pub values: [u32; 16],
-}
-
-/// Save RAM and the Z80's RAM only take a copy.
-fn is_port(address: Address) -> bool {
-    (0xA0_4000..Address::WORK_RAM_START).contains(&address.get())
+    ram: Box<UnknownInRam>,
+    flow: DataFlow<Unknown>,
 }
 
 impl Definedness {
     pub fn new(console: &Console, is_at_power_on: bool) -> Self {
-        let unknown = if is_at_power_on { 0xFF } else { 0 };
-        let ram: Box<[(u8, u16)]> = (0..=u16::MAX).map(|offset| (unknown, offset)).collect();
+        let bits = if is_at_power_on { u8::MAX } else { 0 };
+        let ram: Box<[_]> = (0..=u16::MAX).map(|origin| UnknownInByte { bits, origin }).collect();
         Self {
             ram: ram.try_into().expect("there is one for each u16"),
-            registers: Default::default(),
-            flags: Unknown::default(),
-            settled_conditions: 0,
-            any_register_is_unknown: false,
-            values: console.registers().general,
+            flow: DataFlow::new(console.registers()),
         }
     }
 
     #[inline(always)]
-    pub fn load(&self, access: Access) -> Unknown {
-        let Some(offset) = access.address.in_work_ram() else { return Unknown::default() };
-        let byte = |offset: u16, shift: u32| {
-            let (bits, origin) = self.ram[usize::from(offset)];
-            Unknown { bits: u32::from(bits) << shift, origin }
-        };
-        if access.bytes == 1 { byte(offset, 0) } else { byte(offset, 8).or(byte(offset | 1, 0)) }
+    pub fn stepped(
+        &mut self,
+        instruction: Option<&Instruction>,
+        events: Events,
+        reporter: &mut Reporter,
+    ) {
+        let registers = reporter.console.registers();
+        let mut surroundings = RamAndPorts { ram: &mut self.ram, reporter };
+        self.flow.stepped(instruction, events, registers, &mut surroundings);
+    }
+}
+
+struct RamAndPorts<'a, 'b> {
+    ram: &'a mut UnknownInRam,
+    reporter: &'a mut Reporter<'b>,
+}
+
+impl Surroundings<Unknown> for RamAndPorts<'_, '_> {
+    #[inline]
+    fn code_word(&self, address: Address) -> u16 {
+        let byte = |at: Address| self.reporter.console.peek(Space::Bus, at.get()).unwrap_or(0);
+        u16::from_be_bytes([byte(address), byte(address.offset(1))])
     }
 
-    /// Takes the low byte or word of `unknown`.
+    /// Only work RAM is kept track of, so what comes back from any other memory counts as known.
     #[inline(always)]
-    pub fn store(&mut self, access: Access, unknown: Unknown, scene: &mut Scene) {
-        let bits = if access.bytes == 1 { unknown.bits & 0xFF } else { unknown.bits & 0xFFFF };
+    fn load(&self, access: Access) -> Unknown {
+        let Some(offset) = access.address.in_work_ram() else { return Unknown::CONSTANT };
+        let first = self.ram[usize::from(offset)];
+        if access.bytes == 1 {
+            return Unknown { bits: first.bits.into(), origin: first.origin };
+        }
+        let second = self.ram[usize::from(offset | 1)];
+        Unknown {
+            bits: u16::from_be_bytes([first.bits, second.bits]).into(),
+            origin: if first.bits == 0 { second.origin } else { first.origin },
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, access: Access, unknown: Unknown) {
+        let Unknown { bits, origin } = unknown;
         if let Some(offset) = access.address.in_work_ram() {
-            self.ram[usize::from(offset)] = ((bits >> 8) as u8, unknown.origin);
-            self.ram[usize::from(offset | u16::from(access.bytes == 2))] =
-                (bits as u8, unknown.origin);
-        } else if bits != 0 && is_port(access.address) {
-            Self::report(unknown, &format!("what is written to {}", access.address), scene);
+            let [high, low] = (bits as u16).to_be_bytes();
+            if access.bytes == 1 {
+                self.ram[usize::from(offset)] = UnknownInByte { bits: low, origin };
+            } else {
+                self.ram[usize::from(offset)] = UnknownInByte { bits: high, origin };
+                self.ram[usize::from(offset | 1)] = UnknownInByte { bits: low, origin };
+            }
+        } else if bits != 0 && PORTS.contains(&access.address.get()) {
+            report(unknown, &format!("what is written to {}", access.address), self.reporter);
         }
     }
 
     #[cold]
-    pub fn report(unknown: Unknown, decided: &str, scene: &mut Scene) {
-        let name = scene.name(Address::new(0xFF_0000 | u32::from(unknown.origin)));
-        scene.report(Rule::UNINITIALISED_READ, || {
-            format!("{name} was never written, and decides {decided}")
-        });
+    fn decided(
+        &mut self,
+        decision: Decision,
+        unknown: Unknown,
+        registers: &mut RegisterLabels<Unknown>,
+    ) {
+        let decided = match decision {
+            Decision::Address => "an address",
+            Decision::Branch => "a branch",
+            Decision::Loop => "a loop",
+            Decision::Return => "a return",
+            // Lenient on purpose. A quotient is reported where it is used, and the rule is about
+            // branches, addresses and ports, which the CPU's mode is not.
+            Decision::Trap | Decision::Mode => return,
+        };
+        report(unknown, decided, self.reporter);
+        // One report is enough: what the registers hold from the same byte now counts as known.
+        for held in registers.iter_mut().filter(|held| held.origin == unknown.origin) {
+            *held = Unknown::CONSTANT;
+        }
     }
+}
 
-    #[inline(always)]
-    pub fn stepped(&mut self, opcode: Option<u16>, events: Events, scene: &mut Scene) {
-        let reads_unknown = |(_, event): &(_, Event)| matches!(*event, Event::Read(access) if !self.load(access).is_none());
-        let needs_care = self.any_register_is_unknown || events.iter().any(reads_unknown);
-        // What the instruction writes counts as known, until the propagation says otherwise.
-        let followed =
-            opcode.filter(|_| needs_care).map(|opcode| Propagation::of(opcode, events, self));
-        for (_, event) in events {
-            if let Event::Write(access, _) | Event::Z80Write(access, _) = *event {
-                self.store(access, Unknown::default(), scene);
-            }
-        }
-        if let Some(propagation) = followed {
-            propagation.apply(self, scene);
-            self.any_register_is_unknown =
-                !self.flags.is_none() || self.registers.iter().any(|register| !register.is_none());
-        }
-        self.values = scene.console.registers().general;
-    }
+#[cold]
+fn report(unknown: Unknown, decided: &str, reporter: &mut Reporter) {
+    let name = reporter.name(super::address_in_ram(unknown.origin.into()));
+    reporter.report(Rule::UNINITIALISED_READ, || {
+        format!("{name} was never written, and decides {decided}")
+    });
 }

@@ -1,10 +1,11 @@
 //! The cartridge's header and reset vector.
 
-use super::{Rule, Scene};
+use super::{Reporter, Rule};
 
-pub(super) fn check(scene: &mut Scene) {
-    let (bytes, header) = (scene.console.rom().bytes(), scene.console.rom().header());
-    let mut report = |rule, detail: String| scene.report_at(rule, None, || detail);
+pub(super) fn check(reporter: &mut Reporter) {
+    let bytes = reporter.console.rom().bytes();
+    let header = reporter.console.rom().header();
+    let mut report = |rule, detail: String| reporter.report_at(rule, None, || detail);
     let name = bytes.get(0x100..).unwrap_or_default();
     if !name.starts_with(b"SEGA") && !name.starts_with(b" SEGA") {
         report(Rule::TMSS, "the header does not start with SEGA".into());
@@ -17,7 +18,8 @@ pub(super) fn check(scene: &mut Scene) {
         report(Rule::HEADER_REGION, "the region field names no region".into());
     }
     if header.checksum != header.computed_checksum && !header.has_sgdk_checksum {
-        let (stated, real) = (header.checksum, header.computed_checksum);
+        let stated = header.checksum;
+        let real = header.computed_checksum;
         report(
             Rule::HEADER_CHECKSUM,
             format!("the checksum is 0x{stated:04X}, and the sum 0x{real:04X}"),

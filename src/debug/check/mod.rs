@@ -3,7 +3,6 @@
 mod definedness;
 mod header;
 mod picture;
-mod propagation;
 mod rules;
 mod site;
 mod sound;
@@ -22,6 +21,7 @@ use crate::console::address::Address;
 use crate::console::cartridge::Save;
 use crate::console::clock::MasterClock;
 use crate::console::m68k::Vector;
+use crate::console::m68k::instruction::Instruction;
 use crate::console::observer::{Access, Event, Flow, Step, Watch};
 use crate::symbols::Symbols;
 use indexmap::IndexMap;
@@ -31,6 +31,13 @@ use std::sync::Arc;
 /// A crashed game can break a rule at every address. Past this, one finding counts the rest.
 const MOST_PLACES_PER_RULE: usize = 20;
 const SAVE_AREA: std::ops::Range<u32> = 0x20_0000..0x40_0000;
+/// The interrupt mask that lets none through.
+const ALL_INTERRUPTS_MASKED: u8 = 7;
+
+/// In the mirror of work RAM that programs usually name.
+fn address_in_ram(offset: u32) -> Address {
+    Address::new(0xFF_0000 + offset)
+}
 
 /// The breaches of one rule at one instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,8 +61,8 @@ pub(crate) struct Breaches {
     pub paused_by: Option<Rule>,
 }
 
-/// Where the checks of one step report.
-struct Scene<'a> {
+/// Takes the reports of one step's checks, and knows the time and place to put on them.
+struct Reporter<'a> {
     breaches: &'a mut Breaches,
     console: &'a Console,
     symbols: &'a Symbols,
@@ -65,7 +72,7 @@ struct Scene<'a> {
     by_z80: bool,
 }
 
-impl Scene<'_> {
+impl Reporter<'_> {
     fn site(&self) -> Site {
         Site { pc: self.pc, chain: self.chain.clone() }
     }
@@ -115,7 +122,8 @@ pub(crate) struct Checker {
     video: video::VideoCheck,
     sound: sound::SoundCheck,
     /// The stack pointer and the program counter that the ROM's first two vectors give.
-    start: [Address; 2],
+    first_stack: Address,
+    first_instruction: Address,
     /// The calls before the next step.
     chain: CallChain,
     /// Where the last step that it saw ended.
@@ -126,7 +134,7 @@ impl Checker {
     /// Unless the console has not run yet, all of RAM counts as written.
     pub fn new(console: &Console, symbols: Arc<Symbols>, is_at_power_on: bool) -> Self {
         let mut breaches = Breaches::default();
-        header::check(&mut Scene {
+        header::check(&mut Reporter {
             breaches: &mut breaches,
             console,
             symbols: &symbols,
@@ -136,10 +144,11 @@ impl Checker {
         });
         let vectors = console.rom().bytes().as_chunks().0;
         let vector = |number: usize| vectors.get(number).copied().map(u32::from_be_bytes);
-        let (first_stack, first_instruction) = (vector(0), vector(1));
+        let first_stack = vector(0);
         Self {
             breaches,
-            start: [first_stack, first_instruction].map(|it| Address::new(it.unwrap_or(0))),
+            first_stack: Address::new(first_stack.unwrap_or(0)),
+            first_instruction: Address::new(vector(1).unwrap_or(0)),
             definedness: definedness::Definedness::new(console, is_at_power_on),
             stack: stack::StackCheck::new(console, &symbols, first_stack),
             video: video::VideoCheck::default(),
@@ -153,12 +162,12 @@ impl Checker {
     /// Whether the game starts over with this instruction. SGDK's soft reset enters past the reset
     /// vector, but like any start-up it masks the interrupts and takes the first stack again.
     #[inline(always)]
-    fn is_restart(&self, pc: Address, opcode: u16, console: &Console) -> bool {
-        let ([first_stack, first_instruction], registers) = (self.start, console.registers());
-        pc == first_instruction
-            || stack::loads_stack_pointer(opcode)
-                && Address::new(registers.stack_pointer()) == first_stack
-                && registers.interrupt_mask() == 7
+    fn is_restart(&self, pc: Address, instruction: &Instruction, console: &Console) -> bool {
+        let registers = console.registers();
+        pc == self.first_instruction
+            || stack::loads_stack_pointer(instruction)
+                && Address::new(registers.stack_pointer()) == self.first_stack
+                && registers.interrupt_mask() == ALL_INTERRUPTS_MASKED
     }
 
     /// In order of first occurrence.
@@ -192,11 +201,12 @@ impl Watcher for Checker {
             Step::Interrupt { from, .. } => (from, None),
             _ => (Address::new(console.registers().pc()), None),
         };
-        if opcode.is_some_and(|opcode| self.is_restart(pc, opcode, console)) {
+        let instruction = opcode.map(Instruction::of);
+        if instruction.is_some_and(|it| self.is_restart(pc, it, console)) {
             self.stack.forget_data(console);
             self.video.picture = picture::PictureWatch::default();
         }
-        let mut scene = Scene {
+        let mut reporter = Reporter {
             breaches: &mut self.breaches,
             console,
             symbols: &self.symbols,
@@ -204,15 +214,15 @@ impl Watcher for Checker {
             chain: &self.chain,
             by_z80: false,
         };
-        self.definedness.stepped(opcode, events, &mut scene);
-        self.stack.stepped(opcode, events, &mut scene);
+        self.definedness.stepped(instruction, events, &mut reporter);
+        self.stack.stepped(instruction, events, &mut reporter);
         for (_, event) in events {
-            check_processor(event, opcode, &mut scene);
-            self.video.saw(event, &mut scene);
-            self.sound.saw(event, &mut scene);
-            scene.by_z80 = matches!(event, Event::Z80Write(..));
+            check_processor(event, opcode, &mut reporter);
+            self.video.saw(event, &mut reporter);
+            self.sound.saw(event, &mut reporter);
+            reporter.by_z80 = matches!(event, Event::Z80Write(..));
         }
-        self.video.stepped(step, &mut scene);
+        self.video.stepped(step, instruction, &mut reporter);
         self.chain.follow(calls);
         self.seen_until = console.now();
         if self.breaches.paused_by.is_some() { Flow::Stop } else { Flow::Continue }
@@ -224,20 +234,21 @@ impl Watcher for Checker {
 }
 
 #[inline(always)]
-fn check_processor(event: &Event, opcode: Option<u16>, scene: &mut Scene) {
+fn check_processor(event: &Event, opcode: Option<u16>, reporter: &mut Reporter) {
     match *event {
         Event::OddAccess { address, is_write } => {
-            let (verb, name) = (if is_write { "write" } else { "read" }, scene.name(address));
-            scene
+            let verb = if is_write { "write" } else { "read" };
+            let name = reporter.name(address);
+            reporter
                 .report(Rule::ADDRESS_ERROR, || format!("a word {verb} at the odd address {name}"));
         }
         Event::Exception(Vector::ILLEGAL_INSTRUCTION | Vector::LINE_A | Vector::LINE_F) => {
-            scene.report(Rule::ILLEGAL_INSTRUCTION, || {
+            reporter.report(Rule::ILLEGAL_INSTRUCTION, || {
                 format!("0x{:04X} is no instruction", opcode.unwrap_or(0))
             });
         }
         Event::Exception(Vector::PRIVILEGE_VIOLATION) => {
-            scene.report(Rule::ILLEGAL_INSTRUCTION, || {
+            reporter.report(Rule::ILLEGAL_INSTRUCTION, || {
                 format!(
                     "0x{:04X} is for supervisor mode, and this is user mode",
                     opcode.unwrap_or(0)
@@ -245,32 +256,36 @@ fn check_processor(event: &Event, opcode: Option<u16>, scene: &mut Scene) {
             });
         }
         Event::Exception(Vector::DIVISION_BY_ZERO) => {
-            scene.report(Rule::DIVISION_BY_ZERO, || "the divisor is 0".into())
+            reporter.report(Rule::DIVISION_BY_ZERO, || "the divisor is 0".into())
         }
-        Event::Unanswered(address) if !video::explains_lock_up(address, scene) => {
-            scene.report(Rule::LOCK_UP, || format!("nothing answers at {address}"));
+        Event::Unanswered(address) if !video::explains_lock_up(address, reporter) => {
+            reporter.report(Rule::LOCK_UP, || format!("nothing answers at {address}"));
         }
         Event::Write(Access { address, .. }, _) if address.get() < SAVE_AREA.end => {
-            check_cartridge_write(address, scene)
+            check_cartridge_write(address, reporter)
         }
         _ => {}
     }
 }
 
-fn check_cartridge_write(address: Address, scene: &mut Scene) {
-    let rom = scene.console.rom();
-    let (is_declared, is_save) = match rom.header().save {
-        Save::None => (false, address.get() as usize >= rom.bytes().len()),
+fn check_cartridge_write(address: Address, reporter: &mut Reporter) {
+    let rom = reporter.console.rom();
+    let save = &rom.header().save;
+    // A game whose header declares nothing may still expect save RAM beyond its ROM.
+    let is_save = !matches!(save, Save::None) || address.get() as usize >= rom.bytes().len();
+    let is_declared = match save {
+        Save::None => false,
         Save::Ram(layout) => {
-            (layout.declared && (layout.start & !1..=layout.end | 1).contains(&address.get()), true)
+            let whole_words = layout.start & !1..=layout.end | 1;
+            layout.declared && whole_words.contains(&address.get())
         }
-        Save::Eeprom { .. } => (true, true),
+        Save::Eeprom { .. } => true,
     };
     if !is_save || !SAVE_AREA.contains(&address.get()) {
-        let name = scene.name(address);
-        scene.report(Rule::ROM_WRITE, || format!("a write to ROM, at {name}"));
+        let name = reporter.name(address);
+        reporter.report(Rule::ROM_WRITE, || format!("a write to ROM, at {name}"));
     } else if !is_declared {
-        scene.report(Rule::SAVE_RAM_UNDECLARED, || {
+        reporter.report(Rule::SAVE_RAM_UNDECLARED, || {
             format!("a write to save RAM at {address}, which the header lacks")
         });
     }

@@ -23,7 +23,8 @@ impl PictureWatch {
         if vdp.frames_ended() >= self.next_look {
             self.next_look = vdp.frames_ended() + FRAMES_BETWEEN_LOOKS;
             let is_seen = !is_blank(vdp);
-            (self.was_seen, self.was_seen_twice) = (is_seen, is_seen && self.was_seen);
+            self.was_seen_twice = is_seen && self.was_seen;
+            self.was_seen = is_seen;
         }
     }
 
@@ -34,7 +35,8 @@ impl PictureWatch {
 
 /// Whether the picture, as the VDP now stands, is all of one colour.
 fn is_blank(vdp: &Vdp) -> bool {
-    let (colours, registers) = (vdp.colours(), &vdp.registers);
+    let colours = vdp.colours();
+    let registers = &vdp.registers;
     if !registers.display_enabled() || colours.iter().all(|&colour| colour == colours[0]) {
         return true;
     }

@@ -1,6 +1,6 @@
 //! The Z80's side of the board, and the YM2612.
 
-use super::{Rule, Scene};
+use super::{Reporter, Rule};
 use crate::console::clock::MasterClock;
 use crate::console::observer::{Access, Event};
 use crate::console::vdp::DmaKind;
@@ -17,29 +17,30 @@ pub(super) struct SoundCheck {
 
 impl SoundCheck {
     #[inline(always)]
-    pub fn saw(&mut self, event: &Event, scene: &mut Scene) {
+    pub fn saw(&mut self, event: &Event, reporter: &mut Reporter) {
         match *event {
             Event::Read(Access { address, .. }) | Event::Write(Access { address, .. }, _)
-                if address.get() >> 16 == 0xA0 && !scene.console.hardware().z80.bus_granted() =>
+                if address.get() >> 16 == 0xA0
+                    && !reporter.console.hardware().z80.bus_granted() =>
             {
-                let cause = if scene.console.hardware().z80.bus_requested {
+                let cause = if reporter.console.hardware().z80.bus_requested {
                     "the Z80 in reset"
                 } else {
                     "no bus request"
                 };
-                scene.report(Rule::Z80_BUS_NOT_HELD, || {
+                reporter.report(Rule::Z80_BUS_NOT_HELD, || {
                     format!("an access to {address} with {cause}")
                 });
             }
             Event::FmWrite { at, port, value, by_z80 } => {
-                self.check_fm_write(at, port, value, by_z80, scene)
+                self.check_fm_write(at, port, value, by_z80, reporter)
             }
             Event::DmaStarted(transfer) if transfer.kind == DmaKind::FromBus => {
                 self.dma_source = transfer.source
             }
             Event::Z80MetDma => {
                 let source = self.dma_source;
-                scene.report_at(Rule::Z80_BUS_DURING_DMA, None, || {
+                reporter.report_at(Rule::Z80_BUS_DURING_DMA, None, || {
                     format!("the Z80 asked for the 68000's bus during a DMA from 0x{source:06X}")
                 });
             }
@@ -56,12 +57,13 @@ impl SoundCheck {
         port: u8,
         value: u8,
         by_z80: bool,
-        scene: &mut Scene,
+        reporter: &mut Reporter,
     ) {
         if at < self.fm_ready_at {
-            let (writer, register) = (if by_z80 { "Z80" } else { "68000" }, self.fm_address);
+            let writer = if by_z80 { "Z80" } else { "68000" };
+            let register = self.fm_address;
             let early = (self.fm_ready_at - at).div_ceil(FM_CYCLE_TICKS);
-            scene.report_at(Rule::FM_BUSY, (!by_z80).then(|| scene.site()), || {
+            reporter.report_at(Rule::FM_BUSY, (!by_z80).then(|| reporter.site()), || {
                 format!("the {writer} wrote to the YM2612 while it was still storing register 0x{register:02X}, for up to {early} more of its cycles")
             });
         }

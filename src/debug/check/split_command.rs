@@ -3,11 +3,10 @@
 //! Half a command is no fault in itself: a program may write only the first word, or leave the
 //! second to its handler. Harm is done once a word is taken for the wrong half.
 
-use super::{Rule, Scene, Site};
+use super::{Reporter, Rule, Site};
 use crate::console::address::Address;
+use crate::console::m68k::instruction::Instruction;
 use crate::console::observer::{Access, Step};
-
-const RETURN_FROM_EXCEPTION: u16 = 0x4E73;
 
 /// How far an interrupted command has come. `from` is the instruction before which the interrupt came.
 #[derive(Default)]
@@ -27,26 +26,23 @@ pub(super) enum SplitCommand {
 
 impl SplitCommand {
     #[inline(always)]
-    pub fn stepped(&mut self, step: Step, scene: &Scene) {
+    pub fn stepped(&mut self, step: Step, instruction: Option<&Instruction>, reporter: &Reporter) {
+        let is_return = || matches!(instruction, Some(Instruction::ReturnFromException));
         match (step, &mut *self) {
             (Step::Interrupt { from, .. }, _)
-                if scene.console.hardware().vdp.awaits_second_word() =>
+                if reporter.console.hardware().vdp.awaits_second_word() =>
             {
                 *self = Self::Interrupted { from };
             }
             (Step::Interrupt { from: now, .. }, Self::Ended { from, has_returned, .. })
                 if *has_returned =>
             {
-                (*from, *has_returned) = (now, false);
+                *from = now;
+                *has_returned = false;
             }
-            (Step::Instruction { opcode: RETURN_FROM_EXCEPTION, .. }, Self::Interrupted { .. }) => {
-                *self = Self::None;
-            }
-            (
-                Step::Instruction { opcode: RETURN_FROM_EXCEPTION, .. },
-                Self::Ended { from, has_returned, .. },
-            ) => {
-                *has_returned |= Address::new(scene.console.registers().pc()) == *from;
+            (_, Self::Interrupted { .. }) if is_return() => *self = Self::None,
+            (_, Self::Ended { from, has_returned, .. }) if is_return() => {
+                *has_returned |= Address::new(reporter.console.registers().pc()) == *from;
             }
             _ => {}
         }
@@ -54,7 +50,7 @@ impl SplitCommand {
 
     /// The 68000 has used the data port or the control port.
     #[inline(always)]
-    pub fn port_used(&mut self, access: Access, is_write: bool, scene: &mut Scene) {
+    pub fn port_used(&mut self, access: Access, is_write: bool, reporter: &mut Reporter) {
         if matches!(self, Self::None | Self::Ended { has_returned: false, .. }) {
             return;
         }
@@ -62,14 +58,14 @@ impl SplitCommand {
         // A second word has no bits in its upper byte, while all but a few first words have.
         let starts_afresh = is_control && is_write && access.value > 0xFF;
         let (from, site) = match std::mem::take(self) {
-            Self::Interrupted { from } if starts_afresh => (from, scene.site()),
+            Self::Interrupted { from } if starts_afresh => (from, reporter.site()),
             Self::Interrupted { from } => {
-                return *self = Self::Ended { from, by: scene.site(), has_returned: false };
+                return *self = Self::Ended { from, by: reporter.site(), has_returned: false };
             }
             Self::Ended { from, by, .. } if is_control && is_write && !starts_afresh => (from, by),
             _ => return,
         };
-        scene.report_at(Rule::VDP_COMMAND_SPLIT, Some(site), || {
+        reporter.report_at(Rule::VDP_COMMAND_SPLIT, Some(site), || {
             format!("an interrupt at {from} came between a command's two words, and its handler uses the VDP")
         });
     }

@@ -3,12 +3,16 @@
 //! With symbols, that is the stack pointer descending into the last variable below it. Without, and
 //! for a heap, it shows when the program reads back data that the stack has since overwritten.
 
-use super::{Rule, Scene, Site};
+use super::{Reporter, Rule, Site, address_in_ram};
 use crate::console::Console;
-use crate::console::address::Address;
+use crate::console::m68k::instruction::{
+    Direction, Instruction, Operand, Register, UnaryOperation,
+};
 use crate::console::observer::Event;
 use crate::debug::tracker::Events;
 use crate::symbols::Symbols;
+
+const WORDS_IN_RAM: usize = 0x8000;
 
 /// What last wrote a word of RAM.
 #[derive(Clone)]
@@ -25,11 +29,11 @@ enum Owner {
 pub(super) struct StackCheck {
     /// The offset in RAM just past the variables below the first stack.
     data_end: u32,
-    /// The stack pointer's offset after the last step, and its mode.
-    last: (u32, bool),
+    /// After the last step.
+    last: StackTop,
     /// Otherwise it is a task's, within a variable.
     lies_above_data: bool,
-    owners: Box<[Owner; 0x8000]>,
+    owners: Box<[Owner; WORDS_IN_RAM]>,
     /// Whether any word has an owner, so that a game which restarts over and over is not slow.
     has_data: bool,
 }
@@ -39,22 +43,47 @@ fn offset_of(pointer: u32) -> u32 {
     (pointer.wrapping_sub(1) & 0xFFFF) + 1
 }
 
-fn stack_of(console: &Console) -> (u32, bool) {
-    (offset_of(console.registers().stack_pointer()), console.registers().is_supervisor())
+#[derive(Clone, Copy)]
+struct StackTop {
+    /// In RAM.
+    offset: u32,
+    is_supervisors: bool,
+}
+
+impl StackTop {
+    #[inline(always)]
+    fn of(console: &Console) -> Self {
+        let registers = console.registers();
+        let offset = offset_of(registers.stack_pointer());
+        Self { offset, is_supervisors: registers.is_supervisor() }
+    }
 }
 
 /// MOVEA, or LEA from anywhere but the stack, with A7 as its destination.
-pub(super) fn loads_stack_pointer(opcode: u16) -> bool {
-    opcode & 0xEFC0 == 0x2E40 || opcode & 0xFFC0 == 0x4FC0 && opcode != 0x4FEF
+#[inline(always)]
+pub(super) fn loads_stack_pointer(instruction: &Instruction) -> bool {
+    const A7: Register = Register::STACK_POINTER;
+    match instruction {
+        Instruction::LoadAddress { source: Operand::Displaced(A7), .. } => false,
+        Instruction::LoadAddress { destination: A7, .. } => true,
+        Instruction::Move { destination: Operand::AddressRegister(A7), .. } => true,
+        _ => false,
+    }
 }
 
-/// Whether the 68000 throws away what it read in a bus cycle. CLR, Scc and MOVE from SR read their
-/// operand before they write it, and MOVEM reads a word beyond its last register.
-fn discards_read(opcode: u16, later_events: Events) -> bool {
-    let only_writes =
-        opcode & 0xFF00 == 0x4200 || opcode & 0xF0C0 == 0x50C0 || opcode & 0xFFC0 == 0x40C0;
-    let is_last = !later_events.iter().any(|(_, event)| matches!(event, Event::Read(_)));
-    only_writes || opcode & 0xFF80 == 0x4C80 && is_last
+/// Whether the 68000 throws away what it read in a bus cycle.
+fn discards_read(instruction: &Instruction, later_events: Events) -> bool {
+    match instruction {
+        // These read their operand before they write it.
+        Instruction::Unary { operation: UnaryOperation::Clear, .. }
+        | Instruction::SetIf { .. }
+        | Instruction::MoveFromStatus { .. } => true,
+        // It reads a word beyond its last register.
+        Instruction::MoveMultiple { direction: Direction::ToRegisters, .. } => {
+            !later_events.iter().any(|(_, event)| matches!(event, Event::Read(_)))
+        }
+        _ => false,
+    }
 }
 
 impl StackCheck {
@@ -69,12 +98,12 @@ impl StackCheck {
             })
             .filter(|&end| end < top)
             .max();
-        let owners = vec![Owner::Nobody; 0x8000]
+        let owners = vec![Owner::Nobody; WORDS_IN_RAM]
             .try_into()
             .unwrap_or_else(|_| unreachable!("the length is the array's"));
         Self {
             data_end: data_end.unwrap_or(0),
-            last: stack_of(console),
+            last: StackTop::of(console),
             lies_above_data: true,
             owners,
             has_data: false,
@@ -87,21 +116,31 @@ impl StackCheck {
         if std::mem::take(&mut self.has_data) {
             self.owners.fill(Owner::Nobody);
         }
-        (self.last, self.lies_above_data) = (stack_of(console), true);
+        self.last = StackTop::of(console);
+        self.lies_above_data = true;
     }
 
     #[inline(always)]
-    pub fn stepped(&mut self, opcode: Option<u16>, events: Events, scene: &mut Scene) {
-        let (now, by_supervisor) = stack_of(scene.console);
-        let (before, was_supervisor) = std::mem::replace(&mut self.last, (now, by_supervisor));
-        let is_another = by_supervisor != was_supervisor || opcode.is_some_and(loads_stack_pointer);
+    pub fn stepped(
+        &mut self,
+        instruction: Option<&Instruction>,
+        events: Events,
+        reporter: &mut Reporter,
+    ) {
+        let top = StackTop::of(reporter.console);
+        let last = std::mem::replace(&mut self.last, top);
+        let StackTop { offset: now, is_supervisors: by_supervisor } = top;
+        let before = last.offset;
+        let is_another =
+            by_supervisor != last.is_supervisors || instruction.is_some_and(loads_stack_pointer);
         if is_another {
             self.lies_above_data = now > self.data_end;
         }
         let has_grown = now < before && !is_another;
         if has_grown && self.lies_above_data && now < self.data_end && before >= self.data_end {
-            let name = scene.name(Address::new(0xFF_0000 + self.data_end - 1));
-            scene.report(Rule::STACK_OVERFLOW, || format!("the stack has grown down into {name}"));
+            let name = reporter.name(address_in_ram(self.data_end - 1));
+            reporter
+                .report(Rule::STACK_OVERFLOW, || format!("the stack has grown down into {name}"));
         }
         for (number, (_, event)) in events.iter().enumerate() {
             let (Event::Read(access) | Event::Write(access, _)) = *event else { continue };
@@ -109,19 +148,22 @@ impl StackCheck {
             let owner = &mut self.owners[offset as usize / 2];
             match (event, &*owner) {
                 (Event::Write(..), _) if offset < now => {
-                    (*owner, self.has_data) = (Owner::Data, true)
+                    *owner = Owner::Data;
+                    self.has_data = true;
                 }
                 (Event::Write(..), Owner::Data) if has_grown && offset < before => {
-                    *owner = Owner::Stack { site: scene.site(), by_supervisor };
+                    *owner = Owner::Stack { site: reporter.site(), by_supervisor };
                 }
                 (Event::Read(_), Owner::Stack { site, by_supervisor: mode })
                     if *mode == by_supervisor
                         && offset < now.min(before)
                         && offset >= self.data_end
-                        && !opcode.is_some_and(|it| discards_read(it, &events[number + 1..])) =>
+                        && !instruction
+                            .is_some_and(|it| discards_read(it, &events[number + 1..])) =>
                 {
-                    let (name, reader) = (scene.name(access.address), scene.pc);
-                    scene.report_at(Rule::STACK_OVERFLOW, Some(site.clone()), || {
+                    let name = reporter.name(access.address);
+                    let reader = reporter.pc;
+                    reporter.report_at(Rule::STACK_OVERFLOW, Some(site.clone()), || {
                         format!("the stack overwrote {name}, which {reader} then read")
                     });
                     *owner = Owner::Nobody;

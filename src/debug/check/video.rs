@@ -2,8 +2,9 @@
 
 use super::picture::PictureWatch;
 use super::split_command::SplitCommand;
-use super::{Rule, Scene, Site};
+use super::{Reporter, Rule, Site};
 use crate::console::address::Address;
+use crate::console::m68k::instruction::Instruction;
 use crate::console::observer::{Event, Step};
 use crate::console::vdp::{DmaKind, Transfer, Vdp, VideoMemory, status};
 
@@ -15,14 +16,14 @@ fn is_port(address: Address) -> bool {
 }
 
 /// Reports a lock-up at the VDP under the rule for its cause, and returns whether it did.
-pub(super) fn explains_lock_up(address: Address, scene: &mut Scene) -> bool {
-    let hardware = scene.console.hardware();
+pub(super) fn explains_lock_up(address: Address, reporter: &mut Reporter) -> bool {
+    let hardware = reporter.console.hardware();
     if address.get() >> 21 == 6 && hardware.vdp_is_locked() {
-        scene.report(Rule::TMSS, || {
+        reporter.report(Rule::TMSS, || {
             format!("the VDP was used at {address} before SEGA was written")
         });
     } else if is_port(address) {
-        scene.report(Rule::VDP_DIRECTION, || {
+        reporter.report(Rule::VDP_DIRECTION, || {
             "the data port was read, but the command is no read".into()
         });
     } else {
@@ -45,18 +46,23 @@ pub(super) struct VideoCheck {
 impl VideoCheck {
     /// To be called after [`Self::saw`] has had the step's events.
     #[inline(always)]
-    pub fn stepped(&mut self, step: Step, scene: &mut Scene) {
-        let vdp = &scene.console.hardware().vdp;
-        self.command.stepped(step, scene);
+    pub fn stepped(
+        &mut self,
+        step: Step,
+        instruction: Option<&Instruction>,
+        reporter: &mut Reporter,
+    ) {
+        let vdp = &reporter.console.hardware().vdp;
+        self.command.stepped(step, instruction, reporter);
         if self.blanking_dma.is_some() {
             if vdp.status() & status::DMA_BUSY == 0 {
                 self.blanking_dma = None;
             } else if vdp.status() & status::VERTICAL_BLANK == 0
-                && scene.console.scanline() < vdp.registers.active_lines()
+                && reporter.console.scanline() < vdp.registers.active_lines()
             {
                 let site = self.blanking_dma.take();
                 if self.picture.is_on_show(vdp) {
-                    scene.report_at(Rule::DMA_IN_PICTURE, site, || {
+                    reporter.report_at(Rule::DMA_IN_PICTURE, site, || {
                         "a DMA that began in blanking ran into the picture".into()
                     });
                 }
@@ -64,23 +70,23 @@ impl VideoCheck {
         }
         if vdp.frames_ended() != self.frame {
             self.frame = vdp.frames_ended();
-            self.check_sprites(vdp, scene);
+            self.check_sprites(vdp, reporter);
         }
     }
 
     #[inline(always)]
-    pub fn saw(&mut self, event: &Event, scene: &mut Scene) {
-        let vdp = &scene.console.hardware().vdp;
+    pub fn saw(&mut self, event: &Event, reporter: &mut Reporter) {
+        let vdp = &reporter.console.hardware().vdp;
         match *event {
             Event::Read(access) | Event::Write(access, _) if is_port(access.address) => {
-                self.command.port_used(access, matches!(event, Event::Write(..)), scene);
+                self.command.port_used(access, matches!(event, Event::Write(..)), reporter);
                 let reads_flags = matches!(event, Event::Read(_))
                     && access.address.get() & 4 != 0
                     && (access.bytes == 2 || access.address.get() & 1 == 1);
                 self.overflowed |= reads_flags && access.value & status::SPRITE_OVERFLOW != 0;
             }
             Event::VdpData { target: None, .. } => {
-                scene.report(Rule::VDP_DIRECTION, || {
+                reporter.report(Rule::VDP_DIRECTION, || {
                     let cause = match vdp.registers.mode_5() {
                         true => "the command is no write",
                         false => "the VDP is in mode 4, which takes no command of two words",
@@ -89,15 +95,15 @@ impl VideoCheck {
                 });
             }
             Event::VdpData { target: Some((memory, address)), .. } => {
-                self.note_write(memory, address, 2, vdp, scene)
+                self.note_write(memory, address, 2, vdp, reporter)
             }
-            Event::DmaStarted(transfer) => self.check_dma(transfer, vdp, scene),
+            Event::DmaStarted(transfer) => self.check_dma(transfer, vdp, reporter),
             Event::VdpRegister { number: 1, .. }
                 if vdp.registers.active_lines() == 240
                     && vdp.registers.display_enabled()
-                    && !scene.console.model().region.is_pal() =>
+                    && !reporter.console.model().region.is_pal() =>
             {
-                scene.report(Rule::V30_ON_NTSC, || {
+                reporter.report(Rule::V30_ON_NTSC, || {
                     "the display is on with 30 rows, at 60 Hz".into()
                 });
             }
@@ -111,47 +117,47 @@ impl VideoCheck {
         start: u32,
         bytes: u32,
         vdp: &Vdp,
-        scene: &Scene,
+        reporter: &Reporter,
     ) {
         let table = vdp.registers.sprite_table();
         if memory == VideoMemory::Vram
             && start < table + 8 * vdp.sprite_capacity() as u32
             && start + bytes > table
         {
-            self.last_sprite_writer = Some(scene.site());
+            self.last_sprite_writer = Some(reporter.site());
         }
     }
 
-    fn check_dma(&mut self, transfer: Transfer, vdp: &Vdp, scene: &mut Scene) {
+    fn check_dma(&mut self, transfer: Transfer, vdp: &Vdp, reporter: &mut Reporter) {
         let Transfer { kind, source, memory, destination, increment, length } = transfer;
         if kind == DmaKind::FromBus && source % DMA_BANK_BYTES + 2 * length > DMA_BANK_BYTES {
-            let (name, boundary) =
-                (scene.name(Address::new(source)), (source + 1).next_multiple_of(DMA_BANK_BYTES));
-            scene.report(Rule::DMA_CROSSES_128K, || {
+            let name = reporter.name(Address::new(source));
+            let boundary = (source + 1).next_multiple_of(DMA_BANK_BYTES);
+            reporter.report(Rule::DMA_CROSSES_128K, || {
                 format!("a DMA of {} bytes from {name} crosses 0x{boundary:06X}", 2 * length)
             });
         }
         if let Some(memory) = memory {
-            self.note_write(memory, destination, length * increment, vdp, scene);
+            self.note_write(memory, destination, length * increment, vdp, reporter);
         }
         let in_blanking =
             vdp.registers.display_enabled() && vdp.status() & status::VERTICAL_BLANK != 0;
-        self.blanking_dma = in_blanking.then(|| scene.site());
+        self.blanking_dma = in_blanking.then(|| reporter.site());
     }
 
     /// Both rules point at whatever last wrote the sprite table.
-    fn check_sprites(&mut self, vdp: &Vdp, scene: &mut Scene) {
+    fn check_sprites(&mut self, vdp: &Vdp, reporter: &mut Reporter) {
         let overflowed =
             std::mem::take(&mut self.overflowed) || vdp.status() & status::SPRITE_OVERFLOW != 0;
         if !vdp.registers.display_enabled() {
             return;
         }
         if let Some(number) = vdp.sprite_that_links_back() {
-            scene.report_at(Rule::SPRITE_LIST_LOOP, self.last_sprite_writer.clone(), || {
+            reporter.report_at(Rule::SPRITE_LIST_LOOP, self.last_sprite_writer.clone(), || {
                 format!("sprite {number} links back into the list")
             });
         } else if overflowed {
-            scene.report_at(Rule::SPRITE_OVERFLOW, self.last_sprite_writer.clone(), || {
+            reporter.report_at(Rule::SPRITE_OVERFLOW, self.last_sprite_writer.clone(), || {
                 "a line has more sprites than the VDP can draw".into()
             });
         }
