@@ -6,6 +6,7 @@
 //! landmark, and every other instruction belongs with the nearest landmark that must run before it.
 
 use crate::console::address::Address;
+use crate::console::m68k::instruction::{Condition, Instruction, Operand};
 use crate::debug::disassembly::m68k::disassemble;
 use crate::symbols::machine::{Location, RomOnly};
 use crate::symbols::source::usage::Usage;
@@ -22,7 +23,7 @@ type Stretch = (Range<Address>, Arc<str>);
 /// In bytes. A longer function is not looked into.
 const LONGEST_FUNCTION: u32 = 0x4_0000;
 /// `jmp 2(pc,Dn.w)`, which GCC follows with a table of 16-bit offsets for a `switch`.
-const JUMP_BY_TABLE: u16 = 0x4EFB;
+const JUMP_BY_TABLE: Instruction = Instruction::Jump { target: Operand::PcIndexed };
 
 /// The code of these functions, in order of address. A function that is not found has none.
 pub(super) fn stretches(names: &[&str], symbols: &Symbols, rom: &[u8]) -> Vec<Stretch> {
@@ -144,6 +145,16 @@ impl<'a> Landmarks<'a> {
     }
 }
 
+fn may_go_on_to_next(instruction: Instruction) -> bool {
+    !matches!(
+        instruction,
+        Instruction::Branch { condition: Condition::True, .. }
+            | Instruction::Jump { .. }
+            | Instruction::ReturnFromSubroutine
+            | Instruction::ReturnFromException
+    )
+}
+
 /// A function's instructions in order of address, each with an edge to those that can follow it.
 fn control_flow(function: &Function, rom: &[u8]) -> DiGraph<Range<u32>, ()> {
     let word = |at: Address| {
@@ -157,16 +168,14 @@ fn control_flow(function: &Function, rom: &[u8]) -> DiGraph<Range<u32>, ()> {
     let mut nodes = BTreeMap::new();
     let mut edges = Vec::new();
     while at < end {
-        let instruction = disassemble(Address::new(at), &word, &|_| None);
-        let node = flow.add_node(at..at + instruction.length);
-        let mnemonic = instruction.text.split([' ', '.']).next();
+        let instruction = *Instruction::of(word(Address::new(at)));
+        let target = disassemble(Address::new(at), &word, &|_| None).target;
+        let node = flow.add_node(at..at + instruction.length());
         nodes.insert(at, node);
-        let has_table = word(Address::new(at)) == JUMP_BY_TABLE;
-        at += instruction.length;
-        edges.extend(instruction.target.filter(|_| !has_table).map(|target| (node, target)));
-        edges.extend(
-            (!matches!(mnemonic, Some("bra" | "jmp" | "rts" | "rte"))).then_some((node, at)),
-        );
+        let has_table = instruction == JUMP_BY_TABLE;
+        at += instruction.length();
+        edges.extend(target.map(|target| (node, target)));
+        edges.extend(may_go_on_to_next(instruction).then_some((node, at)));
         // A table ends where the first of the cases after it starts.
         let table = at;
         let mut table_end = end;
