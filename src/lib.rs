@@ -25,6 +25,10 @@
     )
 )]
 
+// The tests of save states share files with `tests/console`, which know the crate by its name.
+#[cfg(test)]
+extern crate self as megascope;
+
 mod api;
 mod cli;
 mod console;

@@ -12,7 +12,7 @@ use super::pads::{Buttons, PadKind};
 use super::region::Region;
 use super::scheduler::Shortcuts;
 use super::sound::Mixer;
-use super::vdp::{Picture, Screen};
+use super::vdp::{Picture, SavedPicture, Screen};
 
 /// Which console it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,9 @@ impl Model {
 }
 
 /// Everything that decides what the console does next, given the same ROM.
+///
+/// History packs it through serde, without names and only in memory. A save state holds its
+/// description instead, so no file depends on these structs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub(crate) cpu: Registers,
@@ -167,6 +170,10 @@ impl Console {
         self.cpu.bus.screen.picture()
     }
 
+    pub(crate) fn save_picture(&self) -> SavedPicture {
+        self.cpu.bus.screen.save_picture(&self.hardware().vdp)
+    }
+
     pub fn show_borders(&mut self, shown: bool) {
         self.screen().shows_borders = shown;
     }
@@ -206,7 +213,10 @@ impl Console {
     }
 
     pub fn state(&self) -> State {
-        State { cpu: self.cpu.registers.clone(), hardware: self.hardware().clone() }
+        let mut hardware = self.hardware().clone();
+        // The count of fetches has a bit more than R, which must not tell two states apart.
+        hardware.z80.cpu.set_r(hardware.z80.cpu.r());
+        State { cpu: self.cpu.registers.clone(), hardware }
     }
 
     /// The state must come from a console with the same ROM.

@@ -4,6 +4,7 @@ pub(crate) mod address;
 pub(crate) mod board;
 pub(crate) mod cartridge;
 pub(crate) mod clock;
+pub(crate) mod description;
 pub(crate) mod m68k;
 mod machine;
 pub(crate) mod memory;

@@ -43,7 +43,6 @@ pub(crate) struct Patch {
     pub address: u32,
     pub bytes: Vec<u8>,
     /// For a frozen bit field, its bits in each byte. Empty for whole bytes.
-    #[serde(default)]
     pub mask: Vec<u8>,
 }
 

@@ -1,4 +1,7 @@
 //! Snapshots from which any past moment can be replayed, kept under a cap on memory.
+//!
+//! A snapshot is a clone of the live structs, packed field after field without names or checks. It
+//! never leaves memory, so unlike a save state it has no format to keep.
 
 use super::player::Snapshot;
 use super::written::{Runs, Written};
@@ -9,6 +12,8 @@ use std::sync::Arc;
 pub(crate) const DEFAULT_HISTORY_BYTES: usize = 192 << 20;
 /// A step back replays half of this on average.
 const FRAMES_BETWEEN_SNAPSHOTS: u64 = 24;
+/// Before packing: the three large memories, and a little more.
+const USUAL_SNAPSHOT_BYTES: usize = 0x2_8000;
 
 /// A snapshot, and the time from it to the next.
 #[derive(Clone)]
@@ -22,8 +27,8 @@ struct Stretch {
 
 impl Stretch {
     fn new(snapshot: &Snapshot) -> Self {
-        let mut bytes = Vec::with_capacity(0x2_8000);
-        rmp_serde::encode::write(&mut bytes, snapshot).expect("a snapshot is plain data");
+        let bytes = postcard::to_extend(snapshot, Vec::with_capacity(USUAL_SNAPSHOT_BYTES));
+        let bytes = bytes.expect("a snapshot is plain data");
         // A copy leaves no gap in the heap, as shrinking the compressor's buffer would.
         let packed = lz4_flex::compress_prepend_size(&bytes).as_slice().into();
         Self { frame: snapshot.moment().frame, packed, written: Runs::default() }
@@ -112,7 +117,7 @@ impl History {
     pub fn snapshot(&self, frame: u64) -> Snapshot {
         let packed = &self.stretches[self.index_of(frame)].packed;
         let bytes = lz4_flex::decompress_size_prepended(packed).expect("we packed it");
-        rmp_serde::from_slice(&bytes).expect("we encoded it")
+        postcard::from_bytes(&bytes).expect("we encoded it")
     }
 
     /// The stretches up to a frame that may have written some keys, newest first.

@@ -1,6 +1,7 @@
 //! The log and timers of Gens KMod, which games reach through VDP registers that do not exist.
 
 use crate::console::clock::{M68K_DIVIDER, MasterClock};
+use crate::console::description::{Checked, Description, Reader, optional};
 use crate::text_file;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,21 @@ impl KDebug {
             _ => {}
         }
         None
+    }
+
+    pub fn describe(&self) -> Description {
+        Description::new()
+            .with("line", &self.line[..])
+            .with("timer_started_at", optional(self.timer_start))
+            .with("profile_started_at", optional(self.bracket_start))
+    }
+
+    pub fn from_description(from: &Reader, now: MasterClock) -> Checked<Self> {
+        Ok(Self {
+            line: from.key("line").bytes(0..=LONGEST_LINE)?.to_vec(),
+            timer_start: from.key("timer_started_at").optional(|it| it.moment(now))?,
+            bracket_start: from.key("profile_started_at").optional(|it| it.moment(now))?,
+        })
     }
 
     fn end_line(&mut self) -> Option<Output> {

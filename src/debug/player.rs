@@ -82,9 +82,9 @@ pub(crate) enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     pub(super) console: State,
-    tracked: Tracked,
-    frozen: Vec<Patch>,
-    is_within_frame: bool,
+    pub(super) tracked: Tracked,
+    pub(super) frozen: Vec<Patch>,
+    pub(super) is_within_frame: bool,
 }
 
 impl Snapshot {

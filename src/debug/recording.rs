@@ -2,7 +2,6 @@
 
 use super::actions::{Action, Entry, Moment, Patch};
 use super::registers::CpuRegister;
-use super::save_state::RomIdentity;
 use crate::console::cartridge::Rom;
 use crate::console::clock::MasterClock;
 use crate::console::pads::{Buttons, PadKind};
@@ -29,12 +28,31 @@ const SPACES: [(&str, Space); 5] = [
     ("z80", Space::Z80Ram),
 ];
 
+/// The ROM that a recording or a save state belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RomIdentity {
+    pub crc: u32,
+    pub title: String,
+}
+
+impl From<&Rom> for RomIdentity {
+    fn from(rom: &Rom) -> Self {
+        Self { crc: rom.crc(), title: rom.header().title().to_owned() }
+    }
+}
+
+impl fmt::Display for RomIdentity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:?}, CRC {:08X}", self.title, self.crc)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Recording {
     /// Without it the recording plays on any ROM, such as the game's next build.
     pub rom: Option<RomIdentity>,
     pub model: Option<Model>,
-    /// They start at 0 unless the recording began at a save state.
+    /// They start at 0 unless the recording began at a save state that lacks its inputs.
     pub frames: Range<u64>,
     /// What the battery-backed memory held at power-on, unless it was blank.
     pub battery: Option<Vec<u8>>,

@@ -6,7 +6,7 @@ use super::history::History;
 use super::outputs::Outputs;
 use super::player::{Attention, Outcome, Player, Watcher};
 use super::recording::Recording;
-use super::save_state::{SaveState, StillPicture};
+use super::save_state::SaveState;
 use super::tracker::code_plan::CodePlan;
 use super::tracker::{Probes, Tracker};
 use crate::console::cartridge::Rom;
@@ -54,7 +54,15 @@ pub(super) struct Origin {
     moment: Moment,
     /// Replaying cannot bring back its picture, or the record of its last frame.
     state: Option<Arc<SaveState>>,
+    /// What the battery-backed memory held at power-on, unless it was blank or is not known.
     battery: Option<Vec<u8>>,
+}
+
+impl Origin {
+    /// What led from power-on to the loaded state, if that state has it.
+    fn earlier_inputs(&self) -> Option<&Recording> {
+        self.state.as_ref()?.inputs.as_ref()
+    }
 }
 
 pub(crate) struct Session<P> {
@@ -70,6 +78,8 @@ pub(crate) struct Session<P> {
     draws_picture: bool,
     mixes_sound: bool,
     battery: Battery,
+    /// Of the parts that a loaded state had to go without.
+    warnings: Vec<String>,
 }
 
 impl<P: Probes> Session<P> {
@@ -99,6 +109,7 @@ impl<P: Probes> Session<P> {
             draws_picture: true,
             mixes_sound: true,
             battery,
+            warnings: Vec::new(),
         };
         if let Some(state) = start.state {
             session.load_state(state);
@@ -170,7 +181,7 @@ impl<P: Probes> Session<P> {
 
     /// What the user should be told, such as that a battery save could not be written.
     pub fn take_messages(&mut self) -> Vec<String> {
-        self.battery.take_messages()
+        [std::mem::take(&mut self.warnings), self.battery.take_messages()].concat()
     }
 
     /// They count from the next frame's start. In the past, a button that is down takes over.
@@ -251,7 +262,11 @@ impl<P: Probes> Session<P> {
             self.log.push(Entry { moment: Moment::start_of(frame), action: Action::Hold(held) });
         }
         if let Some(recording) = &self.recording {
-            self.log.extend(recording.edits_in(frame).cloned());
+            // A state that was saved just after an edit holds that edit already.
+            let earlier = self.origin.earlier_inputs();
+            let mut done = earlier.into_iter().flat_map(|inputs| inputs.edits_in(frame));
+            let to_do = recording.edits_in(frame).skip_while(|&edit| done.next() == Some(edit));
+            self.log.extend(to_do.cloned());
         }
     }
 
@@ -283,17 +298,24 @@ impl<P: Probes> Session<P> {
         if let Some(state) = &self.origin.state
             && self.player.moment() == self.origin.moment
         {
-            state.picture.show_on(&mut self.player.console);
+            if let Some(picture) = &state.picture {
+                self.player.console.screen().restore_picture(picture);
+            }
             self.player.tracker.finished = state.last_frame.clone();
         }
     }
 
-    pub fn save_state(&mut self) -> SaveState {
+    pub fn save_state(&self) -> SaveState {
+        let is_known_from_power_on =
+            self.origin.state.is_none() || self.origin.earlier_inputs().is_some();
+        let inputs = || self.recording_of(&self.log[..self.player.done], self.moment());
         SaveState {
             rom: self.console().rom().into(),
             snapshot: self.player.snapshot(),
             last_frame: self.player.tracker.finished.clone(),
-            picture: StillPicture::of(&mut self.player.console),
+            picture: Some(self.console().save_picture()),
+            inputs: is_known_from_power_on.then(inputs),
+            warnings: Vec::new(),
         }
     }
 
@@ -303,7 +325,9 @@ impl<P: Probes> Session<P> {
         self.player.restore(state.snapshot.clone(), &[]);
         self.player.tracker.written.clear();
         self.head = self.moment();
-        self.origin = Origin { moment: self.head, state: Some(state.into()), battery: None };
+        self.warnings.extend_from_slice(&state.warnings);
+        let battery = state.inputs.as_ref().and_then(|inputs| inputs.battery.clone());
+        self.origin = Origin { moment: self.head, state: Some(state.into()), battery };
         self.show_origin();
         self.set_outputs(self.draws_picture, self.mixes_sound);
         if let Some(history) = &self.history {
@@ -312,14 +336,23 @@ impl<P: Probes> Session<P> {
         self.battery.ignore_changes_so_far(&self.player.console);
     }
 
-    /// Everything that was done from the origin to the head.
+    /// Everything that was done up to the head: from power-on, unless the play began at a state that
+    /// lacks its inputs.
     pub fn recording(&self) -> Recording {
+        self.recording_of(&self.log, self.head)
+    }
+
+    /// `log` is the part of the log that leads to `end`.
+    fn recording_of(&self, log: &[Entry], end: Moment) -> Recording {
+        let earlier = self.origin.earlier_inputs();
+        let first_frame = if earlier.is_some() { 0 } else { self.origin.moment.frame };
+        let earlier_entries = earlier.map_or(&[][..], |inputs| &inputs.entries);
         Recording {
             rom: Some(self.console().rom().into()),
             model: Some(self.console().model()),
-            frames: self.origin.moment.frame..self.head.shown_frame().map_or(0, |last| last + 1),
+            frames: first_frame..end.shown_frame().map_or(0, |last| last + 1),
             battery: self.origin.battery.clone(),
-            entries: self.log.clone(),
+            entries: [earlier_entries, log].concat(),
         }
     }
 

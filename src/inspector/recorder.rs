@@ -80,7 +80,7 @@ impl Recorder {
         self.store_state(&part)
     }
 
-    /// A slot may be saved over, so a recording that begins at one gets its own copy.
+    /// A slot may be saved over, so a recording that cannot play without one gets its own copy.
     fn store_state(&mut self, part: &Part) -> Result<()> {
         let is_stored = |state| self.stored_state.as_ref().is_some_and(|it| Arc::ptr_eq(it, state));
         if let Some(state) = part.first_state.as_ref().filter(|state| !is_stored(state))

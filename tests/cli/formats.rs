@@ -23,6 +23,22 @@ fn a_recording_and_a_state_carry_a_run_on() {
 }
 
 #[test]
+fn a_recording_from_a_loaded_state_plays_with_or_without_it() {
+    let shell = Shell::new();
+    let run = |rest: &str| shell.run(&format!("run stars.elf --headless {rest}"));
+    run("--frames 40 --region eu --press left@30+25 --save-state s.state");
+    run("--frames 30 --load-state s.state --press up@50+9 --record r.txt --dump-ram played.ram");
+    run("--frames 70 --input r.txt --dump-ram alone.ram");
+    run("--frames 30 --input r.txt --load-state s.state --dump-ram with-state.ram");
+    assert!(shell.read("alone.ram") == shell.read("played.ram"));
+    assert!(shell.read("with-state.ram") == shell.read("played.ram"));
+
+    fs::copy(project_file("tests/fixtures/demo-1.state"), shell.path("old.state")).unwrap();
+    run("--frames 30 --load-state old.state --press up@50+9 --record r.txt");
+    shell.refuses("run stars.elf --headless --frames 70 --input r.txt", "--load-state");
+}
+
+#[test]
 fn a_recording_is_read_as_editors_save_it_or_refused_by_name() {
     let shell = Shell::new();
     let text = fs::read_to_string(project_file("tests/fixtures/demo-1.recording.txt")).unwrap();

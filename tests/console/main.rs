@@ -4,4 +4,5 @@ mod behaviours;
 mod musashi;
 mod pictures;
 mod program;
+mod random_programs;
 mod shortcuts;

@@ -1,6 +1,7 @@
 //! The main board: everything that the 68000 is wired to.
 
 mod cpu_clock;
+mod description;
 mod fast_paths;
 mod inspection;
 mod memory_map;

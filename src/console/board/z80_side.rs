@@ -35,7 +35,7 @@ pub(crate) struct Z80Side {
     pub(super) queued_since: Option<MasterClock>,
     pub(super) next_settlement: MasterClock,
     /// Tenths of a 68000 cycle.
-    stall_owed: u32,
+    pub(super) stall_owed: u32,
     /// A line has time for about twenty.
     pub(super) posted_writes: Vec<(Address, u8)>,
 }

@@ -5,14 +5,29 @@ use serde::{Deserialize, Serialize};
 
 /// Only the bytes up to the last one ever changed are stored. Most games never touch their save
 /// RAM, and it then adds nothing to a snapshot.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 pub(super) struct Cells {
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
+    /// Tells the battery file when to look. It is no part of the chip.
     changes: u64,
 }
 
+impl PartialEq for Cells {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
 impl Cells {
+    pub(super) fn holding(stored: &[u8]) -> Self {
+        Self { bytes: stored.to_vec(), changes: 0 }
+    }
+
+    pub(super) fn stored(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub(super) fn get(&self, index: usize) -> u8 {
         self.bytes.get(index).copied().unwrap_or(BLANK)
     }

@@ -49,7 +49,7 @@ impl EepromChip {
 
 /// What the byte now on the wire is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Phase {
+pub(super) enum Phase {
     Idle,
     Command,
     AddressHigh,
@@ -59,21 +59,21 @@ enum Phase {
 }
 
 /// The clock pulse after a byte's eight.
-const ACKNOWLEDGE: u8 = 8;
+pub(super) const ACKNOWLEDGE: u8 = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Eeprom {
-    chip: EepromChip,
+    pub(super) chip: EepromChip,
     pub(super) cells: Cells,
     pub(super) clock: bool,
     /// The level that the console puts on the data line.
     pub(super) data_in: bool,
-    pulling_data_low: bool,
-    phase: Phase,
+    pub(super) pulling_data_low: bool,
+    pub(super) phase: Phase,
     /// Clock pulses so far in this byte.
-    pulses: u8,
-    shift: u8,
-    address: u16,
+    pub(super) pulses: u8,
+    pub(super) shift: u8,
+    pub(super) address: u16,
 }
 
 impl Eeprom {

@@ -32,10 +32,10 @@ pub(super) enum Strobe {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct EepromBoard {
     pub(super) chip: Eeprom,
-    wiring: EepromWiring,
+    pub(super) wiring: EepromWiring,
     /// Where Sega's and EA's decoding ends. Homebrew with ROM up there gives the chip one word.
-    end: u32,
-    rom_selected: bool,
+    pub(super) end: u32,
+    pub(super) rom_selected: bool,
 }
 
 impl EepromBoard {

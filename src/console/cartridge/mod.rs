@@ -2,6 +2,7 @@
 
 mod board;
 mod cells;
+mod description;
 mod eeprom;
 mod eeprom_board;
 mod header;
@@ -25,6 +26,7 @@ const CARTRIDGE_END: u32 = 0x40_0000;
 /// Where boards usually put their save chip.
 const SAVE_START: u32 = 0x20_0000;
 const BANK_LENGTH: u32 = 0x8_0000;
+const LAST_BANK: u8 = 0x3F;
 const BANKS_IN_ORDER: [u8; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 /// What an unprogrammed or unwritten byte reads as.
 const BLANK: u8 = 0xFF;
@@ -145,7 +147,7 @@ impl Cartridge {
         match (address as u8 | 1, &mut self.save) {
             (SAVE_CONTROL, SaveChip::Ram(ram)) => ram.write_control(value),
             (register @ 0xF3.., _) if self.mapper == Mapper::Banked => {
-                self.banks[usize::from(register >> 1 & 7)] = value & 0x3F;
+                self.banks[usize::from(register >> 1 & 7)] = value & LAST_BANK;
             }
             _ => {}
         }

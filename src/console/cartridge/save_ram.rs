@@ -75,9 +75,9 @@ pub(super) struct SaveRam {
     /// Indexed by the offset in the window, so the lane without a chip stays blank.
     pub(super) cells: Cells,
     /// ROM at the same addresses shows until the game switches the RAM in.
-    shares_addresses_with_rom: bool,
-    mapped: bool,
-    write_protected: bool,
+    pub(super) shares_addresses_with_rom: bool,
+    pub(super) mapped: bool,
+    pub(super) write_protected: bool,
 }
 
 impl SaveRam {

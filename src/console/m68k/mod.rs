@@ -10,6 +10,7 @@ mod addressing;
 mod alu;
 mod bus_cycles;
 mod decode;
+mod description;
 mod exception;
 mod handlers;
 pub(crate) mod instruction;

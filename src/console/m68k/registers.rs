@@ -35,7 +35,7 @@ pub struct Registers {
     pub(super) activity: Activity,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
 pub(super) struct Flags {
     /// N is this value's sign, and Z is set when its low 32 bits are clear. One store of a
     /// sign-extended result sets both, and both can still be set at once.
@@ -43,6 +43,13 @@ pub(super) struct Flags {
     pub overflow: bool,
     pub carry: bool,
     pub extend: bool,
+}
+
+/// Many results stand for the same N and Z.
+impl PartialEq for Flags {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
 }
 
 impl Flags {

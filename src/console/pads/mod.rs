@@ -4,6 +4,7 @@
 //! reset button does not reach this chip, which is how games tell a reset from power-on.
 
 mod buttons;
+mod description;
 mod pad;
 #[cfg(test)]
 mod tests;

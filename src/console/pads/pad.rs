@@ -28,13 +28,13 @@ pub(super) enum Select {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Pad {
-    kind: PadKind,
+    pub(super) kind: PadKind,
     pub(super) buttons: Buttons,
-    select_high: bool,
+    pub(super) select_high: bool,
     /// When a released TH will have risen.
-    rises_at: Option<MasterClock>,
-    rising_edges: u8,
-    last_rise: MasterClock,
+    pub(super) rises_at: Option<MasterClock>,
+    pub(super) rising_edges: u8,
+    pub(super) last_rise: MasterClock,
 }
 
 impl PadKind {

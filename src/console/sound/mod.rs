@@ -3,6 +3,7 @@
 //! Both chips catch up only when a write changes what they play. [`Sound`] is their state, and the
 //! [`Mixer`] holds everything that only concerns the listener.
 
+mod description;
 mod fm;
 mod mixer;
 mod psg;

@@ -21,10 +21,10 @@ const AMPLITUDES: [i32; 16] =
     [2100, 1668, 1325, 1052, 836, 664, 527, 419, 333, 264, 210, 167, 133, 105, 84, 0];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Divider {
+pub(super) struct Divider {
     /// Counts left before the next edge. A new period only applies from that edge.
-    remaining: u16,
-    high: bool,
+    pub(super) remaining: u16,
+    pub(super) high: bool,
 }
 
 impl Divider {
@@ -41,13 +41,13 @@ impl Divider {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Psg {
     /// The counts that have been played.
-    position: u64,
-    dividers: [Divider; 4],
-    tone_periods: [u16; 3],
-    attenuations: [u8; 4],
-    noise_control: u8,
-    noise_shifter: u16,
-    selected_register: u8,
+    pub(super) position: u64,
+    pub(super) dividers: [Divider; 4],
+    pub(super) tone_periods: [u16; 3],
+    pub(super) attenuations: [u8; 4],
+    pub(super) noise_control: u8,
+    pub(super) noise_shifter: u16,
+    pub(super) selected_register: u8,
 }
 
 impl Default for Psg {

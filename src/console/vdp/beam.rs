@@ -17,13 +17,13 @@ pub(super) struct Beam {
     /// Counts from the top of the picture.
     pub line: u16,
     pub line_start: MasterClock,
-    field_lines: u16,
+    pub(super) field_lines: u16,
     /// The interlace setting takes effect at vertical blanking.
     pub interlaced: bool,
     pub odd_field: bool,
     /// From the end of the picture to the line before the next one.
     pub in_vertical_blank: bool,
-    frame_ended_in_field: bool,
+    pub(super) frame_ended_in_field: bool,
     pub frames_ended: u64,
     pub last_frame_end: MasterClock,
     pub latched_counter: u16,

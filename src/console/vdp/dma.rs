@@ -60,12 +60,12 @@ impl DmaSource<'_> {
 pub(super) struct Dma {
     /// CD5, which is also the busy flag. It clears when the length runs out.
     pub requested: bool,
-    bus_granted_at: MasterClock,
-    bus_released_at: MasterClock,
+    pub(super) bus_granted_at: MasterClock,
+    pub(super) bus_released_at: MasterClock,
     /// A fill starts once a word has passed through the FIFO.
     pub fill_primed: bool,
     /// The byte that a copy has read and not yet written.
-    copied_byte: Option<u8>,
+    pub(super) copied_byte: Option<u8>,
 }
 
 impl Vdp {

@@ -16,15 +16,24 @@ pub(super) struct Entry {
     pub ready_at: MasterClock,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 pub(super) struct Fifo {
     /// A ring. Words that have left stay in it, and some reads and fills expose them.
-    entries: [Entry; DEPTH],
+    pub(super) entries: [Entry; DEPTH],
     /// Wider than it need be: the compiler reads a byte with a wide load, which stalls the host.
-    next_in: u32,
-    length: u8,
+    pub(super) next_in: u32,
+    pub(super) length: u8,
     /// The oldest word has had the first of the two slots that byte-wide VRAM needs.
     pub half_written: bool,
+}
+
+/// Where the ring starts makes no difference.
+impl PartialEq for Fifo {
+    fn eq(&self, other: &Self) -> bool {
+        self.oldest_first() == other.oldest_first()
+            && self.length == other.length
+            && self.half_written == other.half_written
+    }
 }
 
 impl Fifo {
@@ -61,7 +70,7 @@ impl Fifo {
         self.half_written = false;
     }
 
-    /// The words of a full FIFO.
+    /// The last four words to come in, whether or not they have left.
     #[inline(always)]
     pub fn oldest_first(&self) -> [Entry; DEPTH] {
         [4, 3, 2, 1].map(|places| *self.behind_input(places))

@@ -10,14 +10,14 @@ use crate::console::clock::{M68K_DIVIDER, MasterClock, TICKS_PER_LINE};
 /// comes later, as from the instruction's own write, waits for the next one (jgenesis 119).
 const SAMPLING_TICKS: u64 = 4 * M68K_DIVIDER;
 /// About 171.5 Z80 cycles, as BlastEm's author measured.
-const Z80_PULSE_TICKS: u64 = 2573;
+pub(super) const Z80_PULSE_TICKS: u64 = 2573;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Request {
+pub(super) struct Request {
     /// Stays set until it is acknowledged, even while the interrupt is disabled.
-    pending: bool,
+    pub(super) pending: bool,
     /// From when an instruction boundary sees it.
-    seen_from: MasterClock,
+    pub(super) seen_from: MasterClock,
 }
 
 impl Default for Request {
@@ -37,10 +37,10 @@ impl Request {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Interrupts {
-    line: Request,
-    frame: Request,
-    line_countdown: u8,
-    z80_pulse: Range<MasterClock>,
+    pub(super) line: Request,
+    pub(super) frame: Request,
+    pub(super) line_countdown: u8,
+    pub(super) z80_pulse: Range<MasterClock>,
 }
 
 impl Vdp {

@@ -5,6 +5,7 @@
 //! that it reads changes, and so draws an undisturbed line in one pass.
 
 mod beam;
+mod description;
 mod dma;
 mod fifo;
 mod interrupts;
@@ -23,7 +24,7 @@ pub(crate) use memory::VideoMemory;
 pub(crate) use ports::{ControlEffect, status};
 pub(crate) use registers::VdpRegisters;
 pub use screen::Picture;
-pub(crate) use screen::{HiddenLayers, Screen};
+pub(crate) use screen::{HiddenLayers, SavedPicture, Screen};
 pub(crate) use sprite_list::SpriteEntry;
 
 use serde::{Deserialize, Serialize};

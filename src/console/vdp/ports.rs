@@ -30,8 +30,8 @@ pub(super) struct Command {
     pub code: u8,
     pub address: u32,
     /// The address as it was written. A command's first word reloads all of it.
-    written_address: u32,
-    awaiting_second_word: bool,
+    pub(super) written_address: u32,
+    pub(super) awaiting_second_word: bool,
     /// Access slots still needed to fetch the next word that the data port will give.
     pub read_slots_owed: u8,
 }

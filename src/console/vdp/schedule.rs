@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::fifo::Entry;
+use super::slots::{H32_SLOT_TICKS, H40_SLOT_TICKS};
 use super::{Screen, Vdp, VideoMemory, Wiring};
 use crate::console::clock::MasterClock;
 
@@ -15,7 +16,7 @@ impl Vdp {
 
     #[inline(always)]
     pub(super) fn slot_ticks(&self, slots: u64) -> u64 {
-        slots * if self.registers.h40() { 16 } else { 20 }
+        slots * u64::from(if self.registers.h40() { H40_SLOT_TICKS } else { H32_SLOT_TICKS })
     }
 
     /// Whether anything waits for an access slot.

@@ -11,28 +11,82 @@
 
 use crate::console::clock::TICKS_PER_LINE;
 
-const MOST_SLOTS: usize = 210;
+/// A column is two cells wide.
+const PIXELS_IN_A_COLUMN: u16 = 16;
+const SLOTS_IN_A_COLUMN: usize = 8;
+/// The place of `~` or `r` in a column's slots.
+const SPARE_SLOT_IN_COLUMN: usize = 1;
+/// The last of every so many columns has `r` in that place.
+const COLUMNS_PER_REFRESH: usize = 4;
 /// The slot, counted from H = 0, in which the first whole column's names are fetched.
 const FIRST_COLUMN_SLOT: usize = 1;
+/// The length of `Hssss AsaaBsbb`, from the horizontal scroll fetch to the first whole column.
+const SLOTS_FROM_SCROLL_TO_COLUMNS: usize = 13;
 /// The pixel, counted from H = 0, at which the active picture leaves the chip.
 const FIRST_PIXEL: u16 = 24;
+/// The slot of a line in which the horizontal blanking flag rises: H = 0x93, or 0xB3 in H40.
+const BLANKING_START_SLOT: usize = 14;
+/// The H counter has eight bits.
+const H_COUNTER_VALUES: usize = 256;
 
 /// The slots between the last column's fetches and the line's end.
 pub(super) const SLOTS_AFTER_PICTURE: usize = 4;
+
+pub(super) const H32_SLOT_TICKS: u16 = 20;
+/// Outside horizontal sync.
+pub(super) const H40_SLOT_TICKS: u16 = 16;
+
+/// How a line is laid out at one of the two widths.
+struct Layout {
+    slot_count: usize,
+    pixel_ticks: u16,
+    /// The whole ones.
+    columns: usize,
+    /// See [`LineTiming`] for these two.
+    counter_origin: usize,
+    counter_jump: usize,
+    /// The pixel, counted from H = 0, at which the horizontal blanking flag falls.
+    blanking_end_pixel: u16,
+    /// The pattern from the last column's fetches to the last fetch of a sprite's cell.
+    after_columns: &'static [u8],
+}
+
+const H32_LAYOUT: Layout = Layout {
+    slot_count: 171,
+    pixel_ticks: H32_SLOT_TICKS / 2,
+    columns: 16,
+    counter_origin: 38,
+    counter_jump: 15,
+    blanking_end_pixel: 10,
+    after_columns: b"~~sssssssssssss~sssssssssssss~HssssAsaaBs",
+};
+
+const H40_LAYOUT: Layout = Layout {
+    slot_count: 210,
+    pixel_ticks: H40_SLOT_TICKS / 2,
+    columns: 20,
+    counter_origin: 45,
+    counter_jump: 18,
+    blanking_end_pixel: 11,
+    after_columns: b"~~sssssssssssssssssssssss~sssssssssssHssssAsaaBs",
+};
+
+/// The tables by slot have a place for every byte, so that a masked index needs no bounds check.
+const TABLE_LENGTH: usize = 256;
 
 pub(super) struct LineTiming {
     pub slot_count: usize,
     pub pixel_ticks: u16,
     /// When each slot starts, in ticks from the line's start. The line's end follows the last.
-    pub slot_start: [u16; 256],
+    pub slot_start: [u16; TABLE_LENGTH],
     /// For each tick, the first slot that does not start before it.
     first_slot_from: [u8; TICKS_PER_LINE as usize + 1],
     /// From each slot, the first that is free, or else `slot_count`: in blanking, and while drawing.
-    pub next_free: [[u8; 256]; 2],
-    pub is_refresh: [bool; 256],
+    pub next_free: [[u8; TABLE_LENGTH]; 2],
+    pub is_refresh: [bool; TABLE_LENGTH],
     /// In blanking: how many slots before each are free, and the free slots in order.
-    pub free_before: [u8; 256],
-    pub free_in_order: [u8; 256],
+    pub free_before: [u8; TABLE_LENGTH],
+    pub free_in_order: [u8; TABLE_LENGTH],
     /// A bit for each slot that fetches a sprite's cell, from the last column's fetches on.
     pub cell_slots: u64,
     /// The slot in which the H counter reads 0.
@@ -53,22 +107,18 @@ impl LineTiming {
     }
 
     const fn new(h40: bool) -> Self {
-        let (slot_count, pixel_ticks, counter_origin, counter_jump, columns) =
-            if h40 { (MOST_SLOTS, 8, 45, 18, 20) } else { (171, 10, 38, 15, 16) };
+        let layout = if h40 { &H40_LAYOUT } else { &H32_LAYOUT };
+        let Layout { slot_count, pixel_ticks, counter_origin, counter_jump, .. } = *layout;
         let mut timing = Self {
             slot_count,
             pixel_ticks,
-            slot_start: [TICKS_PER_LINE as u16; 256],
+            slot_start: [TICKS_PER_LINE as u16; TABLE_LENGTH],
             first_slot_from: [0; TICKS_PER_LINE as usize + 1],
-            next_free: [[slot_count as u8; 256]; 2],
-            is_refresh: [false; 256],
-            free_before: [0; 256],
-            free_in_order: [0; 256],
-            cell_slots: slots_marked_s(if h40 {
-                b"~~sssssssssssssssssssssss~sssssssssssHssssAsaaBs"
-            } else {
-                b"~~sssssssssssss~sssssssssssss~HssssAsaaBs"
-            }),
+            next_free: [[slot_count as u8; TABLE_LENGTH]; 2],
+            is_refresh: [false; TABLE_LENGTH],
+            free_before: [0; TABLE_LENGTH],
+            free_in_order: [0; TABLE_LENGTH],
+            cell_slots: slots_marked_s(layout.after_columns),
             counter_origin,
             counter_jump,
             blanking: 0..0,
@@ -76,7 +126,7 @@ impl LineTiming {
         let (mut slot, mut tick) = (0, 0);
         while slot < slot_count {
             timing.slot_start[slot] = tick;
-            let end = tick + if h40 { h40_slot_ticks(slot) } else { 20 };
+            let end = tick + if h40 { h40_slot_ticks(slot) } else { H32_SLOT_TICKS };
             while tick < end {
                 tick += 1;
                 timing.first_slot_from[tick as usize] = slot as u8 + 1;
@@ -87,7 +137,8 @@ impl LineTiming {
             slot -= 1;
             let position =
                 (slot + 2 * slot_count - counter_origin - FIRST_COLUMN_SLOT) % slot_count;
-            let (is_free, is_refresh) = classify(position, columns, slot_count);
+            let is_free = layout.is_free_while_drawing(position);
+            let is_refresh = layout.is_refresh(position);
             timing.is_refresh[slot] = is_refresh;
             let [blanked, drawing] = &mut timing.next_free;
             blanked[slot] = if is_refresh { blanked[slot + 1] } else { slot as u8 };
@@ -99,9 +150,8 @@ impl LineTiming {
             timing.free_before[slot + 1] = count + !timing.is_refresh[slot] as u8;
             slot += 1;
         }
-        let blanking_pixels = if h40 { 11 } else { 10 };
-        timing.blanking = timing.slot_start[14]
-            ..timing.slot_start[counter_origin] + blanking_pixels * pixel_ticks;
+        timing.blanking = timing.slot_start[BLANKING_START_SLOT]
+            ..timing.slot_start[counter_origin] + layout.blanking_end_pixel * pixel_ticks;
         timing
     }
 
@@ -116,9 +166,12 @@ impl LineTiming {
     pub fn h_counter(&self, tick: u16) -> u8 {
         let slot = self.slot_from(u64::from(tick) + 1) - 1;
         let second_half = tick >= self.slot_start[slot] + self.pixel_ticks;
-        let jumps_early = self.slot_count == MOST_SLOTS && second_half;
-        let wrap =
-            if slot + usize::from(jumps_early) < self.counter_jump { self.slot_count } else { 256 };
+        let jumps_early = self.slot_count == H40_LAYOUT.slot_count && second_half;
+        let wrap = if slot + usize::from(jumps_early) < self.counter_jump {
+            self.slot_count
+        } else {
+            H_COUNTER_VALUES
+        };
         (slot + wrap - self.counter_origin) as u8
     }
 
@@ -131,13 +184,14 @@ impl LineTiming {
     }
 
     pub fn horizontal_scroll_tick(&self) -> u16 {
-        self.slot_start[self.counter_origin + FIRST_COLUMN_SLOT - 13]
+        self.slot_start[self.counter_origin + FIRST_COLUMN_SLOT - SLOTS_FROM_SCROLL_TO_COLUMNS]
     }
 
     /// When the partly hidden column left of the picture would be fetched, if no slot were slow.
     /// The others follow every 16 pixels.
     pub fn hidden_column_tick(&self) -> u16 {
-        self.slot_start[self.counter_origin + FIRST_COLUMN_SLOT] - 16 * self.pixel_ticks
+        self.slot_start[self.counter_origin + FIRST_COLUMN_SLOT]
+            - PIXELS_IN_A_COLUMN * self.pixel_ticks
     }
 
     pub fn first_pixel_tick(&self) -> u16 {
@@ -152,29 +206,45 @@ const fn slots_marked_s(pattern: &[u8]) -> u64 {
     }
 }
 
-/// H40 slows its clock during horizontal sync, so that its line lasts as long as H32's.
+/// H40 slows its clock to H32's during horizontal sync, so that its line lasts as long as H32's.
 const fn h40_slot_ticks(slot: usize) -> u16 {
-    match slot {
-        19 | 35 => 19,
-        23 | 27 | 31 => 18,
-        20..=34 => 20,
-        _ => 16,
+    const FIRST_SLOW_SLOT: usize = 19;
+    const LAST_SLOW_SLOT: usize = 35;
+    /// Between those two, every so many slots is only half slowed.
+    const HALF_SLOW_INTERVAL: usize = 4;
+    const HALF_SLOW_TICKS: u16 = 18;
+    const THREE_QUARTERS_SLOW_TICKS: u16 = 19;
+    if slot < FIRST_SLOW_SLOT || slot > LAST_SLOW_SLOT {
+        H40_SLOT_TICKS
+    } else if slot == FIRST_SLOW_SLOT || slot == LAST_SLOW_SLOT {
+        THREE_QUARTERS_SLOW_TICKS
+    } else if (slot - FIRST_SLOW_SLOT).is_multiple_of(HALF_SLOW_INTERVAL) {
+        HALF_SLOW_TICKS
+    } else {
+        H32_SLOT_TICKS
     }
 }
 
-/// Whether a slot is free while drawing, and whether it refreshes while not drawing, by its
-/// position after the first whole column's first fetch.
-const fn classify(position: usize, columns: usize, slot_count: usize) -> (bool, bool) {
-    if position < 8 * columns {
-        return (position % 8 == 1 && position % 32 != 25, position % 32 == 25);
+/// A `position` counts slots from the first whole column's first fetch.
+impl Layout {
+    const fn is_free_while_drawing(&self, position: usize) -> bool {
+        match position.checked_sub(SLOTS_IN_A_COLUMN * self.columns) {
+            None => {
+                position % SLOTS_IN_A_COLUMN == SPARE_SLOT_IN_COLUMN && !self.is_refresh(position)
+            }
+            Some(after) => after < self.after_columns.len() && self.after_columns[after] == b'~',
+        }
     }
-    let is_free = match position - 8 * columns {
-        0 | 1 => true,
-        25 => slot_count == MOST_SLOTS,
-        15 | 29 => slot_count != MOST_SLOTS,
-        _ => false,
-    };
-    (is_free, position == slot_count - 7)
+
+    /// While nothing is drawn, the partly hidden column's spare slot refreshes too.
+    const fn is_refresh(&self, position: usize) -> bool {
+        let column = position / SLOTS_IN_A_COLUMN;
+        if column >= self.columns {
+            return position == self.slot_count - SLOTS_IN_A_COLUMN + SPARE_SLOT_IN_COLUMN;
+        }
+        position % SLOTS_IN_A_COLUMN == SPARE_SLOT_IN_COLUMN
+            && column % COLUMNS_PER_REFRESH == COLUMNS_PER_REFRESH - 1
+    }
 }
 
 #[cfg(test)]

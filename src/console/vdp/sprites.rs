@@ -14,8 +14,8 @@ use super::{Screen, Vdp};
 use crate::console::clock::MasterClock;
 use crate::console::memory::Memory;
 
-const MOST_SPRITES: usize = 80;
-const MOST_PER_LINE: usize = 20;
+pub(super) const MOST_SPRITES: usize = 80;
+pub(super) const MOST_PER_LINE: usize = 20;
 /// The sprite coordinate of the picture's left edge and top.
 pub(super) const ORIGIN: usize = 128;
 
@@ -35,16 +35,16 @@ pub(super) struct SpriteRow {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Sprites {
     /// Each sprite's first two words: its Y, size and link. Only writes to the table update them.
-    cache: Memory<{ 4 * MOST_SPRITES }>,
-    found: [u8; MOST_PER_LINE],
-    found_count: u8,
-    rows: [SpriteRow; MOST_PER_LINE],
-    row_count: u8,
+    pub(super) cache: Memory<{ 4 * MOST_SPRITES }>,
+    pub(super) found: [u8; MOST_PER_LINE],
+    pub(super) found_count: u8,
+    pub(super) rows: [SpriteRow; MOST_PER_LINE],
+    pub(super) row_count: u8,
     /// The last cell fetched was of a sprite with X other than 0, so that one at 0 would mask.
-    mask_armed: bool,
+    pub(super) mask_armed: bool,
     /// A bit for each of the line's slots in which the display was off, as far as counted.
-    lost_slots: u64,
-    lost_counted_to: MasterClock,
+    pub(super) lost_slots: u64,
+    pub(super) lost_counted_to: MasterClock,
     pub collided: bool,
     pub overflowed: bool,
 }

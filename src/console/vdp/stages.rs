@@ -7,7 +7,7 @@ use super::{Screen, Vdp};
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-enum Stage {
+pub(super) enum Stage {
     /// In horizontal blanking: the scroll values and the sprites' pixels are fetched.
     #[default]
     Fetch,
@@ -19,9 +19,9 @@ enum Stage {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct NextStage {
-    stage: Stage,
+    pub(super) stage: Stage,
     pub at: MasterClock,
-    frame_interrupt_on_line: bool,
+    pub(super) frame_interrupt_on_line: bool,
 }
 
 impl NextStage {

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod bits;
+mod description;
 mod dispatch;
 mod extended;
 mod instructions;

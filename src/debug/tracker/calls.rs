@@ -10,11 +10,11 @@ use crate::console::address::Address;
 use crate::console::m68k::Registers;
 use serde::{Deserialize, Serialize};
 
-const DEEPEST: usize = 128;
+pub(super) const DEEPEST: usize = 128;
 const LONGEST_TAIL_CHAIN: usize = 8;
-const MOST_SPANS: usize = 30_000;
+pub(super) const MOST_SPANS: usize = 30_000;
 /// A call that stays open across this many waits for the frame holds the main loop.
-const SEVERAL_WAITS: u8 = 6;
+pub(super) const SEVERAL_WAITS: u8 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Callee {
@@ -88,14 +88,13 @@ pub(super) fn stack_level(pointer: u32) -> u16 {
 pub(super) struct CallStack {
     /// Outermost first.
     pub calls: Vec<Call>,
-    parked: Vec<Call>,
+    pub(super) parked: Vec<Call>,
     /// Where the task's entry is in `calls`.
-    task: Option<usize>,
-    waits_seen: u8,
+    pub(super) task: Option<usize>,
+    pub(super) waits_seen: u8,
     /// This many calls are known to hold the main loop, but some of them are still phases. They
     /// stay so until the call above them ends, which would else change its parents at a cut.
-    #[serde(default)]
-    coming_loop_depth: Option<usize>,
+    pub(super) coming_loop_depth: Option<usize>,
 }
 
 impl CallStack {

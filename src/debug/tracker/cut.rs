@@ -19,7 +19,6 @@ pub(crate) struct Cut {
     pub is_labelled: bool,
     pub is_waiting: bool,
     /// The phase variable had a value.
-    #[serde(default)]
     pub has_state: bool,
 }
 

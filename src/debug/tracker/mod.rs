@@ -7,6 +7,7 @@
 pub(crate) mod calls;
 pub(crate) mod code_plan;
 pub(crate) mod cut;
+mod description;
 mod events;
 mod flow;
 mod jumps;
@@ -28,6 +29,8 @@ use record::{DmaSpan, FrameRecord, Span};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use waiting::{LONGEST_LOOP, Loop, Polling};
+
+pub(super) use description::SavedTracking;
 
 pub(crate) type Events<'a> = &'a [(MasterClock, Event)];
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
-const MOST_NOTES: usize = 1024;
+pub(super) const MOST_NOTES: usize = 1024;
 
 /// The part of one call that lies in this frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,8 +99,7 @@ pub(crate) struct FrameRecord {
     /// While the 68000 asked for the Z80's bus.
     pub z80_holds: Vec<Range<u32>>,
     pub notes: Vec<Note>,
-    /// How the frame before ended. A save state need not have it.
-    #[serde(default)]
+    /// How the frame before ended. A save state of version 1 may lack it.
     pub previous_cut: Option<Cut>,
 }
 

@@ -19,12 +19,12 @@ use std::ops::Range;
 
 /// In bytes, from a loop's first instruction to its branch.
 pub(super) const LONGEST_LOOP: u32 = 128;
-const MOST_STEPS_IN_A_TURN: u8 = 48;
+pub(super) const MOST_STEPS_IN_A_TURN: u8 = 48;
 /// How far above the stack pointer a local variable may lie.
 const LARGEST_FRAME: u16 = 64;
 /// A loop that counts fewer turns is no wait with a time-out.
 const SHORTEST_TIME_OUT: u16 = 256;
-const MOST_KNOWN_WAITS: usize = 16;
+pub(super) const MOST_KNOWN_WAITS: usize = 16;
 /// A wait with a time-out ends on what it waits for, or on its count.
 const WAYS_OUT_WITH_TIME_OUT: u8 = 2;
 
@@ -50,7 +50,7 @@ fn set_of(register: Register) -> u16 {
 pub(super) struct Loop {
     pub head: Address,
     pub tail: Address,
-    level: u16,
+    pub(super) level: u16,
     /// A turn runs every instruction from head to tail and no other, so staying within them is
     /// enough to go on waiting. Any other loop is watched for as long as it waits.
     pub is_straight: bool,
@@ -64,36 +64,35 @@ impl Loop {
 
 /// What one turn of a loop has done so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-struct Turn {
-    since: u32,
-    registers: [u32; 16],
-    steps: u8,
-    reads_memory: bool,
-    reads_beam: bool,
-    saw_vdp_at_work: bool,
+pub(super) struct Turn {
+    pub(super) since: u32,
+    pub(super) registers: [u32; 16],
+    pub(super) steps: u8,
+    pub(super) reads_memory: bool,
+    pub(super) reads_beam: bool,
+    pub(super) saw_vdp_at_work: bool,
     /// A bit for each register that may have a say in when the loop ends.
-    deciding: u16,
+    pub(super) deciding: u16,
     /// The register that the last instruction counted in, as such a bit.
-    counter: u16,
+    pub(super) counter: u16,
     /// All the registers that were counted in.
-    counted: u16,
+    pub(super) counted: u16,
     /// The ways out of the loop.
-    conditions: u8,
-    polled_value: Option<u16>,
+    pub(super) conditions: u8,
+    pub(super) polled_value: Option<u16>,
     /// Where in RAM unoptimised code keeps that value.
-    polled_local: Option<u16>,
+    pub(super) polled_local: Option<u16>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Polling {
     /// The loop that the 68000 is in, if that waits or is on trial.
-    current: Option<Loop>,
-    on_trial: bool,
-    turn: Turn,
+    pub(super) current: Option<Loop>,
+    pub(super) on_trial: bool,
+    pub(super) turn: Turn,
     /// The branches of loops that were found busy in this frame, hashed by address.
-    busy: [[u32; BUSY_COLUMNS]; BUSY_ROWS],
-    known_waits: Vec<Loop>,
+    pub(super) busy: [[u32; BUSY_COLUMNS]; BUSY_ROWS],
+    pub(super) known_waits: Vec<Loop>,
 }
 
 impl Polling {
@@ -108,6 +107,15 @@ impl Polling {
     pub fn is_known_busy(&self, tail: Address) -> bool {
         let (row, column) = Self::slot(tail);
         self.busy[row][column] == tail.get()
+    }
+
+    pub fn note_busy(&mut self, tail: Address) {
+        let (row, column) = Self::slot(tail);
+        self.busy[row][column] = tail.get();
+    }
+
+    pub fn busy_branches(&self) -> impl Iterator<Item = Address> {
+        self.busy.as_flattened().iter().filter(|&&tail| tail != 0).map(|&tail| Address::new(tail))
     }
 
     /// A loop may do work in one frame and wait in the next.
@@ -223,8 +231,7 @@ impl Polling {
 
     fn reject(&mut self) {
         if let Some(Loop { tail, .. }) = self.current {
-            let (row, column) = Self::slot(tail);
-            self.busy[row][column] = tail.get();
+            self.note_busy(tail);
         }
         self.resume(None);
     }

@@ -79,9 +79,9 @@ fn a_frozen_bit_field_leaves_its_neighbours_free_in_a_recording_too() {
 fn a_state_is_refused_with_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("bad.state");
-    let mut inspector = demo(&[]);
+    let inspector = demo(&[]);
     let good = inspector.play.session.save_state().to_bytes();
-    let newer = [b"megascope state 2", &good[17..]].concat();
+    let newer = [b"megascope state 3", &good[17..]].concat();
     let foreign = inspect(saving_game(), start(&[])).play.session.save_state().to_bytes();
     let cuts =
         [0, 9, 17, 20, 25, good.len() - 1].map(|length| (good[..length].to_vec(), "cut short"));

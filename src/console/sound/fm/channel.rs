@@ -44,8 +44,8 @@ pub(super) struct Channel {
     /// The samples that have been played.
     pub(super) position: u64,
     /// The first operator's last two outputs, and the second's last.
-    first_history: [i16; 2],
-    second_history: i16,
+    pub(super) first_history: [i16; 2],
+    pub(super) second_history: i16,
 }
 
 /// Plays a block on each of `channels`, which comes with whether anybody hears it.

@@ -119,12 +119,12 @@ impl Shape {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Envelope {
-    level: u16,
+    pub(super) level: u16,
     pub(super) stage: Stage,
     /// The key as the last sample saw it.
-    keyed: bool,
+    pub(super) keyed: bool,
     /// The SSG-EG has turned the envelope over an odd number of times.
-    flipped: bool,
+    pub(super) flipped: bool,
 }
 
 /// What one sample does, beside moving the envelope.

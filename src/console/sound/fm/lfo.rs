@@ -8,12 +8,12 @@ const PERIODS: [u64; 8] = [108, 77, 71, 67, 62, 44, 8, 5];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Lfo {
-    control: u8,
-    step: u8,
+    pub(super) control: u8,
+    pub(super) step: u8,
     /// The first sample that hears the next step.
-    next_step_at: u64,
+    pub(super) next_step_at: u64,
     /// The sample in which the divider was last zero. It runs while the LFO is off, too.
-    divider_origin: u64,
+    pub(super) divider_origin: u64,
 }
 
 impl Default for Lfo {

@@ -5,6 +5,7 @@
 //! internal cycles only decide which sample is the first to hear that write.
 
 mod channel;
+mod description;
 mod envelope;
 mod lfo;
 mod operator;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// The phase has 20 bits, kept at the top of a `u32` so that it wraps by itself.
-const PHASE_SHIFT: u32 = 12;
+pub(super) const PHASE_SHIFT: u32 = 12;
 
 /// Three bits of octave above an eleven-bit number, as the registers give them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub(super) struct Operator {
     pub(super) frequency: Frequency,
     pub(super) lfo_depths: u8,
     pub(super) key: bool,
-    phase: u32,
+    pub(super) phase: u32,
     pub(super) envelope: Envelope,
 }
 

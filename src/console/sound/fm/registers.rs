@@ -25,6 +25,11 @@ const SEPARATE_FREQUENCY_HIGH: u16 = 0xAC;
 const FEEDBACK_AND_ALGORITHM: u16 = 0xB0;
 const SPEAKERS_AND_LFO_DEPTHS: u16 = 0xB4;
 
+/// The bits of that last register.
+pub(super) const LEFT_SPEAKER: u8 = 0x80;
+pub(super) const RIGHT_SPEAKER: u8 = 0x40;
+pub(super) const LFO_DEPTHS: u8 = 0x37;
+
 /// An operator fetches its frequency one cycle before its other registers.
 const FREQUENCY_LEAD: i64 = 1;
 /// The first operator's feedback is prepared this many cycles ahead.
@@ -171,9 +176,9 @@ impl Fm {
                 let heard_from = stored.first_sample_reading_in(OUTPUT_CYCLES[channel]);
                 self.play_to_output(channel, heard_from, out);
                 self.channels[channel].speakers =
-                    Speakers { left: value & 0x80 != 0, right: value & 0x40 != 0 };
+                    Speakers { left: value & LEFT_SPEAKER != 0, right: value & RIGHT_SPEAKER != 0 };
                 self.update_operators(channel, stored, 0, out, |_, operator| {
-                    operator.lfo_depths = value & 0x37;
+                    operator.lfo_depths = value & LFO_DEPTHS;
                 });
             }
             _ => {}
@@ -188,13 +193,19 @@ impl Fm {
         }
     }
 
-    fn retune(&mut self, channel: usize, mode: SpecialMode, stored: Cycle, out: &mut FmTrack) {
+    /// In the order of the operators' registers.
+    #[inline]
+    pub(super) fn operator_frequencies(&self, channel: usize, mode: SpecialMode) -> [Frequency; 4] {
         let shared = self.channels[channel].frequency;
         let [third, first, second] = self.separate_frequencies;
-        let frequencies = match channel == SPECIAL_CHANNEL && mode != SpecialMode::Off {
+        match channel == SPECIAL_CHANNEL && mode != SpecialMode::Off {
             true => [first, third, second, shared],
             false => [shared; 4],
-        };
+        }
+    }
+
+    fn retune(&mut self, channel: usize, mode: SpecialMode, stored: Cycle, out: &mut FmTrack) {
+        let frequencies = self.operator_frequencies(channel, mode);
         self.update_operators(channel, stored, FREQUENCY_LEAD, out, |index, operator| {
             operator.frequency = frequencies[index];
         });

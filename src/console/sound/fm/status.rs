@@ -21,10 +21,10 @@ const LEAK_STEPS: u64 = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct StatusPort {
-    busy_from: MasterClock,
-    busy_until: MasterClock,
-    last_read: u8,
-    leaked_at: MasterClock,
+    pub(super) busy_from: MasterClock,
+    pub(super) busy_until: MasterClock,
+    pub(super) last_read: u8,
+    pub(super) leaked_at: MasterClock,
 }
 
 impl StatusPort {

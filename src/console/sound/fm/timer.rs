@@ -7,17 +7,17 @@ use serde::{Deserialize, Serialize};
 /// one in which the timers have not yet counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Timer<const LIMIT: u64, const PRESCALE: u64> {
-    start_value: u16,
-    run: Option<Run>,
-    sets_flag: bool,
-    flag: bool,
+    pub(super) start_value: u16,
+    pub(super) run: Option<Run>,
+    pub(super) sets_flag: bool,
+    pub(super) flag: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Run {
-    started: u64,
+pub(super) struct Run {
+    pub(super) started: u64,
     /// The first overflow since the last write. Later ones follow a period apart.
-    overflow: u64,
+    pub(super) overflow: u64,
 }
 
 impl<const LIMIT: u64, const PRESCALE: u64> Timer<LIMIT, PRESCALE> {

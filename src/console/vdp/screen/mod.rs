@@ -12,10 +12,12 @@ mod palette;
 mod patterns;
 mod picture;
 mod planes;
+mod saved;
 mod sprite_line;
 
 pub(crate) use hiding::HiddenLayers;
 pub use picture::Picture;
+pub(crate) use saved::SavedPicture;
 
 use super::Vdp;
 use super::beam::LINE_BEFORE_PICTURE;
@@ -39,6 +41,11 @@ struct Line {
     picture: std::ops::Range<usize>,
     /// Where the line starts in the raster.
     offset: usize,
+}
+
+/// With the partly hidden one.
+fn columns_in(width: usize) -> usize {
+    width / 16 + 1
 }
 
 pub(crate) struct Screen {
@@ -86,11 +93,6 @@ impl Screen {
         self.raster.picture(self.shows_borders)
     }
 
-    /// Shows a picture without borders, as a save state holds it, until the next one is drawn.
-    pub fn restore_picture(&mut self, width: usize, height: usize, rgb: &[u8]) {
-        self.raster.restore(width, height, rgb);
-    }
-
     /// CRAM has one port, so the pixel being drawn takes the colour being written: a CRAM dot.
     pub(super) fn colour_written(&mut self, vdp: &Vdp, index: usize) {
         self.palette.update(vdp, index);
@@ -121,7 +123,7 @@ impl Screen {
             start: vdp.beam.line_start,
             number,
             h40: vdp.registers.h40(),
-            columns: 0..if in_picture { width / 16 + 1 } else { 0 },
+            columns: 0..if in_picture { columns_in(width) } else { 0 },
             pixels: if self.shows_borders { with_borders } else { picture.clone() },
             picture,
             offset,

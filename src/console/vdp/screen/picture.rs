@@ -6,6 +6,9 @@ use crate::console::vdp::Vdp;
 
 pub(super) const LEFT_BORDER: usize = 13;
 pub(super) const RIGHT_BORDER: usize = 14;
+pub(super) const WIDEST: usize = 320;
+/// In one field.
+pub(super) const MOST_LINES: usize = 240;
 const ROW: usize = 352;
 /// The most lines of border above a picture, and of picture and border from its top down.
 const LINES_ABOVE: usize = 38;
@@ -14,19 +17,19 @@ const LINES_BELOW: usize = 264;
 const FIELD: usize = (LINES_ABOVE + LINES_BELOW) * ROW;
 
 #[derive(Clone, Copy, PartialEq)]
-struct Format {
-    width: usize,
-    lines: usize,
-    double_resolution: bool,
+pub(super) struct Format {
+    pub(super) width: usize,
+    pub(super) lines: usize,
+    pub(super) double_resolution: bool,
 }
 
 pub(super) struct Raster {
     pub pixels: Vec<Rgba>,
     pub region: Region,
-    drawing: Format,
-    finished: Format,
+    pub(super) drawing: Format,
+    pub(super) finished: Format,
     /// Which field's raster is being drawn.
-    field: usize,
+    pub(super) field: usize,
 }
 
 /// A frame's picture. At double resolution it weaves the last two fields.
@@ -82,6 +85,11 @@ impl<'a> Picture<'a> {
     }
 }
 
+/// Where a line of the picture starts, after its border.
+fn row_start(field: usize, line: usize) -> usize {
+    field * FIELD + (LINES_ABOVE + line) * ROW + LEFT_BORDER
+}
+
 impl Raster {
     pub fn new(region: Region) -> Self {
         let format = Format { width: 320, lines: 224, double_resolution: false };
@@ -89,6 +97,12 @@ impl Raster {
     }
 
     /// Where a line goes, if a television could show it. Lines above the picture count up to 0x1FF.
+    pub fn offset_of(&self, line: u16) -> Option<usize> {
+        let row = (usize::from(line) + LINES_ABOVE) % 0x200;
+        (row < LINES_ABOVE + LINES_BELOW).then_some(self.field * FIELD + row * ROW)
+    }
+
+    /// Returns [`Self::offset_of`] the line.
     pub fn start_line(&mut self, vdp: &Vdp, line: u16, in_picture: bool) -> Option<usize> {
         let width = vdp.registers.active_width();
         if line == 0 {
@@ -99,8 +113,7 @@ impl Raster {
         if line <= 1 {
             self.drawing.width = width;
         }
-        let row = (usize::from(line) + LINES_ABOVE) % 0x200;
-        let offset = (row < LINES_ABOVE + LINES_BELOW).then_some(self.field * FIELD + row * ROW)?;
+        let offset = self.offset_of(line)?;
         if in_picture && width < self.drawing.width {
             self.pixels[offset..][LEFT_BORDER + width..ROW].fill(BLACK);
         }
@@ -119,16 +132,34 @@ impl Raster {
         self.finished = self.drawing;
     }
 
-    pub fn restore(&mut self, width: usize, height: usize, rgb: &[u8]) {
-        let double_resolution = height > 240;
-        let (width, fields) = (width.clamp(256, 320), 1 + usize::from(double_resolution));
-        let lines = (height / fields).clamp(224, 240);
-        self.finished = Format { width, lines, double_resolution };
-        for (y, row) in rgb.as_chunks().0.chunks(width).take(lines * fields).enumerate() {
-            let start = y % fields * FIELD + (LINES_ABOVE + y / fields) * ROW + LEFT_BORDER;
-            for (pixel, &[red, green, blue]) in self.pixels[start..].iter_mut().zip(row) {
-                *pixel = [red, green, blue, 0xFF];
-            }
+    /// Takes a picture without borders.
+    pub fn restore_finished(&mut self, width: usize, height: usize, rgb: &[u8]) {
+        let double_resolution = height > MOST_LINES;
+        let fields = 1 + usize::from(double_resolution);
+        self.finished = Format { width, lines: height / fields, double_resolution };
+        for (y, row) in rgb.as_chunks().0.chunks(width).enumerate() {
+            self.restore_row(y % fields, y / fields, row);
+        }
+    }
+
+    /// In RGB without borders, at the largest size that a field can have.
+    pub fn field_being_drawn(&self) -> Vec<u8> {
+        let rows =
+            (0..MOST_LINES).map(|line| &self.pixels[row_start(self.field, line)..][..WIDEST]);
+        rows.flatten().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect()
+    }
+
+    pub fn restore_field_being_drawn(&mut self, rgb: &[u8]) {
+        for (line, row) in rgb.as_chunks().0.chunks(WIDEST).enumerate() {
+            self.restore_row(self.field, line, row);
+        }
+    }
+
+    fn restore_row(&mut self, field: usize, line: usize, row: &[[u8; 3]]) {
+        for (pixel, &[red, green, blue]) in
+            self.pixels[row_start(field, line)..].iter_mut().zip(row)
+        {
+            *pixel = [red, green, blue, 0xFF];
         }
     }
 

@@ -8,7 +8,7 @@ use crate::console::vdp::{VRAM_BYTES, Vdp};
 
 const COLUMN: usize = 16;
 /// The hidden column, twenty more, and room for fine scrolling to push them right.
-const BUFFER: usize = 22 * COLUMN;
+pub(super) const BUFFER: usize = 22 * COLUMN;
 /// A name table wraps at 8 KiB, whatever size the planes are set to.
 const TABLE_BYTES: usize = 0x2000;
 
@@ -32,7 +32,7 @@ static ROW_AFTER_FLIP: [[u8; 16]; 8] = {
 };
 
 /// Plane A with the window, and plane B. The picture starts one column in.
-pub(super) struct PlaneLines([[u8; BUFFER]; 2]);
+pub(super) struct PlaneLines(pub [[u8; BUFFER]; 2]);
 
 impl Default for PlaneLines {
     fn default() -> Self {

@@ -27,6 +27,13 @@ fn opaque(pixels: u64) -> u64 {
 }
 
 impl SpriteLine {
+    /// From the picture's left edge on.
+    pub fn holding(pixels: &[u8]) -> Self {
+        let mut line = Self { pixels: [0; _], is_clear: false };
+        line.pixels[MARGIN..][..pixels.len()].copy_from_slice(pixels);
+        line
+    }
+
     #[inline(always)]
     pub fn clear(&mut self) {
         if !std::mem::replace(&mut self.is_clear, true) {
