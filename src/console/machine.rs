@@ -187,7 +187,8 @@ impl Console {
     }
 
     pub fn set_sample_rate(&mut self, hertz: u32) {
-        let (now, silenced) = (self.now(), self.mixer().silenced_channels());
+        let now = self.now();
+        let silenced = self.mixer().silenced_channels();
         *self.mixer() = Mixer::new(self.model().region, hertz);
         self.mixer().silence_channels(silenced);
         self.mixer().restart_at(now);

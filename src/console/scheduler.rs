@@ -80,7 +80,8 @@ impl Console {
     #[inline(always)]
     fn run_slice<O: Observer>(&mut self, decoder: &Decoder<Board>, observer: &mut O) -> Flow {
         let has_crashed = self.crash().is_some();
-        let (registers, board) = (&self.cpu.registers, &mut self.cpu.bus);
+        let registers = &self.cpu.registers;
+        let board = &mut self.cpu.bus;
         let mask = if has_crashed { 7 } else { registers.interrupt_mask() };
         if board.hardware.vdp.holds_bus() {
             board.wait_for_dma();
@@ -158,7 +159,8 @@ impl Console {
         let PollingLoop { head, tail } = polling;
         let mut turn_start = None;
         let period = loop {
-            let (pc, clock) = (Address::new(self.registers().pc()), self.hardware().clock);
+            let pc = Address::new(self.registers().pc());
+            let clock = self.hardware().clock;
             if !polling.contains(pc) {
                 return ControlFlow::Continue(());
             }
@@ -172,7 +174,8 @@ impl Console {
         if !observer.may_skip(head, tail) {
             return ControlFlow::Continue(());
         }
-        let (board, mask) = (&mut self.cpu.bus, self.cpu.registers.interrupt_mask());
+        let board = &mut self.cpu.bus;
+        let mask = self.cpu.registers.interrupt_mask();
         let before = board.hardware.clock;
         let wake = board.hardware.vdp.next_event(mask);
         let turns = board.skip_turns(period, wake);

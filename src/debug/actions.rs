@@ -154,7 +154,8 @@ impl Press {
             _ if is_of_six && pads == PadKind::ThreeButton => "the pad has three buttons".into(),
             _ => return None,
         };
-        let (pad, Self { buttons, first_frame, .. }) = (["", "p2:"][self.pad], self);
+        let pad = ["", "p2:"][self.pad];
+        let Self { buttons, first_frame, .. } = self;
         Some(format!("{pad}{buttons}@{first_frame} is never pressed, as {cause}"))
     }
 

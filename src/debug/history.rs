@@ -63,7 +63,8 @@ impl History {
 
     /// Closes the last stretch with its writes, and starts another.
     pub fn add(&mut self, snapshot: &Snapshot, written: &mut Written) {
-        let (runs, next) = (written.runs(), Stretch::new(snapshot));
+        let runs = written.runs();
+        let next = Stretch::new(snapshot);
         written.clear();
         self.bytes += runs.bytes() + next.bytes();
         let last = self.stretches.len() - 1;
@@ -85,7 +86,8 @@ impl History {
             return;
         };
         let dropped = self.stretches.remove(index);
-        let (kept, mut both) = (&mut self.stretches[index - 1], Written::default());
+        let kept = &mut self.stretches[index - 1];
+        let mut both = Written::default();
         both.add(&kept.written);
         both.add(&dropped.written);
         self.bytes -= dropped.bytes() + kept.written.bytes();
@@ -129,7 +131,8 @@ impl History {
     ) -> impl Iterator<Item = Range<u64>> + use<'a> {
         let open = open.runs();
         (0..=self.index_of(up_to)).rev().filter_map(move |index| {
-            let (stretch, next) = (&self.stretches[index], self.stretches.get(index + 1));
+            let stretch = &self.stretches[index];
+            let next = self.stretches.get(index + 1);
             let (runs, end) = next.map_or((&open, u64::MAX), |next| (&stretch.written, next.frame));
             runs.touches(keys).then_some(stretch.frame..end)
         })

@@ -35,7 +35,8 @@ pub(crate) struct Both<'a, A: ?Sized, B: ?Sized>(pub &'a mut A, pub &'a mut B);
 
 impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
     fn watch(&self) -> Watch {
-        let (first, second) = (self.0.watch(), self.1.watch());
+        let first = self.0.watch();
+        let second = self.1.watch();
         Watch { reads: first.reads || second.reads, writes: first.writes || second.writes }
     }
 
@@ -155,7 +156,8 @@ impl<P: Probes> Player<P> {
         self.tracker.state = snapshot.tracked;
         self.tracker.finished = FrameRecord::default();
         self.tracker.probes.start_frame();
-        (self.frozen, self.is_within_frame) = (snapshot.frozen, snapshot.is_within_frame);
+        self.frozen = snapshot.frozen;
+        self.is_within_frame = snapshot.is_within_frame;
     }
 
     pub(super) fn has_reached(&self, target: Moment) -> bool {

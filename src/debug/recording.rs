@@ -146,7 +146,8 @@ impl Recording {
             let cause = "this recording is cut short: its last line is not `end`; use another copy, or add that line";
             return Err((last.0, cause.into()));
         }
-        let (mut recording, mut rom_line) = (Self::default(), 0);
+        let mut recording = Self::default();
+        let mut rom_line = 0;
         let console = LazyCell::new(|| Console::new(rom.clone(), Model::new(Region::Us)));
         for (number, line) in lines.by_ref().take_while(|(_, line)| !is_end(line)) {
             rom_line = if recording.rom.is_none() { number } else { rom_line };

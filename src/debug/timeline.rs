@@ -45,7 +45,10 @@ impl<P: Probes> Session<P> {
 
     pub fn return_to(&mut self, timeline: Timeline) {
         let Timeline { origin, log, history, written, present, done, head } = timeline;
-        (self.origin, self.log, self.history, self.head) = (origin, log, Some(history), head);
+        self.origin = origin;
+        self.log = log;
+        self.history = Some(history);
+        self.head = head;
         self.player.tracker.written = written;
         self.replay_to(present, None);
         self.player.act_on_due(&self.log[..done], None);

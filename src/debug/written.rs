@@ -112,7 +112,8 @@ impl Written {
         let Transfer { kind, memory, destination, increment, length, .. } = transfer;
         let is_one_run =
             (kind, memory, increment) == (DmaKind::FromBus, Some(VideoMemory::Vram), 2);
-        let (start, end) = (destination & !1, (destination & !1) + 2 * length);
+        let start = destination & !1;
+        let end = (destination & !1) + 2 * length;
         if is_one_run && end <= 0x1_0000 {
             self.mark(VRAM + start..VRAM + end);
         } else {
@@ -129,7 +130,8 @@ impl Written {
     }
 
     pub fn runs(&self) -> Runs {
-        let (mut edges, mut carry) = (Vec::new(), 0);
+        let mut edges = Vec::new();
+        let mut carry = 0;
         for (first_key, &word) in (0..).step_by(64).zip(self.0.iter()) {
             let mut changes = word ^ (word << 1 | carry);
             carry = word >> 63;

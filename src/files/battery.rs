@@ -79,7 +79,8 @@ impl BatteryFile {
         self.foreign = self.loaded.as_ref().is_some_and(|loaded| loaded != bytes);
         // Our own saves may look the same, so once a copy has been kept, no more is said.
         if cartridge.may_have_misread_battery() && !self.with_suffix(".original").exists() {
-            (problem, self.foreign) = (problem.or(Some(MAY_BE_PACKED)), true);
+            problem = problem.or(Some(MAY_BE_PACKED));
+            self.foreign = true;
         }
         let Some(problem) = problem else { return };
         self.notice = Some(format!(
@@ -172,7 +173,8 @@ impl BatteryFile {
         }
         self.backup = None;
         replace_file(&self.path, contents)?;
-        (self.unsaved, self.due) = (None, None);
+        self.unsaved = None;
+        self.due = None;
         Ok(())
     }
 

@@ -122,8 +122,10 @@ fn retron_bytes(file: &[u8]) -> Option<Vec<u8>> {
     const IS_DEFLATED: u8 = 1;
     /// Some files have this much padding before the save.
     const LEAD_IN: usize = 0x2_0000;
-    let (length, checksum) = (little_endian_at(file, 8)?, little_endian_at(file, 20)?);
-    let (stored, mut bytes) = (file.get(little_endian_at(file, 16)?..)?, Vec::new());
+    let length = little_endian_at(file, 8)?;
+    let checksum = little_endian_at(file, 20)?;
+    let stored = file.get(little_endian_at(file, 16)?..)?;
+    let mut bytes = Vec::new();
     if file[6] & IS_DEFLATED == 0 {
         bytes = stored.to_vec();
     } else {

@@ -38,8 +38,9 @@ impl Image {
     }
 
     pub fn without_borders(picture: Picture) -> Self {
-        let (whole, [left, top], [width, height]) =
-            (Self::of(picture), picture.origin(), picture.active_size());
+        let whole = Self::of(picture);
+        let [left, top] = picture.origin();
+        let [width, height] = picture.active_size();
         whole.cropped([left, top, width, height]).unwrap_or(whole)
     }
 

@@ -27,7 +27,9 @@ impl Replacement {
         if is_stream(path) {
             return Ok((Self { target: path.into(), draft: None }, open_stream(path)?));
         }
-        let (old, target, delay) = (check_replaceable(path)?, follow_links(path), Delay::new());
+        let old = check_replaceable(path)?;
+        let target = follow_links(path);
+        let delay = Delay::new();
         // Creating the file ourselves gives it the user's usual permissions, not a temporary file's.
         let draft = tempfile::Builder::new()
             .prefix(".megascope-")

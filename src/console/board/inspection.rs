@@ -43,7 +43,8 @@ impl Board {
     }
 
     pub fn poke(&mut self, space: Space, address: u32, value: u8) -> bool {
-        let (hardware, on_bus) = (&mut self.hardware, Address::new(address));
+        let hardware = &mut self.hardware;
+        let on_bus = Address::new(address);
         let (memory, offset): (&mut [u8], _) = match (space, Device::at(on_bus)) {
             (Space::Bus, Device::WorkRam) => (&mut hardware.work_ram[..], Some(address & 0xFFFF)),
             (Space::Bus, Device::Z80Side) => (&mut hardware.z80.ram[..], z80_ram_offset(on_bus)),

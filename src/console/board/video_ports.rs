@@ -115,7 +115,8 @@ impl Board {
         {
             return false;
         }
-        let (now, vdp) = (self.now(), &mut self.hardware.vdp);
+        let now = self.now();
+        let vdp = &mut self.hardware.vdp;
         if !(vdp.can_post_data() || vdp.drain_to(now, &mut self.screen) && vdp.can_post_data()) {
             return false;
         }

@@ -117,7 +117,8 @@ impl Board {
             self.write_z80_local(now, address, value, true);
             return now;
         };
-        let (now, Board { hardware, mixer, .. }) = (now + ARBITRATION_TICKS, self);
+        let now = now + ARBITRATION_TICKS;
+        let Board { hardware, mixer, .. } = self;
         match (Device::at(target), Port::at(target.get())) {
             (Device::Vdp, Port::Psg) if target.get() & 1 == 1 => {
                 hardware.sound.write_psg(now, value, mixer)
@@ -160,7 +161,8 @@ impl<const RUNS_IN_RAM: bool> Z80Bus for Z80Wires<'_, RUNS_IN_RAM> {
         match address {
             ..0x4000 => {
                 let cell = &mut self.board.hardware.z80.ram[usize::from(address & 0x1FFF)];
-                let (old, run) = (std::mem::replace(cell, value), &mut self.board.z80_run);
+                let old = std::mem::replace(cell, value);
+                let run = &mut self.board.z80_run;
                 if run.inputs_steady_until.is_some() && old != value {
                     run.inputs_steady_until = None;
                 }

@@ -55,11 +55,13 @@ impl Board {
             && self.hardware.z80.is_running()
             && self.hardware.z80.clock < moment
         {
-            let (mut cpu, clock) = (self.hardware.z80.cpu.clone(), self.hardware.z80.clock);
+            let mut cpu = self.hardware.z80.cpu.clone();
+            let clock = self.hardware.z80.clock;
             let pulse = self.hardware.vdp.z80_interrupt_pulse();
             let next_edge = [pulse.start, pulse.end].into_iter().find(|&edge| edge > clock);
             let next_edge = next_edge.unwrap_or(MasterClock::NEVER);
-            let (deadline, interrupt_pin) = (moment.min(next_edge), pulse.contains(&clock));
+            let deadline = moment.min(next_edge);
+            let interrupt_pin = pulse.contains(&clock);
             let tries_skipping =
                 self.shortcuts.skip_polling && self.z80_waiting.runs_before_next_try == 0;
             self.z80_waiting.runs_before_next_try =
@@ -118,7 +120,8 @@ impl Board {
         deadline: MasterClock,
         next_interrupt_edge: MasterClock,
     ) {
-        let (start, started_at) = (cpu.clone(), self.hardware.z80.clock);
+        let start = cpu.clone();
+        let started_at = self.hardware.z80.clock;
         self.z80_run.inputs_steady_until = Some(next_interrupt_edge);
         for _ in 0..MOST_STEPS_IN_A_TURN {
             self.step_z80(cpu);

@@ -90,7 +90,8 @@ impl Board {
             z80.cpu.reset();
             self.hardware.sound.reset_fm(now, &mut self.mixer);
         }
-        (z80.bus_requested, z80.in_reset) = (bus_requested, in_reset);
+        z80.bus_requested = bus_requested;
+        z80.in_reset = in_reset;
         match (was_running, z80.is_running()) {
             (true, false) => z80.paused_at = now,
             (false, true) => z80.clock += (now - z80.paused_at).next_multiple_of(Z80_DIVIDER),

@@ -91,7 +91,8 @@ fn declared_save(image: &[u8]) -> Option<Save> {
         return None;
     }
     if !(WINDOW..0x80_0000).contains(&start) {
-        (start, end) = (SAVE_START | start & 1, SAVE_START + WINDOW - 1);
+        start = SAVE_START | start & 1;
+        end = SAVE_START + WINDOW - 1;
     }
     if end < start || end - start >= LARGEST_RAM {
         end = start | (WINDOW - 1);

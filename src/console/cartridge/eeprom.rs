@@ -108,7 +108,8 @@ impl Eeprom {
             (true, false) => self.present_next_bit(),
             _ => {}
         }
-        (self.clock, self.data_in) = (clock, data);
+        self.clock = clock;
+        self.data_in = data;
     }
 
     fn sample(&mut self, data: bool) {

@@ -83,7 +83,8 @@ impl SaveRamLayout {
             let is_usual = file.len().is_power_of_two() || file.len() == self.spread_length();
             return (Spread, (!is_usual).then_some(SaveDoubt::UnusualLength));
         }
-        let (used, could_be_spread) = (used_length(file), self.has_plausible_gaps(judged));
+        let used = used_length(file);
+        let could_be_spread = self.has_plausible_gaps(judged);
         // MiSTer pads to a window's length, so that one tells nothing.
         let has_spread_length = file.len() == self.spread_length() && file.len() != WINDOW as usize;
         let fits_packed = used <= self.first_offset() / 2 + self.packed_length();

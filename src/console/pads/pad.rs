@@ -76,7 +76,9 @@ impl Pad {
 
     fn rise(&mut self, now: MasterClock) {
         self.rising_edges = self.edges_remembered(now).saturating_add(1);
-        (self.select_high, self.rises_at, self.last_rise) = (true, None, now);
+        self.select_high = true;
+        self.rises_at = None;
+        self.last_rise = now;
     }
 
     fn edges_remembered(&self, now: MasterClock) -> u8 {
@@ -88,7 +90,8 @@ impl Pad {
     pub(super) fn pins(mut self, now: MasterClock) -> u8 {
         self.catch_up(now);
         let [mode_xyz, held] = self.buttons.bits().to_be_bytes();
-        let (start_a, c_b) = (held >> 2 & 0x30, held & 0x30);
+        let start_a = held >> 2 & 0x30;
+        let c_b = held & 0x30;
         let low_pins = match (self.select_high, self.edges_remembered(now)) {
             // All four directions at once is how a game knows the six-button pad.
             (false, 2) => start_a | 0x0F,

@@ -126,7 +126,8 @@ impl Psg {
     }
 
     fn play_tone(&mut self, channel: usize, counts: u64, out: &mut PsgTrack) {
-        let (period, amplitude) = (self.tone_period(channel), self.amplitude(channel, out));
+        let period = self.tone_period(channel);
+        let amplitude = self.amplitude(channel, out);
         let mut high = self.dividers[channel].high;
         let (first, edges) = self.dividers[channel].advance(counts, period);
         if out.is_muted() {

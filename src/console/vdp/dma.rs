@@ -137,9 +137,10 @@ impl Vdp {
     #[inline(always)]
     pub(super) fn stream_into_vram(&mut self, slots: Range<usize>, wiring: &mut Wiring) -> usize {
         const WORDS_LEFT: usize = 6;
-        let (code, slot) = (self.command.code, slots.start);
-        let (last_slot, length) =
-            (slots.end.saturating_sub(2 * WORDS_LEFT + 4), self.registers.dma_length() as usize);
+        let code = self.command.code;
+        let slot = slots.start;
+        let last_slot = slots.end.saturating_sub(2 * WORDS_LEFT + 4);
+        let length = self.registers.dma_length() as usize;
         let is_steady = slot < last_slot
             && self.holds_bus()
             && self.fifo.is_full()
@@ -166,9 +167,10 @@ impl Vdp {
     /// A multiple of the FIFO's depth, so that its ring comes round to the same place.
     #[inline(never)]
     fn pass_words_through_fifo(&mut self, words: usize, wiring: &mut Wiring) {
-        let (bank, counter) =
-            (self.registers.dma_bus_address() & !0x1_FFFF, self.registers.dma_counter());
-        let (start, increment) = (self.command.address, self.registers.auto_increment());
+        let bank = self.registers.dma_bus_address() & !0x1_FFFF;
+        let counter = self.registers.dma_counter();
+        let start = self.command.address;
+        let increment = self.registers.auto_increment();
         let address = |index: usize| start.wrapping_add(index as u32 * increment) & ADDRESS_BITS;
         let source = &wiring.source;
         let word = |index: usize| {

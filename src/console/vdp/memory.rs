@@ -73,7 +73,8 @@ impl Vdp {
                 self.store_vram_word(address, value, screen);
             }
             VideoMemory::Cram => {
-                let (index, value) = (word_index(address), value & CRAM_BITS);
+                let index = word_index(address);
+                let value = value & CRAM_BITS;
                 screen.draw(self);
                 self.cram[2 * index..][..2].copy_from_slice(&value.to_be_bytes());
                 screen.colour_written(self, index);

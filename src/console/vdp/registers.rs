@@ -155,7 +155,8 @@ impl VdpRegisters {
     /// The 16-pixel columns that the window covers on a line.
     pub fn window_columns(&self, line: u16) -> std::ops::Range<usize> {
         const ALL: usize = 20;
-        let (edge_column, edge_row) = (self.values[17] & 0x1F, self.values[18] & 0x1F);
+        let edge_column = self.values[17] & 0x1F;
+        let edge_row = self.values[18] & 0x1F;
         let edge = usize::from(edge_column).min(ALL);
         match (self.bit(18, 7) == (line / 8 >= edge_row.into()), self.bit(17, 7)) {
             (true, _) => 0..ALL,

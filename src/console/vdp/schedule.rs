@@ -40,7 +40,8 @@ impl Vdp {
     pub fn drain_to(&mut self, moment: MasterClock, screen: &mut Screen) -> bool {
         let is_simple = moment < self.next_stage.at && self.only_fifo_wants_slots();
         if is_simple {
-            let (timing, line_start) = (self.timing(), self.beam.line_start);
+            let timing = self.timing();
+            let line_start = self.beam.line_start;
             let slots =
                 timing.slot_from(self.now - line_start)..timing.slot_from(moment - line_start);
             self.drain_fifo(
@@ -99,7 +100,8 @@ impl Vdp {
         wiring: &mut Wiring,
         done: &impl Fn(&Self) -> bool,
     ) -> bool {
-        let (timing, line_start) = (self.timing(), self.beam.line_start);
+        let timing = self.timing();
+        let line_start = self.beam.line_start;
         let next_free = &timing.next_free[usize::from(self.is_drawing())];
         let end_slot = timing.slot_from(end - line_start);
         let mut slot = timing.slot_from(self.now - line_start);
@@ -149,7 +151,8 @@ impl Vdp {
         screen: &mut Screen,
         done: &impl Fn(&Self) -> bool,
     ) -> bool {
-        let (timing, line_start) = (self.timing(), self.beam.line_start);
+        let timing = self.timing();
+        let line_start = self.beam.line_start;
         let mut slot = slots.start;
         while let Some(entry) = self.fifo.oldest() {
             slot = next_free[slot.max(timing.slot_from(entry.ready_at - line_start)) & 0xFF].into();

@@ -123,7 +123,8 @@ impl LineTiming {
             counter_jump,
             blanking: 0..0,
         };
-        let (mut slot, mut tick) = (0, 0);
+        let mut slot = 0;
+        let mut tick = 0;
         while slot < slot_count {
             timing.slot_start[slot] = tick;
             let end = tick + if h40 { h40_slot_ticks(slot) } else { H32_SLOT_TICKS };

@@ -252,7 +252,8 @@ impl Vdp {
             return;
         }
         let cell_height = 8 << u16::from(self.registers.double_resolution());
-        let (y, table) = (self.sprite_y(self.drawn_line()), self.registers.sprite_table() as usize);
+        let y = self.sprite_y(self.drawn_line());
+        let table = self.registers.sprite_table() as usize;
         for place in 0..usize::from(count).min(MOST_PER_LINE) {
             let number = self.sprites.found[place];
             let top = self.cached_top(number.into());
@@ -283,8 +284,10 @@ impl Vdp {
             return;
         }
         let mut cells_left = (self.sprite_capacity() / 2).saturating_sub(self.lost_sprite_slots());
-        let (width, sprites) = (self.registers.active_width(), &mut self.sprites);
-        let (mut masked, count) = (false, usize::from(sprites.row_count));
+        let width = self.registers.active_width();
+        let sprites = &mut self.sprites;
+        let mut masked = false;
+        let count = usize::from(sprites.row_count);
         // Unseen, the pixels matter only for a collision.
         let needs_pixels = screen.enabled
             || !sprites.collided && may_overlap(&sprites.rows[..count.min(MOST_PER_LINE)]);

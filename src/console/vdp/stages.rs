@@ -85,9 +85,11 @@ impl Vdp {
         if !is_plain {
             return;
         }
-        let (active_lines, is_drawn) = (self.registers.active_lines(), self.is_drawing());
+        let active_lines = self.registers.active_lines();
+        let is_drawn = self.is_drawing();
         let end = limit.min(self.beam.next_landmark(active_lines));
-        let (first, mut harmless) = (self.beam.line, 0);
+        let first = self.beam.line;
+        let mut harmless = 0;
         while has_time(self, end) {
             let index = &mut screen.sprite_index;
             let positions = if is_drawn { self.sprites_on_next_line(index) } else { 0 };

@@ -55,7 +55,8 @@ impl Z80 {
     #[inline(always)]
     fn dispatch<const TABLE: u8, B: Z80Bus>(&mut self, mut bus: B) -> B {
         let opcode = bus.fetch_opcode(self.pc);
-        let (pc, refresh_count) = (self.pc.wrapping_add(1), self.refresh_count.wrapping_add(1));
+        let pc = self.pc.wrapping_add(1);
+        let refresh_count = self.refresh_count.wrapping_add(1);
         handler::<TABLE, B>(opcode)(self, bus, pc, refresh_count)
     }
 
@@ -65,7 +66,8 @@ impl Z80 {
         pc: u16,
         refresh_count: u8,
     ) -> B {
-        (self.pc, self.refresh_count) = (pc, refresh_count);
+        self.pc = pc;
+        self.refresh_count = refresh_count;
         if const { TABLE == HL && OPCODE == 0xDD } {
             return self.dispatch::<IX, B>(bus);
         } else if const { TABLE == HL && OPCODE == 0xFD } {

@@ -103,8 +103,8 @@ impl Z80 {
             }
             0x09 | 0x19 | 0x29 | 0x39 => {
                 bus.idle(7);
-                let (left, right) =
-                    (*self.pointer::<POINTER>(), *self.pair::<POINTER>(OPCODE >> 4));
+                let left = *self.pointer::<POINTER>();
+                let right = *self.pair::<POINTER>(OPCODE >> 4);
                 *self.pointer::<POINTER>() = self.add_words(left, right)
             }
             0x07 | 0x0F | 0x17 | 0x1F => self.rotate_accumulator(OPCODE >> 3),
@@ -159,7 +159,8 @@ impl Z80 {
             0x76 => self.aftermath = Aftermath::Halted,
             0xF3 => (self.iff1, self.iff2) = (false, false),
             0xFB => {
-                (self.iff1, self.iff2) = (true, true);
+                self.iff1 = true;
+                self.iff2 = true;
                 self.aftermath = Aftermath::EnabledInterrupts
             }
 

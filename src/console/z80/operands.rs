@@ -49,7 +49,8 @@ impl Z80 {
             self.a = value;
             return;
         }
-        let (pair, value) = (self.pair::<POINTER>(number >> 1), u16::from(value));
+        let pair = self.pair::<POINTER>(number >> 1);
+        let value = u16::from(value);
         *pair = if number & 1 == 0 { *pair & 0xFF | value << 8 } else { *pair & 0xFF00 | value };
     }
 

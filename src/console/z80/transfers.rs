@@ -16,7 +16,8 @@ impl Z80 {
     /// Beside an indexed memory operand, H and L mean themselves.
     #[inline(always)]
     pub(super) fn load<const POINTER: u8, B: Z80Bus>(&mut self, bus: &mut B, opcode: u8) {
-        let (target, source) = (opcode >> 3 & 7, opcode & 7);
+        let target = opcode >> 3 & 7;
+        let source = opcode & 7;
         if target == MEMORY {
             let address = self.memory_operand::<POINTER, B>(bus, 5);
             bus.write(address, self.register::<HL>(source));

@@ -49,7 +49,8 @@ impl Cut {
 
 /// To be called once the record has its length.
 pub(super) fn mark_unfinished(record: &mut FrameRecord) {
-    let (last_cycle, next_cycle) = (record.last_cycle_tick(), record.next_cycle_tick());
+    let last_cycle = record.last_cycle_tick();
+    let next_cycle = record.next_cycle_tick();
     for span in &mut record.spans {
         let has_run = span.continued || last_cycle.is_some_and(|tick| span.start <= tick);
         span.unfinished = has_run && span.end > next_cycle;
@@ -67,7 +68,8 @@ impl Carried {
 
 /// Starts the empty record `next` with what lies beyond the end of `last`.
 pub(super) fn carry_spans(last: &FrameRecord, next: &mut FrameRecord) -> Carried {
-    let (mut carried, next_cycle) = (Carried(Vec::new()), last.next_cycle_tick());
+    let mut carried = Carried(Vec::new());
+    let next_cycle = last.next_cycle_tick();
     for (number, span) in last.spans.iter().enumerate().filter(|(_, span)| span.end > next_cycle) {
         next.spans.push(Span {
             parent: span.parent.and_then(|parent| carried.new_number(parent)),

@@ -162,9 +162,14 @@ impl FrameRecord {
 
     /// Keeps the buffers.
     pub(super) fn restart_after(&mut self, last: &Self) {
-        (self.frame, self.start) = (last.frame + 1, last.start + last.length.into());
-        (self.first_line, self.last_line) = (last.last_line, last.last_line);
-        (self.length, self.lag, self.dma_bytes, self.lowest_stack) = (0, false, 0, None);
+        self.frame = last.frame + 1;
+        self.start = last.start + last.length.into();
+        self.first_line = last.last_line;
+        self.last_line = last.last_line;
+        self.length = 0;
+        self.lag = false;
+        self.dma_bytes = 0;
+        self.lowest_stack = None;
         self.previous_cut = Cut::at_end_of(last);
         self.spans.clear();
         self.labels.clear();

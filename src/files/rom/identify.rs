@@ -125,7 +125,8 @@ pub(super) fn vector_table_score(image: &[u8], length: u64) -> Option<usize> {
     const USUAL_FIRST_OPCODES: [u16; 10] =
         [0x46FC, 0x007C, 0x4AB9, 0x4A79, 0x4FF9, 0x41F9, 0x2E7C, 0x4EF9, 0x4EB9, 0x6000];
     let mut vectors = image.get(..0x100)?.as_chunks().0.iter().map(|&it| u32::from_be_bytes(it));
-    let (stack, entry) = (vectors.next()?, vectors.next()?);
+    let stack = vectors.next()?;
+    let entry = vectors.next()?;
     let in_rom = |address: u32| u64::from(address) < length.min(Address::MASK.into());
     let in_ram = |address: u32| {
         matches!(address >> 24, 0x00 | 0xE0 | 0xFF) && Address::new(address).in_work_ram().is_some()

@@ -108,7 +108,8 @@ impl Channel {
         first: &FirstOperator,
         rest: &'a mut LaterOperators,
     ) -> Option<&'a [i16]> {
-        let (length, algorithm) = (block.length, self.feedback_and_algorithm & 7);
+        let length = block.length;
+        let algorithm = self.feedback_and_algorithm & 7;
         let LaterOperators { trace, second, third, fourth } = rest;
         let none: &[i16] = &[];
         let mut play = |index: usize, from: usize, inputs: [&[i16]; 2], outputs: &mut [i16]| {
@@ -120,15 +121,16 @@ impl Channel {
             }
         };
 
-        let (first_now, first_before) =
-            (&first.outputs[2..][..length], &first.outputs[1..][..length]);
+        let first_now = &first.outputs[2..][..length];
+        let first_before = &first.outputs[1..][..length];
         let input = if matches!(algorithm, 0 | 3..=6) { first_now } else { none };
         second[0] = self.second_history;
         play(2, if heard { 0 } else { length - 1 }, [input, none], &mut second[1..]);
         self.first_history = [first.outputs[length], first.outputs[length + 1]];
         self.second_history = second[length];
 
-        let (second_now, second_before) = (&second[1..][..length], &second[..length]);
+        let second_now = &second[1..][..length];
+        let second_before = &second[..length];
         let from = if heard { 0 } else { length };
         let inputs = match algorithm {
             0 | 2 => [second_before, none],

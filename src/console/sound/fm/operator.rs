@@ -95,10 +95,15 @@ impl Operator {
         offset: u16,
         mut trace: Option<&mut Trace>,
     ) -> (u16, usize) {
-        let (shape, key_code) = (self.shape, self.frequency.key_code());
+        let shape = self.shape;
+        let key_code = self.frequency.key_code();
         let key = self.key || block.speech_key;
-        let (mut envelope, mut clock, length) = (self.envelope, block.clock, block.length);
-        let (mut at, mut phase_from, mut loudest) = (0, 0, SILENCE);
+        let mut envelope = self.envelope;
+        let mut clock = block.clock;
+        let length = block.length;
+        let mut at = 0;
+        let mut phase_from = 0;
+        let mut loudest = SILENCE;
         let mut hold = |level: u16, span: Range<usize>, trace: &mut Option<&mut Trace>| {
             loudest = loudest.min(level);
             if let Some(trace) = trace {
@@ -127,7 +132,8 @@ impl Operator {
                 }
                 continue;
             }
-            let (before, tick) = (envelope, (clock.tick_at == at).then_some(clock));
+            let before = envelope;
+            let tick = (clock.tick_at == at).then_some(clock);
             clock.skip(tick.is_some().into());
             let forced_level = if block.speech_key { total_level } else { 0 };
             let step = envelope.step(&shape, key_code, key, tick, forced_level);
@@ -136,7 +142,8 @@ impl Operator {
             hold(step.level, at..end, &mut trace);
             if step.restarts_phase {
                 self.run_phase(block, phase_from..end, trace.as_deref_mut());
-                (self.phase, phase_from) = (0, end);
+                self.phase = 0;
+                phase_from = end;
             }
             at = end;
         }
@@ -147,9 +154,11 @@ impl Operator {
     #[inline(always)]
     fn run_phase(&mut self, block: &Block, span: Range<usize>, mut trace: Option<&mut Trace>) {
         let depth = self.lfo_depths & 7;
-        let (mut at, mut lfo) = (span.start, block.lfo);
+        let mut at = span.start;
+        let mut lfo = block.lfo;
         while at < span.end {
-            let (mut end, mut vibrato) = (span.end, 0);
+            let mut end = span.end;
+            let mut vibrato = 0;
             if depth != 0 {
                 lfo = lfo.at(block.start + at as u64);
                 end = block.offset_of(lfo.vibrato_holds_until(), end);
@@ -192,7 +201,8 @@ impl Operator {
         if self.shape.tremolo_and_decay & 0x80 == 0 || depth == 0 {
             return;
         }
-        let (mut at, mut lfo) = (0, block.lfo);
+        let mut at = 0;
+        let mut lfo = block.lfo;
         while at < block.length {
             lfo = lfo.at(block.start + at as u64);
             let end = block.offset_of(lfo.tremolo_holds_until(), block.length);

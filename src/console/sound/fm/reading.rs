@@ -17,7 +17,8 @@ impl Fm {
             return ChannelReading { voice, ticks_per_wave: None, speakers, envelopes: Vec::new() };
         }
         let wiring = channel.feedback_and_algorithm;
-        let (algorithm, feedback) = (wiring & 7, wiring >> 3 & 7);
+        let algorithm = wiring & 7;
+        let feedback = wiring >> 3 & 7;
         let envelope = |(number, slot): (usize, usize)| {
             let operator = &channel.operators[slot];
             let total_level = u16::from(operator.total_level & 0x7F) << 3;

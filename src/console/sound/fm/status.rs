@@ -51,7 +51,8 @@ impl Fm {
         if port & 3 == 0 {
             let sample = Cycle::at(now).first_sample_reading_in(TIMER_CYCLE + 1);
             let busy = if (status.busy_from..status.busy_until).contains(&now) { BUSY } else { 0 };
-            let (timer_a, timer_b) = (self.timer_a.flag(sample), self.timer_b.flag(sample));
+            let timer_a = self.timer_a.flag(sample);
+            let timer_b = self.timer_b.flag(sample);
             status.last_read = busy | u8::from(timer_b) << 1 | u8::from(timer_a);
             status.leaked_at = leak_steps_after(now, LEAK_STEPS);
         }

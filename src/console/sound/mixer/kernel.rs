@@ -11,7 +11,8 @@ pub(super) fn low_pass_kernels<const TAPS: usize>(phases: usize, cutoff: f64) ->
     let kernel = |phase: usize| {
         let weights: [f64; TAPS] = std::array::from_fn(|tap| {
             let distance = tap as f64 + 1.0 - half - (phase as f64 + 0.5) / phases as f64;
-            let (angle, edge) = (2.0 * PI * cutoff * distance, PI * distance / half);
+            let angle = 2.0 * PI * cutoff * distance;
+            let edge = PI * distance / half;
             let blackman = 0.42 + 0.5 * edge.cos() + 0.08 * (2.0 * edge).cos();
             angle.sin() / angle * blackman
         });

@@ -90,7 +90,8 @@ impl Mixer {
     }
 
     pub(crate) fn silence_channels(&mut self, channels: u16) {
-        (self.fm.silenced, self.psg.silenced) = (channels as u8 & 0x3F, (channels >> 6) as u8 & 15);
+        self.fm.silenced = channels as u8 & 0x3F;
+        self.psg.silenced = (channels >> 6) as u8 & 15;
     }
 
     /// Starts keeping the YM2612's own samples, in steps of its DAC and with silence as zero, and

@@ -70,7 +70,8 @@ impl Resampler {
     }
 
     fn convolve<const STEREO: bool>(&mut self, outputs: &mut [[i16; 2]]) {
-        let (mut position, mut filters) = (self.position, self.filters);
+        let mut position = self.position;
+        let mut filters = self.filters;
         let left = self.inputs[0].as_slice();
         let right = &self.inputs[1][..left.len()];
         for output in outputs {

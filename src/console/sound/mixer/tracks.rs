@@ -92,10 +92,12 @@ impl FmPins {
 
     #[inline]
     pub fn hold(&mut self, samples: Range<u64>, level: i16, speakers: Speakers) {
-        let (to_left, to_right) = (ladder(level, speakers.left), ladder(level, speakers.right));
+        let to_left = ladder(level, speakers.left);
+        let to_right = ladder(level, speakers.right);
         let [left, right] = self.window(samples);
         for (left, right) in left.iter_mut().zip(right) {
-            (*left, *right) = (left.wrapping_add(to_left), right.wrapping_add(to_right));
+            *left = left.wrapping_add(to_left);
+            *right = right.wrapping_add(to_right);
         }
     }
 

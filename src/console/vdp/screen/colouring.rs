@@ -24,7 +24,8 @@ fn look_up(table: &[u8; 64], indices: __m256i) -> __m256i {
     let within = _mm256_and_si256(indices, _mm256_set1_epi8(15));
     let quarter = |number: usize| _mm256_shuffle_epi8(in_both_lanes(quarters[number]), within);
     // A blend goes by each byte's top bit.
-    let (odd, upper) = (_mm256_slli_epi16::<3>(indices), _mm256_slli_epi16::<2>(indices));
+    let odd = _mm256_slli_epi16::<3>(indices);
+    let upper = _mm256_slli_epi16::<2>(indices);
     let lower_half = _mm256_blendv_epi8(quarter(0), quarter(1), odd);
     _mm256_blendv_epi8(lower_half, _mm256_blendv_epi8(quarter(2), quarter(3), odd), upper)
 }
@@ -47,15 +48,16 @@ pub(super) fn colour_block<const SHADED: bool>(
         }
         _mm256_shuffle_epi8(in_both_lanes(LEVELS), step)
     };
-    let (green_and_red, three_bits) =
-        (look_up(&palette.green_and_red, indices), _mm256_set1_epi8(7));
+    let green_and_red = look_up(&palette.green_and_red, indices);
+    let three_bits = _mm256_set1_epi8(7);
     let red = level(_mm256_and_si256(green_and_red, three_bits));
     let green = level(_mm256_and_si256(_mm256_srli_epi16::<4>(green_and_red), three_bits));
-    let (blue, alpha) = (level(look_up(&palette.blue, indices)), _mm256_set1_epi8(-1));
-    let (first_rg, second_rg) =
-        (_mm256_unpacklo_epi8(red, green), _mm256_unpackhi_epi8(red, green));
-    let (first_ba, second_ba) =
-        (_mm256_unpacklo_epi8(blue, alpha), _mm256_unpackhi_epi8(blue, alpha));
+    let blue = level(look_up(&palette.blue, indices));
+    let alpha = _mm256_set1_epi8(-1);
+    let first_rg = _mm256_unpacklo_epi8(red, green);
+    let second_rg = _mm256_unpackhi_epi8(red, green);
+    let first_ba = _mm256_unpacklo_epi8(blue, alpha);
+    let second_ba = _mm256_unpackhi_epi8(blue, alpha);
     cast([
         _mm256_unpacklo_epi16(first_rg, first_ba),
         _mm256_unpackhi_epi16(first_rg, first_ba),

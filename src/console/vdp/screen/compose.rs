@@ -50,7 +50,8 @@ fn plain(sprite: u8, a: u8, b: u8, backdrop: u8) -> u8 {
 fn shaded(sprite: u8, a: u8, b: u8, backdrop: u8) -> u8 {
     let lower = background(a, b, backdrop);
     let is_lit = (a | b) & PRIORITY != 0;
-    let (under, colour) = (lower & COLOUR_INDEX, sprite & COLOUR_INDEX);
+    let under = lower & COLOUR_INDEX;
+    let colour = sprite & COLOUR_INDEX;
     let sprite_is_lit = is_lit | (sprite & PRIORITY != 0) | (sprite & 15 == 14);
     let mut with_sprite = colour | pick(sprite_is_lit, 0, SHADOW);
     with_sprite = pick(colour == BRIGHTEN, under | pick(is_lit, HIGHLIGHT, 0), with_sprite);
@@ -140,8 +141,9 @@ fn draw_in_blocks<const SHADED: bool>(
     for start in (0..row.len()).step_by(BLOCK) {
         let start = start.min(row.len() - BLOCK);
         let (block, mut indices) = (start..start + BLOCK, [0; BLOCK]);
-        let (sprites, a, b) =
-            (&layers.sprites[block.clone()], &layers.a[block.clone()], &layers.b[block.clone()]);
+        let sprites = &layers.sprites[block.clone()];
+        let a = &layers.a[block.clone()];
+        let b = &layers.b[block.clone()];
         merge(&Layers { sprites, a, b }, &mut indices, &pixel);
         row[block].copy_from_slice(&colour_block::<SHADED>(palette, indices));
     }

@@ -110,7 +110,8 @@ impl Screen {
     }
 
     pub(super) fn start_line(&mut self, vdp: &Vdp) {
-        let (number, width) = (vdp.drawn_line(), vdp.registers.active_width());
+        let number = vdp.drawn_line();
+        let width = vdp.registers.active_width();
         let in_picture = !vdp.beam.in_vertical_blank && number != LINE_BEFORE_PICTURE;
         let offset = self.raster.start_line(vdp, number, in_picture);
         let Some(offset) = offset.filter(|_| self.enabled) else {
@@ -185,7 +186,8 @@ impl Screen {
     }
 
     fn draw_pixels(&mut self, vdp: &Vdp, end: usize) {
-        let (start, end) = (self.line.pixels.start, end.min(self.line.pixels.end));
+        let start = self.line.pixels.start;
+        let end = end.min(self.line.pixels.end);
         if start >= end {
             return;
         }
@@ -197,7 +199,8 @@ impl Screen {
         } else if registers.left_column_blanked() {
             shown.start = shown.end.min(shown.start + 8);
         }
-        let (left, right) = (shown.start.clamp(start, end), shown.end.clamp(start, end));
+        let left = shown.start.clamp(start, end);
+        let right = shown.end.clamp(start, end);
         let row = &mut self.raster.pixels[self.line.offset..];
         let backdrop = self.palette.colours[usize::from(registers.backdrop())];
         row[start..left].fill(backdrop);

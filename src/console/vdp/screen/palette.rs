@@ -40,8 +40,11 @@ impl Palette {
     pub fn update(&mut self, vdp: &Vdp, index: usize) {
         let word = usize::from(word_at(&vdp.cram[..], index));
         let mask = if self.full_colour { 7 } else { 1 };
-        let (red, green, blue) = (word >> 1 & mask, word >> 5 & mask, word >> 9 & mask);
-        (self.green_and_red[index], self.blue[index]) = ((green << 4 | red) as u8, blue as u8);
+        let red = word >> 1 & mask;
+        let green = word >> 5 & mask;
+        let blue = word >> 9 & mask;
+        self.green_and_red[index] = (green << 4 | red) as u8;
+        self.blue[index] = blue as u8;
         for (form, scale, base) in [(0, 2, 0), (SHADOW, 1, 0), (HIGHLIGHT, 1, 7)] {
             let level = |component: usize| LEVELS[base + scale * component];
             self.colours[index + usize::from(form)] = [level(red), level(green), level(blue), 0xFF];

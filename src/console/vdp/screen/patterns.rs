@@ -31,7 +31,8 @@ impl Patterns {
     pub fn set_word(&mut self, index: usize, [left, right]: [u8; 2]) {
         let spread = u32::from(left) | u32::from(right) << 16;
         let pixels = (spread >> 4 | spread << 8) & 0x0F0F_0F0F;
-        let (row, half) = (index / 2 % ROWS, index % 2);
+        let row = index / 2 % ROWS;
+        let half = index % 2;
         self.0[row][half] = pixels.to_le_bytes();
         self.0[row | MIRRORED][1 - half] = pixels.to_be_bytes();
     }

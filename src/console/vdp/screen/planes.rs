@@ -53,13 +53,15 @@ impl<const DOUBLED: bool> Strip<'_, DOUBLED> {
     #[inline(always)]
     fn column(&self, number: usize) -> [u8; COLUMN] {
         let pair = u32::from_be_bytes(self.names[number & (self.names.len() - 1)]);
-        let (left, right) = ((pair >> 16) as u16, pair as u16);
+        let left = (pair >> 16) as u16;
+        let right = pair as u16;
         bytemuck::cast([self.cell(left).to_le(), self.cell(right).to_le()])
     }
 
     #[inline(always)]
     fn cell(&self, name: u16) -> u64 {
-        let (top_bits, row) = (usize::from(name >> 12), self.row_in_cell);
+        let top_bits = usize::from(name >> 12);
+        let row = self.row_in_cell;
         ATTRIBUTES[top_bits]
             | match DOUBLED {
                 true => {
@@ -164,7 +166,8 @@ impl<'a, const DOUBLED: bool> Fetcher<'a, DOUBLED> {
         buffer: &mut [u8; BUFFER],
     ) {
         let clip = |column: usize| column.clamp(columns.start, columns.end);
-        let (first, after) = (clip(window.start + 1), clip(window.end + 1));
+        let first = clip(window.start + 1);
+        let after = clip(window.end + 1);
         if window.start > 0 {
             self.fetch_plane(0, columns.start..first, buffer);
         }

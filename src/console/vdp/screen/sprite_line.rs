@@ -64,7 +64,8 @@ impl SpriteLine {
                 & u64::MAX >> (8 * start.saturating_sub(width));
             let Some(target) = self.pixels[start..].first_chunk_mut() else { continue };
             let earlier = u64::from_le_bytes(*target);
-            let (taken, wanted) = (opaque(earlier), opaque(colours) & on_screen);
+            let taken = opaque(earlier);
+            let wanted = opaque(colours) & on_screen;
             overlap |= taken & wanted;
             *target = (earlier | (colours | attributes(row.name)) & wanted & !taken).to_le_bytes();
             self.is_clear = false;
