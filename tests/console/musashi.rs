@@ -130,7 +130,9 @@ fn undefined_flags(opcode: u16, status: u16) -> u16 {
 fn every_opcode_agrees_with_musashi() {
     let decoder = Decoder::default();
     let mut theirs = ConfiguredCore::new_with(PC, AutoInterruptController::new(), Noise::default());
-    let (mut random, mut compared, mut differences) = (Rng::with_seed(68_000), 0, Vec::new());
+    let mut random = Rng::with_seed(68_000);
+    let mut compared = 0;
+    let mut differences = Vec::new();
     for opcode in (0..4).flat_map(|_| 0..=u16::MAX) {
         let memory = Noise { seed: random.u64(..), opcode, ..Noise::default() };
         let mut registers = Registers::default();
@@ -154,9 +156,12 @@ fn every_opcode_agrees_with_musashi() {
         }
 
         theirs.sr_to_flags(registers.status());
-        (theirs.pc, theirs.prefetch_addr, theirs.dar) = (PC, 0, registers.general);
+        theirs.pc = PC;
+        theirs.prefetch_addr = 0;
+        theirs.dar = registers.general;
         [theirs.inactive_usp, theirs.inactive_ssp] = registers.stack_pointers();
-        (theirs.mem, theirs.processing_state) = (memory.clone(), ProcessingState::Normal);
+        theirs.mem = memory.clone();
+        theirs.processing_state = ProcessingState::Normal;
 
         let mut ours = M68k { registers, bus: memory };
         ours.execute(&decoder);

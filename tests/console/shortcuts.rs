@@ -34,7 +34,8 @@ fn assert_same(name: &str, rom: &Rom, model: Model, frames: u64, references: &[S
         console.show_borders(rom.crc() & 1 == 0);
         console
     };
-    let (mut fast, mut unseen) = (start(Shortcuts::ALL), start(Shortcuts::ALL));
+    let mut fast = start(Shortcuts::ALL);
+    let mut unseen = start(Shortcuts::ALL);
     unseen.set_outputs(false, false);
     let mut unheard = start(Shortcuts::ALL);
     unheard.mixer().abandon();
@@ -45,7 +46,8 @@ fn assert_same(name: &str, rom: &Rom, model: Model, frames: u64, references: &[S
             console.set_buttons([held; 2]);
             console.run_frame();
         }
-        let (state, sound) = (fast.state(), samples(&mut fast));
+        let state = fast.state();
+        let sound = samples(&mut fast);
         assert_eq!(state, unseen.state(), "{name}, frame {frame}, without outputs");
         assert!(
             all_that_a_game_reads(&fast) == all_that_a_game_reads(&unheard),

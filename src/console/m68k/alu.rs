@@ -69,7 +69,8 @@ impl Flags {
         right: u32,
     ) -> u32 {
         let spare = size::spare_bits(SIZE);
-        let (left, right) = (left << spare, right << spare);
+        let left = left << spare;
+        let right = right << spare;
         let ((result, carry), (_, overflow)) = if OPERATION == ADD {
             (left.overflowing_add(right), (left as i32).overflowing_add(right as i32))
         } else {

@@ -75,7 +75,8 @@ impl<B: M68kBus> M68k<B> {
     }
 
     fn process_interrupt(&mut self, level: u8) -> Outcome {
-        let (vector, pc) = (Vector::interrupt(level), self.registers.pc());
+        let vector = Vector::interrupt(level);
+        let pc = self.registers.pc();
         self.bus.exception_started(vector);
         let status = self.enter_supervisor_mode();
         self.registers.interrupt_mask = level;

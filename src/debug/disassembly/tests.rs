@@ -45,7 +45,8 @@ fn every_68000_opcode_agrees_with_objdump() {
     const FILLER: u16 = 0x7002;
     let slot = |opcode| std::array::from_fn::<_, 8, _>(|at| if at == 0 { opcode } else { FILLER });
     let image: Vec<u8> = (0..=u16::MAX).flat_map(slot).flat_map(u16::to_be_bytes).collect();
-    let (mut valid, mut differences) = (0, Vec::new());
+    let mut valid = 0;
+    let mut differences = Vec::new();
     for (opcode, (length, text)) in
         (0..=u16::MAX).zip(objdump("m68k-linux-gnu-objdump", "m68k:68000", &image))
     {
@@ -106,7 +107,8 @@ fn every_z80_opcode_agrees_with_objdump() {
             image.resize(image.len().next_multiple_of(SLOT), 0);
         }
     }
-    let (mut valid, mut differences) = (0, Vec::new());
+    let mut valid = 0;
+    let mut differences = Vec::new();
     let listing = objdump("z80-unknown-coff-objdump", "z80-full", &image);
     for (address, (length, text)) in (0..).step_by(SLOT).zip(listing) {
         let ours = z80::disassemble(address, &|at| image[usize::from(at)]);

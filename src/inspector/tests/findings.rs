@@ -32,7 +32,7 @@ fn places(finding: &Finding) -> Vec<String> {
 fn unwritten_bits_count_only_where_they_can_change_a_branch() {
     // D0's low byte becomes 101xxxxx.
     let field = [0x1038, 0x8000, 0x0200, 0x1F, 0x0000, 0xA0];
-    let cases: [(&str, bool, &[u16], u16); 9] = [
+    let cases: [(&str, bool, &[u16], u16); 15] = [
         ("higher than 0x5F", false, &[0x0C00, 0x5F], 0x6202),
         ("higher than 0xA5", true, &[0x0C00, 0xA5], 0x6202),
         ("at least 0xA0", false, &[0x0C00, 0xA0], 0x6402),
@@ -42,6 +42,12 @@ fn unwritten_bits_count_only_where_they_can_change_a_branch() {
         ("the top bit, added out", false, &[0xD000], 0x6502),
         ("the low bit, shifted out", true, &[0xE208], 0x6502),
         ("the same, past a change of the mask", true, &[0xE208, 0x007C, 0x700], 0x6502),
+        ("the same, past a read of the status", true, &[0xE208, 0x40C1], 0x6502),
+        ("the same, saved and restored", false, &[0xE208, 0x40C1, 0x44C1], 0x6502),
+        ("the same, rotated into another register", true, &[0xE208, 0x7200, 0xE311], 0x6602),
+        ("the number of a bit to set", true, &[0x7200, 0x01C1, 0x0801, 0], 0x6602),
+        ("stored by MOVEP", true, &[0x018F, 0xFFF0, 0x082F, 0, 0xFFF2], 0x6602),
+        ("only a bound for CHK", false, &[0x7200, 0x4380, 0x7200], 0x6602),
     ];
     for (name, is_fault, test, branch) in cases {
         let code = [&field, test, &[branch, 0x4E71]].concat();

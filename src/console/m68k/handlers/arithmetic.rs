@@ -132,7 +132,8 @@ impl<B: M68kBus> M68k<B> {
 
     /// CMPM.
     pub(crate) fn compare_memory<const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
-        let (source, target) = (low_field(opcode), high_field(opcode));
+        let source = low_field(opcode);
+        let target = high_field(opcode);
         let address = *self.address_register(source);
         // The source steps a word at a time, each step ahead of its read.
         *self.address_register(source) = address.wrapping_add(stride(SIZE, source).min(2));

@@ -99,7 +99,8 @@ impl<B: M68kBus> M68k<B> {
 
     /// RTR.
     pub(crate) fn return_and_restore(&mut self, _: u16) -> Outcome {
-        let (flags, target) = (self.pop::<WORD>()?, self.pop::<LONG>()?);
+        let flags = self.pop::<WORD>()?;
+        let target = self.pop::<LONG>()?;
         self.registers.flags.set_bits(flags as u16);
         self.jump(target, 0)
     }

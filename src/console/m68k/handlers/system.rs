@@ -71,7 +71,8 @@ impl<B: M68kBus> M68k<B> {
     /// RTE.
     pub(crate) fn return_from_exception(&mut self, _: u16) -> Outcome {
         self.require_supervisor()?;
-        let (status, target) = (self.pop::<WORD>()?, self.pop::<LONG>()?);
+        let status = self.pop::<WORD>()?;
+        let target = self.pop::<LONG>()?;
         self.load_status(status as u16);
         self.jump(target, 0)
     }
