@@ -1,16 +1,29 @@
-//! Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or in
-//! Windows' Latin-1, with any kind of line ending.
+//! Reads text as editors save it: UTF-8, UTF-16 with its byte-order mark, or Windows-1252, with any
+//! kind of line ending. `chardetng` tells the encoding.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 pub(crate) const BACKSLASH_CURE: &str = "; write a path with /, or in 'single quotes'";
+const NOT_TEXT: &str = "it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8";
+/// `chardetng` takes its hint as a country's domain. Any in western Europe favours Windows-1252,
+/// where a short file has too few letters to go by.
+const WESTERN_EUROPE: &[u8] = b"fr";
 
 /// The text of a file of at most `limit` bytes, with every line ending in `\n`.
 pub(crate) fn read(path: &Path, limit: u64) -> io::Result<String> {
-    read_bytes(path, limit).map(|bytes| decode(&bytes))
+    let text = decode(&read_bytes(path, limit)?);
+    match why_not_text(&text) {
+        Some(cause) => Err(io::Error::new(io::ErrorKind::InvalidData, cause)),
+        None => Ok(text),
+    }
+}
+
+/// No text has a zero for its first or second character.
+pub(crate) fn why_not_text(decoded: &str) -> Option<&'static str> {
+    decoded.chars().take(2).any(|character| character == '\0').then_some(NOT_TEXT)
 }
 
 /// A file's bytes. One that is longer than `limit` is refused without being read.
@@ -35,7 +48,13 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let (text, _, _) = guess_encoding(bytes).decode(bytes);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector reads only a few megabytes a second, and learns nothing from lines of ASCII.
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
+    }
+    detector.feed(&[], true);
+    let (text, _, _) = detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(bytes);
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\u{1A}', '\0']);
     if text.contains('\r') {
         text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
@@ -62,33 +81,45 @@ pub(crate) fn explain_toml(text: &str, error: &toml::de::Error) -> (usize, Strin
     (before + 1, cause)
 }
 
-/// The guess counts only where there is no byte-order mark.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=255, 0, _, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, _, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn wide(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(order).collect()
+    }
+
     #[test]
     fn every_way_of_saving_gives_the_same_text() {
-        let wide = |text: &str, order: fn(u16) -> [u8; 2]| -> Vec<u8> {
-            text.encode_utf16().flat_map(order).collect()
-        };
         for saved in [
+            "héros\nb\n".into(),
             "\u{FEFF}héros\r\nb\r\n".into(),
             b"h\xE9ros\rb\r".to_vec(),
             wide("\u{FEFF}héros\r\nb\r\n", u16::to_le_bytes),
-            wide("héros\nb\n", u16::to_le_bytes),
-            wide("héros\nb\n", u16::to_be_bytes),
+            wide("\u{FEFF}héros\nb\n", u16::to_be_bytes),
         ] {
             assert_eq!(decode(&saved), "héros\nb\n");
+        }
+    }
+
+    /// From U+00A0 on, Windows-1252 stores a character as its code point.
+    #[test]
+    fn one_accented_letter_is_enough_for_windows_1252() {
+        for letter in 'À'..='ÿ' {
+            for text in [format!("caf{letter}"), format!("name = \"pi{letter}ce\"\n")] {
+                let saved: Vec<u8> = text.chars().map(|character| character as u8).collect();
+                assert_eq!(decode(&saved), text);
+            }
+        }
+    }
+
+    #[test]
+    fn utf_16_without_its_mark_is_refused_by_name() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            std::fs::write(&file, wide("version = 1\n", order)).unwrap();
+            let error = read(file.path(), 1 << 10).unwrap_err();
+            assert!(error.to_string().contains("UTF-16 without a byte-order mark"), "{error}");
         }
     }
 }

@@ -68,6 +68,13 @@ const NM: &str = "00000000 A __DYNAMIC\n00000200 T main\tC:\\My Game\\héros.c:1
     e0ff0010 b lives.lto_priv.2\ne0ff0012 B _bend\n";
 
 #[test]
+fn a_listing_in_utf_16_without_its_mark_is_refused_by_name() {
+    let wide: Vec<u8> = NM.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let error = Symbols::parse(Path::new("game.lst"), &wide, &[]).err().unwrap();
+    assert!(error.to_string().contains("UTF-16 without a byte-order mark"), "{error}");
+}
+
+#[test]
 fn nm_listings_are_read_however_they_were_saved() {
     let wide: Vec<u8> = format!("\u{FEFF}{}", NM.replace('\n', "  \r\n "))
         .encode_utf16()

@@ -77,6 +77,8 @@ impl fmt::Display for Format {
     }
 }
 
+const WHAT_TO_GIVE: &str = "give an ELF, a symbol.txt, a map of GNU ld or vlink, or the symbols or listing of asm68k, AS, asmx, GNU as, vasm or WLA DX";
+
 pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, String> {
     let mut symbols = Symbols::default();
     let mut segments = Vec::new();
@@ -90,14 +92,18 @@ pub(super) fn read(name: &str, bytes: &[u8], rom: &[u8]) -> Result<Symbols, Stri
     } else if deb2::read(bytes, &mut symbols) {
         Some(Format::Embedded)
     } else {
+        let text = text_file::decode(bytes);
+        if let Some(cause) = text_file::why_not_text(&text) {
+            return Err(format!("no symbols found: {cause}, or {WHAT_TO_GIVE}"));
+        }
         // Text that was copied from a web page has spaces that do not break.
-        read_text(name, &text_file::decode(bytes).replace('\u{A0}', " "), rom, &mut symbols)?
+        read_text(name, &text.replace('\u{A0}', " "), rom, &mut symbols)?
     };
     let is_empty = symbols.functions.is_empty()
         && symbols.variables.is_empty()
         && symbols.constants.is_empty();
     if format.is_none() || (is_empty && segments.is_empty()) {
-        return Err("no symbols found; give an ELF, a symbol.txt, a map of GNU ld or vlink, or the symbols or listing of asm68k, AS, asmx, GNU as, vasm or WLA DX".into());
+        return Err(format!("no symbols found; {WHAT_TO_GIVE}"));
     }
     symbols.format = format.filter(|_| !is_empty);
     symbols.finish();

@@ -1,12 +1,14 @@
 //! A project's text files, places in them, and the mistakes that point at those places.
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use std::fs;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 use unicode_normalization::UnicodeNormalization;
 
 pub(crate) const EXTENSION: &str = "game";
+/// The hint that makes `chardetng` favour Windows-1252 in a short file.
+const WESTERN_EUROPE: &[u8] = b"fr";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Span {
@@ -93,7 +95,7 @@ impl Sources {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 self.read_folder(&path, &format!("{prefix}{name}/"))?;
             } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case(EXTENSION)) {
-                let text = decode(&fs::read(&path).map_err(|error| unreadable(&path, error))?);
+                let text = read_text(&path).map_err(|error| unreadable(&path, error))?;
                 let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
                 let line_starts = std::iter::once(0).chain(breaks).collect();
                 self.files.push(File { name: format!("{prefix}{name}"), text, line_starts });
@@ -143,21 +145,23 @@ impl Sources {
     }
 }
 
-/// Text as editors save it: UTF-8, UTF-16 or Windows' Latin-1, with any kind of line ending.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    let guess = match bytes {
-        [1..=255, 0, _, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, _, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    };
-    let text =
-        guess.decode(bytes).0.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+/// Text as editors save it: UTF-8, UTF-16 with its byte-order mark, or Windows-1252, with any kind
+/// of line ending.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    let bytes = fs::read(path)?;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    let (text, _, _) = detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(&bytes);
+    if text.chars().take(2).any(|letter| letter == '\0') {
+        let cause = "it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8";
+        return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+    }
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     let shown = |letter: &char| !matches!(letter, '\u{FEFF}' | '\u{200B}');
     let spaced = |letter: char| {
         if letter.is_control() && !matches!(letter, '\n' | '\t') { ' ' } else { letter }
     };
-    text.nfc().filter(shown).map(spaced).collect()
+    Ok(text.nfc().filter(shown).map(spaced).collect())
 }
 
 /// The end of a message about an unknown name.

@@ -32,6 +32,18 @@ pub fn rebuilt(name: &str) -> Rom {
 }
 
 #[test]
+fn windows_1252_is_read_and_utf_16_without_its_mark_is_refused_by_name() {
+    let western = project("windows-1252", b"game \"G\"\nscene first { place Pi\xE8ce at 0, 0 }");
+    let wide: Vec<_> = TEMPLATE.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let unmarked = project("unmarked", wide);
+    for (folder, expected) in [(western, "Pièce"), (unmarked, "UTF-16 without a byte-order mark")]
+    {
+        let said = text(&try_build(&folder, &folder.join("out"), &[]).stderr);
+        assert!(said.contains(expected), "{said}");
+    }
+}
+
+#[test]
 fn a_project_gives_the_same_files_wherever_and_however_it_is_saved() {
     let source = TEMPLATE.replace("COINS", "PIÈCES").replace("Hero", "Héros");
     let clean = Rom::of("clean", &source);
