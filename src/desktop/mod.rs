@@ -5,6 +5,7 @@
 
 mod actions;
 mod app;
+mod clipboard;
 mod dialogs;
 mod file_dialog;
 mod file_watch;

@@ -1,6 +1,7 @@
 //! The winit event loop: it wakes for the next frame, passes input on, and draws.
 
 use super::app::App;
+use super::clipboard::Clipboard;
 use super::graphics::{FrameContents, Graphics};
 use super::input::game_pads::GamePads;
 use anyhow::{Context, anyhow};
@@ -40,6 +41,7 @@ struct OpenWindow {
     window: Arc<Window>,
     /// Its clipboard must go before `graphics`, which keeps the display's connection open in a panic.
     egui: egui_winit::State,
+    clipboard: Option<Clipboard>,
     graphics: Graphics,
     /// What egui has changed since the last frame was drawn.
     textures: egui::TexturesDelta,
@@ -148,7 +150,7 @@ impl OpenWindow {
         let graphics = Graphics::new(window.clone(), events.owned_display_handle())?;
         let context = egui::Context::default();
         super::theme::apply(&context);
-        let egui = egui_winit::State::new(
+        let mut egui = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
             &window,
@@ -157,6 +159,7 @@ impl OpenWindow {
             graphics.largest_texture_side(),
         );
         Ok(Self {
+            clipboard: Clipboard::connect(&window, &mut egui),
             window,
             graphics,
             egui,
@@ -207,7 +210,14 @@ impl OpenWindow {
 
     fn run_egui(&mut self, app: &mut App) -> Vec<egui::epaint::ClippedShape> {
         let context = self.egui.egui_ctx().clone();
-        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| app.show(ui));
+        let mut input = self.egui.take_egui_input(&self.window);
+        if let Some(clipboard) = &mut self.clipboard {
+            clipboard.fill_pastes(&mut input.events);
+        }
+        let mut output = context.run_ui(input, |ui| app.show(ui));
+        if let Some(clipboard) = &mut self.clipboard {
+            clipboard.take_copies(&mut output.platform_output);
+        }
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let viewport = output.viewport_output.get(&egui::ViewportId::ROOT);
         self.repaint_at = viewport.and_then(|root| Instant::now().checked_add(root.repaint_delay));

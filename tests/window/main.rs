@@ -234,16 +234,44 @@ fn sound_reaches_the_device_and_the_game_outlives_it() {
     assert!(wait_for("the exit", || window.0.try_wait().unwrap()).success());
 }
 
+impl Desk {
+    /// A window that is paused at frame 29, with the pointer over the field of the Watches panel.
+    fn open_watches(&self) -> Process {
+        let layout = include_str!("../fixtures/window-v1.toml").replace("\"Log\"", "\"Watches\"");
+        fs::create_dir(self.file("settings")).unwrap();
+        fs::write(self.file("settings/window.toml"), layout).unwrap();
+        let window = Process(self.megascope("run rom.bin --debug --pause-at 30").spawn().unwrap());
+        self.expect_frame(30);
+        self.xdotool("search --name Megascope windowfocus --sync mousemove 800 90 key comma");
+        self.expect_frame(29);
+        window
+    }
+}
+
+#[test]
+fn text_is_pasted_from_another_program_and_copied_to_one() {
+    let desk = Desk::new();
+    let _window = desk.open_watches();
+    let xclip = |arguments: &[&str]| {
+        let mut command = Command::new("xclip");
+        command.args(["-selection", "clipboard"]).args(arguments).current_dir(&desk.folder);
+        command.env("DISPLAY", &desk.display).stderr(Stdio::null());
+        command
+    };
+    let clipboard_holds =
+        |text: &str| (xclip(&["-out"]).output().unwrap().stdout == text.as_bytes()).then_some(());
+    fs::write(desk.file("copied.txt"), "12").unwrap();
+    let copied = xclip(&["-in", "copied.txt"]).stdout(Stdio::null()).status();
+    assert!(copied.expect("this test needs xclip; tools/test installs it").success());
+    wait_for("the other program's copy", || clipboard_holds("12"));
+    desk.xdotool("click 1 key ctrl+v 3 ctrl+a ctrl+c");
+    wait_for("the window's copy", || clipboard_holds("123"));
+}
+
 #[test]
 fn keys_that_come_before_the_next_frame_still_go_to_the_field() {
     let desk = Desk::new();
-    let layout = include_str!("../fixtures/window-v1.toml").replace("\"Log\"", "\"Watches\"");
-    fs::create_dir(desk.file("settings")).unwrap();
-    fs::write(desk.file("settings/window.toml"), layout).unwrap();
-    let _window = Process(desk.megascope("run rom.bin --debug --pause-at 30").spawn().unwrap());
-    desk.expect_frame(30);
-    desk.xdotool("search --name Megascope windowfocus --sync mousemove 800 90 key comma");
-    desk.expect_frame(29);
+    let _window = desk.open_watches();
     // In the game, each of these periods would be a step forward.
     desk.xdotool("click 1 key --delay 0 1 period 5 Return 2 period 5 Escape comma");
     desk.expect_frame(28);
