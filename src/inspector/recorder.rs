@@ -37,8 +37,8 @@ fn state_path(recording: &Path) -> PathBuf {
 
 impl Recorder {
     pub fn new(path: PathBuf, older: Option<Recording>, inspector: &Inspector) -> Self {
-        let (stored_state, due) =
-            (inspector.play.first_state().cloned(), Instant::now() + SHORTEST_PERIOD);
+        let stored_state = inspector.play.first_state().cloned();
+        let due = Instant::now() + SHORTEST_PERIOD;
         Self { path, older, stored_state, due, written: None }
     }
 
@@ -61,7 +61,8 @@ impl Recorder {
         if now < self.due {
             return;
         }
-        let (started, part) = (Instant::now(), self.part(inspector));
+        let started = Instant::now();
+        let part = self.part(inspector);
         if self.written.as_ref() != Some(&part.recording) && !is_stream(&self.path) {
             let _ = self.store_state(&part);
             // Waiting for the disk would make the game stutter.

@@ -37,7 +37,8 @@ fn a_crash_is_reported_and_the_run_ends() {
     let shell = Shell::new();
     // With an odd stack pointer, the address error of an odd entry point cannot be handled.
     let mut rom = std::fs::read(project_file("roms/star-catcher/rom.bin")).unwrap();
-    (rom[3], rom[7]) = (1, 1);
+    rom[3] = 1;
+    rom[7] = 1;
     shell.write("crash.bin", rom);
     for line in ["run crash.bin --headless --frames 5", "inspect crash.bin --frame 4"] {
         let (status, _, errors) = shell.try_run(line);

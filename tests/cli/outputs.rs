@@ -19,8 +19,8 @@ fn a_headless_run_writes_what_is_asked_for() {
     assert_eq!(plain["samples"], sound.duration());
     assert_eq!(plain["picture_crc"], inspected["picture_crc"]);
 
-    let (game, ram) =
-        (&shell.json("inspect stars.elf --frame 39")["tables"]["game"][0], shell.read("a.ram"));
+    let game = &shell.json("inspect stars.elf --frame 39")["tables"]["game"][0];
+    let ram = shell.read("a.ram");
     let ticks = ram[game["address"].as_u64().unwrap() as usize & 0xFFFF..].first_chunk().unwrap();
     assert_eq!(game["fields"]["ticks"], u32::from_be_bytes(*ticks));
 }

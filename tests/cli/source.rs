@@ -8,7 +8,8 @@ const PLAY: &str = "--frame 300 --press start@30 --press right@40+20";
 
 /// With the project in the folder `beach`.
 fn shell() -> Shell {
-    let (shell, project) = (Shell::new(), project_file("roms/crab-beach"));
+    let shell = Shell::new();
+    let project = project_file("roms/crab-beach");
     for entry in walkdir::WalkDir::new(&project) {
         let entry = entry.unwrap();
         let copy = shell.path("beach").join(entry.path().strip_prefix(&project).unwrap());

@@ -9,7 +9,8 @@ use super::program::*;
 fn load_random_z80(program: &mut Program, random: &mut Rng) {
     let mut code = vec![0x31, 0x00, 0x1F, 0xED, 0x56];
     while code.len() < 0x48 {
-        let (low, high) = (random.u8(..), random.u8(0x80..));
+        let low = random.u8(..);
+        let high = random.u8(0x80..);
         code.extend(match random.u8(..9) {
             0 => vec![0x3A, low, high],
             1 => vec![0x3C, 0x32, low, high],
@@ -35,7 +36,8 @@ pub fn random_port_writes(random: &mut Rng) -> Program {
     load_random_z80(&mut program, random);
     let again = program.words(&[0x46FC, 0x2000]).here();
     for _ in 0..150 {
-        let (byte, word) = (random.u8(..), random.u16(..));
+        let byte = random.u8(..);
+        let word = random.u16(..);
         match random.u8(..24) {
             0..4 => program.register(random.u8(2..24), byte),
             4 => program.register(1, byte | 0x14).register(0, random.u8(..) & !2),
@@ -81,7 +83,9 @@ pub fn random_sprites(random: &mut Rng) -> Program {
     for _ in 0..0x200 {
         program.write_word(VDP_DATA, if random.u8(..8) == 0 { random.u16(..) } else { 0 });
     }
-    let (count, spread, sizes) = (random.u16(2..=64), random.u16(8..300), random.u16(1..=16));
+    let count = random.u16(2..=64);
+    let spread = random.u16(8..300);
+    let sizes = random.u16(1..=16);
     program.command(1, TABLE);
     for number in 1..=count {
         let x = if random.u8(..12) == 0 { 0 } else { random.u16(100..460) };

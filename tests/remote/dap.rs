@@ -111,7 +111,8 @@ fn line_of(path: &Path, text: &str) -> usize {
 
 #[test]
 fn bad_messages_are_passed_over_and_the_log_and_a_fault_are_shown() {
-    let (mut editor, rom) = (Editor::start(), faulty_rom());
+    let mut editor = Editor::start();
+    let rom = faulty_rom();
     editor.write("noise\r\n\r\nContent-Length: -1\r\n\r\nContent-Length: 99999999999999\r\n\r\n");
     for bad in ["{", "[]", "", &"[".repeat(100_000), &" ".repeat(3 << 20)] {
         editor.send(bad);
@@ -232,7 +233,8 @@ fn the_console_assigns_and_memory_shows_it() {
 
 #[test]
 fn a_log_point_writes_its_line_and_never_stops() {
-    let (mut editor, path) = (Editor::launch(&game_file("rom.bin")), game_file("actors.c"));
+    let mut editor = Editor::launch(&game_file("rom.bin"));
+    let path = game_file("actors.c");
     let line = line_of(&path, "actor->x = FIX32((s32)x)");
     let points = json!([
         { "line": line, "logMessage": "{{{actor - actors}}} at {x}", "condition": "x > 130" },

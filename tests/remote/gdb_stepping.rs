@@ -40,7 +40,8 @@ impl Script {
         let commands: Vec<_> = self.commands.iter().map(String::as_str).chain(["kill"]).collect();
         let (answers, errors) = Server::start(&elf).answers(Some(&elf), &commands);
         for &(earlier, later) in &self.pairs {
-            let (command, shown) = (commands[later - 1], answers[later - 3..later].concat());
+            let command = commands[later - 1];
+            let shown = answers[later - 3..later].concat();
             assert!(answers[earlier].starts_with("at "), "{errors}");
             assert_eq!(answers[later], answers[earlier], "{flags}, {command} in\n{shown}{errors}");
         }

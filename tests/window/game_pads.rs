@@ -24,7 +24,8 @@ impl Input {
             Hat(code, value) => (3, 0x10 + code, if is_pressed { value } else { 0 }),
         };
         let time = [0; 2 * size_of::<usize>()];
-        let (kind, code) = (kind.to_ne_bytes(), code.to_ne_bytes());
+        let kind = kind.to_ne_bytes();
+        let code = code.to_ne_bytes();
         [&time[..], &kind, &code, &value.to_ne_bytes(), &time, &[0; 8]].concat()
     }
 }
@@ -45,7 +46,8 @@ fn buttons(first: u16, names: &'static str, places: &[u16]) -> Vec<(Input, &'sta
 
 /// Steps one frame with each input held, and reads from the recording what the console was given.
 fn expect(pad: &str, settings: &str, inputs: &[&[(Input, &str)]]) {
-    let (desk, inputs) = (Desk::new(), inputs.concat());
+    let desk = Desk::new();
+    let inputs = inputs.concat();
     assert!(Command::new("mkfifo").arg(desk.file("event0")).status().unwrap().success());
     fs::create_dir(desk.file("settings")).unwrap();
     fs::write(desk.file("settings/settings.toml"), settings).unwrap();

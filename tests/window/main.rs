@@ -214,7 +214,8 @@ fn sound_reaches_the_device_and_the_game_outlives_it() {
     let mut window = Process(desk.megascope("rom.bin").stderr(Stdio::null()).spawn().unwrap());
     let pipe = desk.file("speaker");
     let listener = std::thread::spawn(move || {
-        let (mut speaker, mut levels) = (fs::File::open(&pipe).unwrap(), HashSet::new());
+        let mut speaker = fs::File::open(&pipe).unwrap();
+        let mut levels = HashSet::new();
         let mut period = [0; 3072];
         while levels.len() < 2000 {
             speaker.read_exact(&mut period).unwrap();

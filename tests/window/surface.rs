@@ -34,7 +34,8 @@ fn survives_resizing(desk: &Desk, command: &mut Command) {
     let id = desk.xdotool("search --name Megascope");
     let id = id.trim();
     for step in 0..500 {
-        let (width, height) = (260 + step * 37 % 700, 230 + step * 53 % 500);
+        let width = 260 + step * 37 % 700;
+        let height = 230 + step * 53 % 500;
         desk.xdotool(&format!("windowsize {id} {width} {height}"));
     }
     desk.expect_drawing_and_quit(window);

@@ -60,7 +60,8 @@ fn no_fault_of_the_surface_hangs_or_ends_the_window() {
 
 #[test]
 fn a_hidden_window_still_serves_its_debugger() {
-    let (desk, sway) = (Desk::new(), Sway::new());
+    let desk = Desk::new();
+    let sway = Sway::new();
     // With no Vulkan driver, OpenGL draws.
     for vulkan_drivers in [None, Some(desk.file("no-driver.json"))] {
         let mut command = sway.megascope(&desk, "gdb rom.bin --port 0");

@@ -138,7 +138,8 @@ impl Registers {
 
     /// The user's and the supervisor's stack pointers.
     pub fn stack_pointers(&self) -> [u32; 2] {
-        let (active, inactive) = (self.stack_pointer(), self.inactive_stack_pointer);
+        let active = self.stack_pointer();
+        let inactive = self.inactive_stack_pointer;
         if self.supervisor { [inactive, active] } else { [active, inactive] }
     }
 

@@ -210,7 +210,8 @@ impl Vdp {
 
     /// Whether a line with these sprites is sure to raise no flag, and to leave masking unarmed.
     pub(super) fn sprites_leave_no_trace(&self, mut positions: u128, index: &SpriteIndex) -> bool {
-        let (mut rows, mut count) = ([SpriteRow::default(); MOST_PER_LINE], 0);
+        let mut rows = [SpriteRow::default(); MOST_PER_LINE];
+        let mut count = 0;
         let mut cells_left = self.sprite_capacity() / 2;
         while positions != 0 {
             let row = self.sprite_extent(index.list[positions.trailing_zeros() as usize]);
@@ -228,7 +229,8 @@ impl Vdp {
     pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
         let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
         self.sprites.lost_slots = 0;
-        (self.sprites.found, self.sprites.found_count) = ([0; MOST_PER_LINE], 0);
+        self.sprites.found = [0; MOST_PER_LINE];
+        self.sprites.found_count = 0;
         if scanned == 0 || self.beam.in_vertical_blank {
             return;
         }

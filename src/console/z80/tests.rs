@@ -69,7 +69,8 @@ fn an_interrupt_waits_for_the_instruction_after_ei() {
     for (mode, t_states, handler) in [(0, 13, 0x38), (1, 13, 0x38), (2, 19, 0x1234)] {
         let (mut board, mut cpu) = Board::new(&[EI, EI, 0], true);
         board.memory[0x40FF..0x4101].copy_from_slice(&[0x34, 0x12]);
-        (cpu.interrupt_mode, cpu.i) = (mode, 0x40);
+        cpu.interrupt_mode = mode;
+        cpu.i = 0x40;
         assert_eq!(board.run(&mut cpu, 3), 12);
         assert_eq!(board.run(&mut cpu, 1), t_states);
         assert_eq!((cpu.pc, cpu.r(), cpu.iff1, cpu.iff2), (handler, 4, false, false));

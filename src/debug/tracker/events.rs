@@ -96,7 +96,8 @@ impl<P: Probes> Tracker<P> {
         let record = &mut self.state.record;
         match reaction {
             Reaction::NamePhase(name) => {
-                let (stack, tick) = (&mut self.state.stack, record.tick(console.now()));
+                let stack = &mut self.state.stack;
+                let tick = record.tick(console.now());
                 let keeps_name = |span: u16| {
                     record.spans.get(usize::from(span)).is_some_and(|span| span.continued)
                         && record.label_of(span).is_some_and(|old| **old == *name)
@@ -108,7 +109,8 @@ impl<P: Probes> Tracker<P> {
             Reaction::Warn(text) => record.note(NoteKind::Warning, console.scanline(), text),
             Reaction::Stop(text) => {
                 record.note(NoteKind::Stop, console.scanline(), text.clone());
-                (self.halt, self.quiet_length) = (Some(text), 0);
+                self.halt = Some(text);
+                self.quiet_length = 0;
             }
         }
     }

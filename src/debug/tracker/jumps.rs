@@ -29,7 +29,8 @@ impl<P: Probes> Tracker<P> {
 
     /// Returns whether the jump went to another function.
     fn follow_tail_call(&mut self, at: &Arrival) -> bool {
-        let (stack, record) = (&mut self.state.stack, &mut self.state.record);
+        let stack = &mut self.state.stack;
+        let record = &mut self.state.record;
         let source = self.plan.stretch_at(at.from);
         let is_from_entry = source.start == at.from.get() && source.entry.is_function;
         // An entry of a jump table, or a vector in RAM, stands for its target.

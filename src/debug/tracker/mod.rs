@@ -200,9 +200,11 @@ impl Tracked {
 
     /// Cuts whatever is still going on at `end`, to go on from the next frame's start.
     fn close_record(&mut self, end: MasterClock, console: &Console) {
-        let (record, vdp) = (&mut self.record, &console.hardware().vdp);
+        let record = &mut self.record;
+        let vdp = &console.hardware().vdp;
         let length = record.tick(end);
-        (record.length, record.last_line) = (length, vdp.line_at(end));
+        record.length = length;
+        record.last_line = vdp.line_at(end);
         cut::mark_unfinished(record);
         let before = std::mem::replace(&mut self.dma_bytes_before, vdp.dma_bytes);
         record.dma_bytes = vdp.dma_bytes.saturating_sub(before) as u32;

@@ -129,7 +129,8 @@ fn a_packed_save_lands_where_the_game_will_look() {
 
 #[test]
 fn a_save_that_could_be_read_in_two_ways_says_so() {
-    let (short, long) = (random_bytes(100, 16), random_bytes(16 * KIB, 17));
+    let short = random_bytes(100, 16);
+    let long = random_bytes(16 * KIB, 17);
     let small_words = spread(&short, Some(0));
     let swapped = short.iter().flat_map(|&byte| [byte, 0]).collect::<Vec<_>>();
     for (file, cause, start) in [

@@ -140,7 +140,8 @@ fn draw_in_blocks<const SHADED: bool>(
 ) {
     for start in (0..row.len()).step_by(BLOCK) {
         let start = start.min(row.len() - BLOCK);
-        let (block, mut indices) = (start..start + BLOCK, [0; BLOCK]);
+        let block = start..start + BLOCK;
+        let mut indices = [0; BLOCK];
         let sprites = &layers.sprites[block.clone()];
         let a = &layers.a[block.clone()];
         let b = &layers.b[block.clone()];

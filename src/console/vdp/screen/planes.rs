@@ -15,7 +15,8 @@ const TABLE_BYTES: usize = 0x2000;
 /// Tables by a name's top four bits: priority, palette and vertical flip. They measure faster than
 /// working these out for each cell.
 static ATTRIBUTES: [u64; 16] = {
-    let (mut table, mut top_bits) = ([0; 16], 0);
+    let mut table = [0; 16];
+    let mut top_bits = 0;
     while top_bits < 16 {
         table[top_bits] = attributes((top_bits as u16) << 12);
         top_bits += 1;
@@ -23,7 +24,8 @@ static ATTRIBUTES: [u64; 16] = {
     table
 };
 static ROW_AFTER_FLIP: [[u8; 16]; 8] = {
-    let (mut table, mut index) = ([[0; 16]; 8], 0);
+    let mut table = [[0; 16]; 8];
+    let mut index = 0;
     while index < 8 * 16 {
         table[index / 16][index % 16] = ((index / 16) ^ (index % 2 * 7)) as u8;
         index += 1;
