@@ -22,6 +22,7 @@ pub(crate) enum Meaning {
 
 impl Encoding {
     /// `None` for a type that is not a scalar.
+    #[inline(always)]
     pub(crate) fn of(types: &Types, type_id: TypeId, bits: Option<Bits>) -> Option<Self> {
         let size = types.size(type_id);
         let meaning = match *types.kind(type_id) {

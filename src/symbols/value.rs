@@ -214,6 +214,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A scalar as its type shows it.
+    #[inline(always)]
     pub(crate) fn typed(&self, scalar: Scalar, type_id: TypeId) -> Value {
         match (self.types.kind(type_id), type_id.pointee(), scalar) {
             (Kind::Enum { values, .. }, _, Scalar::Integer(value)) => enumerator(values, value)
@@ -234,6 +235,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(always)]
     fn nested_cell(&mut self, place: Place, depth: usize) -> Cell {
         Cell {
             value: self.value(place, depth).unwrap_or_else(Value::Unreadable),
@@ -248,16 +250,23 @@ impl<'a> Reader<'a> {
             .skip_while(|&byte| byte != 0)
     }
 
+    #[inline(always)]
     fn value(&mut self, place: Place, depth: usize) -> Result<Value, Fault> {
-        let types = self.types;
         self.cells_left = self
             .cells_left
             .checked_sub(1)
             .filter(|_| depth < DEEPEST_NESTING)
             .ok_or(Fault::TooMuch)?;
-        if let Some(encoding) = Encoding::of(types, place.type_id, place.bits) {
+        if let Some(encoding) = Encoding::of(self.types, place.type_id, place.bits) {
             return Ok(self.typed(encoding.load(self.machine, place.location)?, place.type_id));
         }
+        self.compound_value(place, depth)
+    }
+
+    /// Kept apart so that a scalar, which most cells are, is read without a call.
+    #[inline(never)]
+    fn compound_value(&mut self, place: Place, depth: usize) -> Result<Value, Fault> {
+        let types = self.types;
         let part =
             |offset, type_id, bits| Place::new(types, place.location.offset(offset), type_id, bits);
         match types.kind(place.type_id) {

@@ -67,7 +67,7 @@ impl ActorRules {
         let machine = &WithVisitLimit::new(machine);
         let drawing = Drawing::read(self, machine);
         let mut actors = Vec::<Actor>::new();
-        let mut places = HashMap::new();
+        let mut places = HashMap::with_hasher(foldhash::fast::RandomState::default());
         for table in &self.tables {
             // A table that a fault cuts short still has the rows before it, and shows the fault.
             let _ = table.shape.rows.walk(machine, &mut |row| {

@@ -226,6 +226,7 @@ impl TableDefinition {
         let place = |field: &Field| {
             Place::new(&scope.types, found.location.offset(field.offset), field.type_id, field.bits)
         };
+        row.cells.reserve_exact(self.fields.len() + self.shape.row.columns.len());
         row.cells.extend(self.fields.iter().map(|field| reader.cell(place(field))));
         row.cells.extend(
             self.shape.row.columns.iter().map(|(_, column)| column.cell_for(reader, Some(found))),

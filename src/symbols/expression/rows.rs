@@ -7,12 +7,15 @@ use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::{TypeId, Types};
 use crate::symbols::value::{Fault, Scalar, is_wild};
+use foldhash::fast::RandomState;
 use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 /// One for each byte of work RAM.
 pub(crate) const MOST_ROWS: usize = 1 << 16;
+/// As many as the VDP has sprites. A longer list makes more room for itself.
+const USUAL_LIST_ROWS: usize = 80;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Row {
@@ -239,7 +242,8 @@ impl Rows {
             Walk::Links { first, next, child, until, is_circular } => {
                 let Some(head) = start_of(context, first)? else { return Ok(()) };
                 let mut waiting = vec![(head, 0)];
-                let mut seen = HashSet::new();
+                let mut seen =
+                    HashSet::with_capacity_and_hasher(USUAL_LIST_ROWS, RandomState::default());
                 while let Some((location, depth)) = waiting.pop() {
                     context.count_visit()?;
                     let row = self.row_at(context, seen.len() as i64, location, depth);
