@@ -1,6 +1,7 @@
 //! Going on with a game's next build, without a window.
 
 use super::*;
+use crate::debug::save_state::SaveState;
 use crate::inspector::breakpoints::{Breakpoint, Trigger};
 use crate::inspector::reload::{GameSource, Replay};
 
@@ -47,4 +48,14 @@ fn breakpoints_that_one_build_has_no_names_for_come_back_in_the_next() {
     assert_eq!(last.breakpoints.all()[0].asked, in_function);
     assert!(last.breakpoints.frame_end.conditions().eq(["game.ticks == 9"]));
     assert!(last.breakpoints.frame_end.on_lag);
+}
+
+#[test]
+fn a_play_that_began_at_a_state_is_replayed_from_power_on() {
+    let bytes = after(70, demo(PLAY)).play.state().to_bytes();
+    let state = Some(SaveState::from_bytes(&bytes, &demo_game().rom).unwrap());
+    let mut loaded = after(10, inspect(demo_game(), Start { state, ..start(&[]) }));
+    let replay = Replay::of(&loaded.play, 79).unwrap();
+    let (next, _) = reload(&mut loaded, demo_game(), Some(&replay));
+    assert!(after(80, next).console().state() == after(80, demo(PLAY)).console().state());
 }
