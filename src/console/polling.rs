@@ -5,7 +5,7 @@
 //! time, and two real turns after a skip leave the registers as if none had been missed.
 
 use super::address::Address;
-use super::board::Board;
+use super::board::{Board, CARTRIDGE_WORDS};
 use super::m68k::Registers;
 use super::m68k::instruction::{
     BinaryOperation, BitOperation, Condition, Displacement, ExtensionWords, Form, Instruction,
@@ -24,10 +24,24 @@ pub(super) struct PollingLoop {
 
 impl PollingLoop {
     /// The loop that the next instruction is part of.
-    #[inline]
-    pub fn around(registers: &Registers, board: &Board) -> Option<Self> {
+    #[inline(always)]
+    pub fn around(registers: &Registers, board: &mut Board) -> Option<Self> {
         let pc = Address::new(registers.pc());
-        let found = Reader::new(pc, registers, board).read_to_loop_end(|target| target <= pc)?;
+        if board.busy_code.contains(pc) { None } else { Self::read_around(pc, registers, board) }
+    }
+
+    #[inline(never)]
+    fn read_around(pc: Address, registers: &Registers, board: &mut Board) -> Option<Self> {
+        let mut ahead = Reader::new(pc, registers, board);
+        let Some(found) = ahead.read_to_loop_end(|target| target <= pc) else {
+            if board.plain_word(pc).is_some() {
+                board.busy_code.insert(pc);
+            }
+            return None;
+        };
+        if ahead.met_unreadable_word {
+            return None;
+        }
         // From the head on, the same branch must end it, and the next instruction must be in it.
         let mut reader = Reader::new(found.head, registers, board);
         let is_whole = reader.read_to_loop_end(|target| target == found.head)? == found;
@@ -39,13 +53,48 @@ impl PollingLoop {
     }
 }
 
+/// The addresses in ROM from which the code leads to no polling loop, whatever the registers hold.
+/// Most slices start in such code, and reading it again each time would miss the host's caches.
+pub(super) struct BusyCode {
+    /// A bit for each word of the cartridge.
+    bits: Vec<u64>,
+}
+
+impl Default for BusyCode {
+    fn default() -> Self {
+        Self { bits: vec![0; CARTRIDGE_WORDS / u64::BITS as usize] }
+    }
+}
+
+impl BusyCode {
+    #[inline(always)]
+    fn index_and_bit(address: Address) -> (usize, u64) {
+        let word = address.get() / 2;
+        ((word / u64::BITS) as usize, 1 << (word % u64::BITS))
+    }
+
+    #[inline(always)]
+    fn contains(&self, address: Address) -> bool {
+        let (index, bit) = Self::index_and_bit(address);
+        self.bits.get(index).is_some_and(|bits| bits & bit != 0)
+    }
+
+    /// Code in RAM may change, and lies past the last bit.
+    fn insert(&mut self, address: Address) {
+        let (index, bit) = Self::index_and_bit(address);
+        if let Some(bits) = self.bits.get_mut(index) {
+            *bits |= bit;
+        }
+    }
+}
+
 /// Follows the few instructions that polling loops are made of. A bit is "noisy" if it may differ
 /// between turns.
 struct Reader<'a> {
     registers: &'a Registers,
     board: &'a Board,
     next: Address,
-    /// An extension word lay outside plain ROM and RAM.
+    /// An extension word lay outside plain ROM and RAM, or an operand where reads cannot be skipped.
     met_unreadable_word: bool,
     /// For each data register, masks of its bits.
     noisy: [u32; 8],
@@ -87,6 +136,7 @@ impl<'a> Reader<'a> {
             && self.nearest_exit > found.tail
     }
 
+    /// Whether there is one depends on the code alone.
     fn read_to_loop_end(&mut self, closes_loop: impl Fn(Address) -> bool) -> Option<PollingLoop> {
         for _ in 0..MOST_INSTRUCTIONS {
             let tail = self.next;
@@ -181,6 +231,12 @@ impl<'a> Reader<'a> {
             Operand::AbsoluteLong => self.immediate(Size::Long),
             _ => return None,
         };
+        let noise = self.noise_in_memory(address, size);
+        self.met_unreadable_word |= noise.is_none();
+        Some(noise.unwrap_or(u32::MAX))
+    }
+
+    fn noise_in_memory(&self, address: u32, size: Size) -> Option<u32> {
         let noise_at =
             |offset| self.board.noise_in_word(Address::new(address).offset(offset)).map(u32::from);
         let is_even = address & 1 == 0;

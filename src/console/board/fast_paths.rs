@@ -10,7 +10,7 @@ use crate::console::clock::M68K_DIVIDER;
 use crate::console::m68k::{FunctionCode, M68kBus, Vector};
 use crate::console::observer::{Event, Watch};
 
-const CARTRIDGE_WORDS: usize = 0x20_0000;
+pub(in crate::console) const CARTRIDGE_WORDS: usize = 0x20_0000;
 const ACCESS_CYCLES: u64 = 4;
 /// Above every address, so that no access takes the path.
 const CLOSED: u32 = Address::MASK + 1;

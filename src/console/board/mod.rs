@@ -13,12 +13,15 @@ mod z80_side;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use fast_paths::CARTRIDGE_WORDS;
+
 use super::address::Address;
 use super::cartridge::{Cartridge, Rom};
 use super::clock::MasterClock;
 use super::memory::Memory;
 use super::observer::Event;
 use super::pads::Ports;
+use super::polling::BusyCode;
 use super::sound::{Mixer, Sound};
 use super::vdp::{Screen, Vdp};
 use super::{Model, Shortcuts};
@@ -55,6 +58,7 @@ pub(crate) struct Board {
     pub screen: Screen,
     pub mixer: Mixer,
     pub shortcuts: Shortcuts,
+    pub(super) busy_code: BusyCode,
     pub journal: Vec<(MasterClock, Event)>,
     pub faults_seen: u64,
     is_journalling: bool,
@@ -100,6 +104,7 @@ impl Board {
             hardware,
             rom,
             shortcuts: Shortcuts::ALL,
+            busy_code: BusyCode::default(),
             journal: Vec::new(),
             faults_seen: 0,
             is_journalling: false,

@@ -108,6 +108,10 @@ impl OpcodeClasses {
 
     #[inline(always)]
     pub fn of(&self, opcode: u16) -> Class {
-        self.classes[usize::from(opcode)]
+        // The small table is in the host's cache, and the large one seldom is.
+        match self.attention(opcode) {
+            Attention::Never => Class::Plain,
+            _ => self.classes[usize::from(opcode)],
+        }
     }
 }
