@@ -39,7 +39,7 @@ impl PollingLoop {
             }
             return None;
         };
-        if ahead.met_unreadable_word {
+        if ahead.reads_unskippable_word {
             return None;
         }
         // From the head on, the same branch must end it, and the next instruction must be in it.
@@ -55,6 +55,7 @@ impl PollingLoop {
 
 /// The addresses in ROM from which the code leads to no polling loop, whatever the registers hold.
 /// Most slices start in such code, and reading it again each time would miss the host's caches.
+/// An address that is here wrongly, as when its loop ran on into a switched bank, only loses a skip.
 pub(super) struct BusyCode {
     /// A bit for each word of the cartridge.
     bits: Vec<u64>,
@@ -94,8 +95,8 @@ struct Reader<'a> {
     registers: &'a Registers,
     board: &'a Board,
     next: Address,
-    /// An extension word lay outside plain ROM and RAM, or an operand where reads cannot be skipped.
-    met_unreadable_word: bool,
+    /// An extension word or an operand lies where reads cannot be skipped.
+    reads_unskippable_word: bool,
     /// For each data register, masks of its bits.
     noisy: [u32; 8],
     written: [u32; 8],
@@ -113,7 +114,7 @@ impl<'a> Reader<'a> {
             registers,
             board,
             next: start,
-            met_unreadable_word: false,
+            reads_unskippable_word: false,
             noisy: [0; 8],
             written: [0; 8],
             read_before_written: [0; 8],
@@ -132,7 +133,7 @@ impl<'a> Reader<'a> {
             .any(|(written, read)| written & read != 0);
         !carries_over
             && !self.branched_on_noise
-            && !self.met_unreadable_word
+            && !self.reads_unskippable_word
             && self.nearest_exit > found.tail
     }
 
@@ -232,7 +233,7 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let noise = self.noise_in_memory(address, size);
-        self.met_unreadable_word |= noise.is_none();
+        self.reads_unskippable_word |= noise.is_none();
         Some(noise.unwrap_or(u32::MAX))
     }
 
@@ -272,8 +273,67 @@ impl ExtensionWords for Reader<'_> {
     #[inline]
     fn next_word(&mut self) -> u16 {
         let word = self.board.plain_word(self.next);
-        self.met_unreadable_word |= word.is_none();
+        self.reads_unskippable_word |= word.is_none();
         self.next = self.next.offset(2);
         word.unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::console::Model;
+    use crate::console::cartridge::Rom;
+    use crate::console::region::Region;
+
+    const CODE: u32 = 0x200;
+    const WORK_RAM: u32 = 0xFF_0000;
+    const PAD_DATA: u32 = 0xA1_0003;
+    /// `tst.b (a0)`, and `beq` back to it.
+    const WAIT: [u8; 4] = [0x4A, 0x10, 0x67, 0xFC];
+    /// `addq.w #1,d0`, and `bne` back to it.
+    const COUNT: [u8; 4] = [0x52, 0x40, 0x66, 0xFC];
+
+    fn board_with(code: [u8; 4]) -> Board {
+        let mut bytes = vec![0; 0x400];
+        bytes[CODE as usize..][..4].copy_from_slice(&code);
+        Board::new(Rom::new(bytes), Model::new(Region::Us))
+    }
+
+    fn loop_at(pc: u32, a0: u32, board: &mut Board) -> Option<PollingLoop> {
+        let mut registers = Registers::default();
+        registers.set_pc(pc, [0; 2]);
+        registers.general[8] = a0;
+        PollingLoop::around(&registers, board)
+    }
+
+    fn two_instructions_from(head: u32) -> Option<PollingLoop> {
+        Some(PollingLoop { head: Address::new(head), tail: Address::new(head + 2) })
+    }
+
+    #[test]
+    fn a_loop_that_works_is_remembered_as_busy() {
+        let mut board = board_with(COUNT);
+        assert_eq!(loop_at(CODE, WORK_RAM, &mut board), None);
+        assert!(board.busy_code.contains(Address::new(CODE)));
+        assert!(!board.busy_code.contains(Address::new(CODE + 2)));
+    }
+
+    #[test]
+    fn a_loop_that_once_read_a_pad_is_found_when_it_reads_ram() {
+        for pc in [CODE, CODE + 2] {
+            let mut board = board_with(WAIT);
+            assert_eq!(loop_at(pc, PAD_DATA, &mut board), None);
+            assert_eq!(loop_at(pc, WORK_RAM, &mut board), two_instructions_from(CODE));
+        }
+    }
+
+    #[test]
+    fn code_in_ram_is_read_afresh() {
+        let mut board = board_with(COUNT);
+        board.hardware.work_ram[..4].copy_from_slice(&COUNT);
+        assert_eq!(loop_at(WORK_RAM, WORK_RAM + 8, &mut board), None);
+        board.hardware.work_ram[..4].copy_from_slice(&WAIT);
+        assert_eq!(loop_at(WORK_RAM, WORK_RAM + 8, &mut board), two_instructions_from(WORK_RAM));
     }
 }
