@@ -12,13 +12,16 @@ HARNESS = harness/start.S harness/video.c
 
 RULES = $(basename $(wildcard rules/*.c))
 LAYOUTS = array counted range pointers list parallel
+GAMES = $(patsubst %/main.c,%,$(wildcard explore/*/main.c))
 
 hardware: $(patsubst %.c,$(OUT)/%.bin,$(wildcard hardware/*.c))
 # For each rule of the checker, a ROM that breaks it and a near twin that is clean.
 rules: $(RULES:%=$(OUT)/%.broken.elf) $(RULES:%=$(OUT)/%.clean.elf)
 # One game, with its enemies kept in each of the ways that discovery knows.
 discovery: $(LAYOUTS:%=$(OUT)/discovery/%.elf)
-.PHONY: hardware rules discovery
+# For the search, each game with five bugs deep in it, and its twin with none.
+explore: $(GAMES:%=$(OUT)/%.broken.elf) $(GAMES:%=$(OUT)/%.clean.elf)
+.PHONY: hardware rules discovery explore
 
 $(OUT)/hardware/save-ram.bin $(OUT)/rules/save-ram-undeclared.clean.elf: CFLAGS += -DSAVE_RAM
 $(OUT)/hardware/mapper.bin: CFLAGS += -DMAPPER
@@ -38,4 +41,10 @@ $(OUT)/rules/%.elf: $(wildcard harness/* rules/*) Makefile
 $(OUT)/discovery/%.elf: $(wildcard harness/* discovery/*) Makefile
 	mkdir -p $(@D)
 	$(CROSS)gcc $(CFLAGS) -g $(LDFLAGS) -D$* $(HARNESS) discovery/game.c -o $@
+	$(CROSS)objcopy -O binary $@ $(OUT)/$*.bin
+
+$(OUT)/explore/%.elf: $(wildcard harness/* explore/*/*.[ch]) Makefile
+	mkdir -p $(@D)
+	$(CROSS)gcc $(CFLAGS) -g $(LDFLAGS) -Iexplore/kit -DBROKEN=$(if $(filter %.broken,$*),1,0) \
+		$(HARNESS) explore/kit/*.c explore/$(basename $*)/*.c -o $@
 	$(CROSS)objcopy -O binary $@ $(OUT)/$*.bin

@@ -1,4 +1,5 @@
 /* Collects the checks' results, and gives them on screen, in the KDebug log and in RAM. */
+#include "font.h"
 #include "harness.h"
 
 enum { MOST_CHECKS = 26, PASSED = 0x4F4B, FAILED = 0x4E4F };
@@ -10,13 +11,6 @@ volatile u16 verdict __attribute__((section(".bss.verdict")));
 static struct Check { const char *name; u32 actual; bool passed; } checks[MOST_CHECKS];
 static u16 check_count;
 static bool any_failed;
-
-/* Digits, then letters: an octal digit for each of five rows of three dots. */
-static const u16 font[] = {
-    075557, 026227, 071747, 071317, 055711, 074717, 074757, 071122, 075757, 075717, 025755, 065656,
-    034443, 065556, 074647, 074644, 034553, 055755, 072227, 011152, 055655, 044447, 057755, 065555,
-    025552, 065644, 025563, 065655, 034216, 072222, 055557, 055552, 055775, 055255, 055222, 071247,
-};
 
 void expect_between(const char *name, u32 actual, u32 lowest, u32 highest)
 {
@@ -43,17 +37,6 @@ void log_line(const char *text)
 {
     log_text(text);
     set_register(30, 0);
-}
-
-static void load_font(void)
-{
-    VDP_COMMAND = COMMAND(VRAM_WRITE, 32);
-    for (u16 glyph = 0; glyph < sizeof font / sizeof *font; glyph++)
-        for (u16 row = 0; row < 8; row++) {
-            static const u8 shifts[8] = {12, 9, 9, 6, 3, 3, 0, 15};
-            u16 dots = font[glyph] >> shifts[row];
-            LONG_AT(0xC00000) = (dots & 4 ? 0x11000000 : 0) | (dots & 2 ? 0x110000 : 0) | (dots & 1 ? 0x1100 : 0);
-        }
 }
 
 static void print(u16 column, u16 row, u16 colour, const char *text)
