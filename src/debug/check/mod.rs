@@ -2,6 +2,7 @@
 
 mod definedness;
 mod header;
+mod memory;
 mod picture;
 mod rules;
 mod site;
@@ -10,6 +11,7 @@ mod split_command;
 mod stack;
 mod video;
 
+pub(crate) use memory::{facts, inlined_library_calls};
 pub(crate) use rules::{Rule, Severity};
 
 use super::Moment;
@@ -121,6 +123,7 @@ pub(crate) struct Checker {
     stack: stack::StackCheck,
     video: video::VideoCheck,
     sound: sound::SoundCheck,
+    memory: memory::MemoryRules,
     /// The stack pointer and the program counter that the ROM's first two vectors give.
     first_stack: Address,
     first_instruction: Address,
@@ -132,7 +135,12 @@ pub(crate) struct Checker {
 
 impl Checker {
     /// Unless the console has not run yet, all of RAM counts as written.
-    pub fn new(console: &Console, symbols: Arc<Symbols>, is_at_power_on: bool) -> Self {
+    pub fn new(
+        console: &Console,
+        symbols: Arc<Symbols>,
+        facts: Arc<facts::EngineFacts>,
+        is_at_power_on: bool,
+    ) -> Self {
         let mut breaches = Breaches::default();
         header::check(&mut Reporter {
             breaches: &mut breaches,
@@ -153,6 +161,7 @@ impl Checker {
             stack: stack::StackCheck::new(console, &symbols, first_stack),
             video: video::VideoCheck::default(),
             sound: sound::SoundCheck::default(),
+            memory: memory::MemoryRules::new(console, facts, is_at_power_on),
             chain: CallChain::default(),
             seen_until: console.now(),
             symbols,
@@ -184,7 +193,8 @@ impl Checker {
     pub fn resume(&mut self, console: &Console, calls: &[Call]) {
         if console.now() != self.seen_until {
             let breaches = std::mem::take(&mut self.breaches);
-            *self = Self { breaches, ..Self::new(console, self.symbols.clone(), false) };
+            let facts = self.memory.facts();
+            *self = Self { breaches, ..Self::new(console, self.symbols.clone(), facts, false) };
         }
         self.chain.follow(calls);
     }
@@ -204,6 +214,7 @@ impl Watcher for Checker {
         let instruction = opcode.map(Instruction::of);
         if instruction.is_some_and(|it| self.is_restart(pc, it, console)) {
             self.stack.forget_data(console);
+            self.memory.forget_heap();
             self.video.picture = picture::PictureWatch::default();
         }
         let mut reporter = Reporter {
@@ -216,6 +227,7 @@ impl Watcher for Checker {
         };
         self.definedness.stepped(instruction, events, &mut reporter);
         self.stack.stepped(instruction, events, &mut reporter);
+        self.memory.stepped(step, events, calls, &mut reporter);
         for (_, event) in events {
             check_processor(event, opcode, &mut reporter);
             self.video.saw(event, &mut reporter);

@@ -61,6 +61,18 @@ rules! {
         "The stack and the data overwrite each other. Use less of either: smaller locals, no deep recursion.";
     UNINITIALISED_READ, Warning, "uninitialised-read",
         "A console's RAM starts with noise, which differs each time. Write the value first, or clear RAM at start-up.";
+    NULL_READ, Warning, "null-read",
+        "It gives a piece of the vector table, or of what follows that. Test the pointer first.";
+    USE_AFTER_FREE, Warning, "use-after-free",
+        "The next allocation may take that memory. Free a block after its last use, and then set the pointer to NULL.";
+    HEAP_HEADER, Error, "heap-header",
+        "A later allocation hangs, or hands out memory that is in use. Allocate more, or write less.";
+    RELEASED_SPRITE, Warning, "released-sprite",
+        "The next sprite that is added may take its place. Set the pointer to NULL on releasing it, and test that.";
+    SPRITE_TILES, Warning, "sprite-tiles",
+        "Those tiles and the sprites' overwrite each other. Load fewer or lower, or give the sprite engine less VRAM.";
+    ARRAY_OVERRUN, Warning, "array-overrun",
+        "That memory belongs to something else. Look at the loop's bounds: the last index is one less than the length.";
     TMSS, Error, "tmss",
         "Most consoles lock up. Start the header with SEGA, and write SEGA to 0xA14000 before using the VDP if the version is not 0.";
     DMA_CROSSES_128K, Error, "dma-crosses-128k",
@@ -96,6 +108,19 @@ rules! {
 impl Rule {
     pub fn name(self) -> &'static str {
         self.text.name
+    }
+
+    /// Whether a breach within a library is the mistake of the game's line that called it.
+    pub fn blames_the_caller(self) -> bool {
+        [
+            Self::NULL_READ,
+            Self::USE_AFTER_FREE,
+            Self::HEAP_HEADER,
+            Self::RELEASED_SPRITE,
+            Self::SPRITE_TILES,
+            Self::ARRAY_OVERRUN,
+        ]
+        .contains(&self)
     }
 }
 

@@ -339,6 +339,7 @@ impl<'a> Binder<'a> {
         probes.try_for_each(|probe| self.bind_probe(probe))?;
         self.bind_actors(section)?;
         self.bind_frame(section)?;
+        self.bind_check(&section.check)?;
 
         let mut chosen = HashSet::new();
         for part in section.part.iter().map(toml::Spanned::get_ref) {

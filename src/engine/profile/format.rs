@@ -132,6 +132,7 @@ pub(super) struct Section {
     pub(super) automatic_tables: Option<bool>,
     pub(super) gauges: Named<Gauge>,
     pub(super) probe: Vec<Spanned<Probe>>,
+    pub(super) check: Check,
     pub(super) part: Vec<Spanned<Section>>,
 }
 
@@ -231,4 +232,50 @@ pub(super) struct Probe {
     pub(super) warn: Option<Text>,
     pub(super) stop: Option<Text>,
     pub(super) optional: Option<bool>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Check {
+    pub(super) library: Texts,
+    pub(super) heap: Option<Heap>,
+    pub(super) sprite_pool: Option<SpritePool>,
+    pub(super) sprite_tiles: Option<SpriteTiles>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Heap {
+    pub(super) start: Text,
+    pub(super) reaches: Option<Text>,
+    pub(super) size: Text,
+    pub(super) in_use: Text,
+    #[serde(default)]
+    pub(super) free: Texts,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SpritePool {
+    #[serde(rename = "type")]
+    pub(super) sprite_type: Text,
+    pub(super) first: Text,
+    pub(super) count: Text,
+    pub(super) stride: Option<Text>,
+    pub(super) flags: Text,
+    pub(super) in_use: Text,
+    #[serde(default)]
+    pub(super) read_on_release: Texts,
+    pub(super) callback: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SpriteTiles {
+    pub(super) first: Text,
+    pub(super) count: Text,
+    pub(super) table: Text,
+    pub(super) game_loads: Option<Text>,
+    #[serde(default)]
+    pub(super) loaders: Texts,
 }

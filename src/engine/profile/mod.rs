@@ -2,6 +2,7 @@
 
 mod bind;
 mod bind_actors;
+mod bind_check;
 mod bind_frame;
 mod bind_names;
 mod bind_probe;
@@ -18,6 +19,7 @@ use super::actors::{Actor, ActorRules};
 use super::guess::SceneGuess;
 use super::tables::{Table, TableDefinition};
 use crate::console::address::Address;
+use crate::debug::check::facts::EngineFacts;
 use crate::symbols::Symbols;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::given::GivenName;
@@ -73,6 +75,8 @@ pub(crate) struct Profile {
     /// Loops in which all time is waiting, from their first address up to their second.
     pub(crate) wait_ranges: Vec<(Address, Address)>,
     pub(crate) probes: Vec<Probe>,
+    /// What the checker is told of the engine.
+    pub(crate) check: Arc<EngineFacts>,
     /// The number of per-frame tables, which `Machine::recorded` counts from zero.
     pub(crate) recorded_tables: usize,
     /// The optional things that this ROM lacks a name for.

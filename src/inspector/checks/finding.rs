@@ -2,7 +2,7 @@
 
 use crate::console::address::Address;
 use crate::debug::Moment;
-use crate::debug::check::{Breach, Rule, Severity};
+use crate::debug::check::{Breach, Rule, Severity, inlined_library_calls};
 use crate::engine::stack::{self, StackEntry};
 use crate::symbols::Symbols;
 use serde::Serialize;
@@ -46,6 +46,11 @@ impl Finding {
         let pc = breach.site.as_ref().map(|site| site.pc);
         let known = pc.filter(|&pc| symbols.function_at(pc).is_some());
         let places = known.map_or(Vec::new(), |pc| stack::describe(&[], pc, symbols));
+        let in_library = (pc.filter(|_| breach.rule.blames_the_caller()))
+            .map_or(0, |pc| inlined_library_calls(symbols, pc));
+        let place = places.get(in_library);
+        let stack = (breach.site.as_ref())
+            .map_or(Vec::new(), |site| stack::describe(&site.calls(), site.pc, symbols));
         Self {
             rule: breach.rule,
             severity: breach.rule.severity,
@@ -54,11 +59,10 @@ impl Finding {
             frame: breach.moment.frame,
             scanline: breach.scanline,
             pc,
-            function: places.first().map(|place| place.function.clone()),
-            file: places.first().and_then(|place| place.file.clone()),
-            line: places.first().and_then(|place| place.line),
-            stack: (breach.site.as_ref())
-                .map_or(Vec::new(), |site| stack::describe(&site.calls(), site.pc, symbols)),
+            function: place.map(|place| place.function.clone()),
+            file: place.and_then(|place| place.file.clone()),
+            line: place.and_then(|place| place.line),
+            stack: stack.into_iter().skip(in_library).collect(),
             moment: breach.moment,
             functions: places.into_iter().map(|place| place.function).collect(),
         }

@@ -24,7 +24,8 @@ impl Checks {
     pub fn start(&mut self, play: &Play) {
         let is_at_power_on = play.moment() == Moment::default();
         let symbols = play.game().symbols.clone();
-        self.checker = Some(Checker::new(play.console(), symbols, is_at_power_on));
+        let facts = play.game().profile.check.clone();
+        self.checker = Some(Checker::new(play.console(), symbols, facts, is_at_power_on));
     }
 
     pub fn stop(&mut self) {
