@@ -10,6 +10,9 @@ CFLAGS = -m68000 -mstrict-align -std=gnu11 -O1 -ffile-prefix-map="$(CURDIR)"=. -
 LDFLAGS = -nostdlib -static -T harness/rom.ld -Wl,--build-id=none,-z,noexecstack,-n,--fatal-warnings
 HARNESS = harness/start.S harness/video.c
 
+# The prefix puts the engine's source outside the game's folder, where a library's lies.
+ENGINE = -Iengine -ffile-prefix-map=engine=/engine -Wl,--defsym=_bend=bss_end engine/engine.c
+
 RULES = $(basename $(wildcard rules/*.c))
 LAYOUTS = array counted range pointers list parallel
 
@@ -22,6 +25,7 @@ discovery: $(LAYOUTS:%=$(OUT)/discovery/%.elf)
 
 $(OUT)/hardware/save-ram.bin $(OUT)/rules/save-ram-undeclared.clean.elf: CFLAGS += -DSAVE_RAM
 $(OUT)/hardware/mapper.bin: CFLAGS += -DMAPPER
+$(OUT)/mistakes/%.optimised.elf: CFLAGS += -O3 -flto
 
 $(OUT)/hardware/%.bin: hardware/%.c $(wildcard harness/*) Makefile
 	mkdir -p $(@D)
@@ -30,10 +34,17 @@ $(OUT)/hardware/%.bin: hardware/%.c $(wildcard harness/*) Makefile
 	rm $@.elf
 	chmod a-x $@
 
-$(OUT)/rules/%.elf: $(wildcard harness/* rules/*) Makefile
+$(OUT)/rules/%.elf: $(wildcard harness/* engine/* rules/*) Makefile
 	mkdir -p $(@D)
 	$(CROSS)gcc $(CFLAGS) -g $(LDFLAGS) -DBROKEN=$(if $(filter %.broken,$*),1,0) \
-		$(HARNESS) harness/subject.c rules/$(basename $*).c -o $@
+		$(HARNESS) harness/subject.c rules/$(basename $*).c -o $@ \
+		$(if $(shell grep engine.h rules/$(basename $*).c),$(ENGINE))
+
+# NUMBER.plain.elf or NUMBER.optimised.elf, which makes one of the game's mistakes with memory.
+$(OUT)/mistakes/%.elf: $(wildcard harness/* engine/* mistakes/*.c) Makefile
+	mkdir -p $(@D)
+	$(CROSS)gcc $(CFLAGS) -g $(LDFLAGS) -DMISTAKE=$(basename $*) -fno-aggressive-loop-optimizations \
+		-Wno-array-bounds $(HARNESS) harness/subject.c mistakes/game.c $(ENGINE) -o $@
 
 $(OUT)/discovery/%.elf: $(wildcard harness/* discovery/*) Makefile
 	mkdir -p $(@D)

@@ -16,7 +16,7 @@ fn each_rule_has_a_rom_that_breaks_it_and_a_clean_twin() {
     let shell = Shell::new();
     shell.make_test_rom("rules");
     let sources: Vec<_> = project_file("test-roms/rules").read_dir().unwrap().collect();
-    assert_eq!(sources.len(), 19);
+    assert_eq!(sources.len(), 25);
     for source in sources.into_iter().map(|entry| entry.unwrap().path()) {
         let rule = source.file_stem().unwrap().to_str().unwrap();
         assert_eq!(
@@ -54,6 +54,111 @@ fn each_rule_has_a_rom_that_breaks_it_and_a_clean_twin() {
         assert_eq!(Vec::from_iter(outermost), ["main", "subject"], "{rule}");
         assert_eq!(check(&shell, &format!("{broken} --allow {rule}:{function}")).1.len(), 0);
         assert_eq!(check(&shell, &format!("{broken} --allow {rule}:main")).1.len(), 1);
+    }
+}
+
+/// The findings of the game in `test-roms/mistakes`, as their rules and lines.
+fn mistakes_found(shell: &Shell, build: &str, options: &str) -> Vec<(String, Value)> {
+    let rom = format!("mistakes/{build}.elf");
+    shell.make_test_rom(&shell.path(&rom).display().to_string());
+    let findings = check(shell, &format!("{rom} --frames 70 {options}")).1;
+    let blame = |finding: &Value| {
+        assert_eq!(finding["stack"][0]["line"], finding["line"], "{build}");
+        (finding["rule"].as_str().unwrap().to_owned(), finding["line"].clone())
+    };
+    findings.iter().map(blame).collect()
+}
+
+#[test]
+fn each_mistake_with_memory_is_blamed_on_its_line_however_the_game_is_optimised() {
+    let shell = Shell::new();
+    let source = std::fs::read_to_string(project_file("test-roms/mistakes/game.c")).unwrap();
+    let marked = source.lines().zip(1..).filter_map(|(text, line)| {
+        let (number, rule) = text.strip_suffix(" */")?.rsplit_once("/* ")?.1.split_once(' ')?;
+        Some((number.parse().ok()?, vec![(rule.to_owned(), json!(line))]))
+    });
+    let cases: Vec<(u32, _)> = marked.chain([(0, vec![])]).collect();
+    assert_eq!(cases.len(), 22);
+    for (number, expected) in cases {
+        for build in ["plain", "optimised"].map(|kind| format!("{number}.{kind}")) {
+            assert_eq!(mistakes_found(&shell, &build, ""), expected, "{build}");
+        }
+    }
+}
+
+#[test]
+fn the_rules_of_memory_take_up_a_game_in_the_middle() {
+    let shell = Shell::new();
+    for (build, rules) in [("0.plain", &[][..]), ("13.plain", &["released-sprite"])] {
+        let from_power_on = mistakes_found(&shell, build, "");
+        assert_eq!(Vec::from_iter(from_power_on.iter().map(|found| &found.0)), rules);
+        for frame in 6..=12 {
+            shell.run(&format!("run mistakes/{build}.elf --frames {frame} --save-state middle"));
+            assert_eq!(
+                mistakes_found(&shell, build, "--load-state middle"),
+                from_power_on,
+                "{frame}"
+            );
+        }
+    }
+}
+
+const OWN_PROFILE: &str = r#"version = 2
+[tables.figures]
+list = "firstSprite"
+next = "next"
+tiles = ["attribut", 4]
+
+[check.heap]
+start = "&_bend"
+size = 0xFFFE
+in_use = 1
+
+[check.sprite_pool]
+type = "Sprite"
+first = "&spritesPool->bank->sprite"
+stride = "sizeof(Slot)"
+count = 8
+flags = "status"
+in_use = 0x8000
+read_on_release = "next"
+callback = "onFrameChange"
+
+[check.sprite_tiles]
+first = 1000
+count = 200
+table = "figures"
+game_loads = "!(status & 0x400)"
+"#;
+
+#[test]
+fn a_profile_of_ones_own_can_describe_an_engine_to_the_checker() {
+    let shell = Shell::new();
+    shell.write("own.toml", OWN_PROFILE);
+    shell.write("silent.toml", "version = 2");
+    assert_eq!(mistakes_found(&shell, "0.plain", "--profile own.toml"), []);
+    for (number, rule) in
+        [(5, "use-after-free"), (6, "heap-header"), (8, "released-sprite"), (11, "sprite-tiles")]
+    {
+        let build = format!("{number}.plain");
+        let found = mistakes_found(&shell, &build, "--profile own.toml");
+        assert_eq!(Vec::from_iter(found.iter().map(|found| &found.0)), [rule]);
+        assert_eq!(mistakes_found(&shell, &build, "--profile silent.toml"), []);
+    }
+    for (right, wrong, complaint) in [
+        ("\"&_bend\"", "0x1000", "own.toml:8: a heap cannot have a header at 0x001000; give"),
+        ("0xFFFE", "0x10000", "own.toml:9: `65536` is no mask"),
+        ("in_use = 1", "in_use = 2", "own.toml:10: `size` and `in_use` share a bit"),
+        ("in_use = 1", "in_use = 1\nfree = '*_free'", "own.toml:11: `*_free` names no function"),
+        ("\"Sprite\"", "\"u16\"", "own.toml:13: `u16` is no struct"),
+        ("\"status\"", "\"statis\"", "own.toml:17: the sprite's type has no field `statis`"),
+        ("0x8000", "0x8001", "own.toml:18: `32769` is not one bit of `status`"),
+        ("\"onFrameChange\"", "\"x\"", "own.toml:20: `x` is no pointer"),
+        ("\"figures\"", "\"sprites\"", "own.toml:25: there is no table `sprites`"),
+        ("tiles = [\"attribut\", 4]", "", "own.toml:25: the table `figures` does not give"),
+    ] {
+        shell.write("own.toml", OWN_PROFILE.replacen(right, wrong, 1));
+        shell.refuses("check mistakes/0.plain.elf --frames 1 --profile own.toml", complaint);
     }
 }
 

@@ -11,7 +11,7 @@ mod split_command;
 mod stack;
 mod video;
 
-pub(crate) use memory::{facts, inlined_library_calls};
+pub(crate) use memory::{Knowledge, facts, inlined_library_calls};
 pub(crate) use rules::{Rule, Severity};
 
 use super::Moment;
@@ -138,7 +138,7 @@ impl Checker {
     pub fn new(
         console: &Console,
         symbols: Arc<Symbols>,
-        facts: Arc<facts::EngineFacts>,
+        knowledge: Arc<Knowledge>,
         is_at_power_on: bool,
     ) -> Self {
         let mut breaches = Breaches::default();
@@ -161,7 +161,7 @@ impl Checker {
             stack: stack::StackCheck::new(console, &symbols, first_stack),
             video: video::VideoCheck::default(),
             sound: sound::SoundCheck::default(),
-            memory: memory::MemoryRules::new(console, facts, is_at_power_on),
+            memory: memory::MemoryRules::new(console, knowledge, is_at_power_on),
             chain: CallChain::default(),
             seen_until: console.now(),
             symbols,
@@ -193,8 +193,8 @@ impl Checker {
     pub fn resume(&mut self, console: &Console, calls: &[Call]) {
         if console.now() != self.seen_until {
             let breaches = std::mem::take(&mut self.breaches);
-            let facts = self.memory.facts();
-            *self = Self { breaches, ..Self::new(console, self.symbols.clone(), facts, false) };
+            let known = self.memory.knowledge();
+            *self = Self { breaches, ..Self::new(console, self.symbols.clone(), known, false) };
         }
         self.chain.follow(calls);
     }

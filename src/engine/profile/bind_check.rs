@@ -8,7 +8,6 @@ use crate::debug::check::facts::{
 use crate::symbols::expression::Wanted;
 use crate::symbols::names::suggestion;
 use crate::symbols::types::Field;
-use std::sync::Arc;
 
 const POINTER_BYTES: u32 = 4;
 
@@ -18,7 +17,7 @@ impl Binder<'_> {
         let heap = self.section(&check.heap, Self::heap_facts)?;
         let sprite_pool = self.section(&check.sprite_pool, Self::sprite_pool_facts)?;
         let sprite_tiles = self.section(&check.sprite_tiles, Self::sprite_tile_facts)?;
-        let facts = Arc::make_mut(&mut self.profile.check);
+        let facts = &mut self.profile.check;
         facts.library.0.extend(library.0);
         facts.heap = heap.or(facts.heap.take());
         facts.sprite_pool = sprite_pool.or(facts.sprite_pool.take());
@@ -92,6 +91,7 @@ impl Binder<'_> {
             least_end,
             size_mask,
             in_use_mask,
+            allocate: self.function_names(&heap.allocate)?,
             free: self.function_names(&heap.free)?,
         })
     }

@@ -251,6 +251,8 @@ pub(super) struct Heap {
     pub(super) size: Text,
     pub(super) in_use: Text,
     #[serde(default)]
+    pub(super) allocate: Texts,
+    #[serde(default)]
     pub(super) free: Texts,
 }
 

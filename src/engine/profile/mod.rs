@@ -76,7 +76,7 @@ pub(crate) struct Profile {
     pub(crate) wait_ranges: Vec<(Address, Address)>,
     pub(crate) probes: Vec<Probe>,
     /// What the checker is told of the engine.
-    pub(crate) check: Arc<EngineFacts>,
+    pub(crate) check: EngineFacts,
     /// The number of per-frame tables, which `Machine::recorded` counts from zero.
     pub(crate) recorded_tables: usize,
     /// The optional things that this ROM lacks a name for.

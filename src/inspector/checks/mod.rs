@@ -6,7 +6,7 @@ pub(crate) use finding::{Allowance, Finding};
 
 use super::{Inspector, Play};
 use crate::console::Model;
-use crate::debug::check::{Checker, Rule};
+use crate::debug::check::{Checker, Knowledge, Rule};
 use crate::debug::player::{Attention, Both, Outcome, Watcher};
 use crate::debug::{Moment, Start};
 use anyhow::Result;
@@ -24,8 +24,9 @@ impl Checks {
     pub fn start(&mut self, play: &Play) {
         let is_at_power_on = play.moment() == Moment::default();
         let symbols = play.game().symbols.clone();
-        let facts = play.game().profile.check.clone();
-        self.checker = Some(Checker::new(play.console(), symbols, facts, is_at_power_on));
+        let rom = play.game().rom.bytes();
+        let knowledge = Knowledge::new(&play.game().profile.check, &symbols, rom);
+        self.checker = Some(Checker::new(play.console(), symbols, knowledge, is_at_power_on));
     }
 
     pub fn stop(&mut self) {

@@ -63,6 +63,25 @@ fn a_supervisors_instruction_is_illegal_in_user_mode() {
 }
 
 #[test]
+fn a_read_of_the_vectors_is_through_a_null_pointer_unless_it_has_a_known_use() {
+    const CLEAR_A0: u16 = 0x91C8;
+    let cases: [(&str, bool, &[u16]); 9] = [
+        ("the first field", true, &[CLEAR_A0, 0x3010]),
+        ("a field beyond the header", true, &[CLEAR_A0, 0x0C68, 1, 0x0300]),
+        ("the same place through a good pointer", false, &[0x307C, 0x02F0, 0x0C68, 1, 0x0010]),
+        ("a word at a constant address", true, &[0x3038, 6]),
+        ("the reset vector", false, &[0x2078, 4]),
+        ("the same, with GCC's trap after it", true, &[0x2078, 4, 0x4E47]),
+        ("what CLR reads and throws away", false, &[CLEAR_A0, 0x4268, 6]),
+        ("every register at start-up", false, &[CLEAR_A0, 0x4CD0, 0x7EFF]),
+        ("a sum of the ROM", false, &[CLEAR_A0, 0x323C, 0x01FF, 0xD058, 0x51C9, 0xFFFC]),
+    ];
+    for (name, is_fault, code) in cases {
+        assert_eq!(breaks(Rule::NULL_READ, code), is_fault, "{name}");
+    }
+}
+
+#[test]
 fn save_ram_ends_where_the_header_says() {
     let write_at = |low| [0x13C0, 0x0020, low];
     assert!(!breaks(Rule::SAVE_RAM_UNDECLARED, &write_at(0x00FF)));

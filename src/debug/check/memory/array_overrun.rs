@@ -5,7 +5,6 @@
 //! A function that is called from two places makes two walks, so a neighbour of the array is safe.
 
 use super::arrays::{self, Course};
-use super::heap::Heap;
 use super::{Context, verb};
 use crate::console::address::Address;
 use crate::debug::check::{ALL_INTERRUPTS_MASKED, Rule};
@@ -84,7 +83,7 @@ fn is_starting_up(context: &Context) -> bool {
 
 impl Walks {
     #[inline(always)]
-    pub fn saw(&mut self, address: Address, is_write: bool, heap: &Heap, context: &mut Context) {
+    pub fn saw(&mut self, address: Address, is_write: bool, context: &mut Context) {
         if context.reporter.symbols.format.is_none() {
             return;
         }
@@ -123,7 +122,7 @@ impl Walks {
         walk.steps = walk.steps.saturating_add(1);
         match walk.safe_steps {
             IGNORED => {}
-            0 => walk.safe_steps = judge(*walk, is_write, heap, context).unwrap_or(IGNORED),
+            0 => walk.safe_steps = judge(*walk, is_write, context).unwrap_or(IGNORED),
             _ => walk.safe_steps -= 1,
         }
     }
@@ -131,11 +130,11 @@ impl Walks {
 
 /// Returns how many more steps are safe, if the walk is still within an array.
 #[inline(never)]
-fn judge(walk: Walk, is_write: bool, heap: &Heap, context: &mut Context) -> Option<u8> {
+fn judge(walk: Walk, is_write: bool, context: &mut Context) -> Option<u8> {
     let stride = i32::from(walk.stride);
     let back = |steps: u8| walk.last.wrapping_add_signed(-stride * i32::from(steps));
-    let course = Course { first: back(walk.steps), previous: back(1), stride, is_write };
-    let array = arrays::find(course, heap, context)?;
+    let course = Course { first: back(walk.steps), previous: back(1), stride };
+    let array = arrays::find(course, context)?;
     let bytes = &array.bytes;
     let stray = if bytes.contains(&course.first) {
         if bytes.contains(&walk.last) {

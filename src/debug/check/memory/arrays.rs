@@ -1,15 +1,14 @@
-//! Finds the array through which a loop is walking: a variable, a member, a local or a heap block.
+//! Finds the array through which a loop is walking: a variable, a member or a local.
 
 use super::Context;
-use super::heap::{HEADER_BYTES, Heap};
 use crate::console::address::Address;
 use crate::debug::check::address_in_ram;
 use crate::debug::tracker::calls::Callee;
-use crate::symbols::Format;
 use crate::symbols::given::Giver;
 use crate::symbols::locals::{CallRegisters, Slot};
 use crate::symbols::machine::ConsoleView;
 use crate::symbols::types::{Kind, TypeId};
+use crate::symbols::{Format, Variable};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -22,40 +21,40 @@ pub(super) struct Course {
     /// The one before the access that is being judged.
     pub previous: u32,
     pub stride: i32,
-    pub is_write: bool,
 }
 
 pub(super) struct Array {
     pub bytes: Range<u32>,
     /// Without a type, it is only known how long the variable is.
     pub element_bytes: Option<u32>,
-    /// A block of the heap has none.
-    variable: Option<Arc<str>>,
+    variable: Arc<str>,
     member: Option<Arc<str>>,
 }
 
 impl Array {
+    pub fn whole(variable: &Variable, element_bytes: u32) -> Self {
+        let bytes = variable.address.get()..variable.address.get() + variable.size;
+        Self {
+            bytes,
+            element_bytes: Some(element_bytes),
+            variable: variable.name.clone(),
+            member: None,
+        }
+    }
+
     pub fn describe(&self) -> String {
         let bytes = self.bytes.end - self.bytes.start;
         let length = match self.element_bytes {
             Some(element) => format!("{} elements", bytes / element),
             None => format!("{bytes} bytes"),
         };
-        match (&self.variable, &self.member) {
-            (Some(variable), Some(member)) => {
-                format!("`{member}` in `{variable}`, which has {length}")
-            }
-            (Some(variable), None) => format!("`{variable}`, which has {length}"),
-            _ => format!(
-                "the heap's block at {}, which has {length}",
-                Address::new(self.bytes.start)
-            ),
-        }
+        let member = self.member.as_ref().map_or(String::new(), |it| format!("`{it}` in "));
+        format!("{member}`{}`, which has {length}", self.variable)
     }
 }
 
 /// The array that holds the course's previous access.
-pub(super) fn find(course: Course, heap: &Heap, context: &Context) -> Option<Array> {
+pub(super) fn find(course: Course, context: &Context) -> Option<Array> {
     let symbols = context.reporter.symbols;
     let address = Address::new(course.previous);
     if let Some((variable, _)) = symbols.variable_at(address).filter(|(it, _)| it.size > 0) {
@@ -66,17 +65,7 @@ pub(super) fn find(course: Course, heap: &Heap, context: &Context) -> Option<Arr
         let bytes = variable.address.get()..variable.address.get() + variable.size;
         return within(&variable.name, bytes, variable.type_id, course, context);
     }
-    let offset = u32::from(address.in_work_ram()?);
-    match heap.block_at(offset) {
-        // A write past a block damages a header, which has a rule of its own.
-        Some((block, true)) if !course.is_write && offset >= block.start + HEADER_BYTES => {
-            let bytes =
-                address_in_ram(block.start + HEADER_BYTES).get()..address_in_ram(block.end).get();
-            Some(Array { bytes, element_bytes: None, variable: None, member: None })
-        }
-        Some(_) => None,
-        None => local(course, context),
-    }
+    local(course, context)
 }
 
 /// A loop walks through a member if it starts at one end of it and takes an element at a time.
@@ -92,7 +81,7 @@ fn within(
     let array = |bytes, element_bytes, member| Array {
         bytes,
         element_bytes,
-        variable: Some(name.clone()),
+        variable: name.clone(),
         member,
     };
     let Some(mut type_id) = type_id else { return Some(array(bytes, None, None)) };

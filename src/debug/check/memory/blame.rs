@@ -77,14 +77,20 @@ impl Context<'_, '_> {
     fn games_site(&self, site: &Site) -> (Site, Option<Arc<str>>) {
         let symbols = self.reporter.symbols;
         let (mut pc, mut calls, mut called) = (site.pc, site.calls(), None);
-        while self.is_in_library(pc) {
+        loop {
             let real = calls.iter().rposition(|call| !matches!(call.callee, Callee::Inlined(_)));
-            let Some((depth, Call { callee: Callee::Function(_), from, .. })) =
-                real.map(|depth| (depth, calls[depth]))
-            else {
-                return (site.clone(), None);
-            };
-            called = symbols.function_at(pc).map(|function| function.name.clone());
+            let call = real.and_then(|depth| match calls[depth] {
+                Call { callee: Callee::Function(entry), from, .. } => Some((depth, entry, from)),
+                _ => None,
+            });
+            // A routine in assembly may have labels within it, or no name at all.
+            let is_routine = symbols.function_at(pc).is_none_or(|function| function.is_label);
+            let named_at = call.filter(|_| is_routine).map_or(pc, |(_, entry, _)| entry);
+            if !self.is_in_library(named_at) {
+                break;
+            }
+            let Some((depth, _, from)) = call else { return (site.clone(), None) };
+            called = symbols.function_at(named_at).map(|function| function.name.clone());
             pc = from;
             calls.truncate(depth);
         }

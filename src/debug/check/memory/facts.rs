@@ -37,6 +37,8 @@ pub(crate) struct HeapFacts {
     /// The bits of a header that give the distance to the next.
     pub size_mask: u16,
     pub in_use_mask: u16,
+    /// These may read a header that has since been merged into a larger free block.
+    pub allocate: FunctionNames,
     pub free: FunctionNames,
 }
 

@@ -16,6 +16,7 @@ mod operands;
 mod released_sprite;
 mod sprite_tiles;
 mod suspicion;
+mod unrolled_loops;
 mod use_after_free;
 
 pub(crate) use blame::inlined_library_calls;
@@ -26,10 +27,12 @@ use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 use crate::console::observer::{Access, Event, Step};
 use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::Call;
+use crate::symbols::Symbols;
 use facts::EngineFacts;
 use heap::{Heap, Place};
 use operands::{Addressing, MemoryOperands};
 use std::sync::Arc;
+use unrolled_loops::UnrolledOverruns;
 
 /// About a frame, at 60 Hz.
 const FRAME_TICKS: u64 = 262 * TICKS_PER_LINE;
@@ -55,10 +58,23 @@ fn verb(is_write: bool) -> &'static str {
     if is_write { "a write to" } else { "a read of" }
 }
 
+/// What the rules know of a game before it runs.
+pub(crate) struct Knowledge {
+    facts: EngineFacts,
+    unrolled_overruns: UnrolledOverruns,
+    operands: &'static operands::Table,
+}
+
+impl Knowledge {
+    pub fn new(facts: &EngineFacts, symbols: &Symbols, rom: &[u8]) -> Arc<Self> {
+        let unrolled_overruns = UnrolledOverruns::find(symbols, rom);
+        Arc::new(Self { facts: facts.clone(), unrolled_overruns, operands: operands::table() })
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct MemoryRules {
-    facts: Arc<EngineFacts>,
-    operands: &'static operands::Table,
+    knowledge: Arc<Knowledge>,
     state: State,
 }
 
@@ -79,18 +95,18 @@ struct State {
 }
 
 impl MemoryRules {
-    pub(super) fn new(console: &Console, facts: Arc<EngineFacts>, is_at_power_on: bool) -> Self {
+    pub(super) fn new(console: &Console, knowledge: Arc<Knowledge>, is_at_power_on: bool) -> Self {
         let mut state = State::default();
         if !is_at_power_on {
             state.sprites.join_in_mid_play(console.now());
-            state.heap.join_in_mid_play(&facts, console);
+            state.heap.join_in_mid_play(&knowledge.facts, console);
         }
-        state.locate_sprites(&facts, console);
-        Self { facts, operands: operands::table(), state }
+        state.locate_sprites(&knowledge.facts, console);
+        Self { knowledge, state }
     }
 
-    pub(super) fn facts(&self) -> Arc<EngineFacts> {
-        self.facts.clone()
+    pub(super) fn knowledge(&self) -> Arc<Knowledge> {
+        self.knowledge.clone()
     }
 
     /// After a restart, the heap in RAM is left over from the last run.
@@ -109,18 +125,19 @@ impl MemoryRules {
         calls: &[Call],
         reporter: &mut Reporter,
     ) {
+        let Knowledge { facts, unrolled_overruns, operands } = &*self.knowledge;
         if let (Step::Instruction { opcode, .. }, false) = (step, events.is_empty()) {
-            let operands = self.operands[usize::from(opcode)];
+            let operands = operands[usize::from(opcode)];
             if operands.are_of_interest() {
-                self.state.saw(
-                    operands,
-                    events,
-                    &mut Context { reporter, facts: &self.facts, calls },
-                );
+                let context = &mut Context { reporter, facts, calls };
+                self.state.saw(operands, events, context);
+                if !unrolled_overruns.is_empty() {
+                    unrolled_overruns.check(context);
+                }
             }
         }
         if reporter.console.now() >= self.state.next_look {
-            self.state.look(step, &mut Context { reporter, facts: &self.facts, calls });
+            self.state.look(step, &mut Context { reporter, facts, calls });
         }
     }
 }
@@ -143,7 +160,7 @@ impl State {
                             self.next_look = MasterClock(0);
                         }
                         if operands.read.may_move() && !operands.modifies {
-                            self.walks.saw(access.address, false, &self.heap, context);
+                            self.walks.saw(access.address, false, context);
                         }
                     }
                     (access, None)
@@ -151,7 +168,7 @@ impl State {
                 Event::Write(access, old) if operands.write != Addressing::Ignored => {
                     if !has_written && operands.write.may_move() {
                         has_written = true;
-                        self.walks.saw(access.address, true, &self.heap, context);
+                        self.walks.saw(access.address, true, context);
                     }
                     (access, Some(old))
                 }

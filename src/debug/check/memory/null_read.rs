@@ -10,13 +10,16 @@ use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::m68k::instruction::{Instruction, Size};
 use crate::console::observer::Step;
-use crate::debug::check::Rule;
+use crate::debug::check::{ALL_INTERRUPTS_MASKED, Rule};
+use crate::debug::tracker::calls::{Call, Callee};
 
 const VECTORS_END: u32 = 0x100;
 /// A displacement is a signed word.
 const FIELDS_END: u32 = 0x8000;
 /// The longest step of a sweep: a MOVEM of every register.
 const LONGEST_STEP: u32 = 64;
+/// The vector of line F.
+const LAST_FAULT: u8 = 11;
 /// GCC puts this after an access that it can prove to be through a null pointer.
 const TRAP_7: u16 = 0x4E47;
 
@@ -49,6 +52,17 @@ fn fetches_vector(address: u32, context: &Context) -> bool {
     is_long && address.is_multiple_of(4) && code_word(next, context) != TRAP_7
 }
 
+/// Code runs from RAM in order to question a flash chip, which answers at the vectors' addresses.
+/// And what the handler of a crash reads is no news.
+fn is_beyond_suspicion(context: &Context) -> bool {
+    let is_crash = |call: &Call| matches!(call.callee, Callee::Exception { vector, .. } if vector <= LAST_FAULT);
+    context.reporter.pc.in_work_ram().is_some() || context.calls.iter().any(is_crash)
+}
+
+fn is_at_start_up(context: &Context) -> bool {
+    context.reporter.console.registers().interrupt_mask() == ALL_INTERRUPTS_MASKED
+}
+
 impl NullReads {
     #[inline(always)]
     pub fn is_concerned_with(&self, address: Address, operands: MemoryOperands) -> bool {
@@ -58,6 +72,9 @@ impl NullReads {
 
     #[inline(never)]
     pub fn saw(&mut self, at: Address, operands: MemoryOperands, context: &mut Context) {
+        if at.get() < VECTORS_END && is_beyond_suspicion(context) {
+            return;
+        }
         let address = at.get();
         if let Some(sweep) = &mut self.sweep
             && operands.read.may_move()
@@ -79,6 +96,8 @@ impl NullReads {
             }
             Addressing::Absolute => !fetches_vector(address, context),
             Addressing::BesideCode => false,
+            // Start-up code in assembly often fills all the registers from here.
+            _ if address == 0 && operands.reads_a_word_too_many && is_at_start_up(context) => false,
             _ if address == 0 && self.sweep.is_none() => {
                 *self = Self { sweep: Some(Suspicion::new(0, context)), is_meant: false };
                 false

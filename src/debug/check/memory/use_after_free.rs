@@ -26,6 +26,10 @@ fn is_freeing(touch: Touch, context: &Context) -> bool {
     touch.operands.clears_bits || context.is_in(&heap.free, context.reporter.pc)
 }
 
+fn is_allocating(context: &Context) -> bool {
+    context.facts.heap.as_ref().is_some_and(|it| context.is_in(&it.allocate, context.reporter.pc))
+}
+
 impl FreedBlocks {
     pub fn note(&mut self, block: Range<u32>, context: &Context) {
         self.frees.truncate(FREES_REMEMBERED - 1);
@@ -61,6 +65,8 @@ impl FreedBlocks {
             // A stack that has grown into the heap is another rule's.
         } else if is_old_header && !is_write && is_freeing(touch, context) {
             self.touched_header(touch, context);
+        } else if !is_write && is_allocating(context) {
+            // Its note of the next free block may be older than the last merging of blocks.
         } else if !is_write {
             context.report(Rule::USE_AFTER_FREE, |context| {
                 self.describe(touch.offset, touch.operands.modifies, context)
