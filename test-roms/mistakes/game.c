@@ -23,7 +23,7 @@ static __attribute__((noipa)) void use_pointers(void)
 {
     if (MAKES(1)) sum = boss->x; /* 1 null-read */
     if (MAKES(2)) sum = boss->health; /* 2 null-read */
-    for (const volatile u16 *word = (u16 *)(u32)zero; word < (u16 *)0x400; word++) sum += *word;
+    for (const volatile u16 *word = (u16 *)(u32)zero; word < (u16 *)0x900; word++) sum += *word;
     sum += LONG_AT(4) + BYTE_AT(0x1F0);
 }
 

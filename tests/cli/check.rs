@@ -87,13 +87,42 @@ fn each_mistake_with_memory_is_blamed_on_its_line_however_the_game_is_optimised(
 }
 
 #[test]
+fn a_list_of_names_and_the_source_give_the_sizes_of_arrays_in_ram_and_rom() {
+    let shell = Shell::new();
+    std::fs::create_dir(shell.path("src")).unwrap();
+    shell.write("src/game.c", "unsigned short scores[24];\nconst unsigned short speeds[20] = {1};");
+    for (number, array) in [(0, None), (15, Some("`scores`")), (16, Some("`speeds`"))] {
+        let elf = shell.path(&format!("mistakes/{number}.optimised.elf"));
+        shell.make_test_rom(&elf.display().to_string());
+        let tool = |name: &str, flag: &str| {
+            let mut command = std::process::Command::new(format!("m68k-linux-gnu-{name}"));
+            command.arg(flag).arg(&elf);
+            command
+        };
+        assert!(tool("objcopy", "-Obinary").arg(shell.path("rom.bin")).status().unwrap().success());
+        assert!(tool("strip", "--strip-debug").status().unwrap().success());
+        shell.write("names.txt", tool("nm", "-n").output().unwrap().stdout);
+        let findings = check(&shell, "rom.bin --symbols names.txt --source src --frames 70").1;
+        let named = findings.iter().map(|it| {
+            it["message"].as_str().unwrap().split(' ').find(|word| word.starts_with('`'))
+        });
+        assert_eq!(
+            Vec::from_iter(named.map(|it| it.unwrap().trim_end_matches(','))),
+            Vec::from_iter(array)
+        );
+    }
+}
+
+#[test]
 fn the_rules_of_memory_take_up_a_game_in_the_middle() {
     let shell = Shell::new();
     for (build, rules) in [("0.plain", &[][..]), ("13.plain", &["released-sprite"])] {
         let from_power_on = mistakes_found(&shell, build, "");
         assert_eq!(Vec::from_iter(from_power_on.iter().map(|found| &found.0)), rules);
         for frame in 6..=12 {
-            shell.run(&format!("run mistakes/{build}.elf --frames {frame} --save-state middle"));
+            shell.run(&format!(
+                "run mistakes/{build}.elf --headless --frames {frame} --save-state middle"
+            ));
             assert_eq!(
                 mistakes_found(&shell, build, "--load-state middle"),
                 from_power_on,

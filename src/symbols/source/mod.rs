@@ -25,7 +25,8 @@ pub(crate) use tree::project_folder;
 use super::expression::constant::evaluate;
 use super::types::{Kind, TypeId};
 use super::{Constant, Symbols};
-use indexmap::IndexMap;
+use declaration::Derivation;
+use indexmap::{IndexMap, IndexSet};
 use layout::BitFieldRule;
 use matching::{Match, Matches};
 use project::{Project, is_library};
@@ -49,6 +50,8 @@ pub(crate) struct Source {
     /// Enumerators, `#define`s and `const`s that are whole numbers. The `#define`s keep their order.
     pub(crate) constants: IndexMap<Arc<str>, Constant>,
     pub(crate) usage: Usage,
+    /// The arrays that it defines. A list of names does not tell those in ROM from functions.
+    pub(crate) arrays: IndexSet<String>,
 }
 
 impl Symbols {
@@ -83,7 +86,13 @@ impl Symbols {
         matches.confirmed.iter().for_each(|found| symbols.give_type(found, tree));
         let folder = folder.to_owned();
         let units = project.units.len();
-        symbols.source = Some(Arc::new(Source { folder, units, constants, usage: project.usage }));
+        let defined = project.units.iter().flat_map(|unit| &unit.variables);
+        let arrays = (defined.map(|it| it.declared.declarator()))
+            .filter(|it| matches!(it.derivations.last(), Some(Derivation::Array(_))))
+            .map(|it| it.name.clone())
+            .collect();
+        let usage = project.usage;
+        symbols.source = Some(Arc::new(Source { folder, units, constants, usage, arrays }));
         Ok(symbols)
     }
 

@@ -6,9 +6,11 @@
 
 use super::arrays::{self, Course};
 use super::{Context, verb};
+use crate::console::Space;
 use crate::console::address::Address;
 use crate::debug::check::{ALL_INTERRUPTS_MASKED, Rule};
 use crate::debug::tracker::calls::{Call, Callee};
+use std::ops::Range;
 
 const SETS: usize = 128;
 /// Odd, with its bits well mixed: 2^32 divided by the golden ratio.
@@ -81,6 +83,13 @@ fn is_starting_up(context: &Context) -> bool {
         && !context.calls.iter().map(|call| call.from).chain([reporter.pc]).any(is_in_main)
 }
 
+/// A library may copy a whole line's worth of bytes from a string, and use only those up to its end.
+fn is_library_past_text(bytes: &Range<u32>, context: &Context) -> bool {
+    let console = context.reporter.console;
+    context.is_in_library(context.reporter.pc)
+        && bytes.clone().any(|at| console.peek(Space::Bus, at) == Some(0))
+}
+
 impl Walks {
     #[inline(always)]
     pub fn saw(&mut self, address: Address, is_write: bool, context: &mut Context) {
@@ -151,7 +160,8 @@ fn judge(walk: Walk, is_write: bool, context: &mut Context) -> Option<u8> {
     } else {
         return None;
     };
-    if !is_starting_up(context) {
+    let is_spare_copy = !is_write && stride == 1 && is_library_past_text(bytes, context);
+    if !is_spare_copy && !is_starting_up(context) {
         context.report(Rule::ARRAY_OVERRUN, |_| {
             let side = if stray < bytes.start { "before the start" } else { "past the end" };
             format!(

@@ -65,6 +65,14 @@ pub(super) fn find(course: Course, context: &Context) -> Option<Array> {
         let bytes = variable.address.get()..variable.address.get() + variable.size;
         return within(&variable.name, bytes, variable.type_id, course, context);
     }
+    // A list of names has the arrays in ROM among its functions, each reaching to the next name.
+    if let (Some(Format::Nm), Some(source)) = (symbols.format, &symbols.source)
+        && let Some(found) =
+            symbols.function_at(address).filter(|it| source.arrays.contains(&*it.name))
+    {
+        let bytes = found.start.get()..found.start.get() + found.size;
+        return within(&found.name, bytes, None, course, context);
+    }
     local(course, context)
 }
 

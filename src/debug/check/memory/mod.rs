@@ -203,7 +203,7 @@ impl State {
             self.touched_heap(touch, context);
         }
         if touch.overwritten.is_some() {
-            self.tiles.saw_ram_write(touch, context);
+            self.tiles.saw_ram_write(touch, &self.sprites, context);
             if self.sources.contains(touch.offset) {
                 self.locate_sprites(context.facts, context.reporter.console);
             }

@@ -16,6 +16,8 @@ use crate::debug::tracker::calls::{Call, Callee};
 const VECTORS_END: u32 = 0x100;
 /// A displacement is a signed word.
 const FIELDS_END: u32 = 0x8000;
+/// A walk from 0 that gets this far is taken for a sweep of the ROM, and not of a missing array.
+const SHORTEST_SWEEP: u32 = 0x800;
 /// The longest step of a sweep: a MOVEM of every register.
 const LONGEST_STEP: u32 = 64;
 /// The vector of line F.
@@ -27,8 +29,6 @@ const TRAP_7: u16 = 0x4E47;
 pub(super) struct NullReads {
     /// A read of address 0, with the furthest address to which it has led since.
     sweep: Option<Suspicion<u32>>,
-    /// The sweep has read all the vectors, so it was meant. It is followed to its end.
-    is_meant: bool,
 }
 
 fn code_word(address: Address, context: &Context) -> u16 {
@@ -66,8 +66,9 @@ fn is_at_start_up(context: &Context) -> bool {
 impl NullReads {
     #[inline(always)]
     pub fn is_concerned_with(&self, address: Address, operands: MemoryOperands) -> bool {
-        let end = if operands.read == Addressing::Field { FIELDS_END } else { VECTORS_END };
-        address.get() < end
+        let address = address.get();
+        address < FIELDS_END
+            && (address < VECTORS_END || operands.read == Addressing::Field || self.sweep.is_some())
     }
 
     #[inline(never)]
@@ -76,6 +77,9 @@ impl NullReads {
             return;
         }
         let address = at.get();
+        if address == 0 && operands.read.may_move() {
+            self.conclude(context);
+        }
         if let Some(sweep) = &mut self.sweep
             && operands.read.may_move()
             && address.abs_diff(sweep.about) <= LONGEST_STEP
@@ -84,22 +88,23 @@ impl NullReads {
                 sweep.about = address;
                 sweep.wait_longer();
             }
-            self.is_meant |= address + LONGEST_STEP >= VECTORS_END;
+            self.sweep.take_if(|sweep| sweep.about >= SHORTEST_SWEEP);
             return;
         }
         let is_null = match operands.read {
             // Assembly may give a table's address as the displacement, and its index as the base.
             _ if address >= VECTORS_END => {
                 let displacement = context.reporter.pc.offset(operands.extension_at.into());
-                u32::from(code_word(displacement, context)) == address
+                operands.read == Addressing::Field
+                    && u32::from(code_word(displacement, context)) == address
                     && context.reporter.symbols.describe(at).is_none_or(|name| name.contains('+'))
             }
             Addressing::Absolute => !fetches_vector(address, context),
             Addressing::BesideCode => false,
             // Start-up code in assembly often fills all the registers from here.
             _ if address == 0 && operands.reads_a_word_too_many && is_at_start_up(context) => false,
-            _ if address == 0 && self.sweep.is_none() => {
-                *self = Self { sweep: Some(Suspicion::new(0, context)), is_meant: false };
+            _ if address == 0 => {
+                self.sweep = Some(Suspicion::new(0, context));
                 false
             }
             _ => true,
@@ -111,11 +116,16 @@ impl NullReads {
 
     /// Returns whether it must go on waiting.
     pub fn wait(&mut self, step: Step, context: &mut Context) -> bool {
-        if let Some(sweep) = self.sweep.take_if(|sweep| sweep.count(step, context))
-            && !self.is_meant
-        {
-            context.report_earlier(Rule::NULL_READ, &sweep.evidence, |_| describe(0));
+        if self.sweep.as_mut().is_some_and(|sweep| sweep.count(step, context)) {
+            self.conclude(context);
         }
         self.sweep.is_some()
+    }
+
+    /// The read of address 0 has led no further, so it was no sweep.
+    fn conclude(&mut self, context: &mut Context) {
+        if let Some(sweep) = self.sweep.take() {
+            context.report_earlier(Rule::NULL_READ, &sweep.evidence, |_| describe(0));
+        }
     }
 }

@@ -133,6 +133,12 @@ impl ReleasedSprites {
         }
     }
 
+    /// Whether the engine may be updating a sprite that is no longer in its list.
+    pub fn is_any_being_finished(&self, now: MasterClock) -> bool {
+        let is_recent = |release: &Release| now.0 < release.evidence.moment.clock.0 + GRACE_TICKS;
+        self.releases.iter().any(|release| release.is_by_callback && is_recent(release))
+    }
+
     fn release_of(&self, sprite: u32) -> Option<&Release> {
         self.releases.iter().find(|release| release.sprite == sprite)
     }

@@ -7,6 +7,7 @@
 use super::blame::Evidence;
 use super::facts::{EngineFacts, SpriteTileFacts};
 use super::followed::Reading;
+use super::released_sprite::ReleasedSprites;
 use super::{Context, Touch};
 use crate::console::Console;
 use crate::console::observer::{Access, Event};
@@ -109,14 +110,14 @@ impl SpriteTiles {
     }
 
     #[inline(always)]
-    pub fn saw_ram_write(&mut self, touch: Touch, context: &Context) {
+    pub fn saw_ram_write(&mut self, touch: Touch, pool: &ReleasedSprites, context: &Context) {
         if touch.access.value & !3 == DMA_TO_VRAM && self.region.end != 0 {
-            self.note_command(touch, context);
+            self.note_command(touch, pool, context);
         }
     }
 
     #[cold]
-    fn note_command(&mut self, touch: Touch, context: &Context) {
+    fn note_command(&mut self, touch: Touch, pool: &ReleasedSprites, context: &Context) {
         let (Some(facts), console) = (&context.facts.sprite_tiles, context.reporter.console) else {
             return;
         };
@@ -130,7 +131,8 @@ impl SpriteTiles {
         self.queued.retain(|queued| queued.0 != address);
         let is_engines = if facts.loaders.0.is_empty() {
             tile >= self.region.start
-                && sprites(facts, console).iter().any(|it| it.tiles.contains(&tile))
+                && (pool.is_any_being_finished(console.now())
+                    || sprites(facts, console).iter().any(|it| it.tiles.contains(&tile)))
         } else {
             let mut running =
                 context.calls.iter().map(|call| call.from).chain([context.reporter.pc]);
