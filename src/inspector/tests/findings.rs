@@ -65,7 +65,7 @@ fn a_supervisors_instruction_is_illegal_in_user_mode() {
 #[test]
 fn a_read_of_the_vectors_is_through_a_null_pointer_unless_it_has_a_known_use() {
     const CLEAR_A0: u16 = 0x91C8;
-    let cases: [(&str, bool, &[u16]); 10] = [
+    let cases: [(&str, bool, &[u16]); 11] = [
         ("the first field", true, &[CLEAR_A0, 0x3010]),
         ("a field beyond the header", true, &[CLEAR_A0, 0x0C68, 1, 0x0300]),
         ("the same place through a good pointer", false, &[0x307C, 0x02F0, 0x0C68, 1, 0x0010]),
@@ -75,6 +75,7 @@ fn a_read_of_the_vectors_is_through_a_null_pointer_unless_it_has_a_known_use() {
         ("what CLR reads and throws away", false, &[CLEAR_A0, 0x4268, 6]),
         ("every register at start-up", false, &[CLEAR_A0, 0x4CD0, 0x7EFF]),
         ("a sum of the ROM", false, &[CLEAR_A0, 0x323C, 0x07FF, 0xD058, 0x51C9, 0xFFFC]),
+        ("a walk off the top of RAM", false, &[0x307C, 0xFFF8, 0x720F, 0x1018, 0x51C9, 0xFFFC]),
         ("a sum of 200 words", true, &[CLEAR_A0, 0x323C, 199, 0xD058, 0x51C9, 0xFFFC]),
     ];
     for (name, is_fault, code) in cases {

@@ -3,7 +3,7 @@
 //! Programs have few reasons to read the vectors. A restart takes the first two by their addresses,
 //! and a checksum or a copy starts at 0 and goes straight on through the ROM.
 
-use super::Context;
+use super::{Context, FRAME_TICKS};
 use super::operands::{Addressing, MemoryOperands};
 use super::suspicion::Suspicion;
 use crate::console::Space;
@@ -14,6 +14,7 @@ use crate::debug::check::{ALL_INTERRUPTS_MASKED, Rule};
 use crate::debug::tracker::calls::{Call, Callee};
 
 const VECTORS_END: u32 = 0x100;
+const LAST_LONG: u32 = Address::MASK - 3;
 /// A displacement is a signed word.
 const FIELDS_END: u32 = 0x8000;
 /// A walk from 0 that gets this far is taken for a sweep of the ROM, and not of a missing array.
@@ -29,6 +30,8 @@ const TRAP_7: u16 = 0x4E47;
 pub(super) struct NullReads {
     /// A read of address 0, with the furthest address to which it has led since.
     sweep: Option<Suspicion<u32>>,
+    /// An instruction that has come to the end of RAM, and until when it may be going on from 0.
+    wrapping: Option<(Address, u64)>,
 }
 
 fn code_word(address: Address, context: &Context) -> u16 {
@@ -67,7 +70,7 @@ impl NullReads {
     #[inline(always)]
     pub fn is_concerned_with(&self, address: Address, operands: MemoryOperands) -> bool {
         let address = address.get();
-        address < FIELDS_END
+        address >= LAST_LONG || address < FIELDS_END
             && (address < VECTORS_END || operands.read == Addressing::Field || self.sweep.is_some())
     }
 
@@ -77,6 +80,16 @@ impl NullReads {
             return;
         }
         let address = at.get();
+        let (pc, now) = (context.reporter.pc, context.reporter.console.now().0);
+        if address >= LAST_LONG {
+            if operands.read == Addressing::Pointer {
+                self.wrapping = Some((pc, now + FRAME_TICKS));
+            }
+            return;
+        }
+        if self.wrapping.is_some_and(|(reader, until)| reader == pc && now < until) {
+            return;
+        }
         if address == 0 && operands.read.may_move() {
             self.conclude(context);
         }
