@@ -73,7 +73,7 @@ fn a_read_of_the_vectors_is_through_a_null_pointer_unless_it_has_a_known_use() {
         ("the reset vector", false, &[0x2078, 4]),
         ("the same, with GCC's trap after it", true, &[0x2078, 4, 0x4E47]),
         ("what CLR reads and throws away", false, &[CLEAR_A0, 0x4268, 6]),
-        ("every register at start-up", false, &[CLEAR_A0, 0x4CD0, 0x7EFF]),
+        ("every register at start-up", false, &[0x46FC, 0x2700, CLEAR_A0, 0x4CD0, 0x7EFF]),
         ("a sum of the ROM", false, &[CLEAR_A0, 0x323C, 0x07FF, 0xD058, 0x51C9, 0xFFFC]),
         ("a walk off the top of RAM", false, &[0x307C, 0xFFF8, 0x720F, 0x1018, 0x51C9, 0xFFFC]),
         ("a sum of 200 words", true, &[CLEAR_A0, 0x323C, 199, 0xD058, 0x51C9, 0xFFFC]),

@@ -3,9 +3,9 @@
 //! Programs have few reasons to read the vectors. A restart takes the first two by their addresses,
 //! and a checksum or a copy starts at 0 and goes straight on through the ROM.
 
-use super::{Context, FRAME_TICKS};
 use super::operands::{Addressing, MemoryOperands};
 use super::suspicion::Suspicion;
+use super::{Context, FRAME_TICKS};
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::m68k::instruction::{Instruction, Size};
@@ -70,8 +70,11 @@ impl NullReads {
     #[inline(always)]
     pub fn is_concerned_with(&self, address: Address, operands: MemoryOperands) -> bool {
         let address = address.get();
-        address >= LAST_LONG || address < FIELDS_END
-            && (address < VECTORS_END || operands.read == Addressing::Field || self.sweep.is_some())
+        address >= LAST_LONG
+            || address < FIELDS_END
+                && (address < VECTORS_END
+                    || operands.read == Addressing::Field
+                    || self.sweep.is_some())
     }
 
     #[inline(never)]
