@@ -51,7 +51,9 @@ static __attribute__((noipa)) void use_sprites(void)
     Sprite *drawn_by_game = SPR_addSprite(0);
     SPR_addSprite(ENGINE_LOADS_TILES)->onFrameChange = vanish;
     VDP_loadTileData(artwork, drawn_by_game->attribut, TILES_PER_SPRITE, BY_DMA);
-    end_frame();
+    VDP_loadTileData(artwork, FIRST_SPRITE_TILE + 150, TILES_PER_SPRITE, BY_DMA);
+    for (u16 frame = 0; frame < 4; frame++) end_frame();
+    SPR_releaseSprite(drawn_by_game);
     SPR_releaseSprite(enemy);
     if (MAKES(8)) SPR_setPosition(enemy, 5, 6); /* 8 released-sprite */
     if (MAKES(9)) enemy->visibility = 1; /* 9 released-sprite */

@@ -239,7 +239,10 @@ impl SpriteTiles {
         while let Some(at) = self.loads.iter().position(is_due) {
             let mut sprites = sprites(facts, console);
             sprites.retain(|sprite| overlap(&sprite.tiles, &self.region));
-            if sprites.is_empty() {
+            // A game that keeps some frames of its own sprites here may keep others beside them.
+            let is_shared = sprites.iter().any(|sprite| sprite.is_loaded_by_game);
+            let is_harmless = !sprites.iter().any(|it| overlap(&it.tiles, &self.loads[at].tiles));
+            if sprites.is_empty() || is_shared && is_harmless {
                 self.loads[at].is_dormant = true;
                 continue;
             }
