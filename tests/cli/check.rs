@@ -248,3 +248,10 @@ fn a_mistyped_allowance_is_refused() {
     Shell::new().refuses("check --frames 1 --allow adress-error", "did you mean `address-error`");
     Shell::new().refuses("check --frames 1 --allow rom-write:mian", "no function `mian`");
 }
+
+#[test]
+fn an_animation_that_goes_on_in_the_next_array_is_no_overrun() {
+    let shell = Shell::new();
+    shell.write("play.txt", "megascope recording 1\nstop 88\n12 hold start\n17 hold none\n27 hold left\n46 hold right\n77 hold none\nend\n");
+    shell.run("check --input play.txt --frames 100");
+}

@@ -31,6 +31,9 @@ struct Walk {
     /// The [`Callers::call`] of the last access, and whether the one before had the same.
     call: u8,
     is_within_one_call: bool,
+    /// The low byte of the last access's frame, and whether any two steps have shared a frame.
+    frame: u8,
+    is_quick: bool,
 }
 
 /// The open calls, boiled down.
@@ -105,11 +108,12 @@ impl Walks {
         let tag = (hash >> 8) as u16;
         let set = &mut self.sets[(hash >> 25) as usize % SETS];
         let address = address.without_mirror().get();
+        let frame = context.reporter.console.frame() as u8;
         if set[0].tag != tag {
             let other = set[1];
             set[1] = set[0];
             if other.tag != tag {
-                set[0] = Walk { last: address, tag, call, ..Walk::default() };
+                set[0] = Walk { last: address, tag, call, frame, ..Walk::default() };
                 return;
             }
             set[0] = other;
@@ -122,13 +126,15 @@ impl Walks {
         // A function with a loop of its own starts a new walk each time that it is called.
         let is_new_call = walk.is_within_one_call && call != walk.call;
         walk.is_within_one_call = call == walk.call;
-        (walk.last, walk.call) = (address, call);
+        let is_quick = walk.frame == frame;
+        (walk.last, walk.call, walk.frame) = (address, call, frame);
         if stride != i32::from(walk.stride) || is_new_call {
             walk.stride = if is_new_call { 0 } else { i16::try_from(stride).unwrap_or(0) };
-            (walk.steps, walk.safe_steps) = (1, 0);
+            (walk.steps, walk.safe_steps, walk.is_quick) = (1, 0, is_quick);
             return;
         }
         walk.steps = walk.steps.saturating_add(1);
+        walk.is_quick |= is_quick;
         match walk.safe_steps {
             IGNORED => {}
             0 => walk.safe_steps = judge(*walk, is_write, context).unwrap_or(IGNORED),
@@ -161,7 +167,9 @@ fn judge(walk: Walk, is_write: bool, context: &mut Context) -> Option<u8> {
         return None;
     };
     let is_spare_copy = !is_write && stride == 1 && is_library_past_text(bytes, context);
-    if !is_spare_copy && !is_starting_up(context) {
+    // A pointer that moves on now and then, as through an animation, may be sent to the next array.
+    let is_cursor = !is_write && !walk.is_quick;
+    if !is_spare_copy && !is_cursor && !is_starting_up(context) {
         context.report(Rule::ARRAY_OVERRUN, |_| {
             let side = if stray < bytes.start { "before the start" } else { "past the end" };
             format!(
