@@ -37,6 +37,7 @@ mod debug;
 mod desktop;
 mod discovery;
 mod engine;
+mod explore;
 mod files;
 mod inspector;
 mod quitting;

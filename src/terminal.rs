@@ -17,6 +17,20 @@ pub(crate) fn warn(warning: impl Display) {
     tell(format_args!("warning: {warning:#}"));
 }
 
+/// A command that the user can paste into a shell.
+pub(crate) fn command_of(words: &[String]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// For a POSIX shell, or on Windows for PowerShell.
+fn quoted(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./@+:".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
+}
+
 /// For output whose reader may leave early, where the verdict must outlive that.
 pub(crate) fn unless_pipe_closed(written: io::Result<()>) -> io::Result<()> {
     written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })

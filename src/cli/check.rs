@@ -2,11 +2,11 @@
 
 use super::Verdict;
 use super::narrator::{Narrator, conclude};
-use super::options::PlayOptions;
+use super::options::{PlayOptions, check_allowances};
 use crate::debug::check::Severity;
 use crate::inspector::checks::{Allowance, Finding};
 use crate::terminal::{self, tell, unless_pipe_closed};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -41,13 +41,7 @@ pub(super) struct Check {
 impl Check {
     pub fn run(self) -> Result<Verdict> {
         let mut inspector = self.options.inspector_for(self.rom.as_deref(), u64::MAX, None)?;
-        for name in self.allow.iter().filter_map(|allowance| allowance.function.as_deref()) {
-            ensure!(
-                inspector.game().has_function(name),
-                "--allow: {} has no function `{name}`; check its spelling and the symbols",
-                inspector.game().name()
-            );
-        }
+        check_allowances(&self.allow, inspector.game())?;
         inspector.checks.start(&inspector.play);
         let last = inspector.console().frame().saturating_add(self.frames - 1);
         Narrator::new(&inspector, last).run_through(&mut inspector, last);

@@ -10,6 +10,7 @@ mod diff;
 mod disassemble;
 mod discover;
 mod edits;
+mod explore;
 mod info;
 mod inspect;
 mod logged_play;
@@ -72,6 +73,7 @@ enum Command {
     Profile(profile::DraftProfile),
     Discover(discover::Discover),
     Check(check::Check),
+    Explore(explore::Explore),
     Test(test::Test),
     Diff(diff::Diff),
     Gdb(serve::Gdb),
@@ -105,8 +107,10 @@ pub fn run_command_line() -> ExitCode {
     if let Err(cause) = quitting::listen() {
         terminal::warn(format_args!("Ctrl-C will not finish the outputs: {cause}"));
     }
-    let has_outputs =
-        matches!(arguments.command, Command::Run(_) | Command::Trace(_) | Command::Test(_));
+    let has_outputs = matches!(
+        arguments.command,
+        Command::Run(_) | Command::Trace(_) | Command::Test(_) | Command::Explore(_)
+    );
     let _delay = has_outputs.then(Delay::new);
     let outcome = match arguments.command {
         Command::Run(command) => command.run(),
@@ -122,6 +126,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Profile(command) => command.run(),
         Command::Discover(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Explore(command) => command.run(),
         Command::Test(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Gdb(command) => command.run(),

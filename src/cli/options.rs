@@ -11,6 +11,7 @@ use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::{Game, GameFiles};
 use crate::files::FileKind;
 use crate::inspector::Inspector;
+use crate::inspector::checks::Allowance;
 use crate::symbols::expression::Scalars;
 use crate::terminal::warn;
 use anyhow::{Result, bail, ensure};
@@ -252,4 +253,24 @@ pub(super) fn last_frame(first: u64, to: Option<u64>) -> Result<u64> {
         "--to {last} comes before --frame {first}; give the later frame to --to"
     );
     Ok(last)
+}
+
+pub(super) fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let pair = text
+        .split_once('/')
+        .and_then(|(share, of)| Some((share.trim().parse().ok()?, of.trim().parse().ok()?)));
+    pair.filter(|&(share, of)| (1..=of).contains(&share))
+        .ok_or("write K/N with K from 1 to N, as in 2/4")
+}
+
+/// Refuses an `--allow` for a function that the game lacks.
+pub(super) fn check_allowances(allowed: &[Allowance], game: &Game) -> Result<()> {
+    for name in allowed.iter().filter_map(|allowance| allowance.function.as_deref()) {
+        ensure!(
+            game.has_function(name),
+            "--allow: {} has no function `{name}`; check its spelling and the symbols",
+            game.name()
+        );
+    }
+    Ok(())
 }

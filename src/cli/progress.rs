@@ -17,7 +17,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(count: u64, unit: &str) -> Self {
-        let template = format!("{{bar:40}} {{pos}}/{{len}} {unit}, {{eta}} left");
+        let template = format!("{{bar:40}} {{pos}}/{{len}} {unit}, {{eta}} left{{msg}}");
         let style = ProgressStyle::with_template(&template).expect("the template is valid");
         let bar = ProgressBar::with_draw_target(Some(count), ProgressDrawTarget::hidden());
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
@@ -31,6 +31,16 @@ impl Progress {
         if Some(self.bar.position()) >= self.bar.length() {
             self.clear();
         } else if self.bar.is_hidden() && Instant::now() > shows_from {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+    }
+
+    /// Sets how many units are done, and what else the bar says.
+    pub fn show(&self, done: u64, message: impl FnOnce() -> String) {
+        let Some(shows_from) = self.shows_from else { return };
+        self.bar.set_position(done);
+        self.bar.set_message(format!("; {}", message()));
+        if self.bar.is_hidden() && Instant::now() > shows_from {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
     }

@@ -1,6 +1,7 @@
 //! `test`: runs `*.test.toml` files.
 
 use super::Verdict;
+use super::options::parse_shard;
 use super::output::{Destinations, Streamed, cannot_write, write_file};
 use super::progress::Progress;
 use crate::files::FileKind;
@@ -48,14 +49,6 @@ pub(super) struct Test {
     /// Write which lines of the game's source ran, as lcov
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "lcov.info")]
     coverage: Option<PathBuf>,
-}
-
-fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let pair = text
-        .split_once('/')
-        .and_then(|(share, of)| Some((share.trim().parse().ok()?, of.trim().parse().ok()?)));
-    pair.filter(|&(share, of)| (1..=of).contains(&share))
-        .ok_or("write K/N with K from 1 to N, as in 2/4")
 }
 
 impl Test {

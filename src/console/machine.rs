@@ -85,6 +85,14 @@ impl Console {
         Self { cpu }
     }
 
+    /// For a run that nobody sees, hears or saves.
+    pub(crate) fn without_outputs(rom: Rom, model: Model) -> Self {
+        let mut console = Self::new(rom, model);
+        console.set_outputs(false, false);
+        console.mixer().abandon();
+        console
+    }
+
     /// The reset button. RAM, the VDP and the pad ports keep their contents (Genesis_MiSTer 127).
     pub fn press_reset(&mut self) {
         self.cpu.bus.press_reset();

@@ -135,6 +135,17 @@ pub(crate) struct Entry {
     pub action: Action,
 }
 
+/// What is held on each pad in one frame.
+pub(crate) type Pads = [Buttons; 2];
+
+/// The entries that hold these inputs, one for each frame from `first_frame` on.
+pub(crate) fn holds_of(first_frame: u64, inputs: &[Pads]) -> impl Iterator<Item = Entry> {
+    inputs.chunk_by(PartialEq::eq).scan(first_frame, |next, run| {
+        let frame = std::mem::replace(next, *next + run.len() as u64);
+        Some(Entry { moment: Moment::start_of(frame), action: Action::Hold(run[0]) })
+    })
+}
+
 /// `[p2:]BUTTON@FRAME[+HELD]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Press {
@@ -152,9 +163,9 @@ impl Press {
         let is_of_six = [Buttons::X, Buttons::Y, Buttons::Z, Buttons::MODE]
             .into_iter()
             .any(|button| self.buttons.contains(button));
-        let end = self.first_frame.saturating_add(self.frames);
+
         let cause = match run.end.checked_sub(1) {
-            _ if end <= run.start => format!("the run starts at frame {}", run.start),
+            _ if self.end() <= run.start => format!("the run starts at frame {}", run.start),
             Some(last) if self.first_frame > last => format!("the run ends with frame {last}"),
             _ if is_of_six && pads == PadKind::ThreeButton => "the pad has three buttons".into(),
             _ => return None,
@@ -162,6 +173,11 @@ impl Press {
         let pad = ["", "p2:"][self.pad];
         let Self { buttons, first_frame, .. } = self;
         Some(format!("{pad}{buttons}@{first_frame} is never pressed, as {cause}"))
+    }
+
+    /// The frame after its last.
+    pub fn end(&self) -> u64 {
+        self.first_frame.saturating_add(self.frames)
     }
 
     pub fn held_in(presses: &[Self], frame: u64) -> [Buttons; 2] {

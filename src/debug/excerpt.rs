@@ -1,6 +1,6 @@
 //! A stretch of a play, cut loose from its session so that another thread can replay it.
 
-use super::actions::{Entry, Moment};
+use super::actions::{Entry, Moment, Pads, holds_of};
 use super::player::{Attention, Outcome, Player, Snapshot, Watcher};
 use super::session::Session;
 use super::tracker::{Probes, Tracker};
@@ -8,13 +8,14 @@ use crate::console::cartridge::Rom;
 use crate::console::{Console, Model};
 use std::ops::Range;
 
+#[derive(Clone)]
 pub(crate) struct Excerpt {
     pub rom: Rom,
     /// All of them are whole.
     pub frames: Range<u64>,
     /// At or before the first frame.
-    start: Snapshot,
-    log: Vec<Entry>,
+    pub(super) start: Snapshot,
+    pub(super) log: Vec<Entry>,
 }
 
 /// A console that goes through an excerpt, and draws and mixes nothing.
@@ -28,11 +29,17 @@ impl Excerpt {
         self.start.console.hardware.model
     }
 
+    /// The same, and then a frame for each of these inputs.
+    pub fn continued(&self, inputs: &[Pads]) -> Self {
+        let Range { start, end } = self.frames;
+        let mut longer = Self { frames: start..end + inputs.len() as u64, ..self.clone() };
+        longer.log.extend(holds_of(end, inputs));
+        longer
+    }
+
     /// It stands at the start of the first frame.
     pub fn replay<P: Probes + Default>(&self) -> Replay<'_, P> {
-        let mut console = Console::new(self.rom.clone(), self.model());
-        console.set_outputs(false, false);
-        console.mixer().abandon();
+        let console = Console::without_outputs(self.rom.clone(), self.model());
         let tracker = Tracker::new(Default::default(), P::default());
         let mut player = Player::new(console, tracker, Attention::Everything);
         player.restore(self.start.clone(), &self.log);
@@ -47,6 +54,11 @@ impl Excerpt {
 impl<P: Probes> Replay<'_, P> {
     pub fn player(&self) -> &Player<P> {
         &self.player
+    }
+
+    /// Goes to a snapshot of its own player.
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        self.player.restore(snapshot, self.log);
     }
 
     pub fn run_frame(&mut self, mut watcher: Option<&mut (dyn Watcher + '_)>) {

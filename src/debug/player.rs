@@ -155,7 +155,7 @@ impl<P: Probes> Player<P> {
         self.console.restore(&snapshot.console);
         self.tracker.state = snapshot.tracked;
         self.tracker.finished = FrameRecord::default();
-        self.tracker.probes.start_frame();
+        self.tracker.probes.forget();
         self.frozen = snapshot.frozen;
         self.is_within_frame = snapshot.is_within_frame;
     }
@@ -216,10 +216,11 @@ impl<P: Probes> Player<P> {
             if target.is_some_and(|target| self.has_reached(target)) {
                 return Outcome::Arrived;
             }
-            self.act_on_due(log, watcher.as_deref_mut());
-            if !std::mem::replace(&mut self.is_within_frame, true) {
-                self.tracker.probes.start_frame();
+            if !self.is_within_frame {
+                self.tracker.start_frame(&self.console);
             }
+            self.act_on_due(log, watcher.as_deref_mut());
+            self.is_within_frame = true;
             self.console.mark_ram_writes(self.tracker.marks_writes);
             let pauses = [target, log.get(self.done).map(|entry| entry.moment)];
             let pause = pauses.into_iter().flatten().filter(|at| at.frame == self.console.frame());

@@ -120,6 +120,12 @@ impl Recording {
         whole
     }
 
+    /// Drops all that comes after a frame.
+    pub fn end_with(&mut self, frame: u64) {
+        self.entries.retain(|entry| entry.moment.frame <= frame);
+        self.frames.end = frame + 1;
+    }
+
     pub fn write(&self, path: &Path) -> Result<()> {
         replace_file(path, self.to_string().as_bytes()).map_err(|error| {
             anyhow!("{}: cannot write the recording: {error}; name a file in a folder that you can write to", path.display())

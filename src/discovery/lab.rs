@@ -21,10 +21,7 @@ pub(super) struct Lab {
 
 impl Lab {
     pub fn new(rom: Rom, model: Model) -> Self {
-        let mut console = Console::new(rom, model);
-        console.set_outputs(false, false);
-        console.mixer().abandon();
-        Self { console }
+        Self { console: Console::without_outputs(rom, model) }
     }
 
     pub fn console(&self) -> &Console {

@@ -41,6 +41,9 @@ pub(crate) struct Game {
 }
 
 impl Game {
+    /// The built-in demo as files, each by the ending of its name.
+    pub const DEMO_FILES: [(&str, &[u8]); 2] =
+        [(".elf", DEMO), (".profile.toml", DEMO_PROFILE.as_bytes())];
     pub fn open(files: &GameFiles) -> Result<Self> {
         let mut game = Self::open_with_symbols(files)?;
         let rom = game.rom.bytes();

@@ -2,6 +2,7 @@
 
 pub(crate) mod actors;
 pub(crate) mod compare;
+mod frame_view;
 mod game;
 pub(crate) mod guess;
 pub(crate) mod loops;

@@ -1,26 +1,29 @@
 //! Fires a profile's probes for the tracker, and keeps the rows that they record in a frame.
 
+use super::frame_view::FrameEnd;
 use super::profile::Profile;
 use super::profile::probe::{MOST_RECORDED_ROWS, ProbeTiming};
 use crate::console::Console;
 use crate::console::address::Address;
-use crate::debug::player::Player;
-use crate::debug::tracker::calls::Callee;
+use crate::debug::tracker::calls::Call;
 use crate::debug::tracker::code_plan::{CodePlan, Marks};
+use crate::debug::tracker::record::FrameRecord;
 use crate::debug::tracker::{Probes, Reaction};
-use crate::symbols::machine::{CallSites, ConsoleView, RomOnly};
+use crate::symbols::machine::{ConsoleView, RomOnly};
 use crate::symbols::value::Scalar;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(crate) struct ProfileProbes {
     profile: Arc<Profile>,
-    recorded: Vec<Vec<Vec<Scalar>>>,
+    pub(super) recorded: Vec<Vec<Vec<Scalar>>>,
+    /// Only once an expression has asked for it.
+    pub(super) previous: Option<Arc<FrameEnd>>,
 }
 
 impl ProfileProbes {
     pub fn new(profile: Arc<Profile>) -> Self {
-        Self { recorded: vec![Vec::new(); profile.recorded_tables], profile }
+        Self { recorded: vec![Vec::new(); profile.recorded_tables], profile, previous: None }
     }
 
     pub fn code_plan(&self) -> CodePlan {
@@ -86,30 +89,17 @@ impl Probes for ProfileProbes {
         Some(cell.value.to_string().into())
     }
 
-    fn start_frame(&mut self) {
+    fn start_frame(&mut self, console: &Console, calls: &[Call], last: &FrameRecord) {
+        if self.profile.scope.wants_previous_frame() && console.frame() > 0 {
+            let spare = self.previous.take().and_then(Arc::into_inner);
+            let end = FrameEnd::of(console, calls, last, &self.recorded, spare);
+            self.previous = Some(Arc::new(end));
+        }
         self.recorded.iter_mut().for_each(Vec::clear);
     }
-}
 
-impl CallSites for Player<ProfileProbes> {
-    fn call_sites(&self) -> Vec<Address> {
-        let calls = self.tracker.calls().iter().rev();
-        calls
-            .filter(|call| !matches!(call.callee, Callee::Inlined(_)))
-            .map(|call| call.from)
-            .collect()
-    }
-}
-
-impl Player<ProfileProbes> {
-    /// The machine as expressions and tables see it.
-    pub fn view(&self) -> ConsoleView<'_> {
-        ConsoleView {
-            frame: self.moment().shown_frame().unwrap_or(0),
-            lowest_stack: self.raw_record().lowest_stack,
-            recorded: &self.tracker.probes.recorded,
-            calls: self,
-            ..ConsoleView::new(&self.console)
-        }
+    fn forget(&mut self) {
+        self.previous = None;
+        self.recorded.iter_mut().for_each(Vec::clear);
     }
 }

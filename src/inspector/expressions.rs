@@ -10,7 +10,7 @@ use crate::symbols::expression::{
     Scope,
 };
 use crate::symbols::locals::Local;
-use crate::symbols::machine::{Machine, Register};
+use crate::symbols::machine::{ConsoleView, Copies, Machine, Register};
 use crate::symbols::value::{Cell, Fault, Place, Reader, Scalar, Value};
 use anyhow::{Result, anyhow, ensure};
 use std::ops::Range;
@@ -27,7 +27,9 @@ impl Machine for TrackerUse<'_> {
     }
 
     fn register(&self, register: Register) -> u64 {
-        self.wanted_tracker.update(|wanted| wanted || matches!(register, Register::LowestStack));
+        let is_tracked =
+            matches!(register, Register::LowestStack | Register::BusyCycles | Register::Lag);
+        self.wanted_tracker.update(|wanted| wanted || is_tracked);
         self.machine.register(register)
     }
 
@@ -39,6 +41,16 @@ impl Machine for TrackerUse<'_> {
     fn callers(&self) -> Vec<Address> {
         self.wanted_tracker.set(true);
         self.machine.callers()
+    }
+
+    fn calls_of(&self, function: &Copies) -> u64 {
+        self.wanted_tracker.set(true);
+        self.machine.calls_of(function)
+    }
+
+    fn previous(&self) -> Option<ConsoleView<'_>> {
+        self.wanted_tracker.set(true);
+        self.machine.previous()
     }
 }
 

@@ -13,6 +13,7 @@ mod editor;
 mod expressions;
 pub(crate) mod globals;
 pub(crate) mod listing;
+pub(crate) mod liveness;
 pub(crate) mod m68k;
 mod play;
 pub(crate) mod profile_editor;

@@ -121,6 +121,11 @@ impl Play {
         self.session.is_in_past()
     }
 
+    /// Keeps the least history, which is enough for an excerpt. To be called before the first run.
+    pub fn keep_start(&mut self) {
+        self.session.keep_history(0);
+    }
+
     /// `None` if no history is kept.
     pub fn history_bytes(&self) -> Option<usize> {
         self.session.history_bytes()

@@ -1,11 +1,12 @@
 //! Running one test on each of its consoles.
 
 use super::coverage::Counter;
-use super::explanation::explain;
+use super::expectation::Kind;
+use super::explanation::{explain, path_of_edited_play};
 use super::judge::{Failure, Interruption, Judge};
-use super::plan::{Kind, Plan, Variant};
+use super::plan::{Plan, Variant};
 use super::references::References;
-use super::steps::Script;
+use super::script::Script;
 use super::{CaseResult, Settings, Shared, Status};
 use crate::console::Model;
 use crate::debug::Start;
@@ -47,7 +48,7 @@ pub(super) fn run_all(
             blessed: Vec::new(),
             pictures: Vec::new(),
         };
-        let Findings { failures, presses, counter } =
+        let Findings { failures, presses, edited_play, counter } =
             case.run(&mut references, shared.settings, warnings).map_err(on_line)?;
         for unknown in game.take_unknown_names() {
             match unknown.is_certain {
@@ -63,9 +64,12 @@ pub(super) fn run_all(
         if let (Some(counter), Ok(mut coverage)) = (counter, shared.coverage.lock()) {
             coverage.add(&counter, &game);
         }
-        let status = match failures.is_empty() {
-            true => Status::Passed,
-            false => Status::Failed(explain(&case, &presses, failures).map_err(in_file)?),
+        let edited_play = edited_play.map(|play| (path_of_edited_play(plan, &label), play));
+        let status = if failures.is_empty() {
+            edited_play.iter().for_each(|(path, _)| _ = std::fs::remove_file(path));
+            Status::Passed
+        } else {
+            Status::Failed(explain(&case, &presses, edited_play, failures).map_err(in_file)?)
         };
         let name =
             if label.is_empty() { plan.name.clone() } else { format!("{} [{label}]", plan.name) };
@@ -142,6 +146,8 @@ struct Findings {
     failures: Vec<Failure>,
     /// What the steps pressed.
     presses: Vec<String>,
+    /// The whole play, if a step has set a variable, which presses cannot tell.
+    edited_play: Option<Recording>,
     /// The instructions that ran.
     counter: Option<Counter>,
 }
@@ -215,6 +221,9 @@ impl Case<'_> {
         if kinds().any(|kind| matches!(kind, Kind::NoFindings(_))) {
             inspector.checks.start(&inspector.play);
         }
+        if kinds().any(|kind| matches!(kind, Kind::Hangs(_))) {
+            inspector.play.keep_start();
+        }
         // Sound is mixed from the start, so that a span's samples do not depend on the other spans.
         let needs_sound = kinds().any(|kind| matches!(kind, Kind::Sound { .. }));
         if !needs_sound {
@@ -225,13 +234,14 @@ impl Case<'_> {
         let mut samples = Vec::new();
         for frame in frames.clone() {
             stop_if_asked().map_err(|cause| Interruption::Invalid(1, cause.to_string()))?;
-            match script.buttons(&inspector)? {
+            match script.advance(&mut inspector)? {
                 Ok(buttons) => inspector.set_buttons(buttons),
                 Err(failure) => {
                     failures.push(failure);
                     break;
                 }
             }
+            judges.iter_mut().for_each(|judge| judge.follow(&script));
             inspector
                 .play
                 .set_outputs(judges.iter().any(|judge| judge.needs_picture(frame)), needs_sound);
@@ -260,13 +270,20 @@ impl Case<'_> {
             }
             let is_last = frame == *frames.end();
             if is_last {
-                failures.extend(script.unfinished(frame));
+                failures.extend(script.unfinished(frame, &inspector)?);
+                let has_run_well = failures.is_empty() && fault.is_none();
+                if let Some(cause) = judges.iter().find_map(Judge::cut_short)
+                    && has_run_well
+                {
+                    return Err(cause);
+                }
             }
             if is_last || script.is_finished() && judges.iter().all(|judge| judge.is_decided) {
                 failures.extend(fault.map(|fault| Failure::of_crash(frame, fault)));
                 break;
             }
         }
-        Ok(Findings { failures, presses: script.presses, counter })
+        let edited_play = script.has_edited.then(|| inspector.play.recording());
+        Ok(Findings { failures, presses: script.presses(), edited_play, counter })
     }
 }

@@ -3,6 +3,7 @@
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::observer::{Flow, Step};
+use crate::debug::code_set::{CODE_SLOTS, slot_of};
 use crate::debug::player::Watcher;
 use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::Call;
@@ -10,23 +11,13 @@ use crate::engine::Game;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-const CARTRIDGE_BYTES: u32 = 0x40_0000;
-
 /// How often an instruction started at each word of the cartridge, and then of work RAM.
 pub(super) struct Counter(Vec<u64>);
 
 impl Default for Counter {
     fn default() -> Self {
-        Self(vec![0; (CARTRIDGE_BYTES as usize + 0x1_0000) / 2])
+        Self(vec![0; CODE_SLOTS])
     }
-}
-
-fn slot_of(address: Address) -> usize {
-    address
-        .in_work_ram()
-        .map_or(address.get() % CARTRIDGE_BYTES, |offset| CARTRIDGE_BYTES + u32::from(offset))
-        as usize
-        / 2
 }
 
 impl Watcher for Counter {
@@ -62,6 +53,20 @@ pub(crate) struct Coverage(BTreeMap<String, FileCoverage>);
 impl Coverage {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Of a game in which these instructions ran.
+    pub fn of(instructions: &[Address], game: &Game) -> Self {
+        let mut counter = Counter::default();
+        instructions.iter().for_each(|&pc| counter.0[slot_of(pc)] = 1);
+        let mut coverage = Self::default();
+        coverage.add(&counter, game);
+        coverage
+    }
+
+    /// Each file's path, with each line that has code and how often that ran.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &BTreeMap<u32, u64>)> {
+        self.0.iter().map(|(path, file)| (&**path, &file.lines))
     }
 
     /// A line counts as often as its busiest statement started.

@@ -1,13 +1,14 @@
 //! "Save as test": the play so far, and what it led to, as a test file.
 
 use super::{SUFFIX, format};
+use crate::engine::Game;
 use crate::files::{FileKind, Image, replace_file};
 use crate::inspector::Inspector;
 use anyhow::{Context, Result, ensure};
 use std::path::{Component, Path, PathBuf};
 
 /// The way from a folder to a file, so that the test still runs after the project has moved.
-fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
+pub(crate) fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
     let folder = folder.canonicalize()?;
     let file = file.canonicalize()?;
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
@@ -16,6 +17,20 @@ fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
         if shared == 0 { file.clone() } else { up.chain(file.components().skip(shared)).collect() };
     let path = if path.as_os_str().is_empty() { ".".into() } else { path };
     Ok(path.to_string_lossy().replace('\\', "/").into())
+}
+
+/// The first lines of a test in `folder`, which name the game's files.
+pub(crate) fn heading(game: &Game, rom: &Path, folder: &Path) -> Result<String> {
+    let mut text = format!("version = {}\nrom = {}\n", format::VERSION, relative(folder, rom)?);
+    let source = game.symbols.source.as_ref().map(|source| source.folder.clone());
+    for (key, path) in
+        [("symbols", &game.symbols.path), ("profile", &game.profile.path), ("source", &source)]
+    {
+        if let Some(path) = path {
+            text += &format!("{key} = {}\n", relative(folder, path)?);
+        }
+    }
+    Ok(text)
 }
 
 /// Writes `NAME.test.toml`, with its recording and picture beside it, and returns its path. It
@@ -50,15 +65,7 @@ pub(crate) fn save_as_test(
     let folder = chosen.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
     let [test, input, picture] =
         [SUFFIX, ".input.txt", ".expected.png"].map(|suffix| format!("{stem}{suffix}"));
-    let mut text = format!("version = {}\nrom = {}\n", format::VERSION, relative(folder, rom)?);
-    let source = game.symbols.source.as_ref().map(|source| source.folder.clone());
-    for (key, path) in
-        [("symbols", &game.symbols.path), ("profile", &game.profile.path), ("source", &source)]
-    {
-        if let Some(path) = path {
-            text += &format!("{key} = {}\n", relative(folder, path)?);
-        }
-    }
+    let mut text = heading(game, rom, folder)?;
     text += &format!("frames = {}\ninput = {}\n", frame + 1, toml::Value::from(&*input));
     let conditions = watches
         .iter()

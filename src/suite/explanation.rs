@@ -1,25 +1,44 @@
 //! Putting failures into words: the operands' values, who wrote them, and how to go and look.
 
+use super::SUFFIX;
 use super::case::Case;
 use super::judge::Failure;
+use super::plan::Plan;
 use crate::console::Model;
 use crate::debug::actions::Press;
+use crate::debug::recording::Recording;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::inspector::{Break, Inspector};
+use crate::terminal;
 use anyhow::Result;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 /// A game that has gone wild can fault on every instruction.
 const MOST_FAULTS_FOLLOWED: u32 = 100;
+
+/// Where a failed test leaves its play, if that has edits. `label` tells its consoles apart.
+pub(super) fn path_of_edited_play(plan: &Plan, label: &str) -> PathBuf {
+    let name = plan.path.file_name().unwrap_or_default().to_string_lossy();
+    let parts = [name.trim_end_matches(SUFFIX), label, "actual.txt"];
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    plan.path.with_file_name(parts.join("."))
+}
 
 /// Tests run without history, so a failed one is run again with it. `pressed` is what its steps did.
 pub(super) fn explain(
     case: &Case,
     pressed: &[String],
+    edited_play: Option<(PathBuf, Recording)>,
     mut failures: Vec<Failure>,
 ) -> Result<Vec<String>> {
     let mut start = case.start.clone();
     start.presses.extend(pressed.iter().filter_map(|press| press.parse::<Press>().ok()));
+    let mut input = case.plan.input.clone();
+    if let Some((path, play)) = edited_play {
+        play.write(&path)?;
+        (input, start.recording) = (Some(path), Some(play));
+    }
     let mut inspector = run_again(case, &start)?;
     failures.sort_by_key(|failure| failure.frame);
     let mut texts = Vec::new();
@@ -42,7 +61,7 @@ pub(super) fn explain(
         if is_crash {
             text += &last_fault(case, &start, frame)?;
         }
-        write!(text, "\n  to see it: {}", command_line(case, pressed, frame))?;
+        write!(text, "\n  to see it: {}", command_line(case, pressed, &input, frame))?;
         texts.push(text);
     }
     Ok(texts)
@@ -79,17 +98,17 @@ fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
     Ok(text)
 }
 
-fn command_line(case: &Case, pressed: &[String], frame: u64) -> String {
+fn command_line(case: &Case, pressed: &[String], input: &Option<PathBuf>, frame: u64) -> String {
     let plan = case.plan;
     let Model { region, pad, tmss, tolerant, ram_seed } = case.start.model;
-    let shown =
-        |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let recorded = case.start.recording.as_ref().and_then(|recording| recording.model);
     let usual = recorded.unwrap_or(Model::new(case.game.rom.header().preferred_region()));
     let valued = [
         ("--symbols", shown(&plan.game.symbols)),
         ("--profile", shown(&plan.game.profile)),
-        ("--input", shown(&plan.input)),
+        ("--source", shown(&plan.game.source)),
+        ("--input", shown(input)),
         ("--load-state", shown(&plan.load_state)),
         ("--sram-copy", shown(&plan.sram)),
         ("--region", (region != usual.region).then(|| region.name().into())),
@@ -118,14 +137,5 @@ fn command_line(case: &Case, pressed: &[String], frame: u64) -> String {
             .filter(|flag| flag.0)
             .map(|flag| flag.1.into()),
     );
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// For a POSIX shell, or on Windows for PowerShell.
-fn quoted(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./@+:".contains(letter);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.into();
-    }
-    format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
+    terminal::command_of(&words)
 }

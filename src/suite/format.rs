@@ -60,12 +60,22 @@ pub(super) struct TestFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Step {
+    pub name: Option<String>,
     pub wait: Option<String>,
     pub within: Option<u64>,
     #[serde(default)]
     pub delay: u64,
+    pub set: Option<Assignments>,
     pub press: Option<String>,
     pub hold: Option<u64>,
+    pub until: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an assignment in quotes, such as \"lives = 9\", or a list of them")]
+pub(super) enum Assignments {
+    One(String),
+    Many(Vec<String>),
 }
 
 #[derive(Deserialize)]
@@ -82,6 +92,10 @@ pub(super) struct Expect {
     pub lag: Option<bool>,
     pub findings: Option<bool>,
     pub signal: Option<String>,
+    pub warnings: Option<bool>,
+    pub hangs: Option<bool>,
+    pub answers: Option<bool>,
+    pub busy_cycles: Option<u32>,
 
     pub frame: Option<u64>,
     pub by: Option<u64>,
@@ -91,6 +105,8 @@ pub(super) struct Expect {
     pub tolerance: Option<u16>,
     pub budget: Option<u32>,
     pub allow: Option<Vec<String>>,
+    pub after: Option<String>,
+    pub within: Option<u64>,
 }
 
 impl Expect {
@@ -102,8 +118,8 @@ impl Expect {
             };
         }
         [
-            given!(that always never picture sound log phases phase lag findings signal),
-            given!(frame by from to area tolerance budget allow),
+            given!(that always never picture sound log phases phase lag findings signal warnings hangs answers busy_cycles),
+            given!(frame by from to area tolerance budget allow after within),
         ]
     }
 }

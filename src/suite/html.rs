@@ -1,8 +1,8 @@
 //! Results as one HTML page that needs no other file.
 
-use super::markup::Escaped;
+use super::markup::{Escaped, Png};
 use super::{CaseResult, Status};
-use base64::Engine;
+
 use std::io::{self, Write};
 
 const HEAD: &str = r#"<!doctype html>
@@ -46,11 +46,11 @@ pub(crate) fn write_report(results: &[CaseResult], out: &mut impl Write) -> io::
         for (caption, path) in &result.pictures {
             // Another test that shares the reference may have removed it.
             let Ok(bytes) = std::fs::read(path) else { continue };
-            let data = base64::engine::general_purpose::STANDARD.encode(bytes);
+            let data = Png(&bytes);
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             writeln!(
                 out,
-                "<figure><img alt=\"{caption}\" src=\"data:image/png;base64,{data}\"><figcaption>{caption}: {}</figcaption></figure>",
+                "<figure><img alt=\"{caption}\" src=\"{data}\"><figcaption>{caption}: {}</figcaption></figure>",
                 Escaped(&name)
             )?;
         }

@@ -1,11 +1,13 @@
 //! Deciding one expectation, frame by frame.
 
-use super::plan::{Expectation, Kind};
+use super::expectation::{Expectation, Kind};
 use super::references::References;
+use super::script::Script;
 use crate::debug::player::Attention;
 use crate::debug::tracker::record::NoteKind;
 use crate::engine::phases::Phase;
 use crate::inspector::Inspector;
+use crate::inspector::liveness::{DeadEnd, DeadEndKind, Liveness};
 use crate::symbols::expression::Expression;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -65,6 +67,8 @@ pub(super) struct Judge<'a> {
     expectation: &'a Expectation,
     pub frames: RangeInclusive<u64>,
     condition: Option<Expression>,
+    /// Its frames count from a step that has not acted yet.
+    awaits_step: bool,
     samples: Vec<[i16; 2]>,
     /// The phase of a budget has run, or the expression could be read.
     has_seen_subject: bool,
@@ -95,6 +99,7 @@ impl<'a> Judge<'a> {
             expectation,
             frames: from..=to,
             condition: None,
+            awaits_step: expectation.after.is_some(),
             samples: Vec::new(),
             has_seen_subject: false,
             is_decided: false,
@@ -130,7 +135,11 @@ impl<'a> Judge<'a> {
 
     pub fn attention_for(kind: &Kind) -> Attention {
         match kind {
-            Kind::Phases(_) | Kind::Budget { .. } | Kind::Lag(_) => Attention::Everything,
+            Kind::Phases(_)
+            | Kind::Budget { .. }
+            | Kind::Lag(_)
+            | Kind::MostBusyCycles(_)
+            | Kind::Warns(_) => Attention::Everything,
             Kind::Log(_) | Kind::Signal => Attention::Log,
             _ => Attention::Nothing,
         }
@@ -142,6 +151,24 @@ impl<'a> Judge<'a> {
             && (frame..=frame + 1).contains(self.frames.end())
     }
 
+    /// To be called before each frame.
+    pub fn follow(&mut self, script: &Script) {
+        if let Some(after) = self.expectation.after.filter(|_| self.awaits_step)
+            && let Some(first) = script.frame_of_step(after.step)
+        {
+            let last = after.frames.map_or(*self.frames.end(), |it| first.saturating_add(it - 1));
+            self.frames = first..=last;
+            self.awaits_step = false;
+        }
+    }
+
+    /// After the test's last frame, why it can give no verdict.
+    pub fn cut_short(&self) -> Option<Interruption> {
+        let cause = "the test ends within this expectation's frames; raise `frames`";
+        let is_open = !self.is_decided && !self.awaits_step;
+        is_open.then(|| Interruption::Invalid(self.expectation.line, cause.into()))
+    }
+
     /// To be called at each frame's end, with its sound.
     pub fn judge(
         &mut self,
@@ -150,7 +177,7 @@ impl<'a> Judge<'a> {
         samples: &[[i16; 2]],
         references: &mut References,
     ) -> Result<Option<Failure>, Interruption> {
-        if self.is_decided || !self.frames.contains(&frame) {
+        if self.is_decided || self.awaits_step || !self.frames.contains(&frame) {
             return Ok(None);
         }
         let is_last = frame == *self.frames.end();
@@ -277,6 +304,30 @@ impl<'a> Judge<'a> {
                     unless(lags.then(|| "the frame lags".into()))
                 }
             }
+            Kind::MostBusyCycles(most) => {
+                let busy = inspector.reports.summaries().last().map(|it| it.timing.busy_cycles);
+                unless(busy.filter(|busy| busy > most).map(|busy| {
+                    format!("the frame was busy for {busy} cycles, and the limit is {most}")
+                }))
+            }
+            Kind::Warns(is_expected) => {
+                let note = inspector.play.notes().iter().find(|note| note.kind != NoteKind::Log);
+                match is_expected {
+                    true => awaited(note.is_some(), "there has been no warning".into()),
+                    false => unless(note.map(|note| format!("the game warned: {}", note.text))),
+                }
+            }
+            Kind::Hangs(is_expected) => unless(match (hang_of(inspector), is_expected) {
+                (Some(hang), false) => Some(hang.described(inspector.symbols())),
+                (None, true) => Some("the game has not hung".into()),
+                _ => None,
+            }),
+            Kind::Answers(is_expected) => {
+                let console = inspector.console();
+                let answers = Liveness::new(console).way_on(&console.state()).is_some();
+                let fault = if answers { "still answers the pad" } else { "answers no button" };
+                unless((answers != *is_expected).then(|| format!("the game {fault}")))
+            }
             Kind::NoFindings(allowed) if is_last => {
                 let findings = inspector
                     .checks
@@ -294,6 +345,15 @@ impl<'a> Judge<'a> {
             Kind::NoFindings(_) => Verdict::Open,
         })
     }
+}
+
+fn hang_of(inspector: &Inspector) -> Option<DeadEnd> {
+    let mut liveness = Liveness::new(inspector.console());
+    if liveness.way_on(&inspector.console().state()).is_some() {
+        return None;
+    }
+    let play = inspector.play.excerpt(0).expect("a test that asks for hangs keeps history");
+    Some(liveness.diagnose(&play, inspector.profile())).filter(|it| it.kind == DeadEndKind::Hang)
 }
 
 /// Code without a symbol has phases too, as has the main loop's own, but their names are no

@@ -1,12 +1,13 @@
 //! A test file, checked as far as that is possible without its ROM.
 
+use super::expectation::{Expectation, Kind};
 use super::format::{self, OneOrMany, TestFile};
+use super::step::Step;
 use crate::console::Model;
-use crate::console::pads::{Buttons, PadKind};
+use crate::console::pads::PadKind;
 use crate::console::region::Region;
 use crate::debug::actions::Press;
 use crate::engine::GameFiles;
-use crate::inspector::checks::Allowance;
 use crate::symbols::expression::Scalars;
 use crate::text_file::{self, BACKSLASH_CURE};
 use std::ops::Range;
@@ -14,8 +15,6 @@ use std::path::{Path, PathBuf};
 
 const LARGEST_FILE: u64 = 1 << 20;
 const MOST_VARIANTS: usize = 1000;
-/// Of 32,767: room for a resampler's rounding, and none for a wrong note.
-const USUAL_SOUND_TOLERANCE: u16 = 64;
 
 pub(super) struct Plan {
     pub path: PathBuf,
@@ -55,50 +54,6 @@ impl Variant {
     }
 }
 
-pub(super) struct Step {
-    pub line: usize,
-    pub wait: Option<String>,
-    pub within: Option<u64>,
-    pub delay: u64,
-    /// The pad's number from 0, and its buttons.
-    pub press: Option<(usize, Buttons)>,
-    pub hold: u64,
-}
-
-pub(super) struct Expectation {
-    pub line: usize,
-    pub kind: Kind,
-    /// The first and last frame that it is about. `None` is the test's own first or last.
-    pub from: Option<u64>,
-    pub to: Option<u64>,
-    /// It is about the last of those frames alone.
-    pub is_instant: bool,
-}
-
-pub(super) enum Kind {
-    /// An expression has this truth on every frame.
-    Holds(String, bool),
-    BecomesTrue(String),
-    Picture {
-        file: String,
-        area: Option<[usize; 4]>,
-    },
-    Sound {
-        file: String,
-        tolerance: u16,
-    },
-    Log(String),
-    Phases(Vec<String>),
-    Budget {
-        phase: String,
-        cycles: u32,
-    },
-    /// No frame lags, or some frame does.
-    Lag(bool),
-    NoFindings(Vec<Allowance>),
-    Signal,
-}
-
 impl Plan {
     pub fn read(path: &Path) -> Result<Self, String> {
         let text = text_file::read(path, LARGEST_FILE)
@@ -118,13 +73,14 @@ impl Plan {
                 Kind::Picture { .. } | Kind::Sound { .. } | Kind::Log(_) | Kind::Signal
             )
         };
-        self.steps.iter().any(|step| step.wait.is_some())
+        self.steps.iter().any(|step| step.expressions().next().is_some())
             || !self.expectations.iter().all(is_of_outputs)
     }
 
     /// The line of the first step or expectation whose expression quotes a name.
     pub fn line_quoting(&self, name: &str) -> usize {
-        let waits = self.steps.iter().filter_map(|step| Some((step.line, step.wait.as_ref()?)));
+        let waits =
+            self.steps.iter().flat_map(|step| step.expressions().map(|text| (step.line, text)));
         let expected = self.expectations.iter().filter_map(|expectation| match &expectation.kind {
             Kind::Holds(text, _) | Kind::BecomesTrue(text) => Some((expectation.line, text)),
             _ => None,
@@ -184,7 +140,11 @@ impl Plan {
             Ok(parsed) => Ok((press.into_inner().trim().into(), parsed)),
             Err(cause) => Err((line_of(press.span()), format!("{:?}: {cause}", press.get_ref()))),
         });
+        let steps = each_with_line(file.step, line_of, Step::of)?;
+        Step::check_names(&steps)?;
+        let expectation = |given, line| Expectation::of(given, line, &steps);
         Ok(Self {
+            expectations: each_with_line(file.expect, line_of, expectation)?,
             path: path.into(),
             name: file
                 .name
@@ -204,8 +164,7 @@ impl Plan {
             may_crash: file.may_crash,
             variants: variants(file.region, file.pad, file.ram_seed, file.tmss, file.tolerant)
                 .map_err(|cause| (1, cause))?,
-            steps: each_with_line(file.step, line_of, step)?,
-            expectations: each_with_line(file.expect, line_of, expectation)?,
+            steps,
         })
     }
 }
@@ -213,7 +172,7 @@ impl Plan {
 fn each_with_line<T, U>(
     items: Vec<toml::Spanned<T>>,
     line_of: &dyn Fn(Range<usize>) -> usize,
-    convert: fn(T, usize) -> Result<U, String>,
+    convert: impl Fn(T, usize) -> Result<U, String>,
 ) -> Result<Vec<U>, (usize, String)> {
     let converted = items.into_iter().map(|item| {
         let line = line_of(item.span());
@@ -256,116 +215,4 @@ fn variants(
         }
     }
     Ok(variants)
-}
-
-fn step(given: format::Step, line: usize) -> Result<Step, String> {
-    match (&given.wait, given.within, &given.press, given.hold) {
-        (None, _, None, _) if given.delay == 0 => {
-            return Err("this step does nothing; give it `wait`, `delay` or `press`".into());
-        }
-        (None, Some(_), ..) => {
-            return Err("`within` limits a `wait`, and this step has none".into());
-        }
-        (.., None, Some(_)) | (.., Some(0)) => {
-            return Err("`hold` needs a `press`, and is at least 1".into());
-        }
-        _ => {}
-    }
-    let press = given.press.map(|text| {
-        let text = text.trim().to_lowercase();
-        let (pad, names) = text
-            .strip_prefix("p2:")
-            .map_or((0, text.trim_start_matches("p1:")), |names| (1, names));
-        names.parse::<Buttons>().map(|buttons| (pad, buttons)).map_err(|cause| cause.to_string())
-    });
-    let hold = given.hold.unwrap_or(Press::USUAL_FRAMES);
-    Ok(Step {
-        line,
-        wait: given.wait,
-        within: given.within,
-        delay: given.delay,
-        press: press.transpose()?,
-        hold,
-    })
-}
-
-fn expectation(given: format::Expect, line: usize) -> Result<Expectation, String> {
-    let [kinds, qualifiers] = given.keys();
-    let [key] = kinds[..] else {
-        return Err("an [[expect]] takes exactly one of that, always, never, picture, sound, log, phases, phase, lag, findings and signal".into());
-    };
-    let allowed: &[&str] = match key {
-        "that" if given.by.is_some() => &["by", "from"],
-        "that" | "phases" => &["frame"],
-        "picture" => &["frame", "area"],
-        "sound" => &["from", "to", "tolerance"],
-        "log" if given.frame.is_some() => &["frame"],
-        "log" | "signal" => &["by", "from"],
-        "phase" => &["budget", "from", "to"],
-        "findings" => &["allow"],
-        _ => &["from", "to"],
-    };
-    if let Some(stray) = qualifiers.iter().find(|qualifier| !allowed.contains(qualifier)) {
-        return Err(format!(
-            "`{stray}` does not go with `{key}` here, which takes {}",
-            allowed.join(", ")
-        ));
-    }
-    let text = given
-        .that
-        .or(given.always)
-        .or(given.never)
-        .or(given.picture)
-        .or(given.sound)
-        .or(given.log)
-        .or(given.phase)
-        .or(given.signal);
-    let text = text.unwrap_or_default();
-    let kind = match key {
-        "that" if given.by.is_some() => Kind::BecomesTrue(text),
-        "that" | "always" => Kind::Holds(text, true),
-        "never" => Kind::Holds(text, false),
-        "picture" if given.area.is_some_and(|[.., width, height]| width == 0 || height == 0) => {
-            return Err("`area` is empty; write [left, top, width, height]".into());
-        }
-        "picture" if !text.trim().to_lowercase().ends_with(".png") => {
-            return Err("`picture` names a .png file".into());
-        }
-        "picture" => Kind::Picture { file: text, area: given.area },
-        "sound" if !text.trim().to_lowercase().ends_with(".wav") => {
-            return Err("`sound` names a .wav file".into());
-        }
-        "sound" => {
-            Kind::Sound { file: text, tolerance: given.tolerance.unwrap_or(USUAL_SOUND_TOLERANCE) }
-        }
-        "log" => Kind::Log(text),
-        "phases" => Kind::Phases(
-            given
-                .phases
-                .filter(|names| !names.is_empty())
-                .ok_or("`phases` is empty; list them in order")?,
-        ),
-        "phase" => Kind::Budget {
-            phase: text,
-            cycles: given.budget.ok_or("`phase` needs a `budget`, in 68000 cycles a frame")?,
-        },
-        "lag" => Kind::Lag(given.lag == Some(true)),
-        "findings" if given.findings == Some(true) => {
-            return Err("write `findings = false`, and `allow` those that you expect".into());
-        }
-        "findings" => Kind::NoFindings(
-            given.allow.iter().flatten().map(|text| text.parse()).collect::<Result<_, _>>()?,
-        ),
-        _ if text == "pass" => Kind::Signal,
-        _ => return Err("write `signal = \"pass\"`".into()),
-    };
-    let is_instant =
-        given.frame.is_some() || matches!(key, "that" | "picture" | "phases") && given.by.is_none();
-    Ok(Expectation {
-        line,
-        kind,
-        from: given.from,
-        to: given.frame.or(given.by).or(given.to),
-        is_instant,
-    })
 }

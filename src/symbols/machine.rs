@@ -75,6 +75,18 @@ pub(crate) enum Register {
     Cycles,
     /// In a probe at a function's return, the 68000 cycles that the call took. Otherwise zero.
     CallCycles,
+    /// The 68000 cycles of this frame that were not spent waiting. Zero unless calls are followed.
+    BusyCycles,
+    /// 1 if this frame ended before the game was waiting for it.
+    Lag,
+}
+
+/// A function, wherever the compiler has put it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Copies {
+    pub(crate) starts: Vec<Address>,
+    /// The numbers of its inlined calls.
+    pub(crate) inlined: Vec<u32>,
 }
 
 /// Nothing here may change the machine.
@@ -97,6 +109,16 @@ pub(crate) trait Machine {
     /// Where the 68000 stands, and then where each call that it is in was made.
     fn callers(&self) -> Vec<Address> {
         Vec::new()
+    }
+
+    /// How many calls of a function have begun in this frame.
+    fn calls_of(&self, _function: &Copies) -> u64 {
+        0
+    }
+
+    /// The machine at the end of the frame before, if that was kept.
+    fn previous(&self) -> Option<ConsoleView<'_>> {
+        None
     }
 
     /// The rows that walks may still visit, where many evaluations share one allowance.
@@ -146,22 +168,44 @@ impl Machine for WithVisitLimit<'_> {
         self.machine.callers()
     }
 
+    fn calls_of(&self, function: &Copies) -> u64 {
+        self.machine.calls_of(function)
+    }
+
+    fn previous(&self) -> Option<ConsoleView<'_>> {
+        self.machine.previous()
+    }
+
     fn visits_left(&self) -> Option<&Cell<u32>> {
         Some(&self.visits_left)
     }
 }
 
-/// A call stack, as whatever keeps one tells it.
-pub(crate) trait CallSites {
-    /// The instructions that made the calls, innermost first.
-    fn call_sites(&self) -> Vec<Address>;
-}
-
-impl CallSites for () {
+/// What only an observer of a console knows.
+pub(crate) trait Observed {
+    /// The instructions that made the open calls, innermost first.
     fn call_sites(&self) -> Vec<Address> {
         Vec::new()
     }
+
+    fn calls_of(&self, _function: &Copies) -> u64 {
+        0
+    }
+
+    fn busy_cycles(&self) -> u64 {
+        0
+    }
+
+    fn lags(&self) -> bool {
+        false
+    }
+
+    fn previous(&self) -> Option<ConsoleView<'_>> {
+        None
+    }
 }
+
+impl Observed for () {}
 
 /// A console, with what only an observer of it knows.
 #[derive(Clone, Copy)]
@@ -172,7 +216,7 @@ pub(crate) struct ConsoleView<'a> {
     pub(crate) call_cycles: u64,
     /// This frame's rows, for each per-frame table.
     pub(crate) recorded: &'a [Vec<Vec<Scalar>>],
-    pub(crate) calls: &'a dyn CallSites,
+    pub(crate) observed: &'a dyn Observed,
 }
 
 impl<'a> ConsoleView<'a> {
@@ -184,7 +228,7 @@ impl<'a> ConsoleView<'a> {
             lowest_stack: None,
             call_cycles: 0,
             recorded: &[],
-            calls: &(),
+            observed: &(),
         }
     }
 
@@ -243,6 +287,8 @@ impl Machine for ConsoleView<'_> {
             Register::LinesPerFrame => console.model().region.lines_per_frame().into(),
             Register::Cycles => console.now().0 / M68K_DIVIDER,
             Register::CallCycles => self.call_cycles,
+            Register::BusyCycles => self.observed.busy_cycles(),
+            Register::Lag => self.observed.lags().into(),
         }
     }
 
@@ -251,7 +297,15 @@ impl Machine for ConsoleView<'_> {
     }
 
     fn callers(&self) -> Vec<Address> {
-        [vec![Address::new(self.console.registers().pc())], self.calls.call_sites()].concat()
+        [vec![Address::new(self.console.registers().pc())], self.observed.call_sites()].concat()
+    }
+
+    fn calls_of(&self, function: &Copies) -> u64 {
+        self.observed.calls_of(function)
+    }
+
+    fn previous(&self) -> Option<ConsoleView<'_>> {
+        self.observed.previous()
     }
 }
 

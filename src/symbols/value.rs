@@ -35,6 +35,8 @@ pub(crate) enum Fault {
     OptimisedOut,
     #[error("kept in registers")]
     NotInMemory,
+    #[error("the frame before is not known until another has run")]
+    NoPreviousFrame,
 }
 
 /// What an expression computes with. A pointer is an integer.

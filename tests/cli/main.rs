@@ -4,12 +4,14 @@ mod addresses;
 mod check;
 mod discover;
 mod errors;
+mod explore;
 mod formats;
 mod outputs;
 mod questions;
 #[cfg(unix)]
 mod quitting;
 mod source;
+mod steps;
 mod study;
 mod suite;
 mod variables;

@@ -119,3 +119,13 @@ fn a_signal_leaves_a_whole_trace_and_an_honest_test_report() {
     let report = String::from_utf8(shell.read("results.xml")).unwrap();
     assert!(report.contains(r#"tests="2" failures="0" errors="1""#), "{report}");
 }
+
+#[test]
+fn a_signal_keeps_what_a_search_has_found() {
+    let shell = Shell::new();
+    let search =
+        shell.command("explore stars.elf --frames 1000000000 --never $frame==2 --press a@1");
+    shell.start(search, "explored").end_by(libc::SIGINT);
+    assert_eq!(shell.try_run("test explored/findings").0, Some(1));
+    assert!(shell.path("explored/report.html").exists());
+}

@@ -39,6 +39,11 @@ impl Rom {
         self.crc
     }
 
+    /// Its first vector.
+    pub(crate) fn first_stack_pointer(&self) -> u32 {
+        self.bytes().first_chunk().map_or(0, |&bytes| u32::from_be_bytes(bytes))
+    }
+
     pub fn header(&self) -> &Header {
         &self.header
     }

@@ -40,6 +40,14 @@ impl Buttons {
         ("mode", Self::MODE),
     ];
 
+    /// Reads `[p2:]BUTTONS`, and also returns the pad's number from 0.
+    pub(crate) fn of_pad(text: &str) -> Result<(usize, Self), UnknownButton> {
+        let text = text.trim().to_lowercase();
+        let second = text.strip_prefix("p2:").map(|names| (1, names));
+        let (pad, names) = second.unwrap_or((0, text.trim_start_matches("p1:")));
+        Ok((pad, names.parse()?))
+    }
+
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
@@ -51,6 +59,12 @@ impl Buttons {
     #[must_use]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    /// Those that both have.
+    #[must_use]
+    pub(crate) fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     pub(super) fn from_bits(bits: u16) -> Self {

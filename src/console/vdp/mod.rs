@@ -85,4 +85,11 @@ impl Vdp {
             scroll: stages::ScrollLatches::default(),
         }
     }
+
+    /// How far plane 0 (A) or 1 (B) is scrolled across and down, at the left end of a line.
+    pub fn scroll_at(&self, plane: usize, line: u16) -> [u16; 2] {
+        let across = self.registers.horizontal_scroll_entry(line) + 2 * plane;
+        let word = |memory: &[u8], at: usize| u16::from_be_bytes([memory[at], memory[at + 1]]);
+        [word(&*self.vram, across % VRAM_BYTES), word(&*self.vsram, 2 * plane)]
+    }
 }

@@ -11,6 +11,7 @@ use crate::console::{Console, Space};
 use crate::debug::data_flow::{
     DataFlow, Decision, Derivation, Label, RegisterLabels, Surroundings,
 };
+use crate::debug::pages::{Ledger, Pages};
 use crate::debug::tracker::Events;
 use std::ops::Range;
 
@@ -45,28 +46,59 @@ impl Label for Unknown {
     }
 }
 
-/// As [`Unknown`], but half the size.
-#[derive(Clone, Copy, Debug)]
-struct UnknownInByte {
-    bits: u8,
-    origin: u16,
+const RAM_BYTES: usize = 0x1_0000;
+
+/// An [`Unknown`] for each byte, kept as plain bytes so that a snapshot can share them.
+struct UnknownInRam {
+    bits: [u8; RAM_BYTES],
+    origins: [[u8; 2]; RAM_BYTES],
 }
 
-type UnknownInRam = [UnknownInByte; 0x1_0000];
+impl UnknownInRam {
+    #[inline(always)]
+    fn at(&self, offset: u16) -> (u8, u16) {
+        (self.bits[usize::from(offset)], u16::from_ne_bytes(self.origins[usize::from(offset)]))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, offset: u16, bits: u8, origin: u16) {
+        self.bits[usize::from(offset)] = bits;
+        self.origins[usize::from(offset)] = origin.to_ne_bytes();
+    }
+}
 
 pub(super) struct Definedness {
     ram: Box<UnknownInRam>,
     flow: DataFlow<Unknown>,
 }
 
+pub(super) struct PackedDefinedness {
+    bits: Pages,
+    origins: Pages,
+    flow: DataFlow<Unknown>,
+}
+
 impl Definedness {
     pub fn new(console: &Console, is_at_power_on: bool) -> Self {
-        let bits = if is_at_power_on { u8::MAX } else { 0 };
-        let ram: Box<[_]> = (0..=u16::MAX).map(|origin| UnknownInByte { bits, origin }).collect();
-        Self {
-            ram: ram.try_into().expect("there is one for each u16"),
-            flow: DataFlow::new(console.registers()),
+        let bits = [if is_at_power_on { u8::MAX } else { 0 }; RAM_BYTES];
+        let mut ram = Box::new(UnknownInRam { bits, origins: [[0; 2]; RAM_BYTES] });
+        ram.origins.iter_mut().zip(0..=u16::MAX).for_each(|(it, own)| *it = own.to_ne_bytes());
+        Self { ram, flow: DataFlow::new(console.registers()) }
+    }
+
+    pub fn pack(&self, older: Option<&PackedDefinedness>, ledger: &Ledger) -> PackedDefinedness {
+        let origins = self.ram.origins.as_flattened();
+        PackedDefinedness {
+            bits: Pages::of(&self.ram.bits, older.map(|older| &older.bits), ledger),
+            origins: Pages::of(origins, older.map(|older| &older.origins), ledger),
+            flow: self.flow.clone(),
         }
+    }
+
+    pub fn unpack(&mut self, packed: &PackedDefinedness) {
+        packed.bits.copy_to(&mut self.ram.bits);
+        packed.origins.copy_to(self.ram.origins.as_flattened_mut());
+        self.flow = packed.flow.clone();
     }
 
     #[inline(always)]
@@ -98,14 +130,14 @@ impl Surroundings<Unknown> for RamAndPorts<'_, '_> {
     #[inline(always)]
     fn load(&mut self, access: Access) -> Unknown {
         let Some(offset) = access.address.in_work_ram() else { return Unknown::CONSTANT };
-        let first = self.ram[usize::from(offset)];
+        let (first, origin) = self.ram.at(offset);
         if access.bytes == 1 {
-            return Unknown { bits: first.bits.into(), origin: first.origin };
+            return Unknown { bits: first.into(), origin };
         }
-        let second = self.ram[usize::from(offset | 1)];
+        let (second, second_origin) = self.ram.at(offset | 1);
         Unknown {
-            bits: u16::from_be_bytes([first.bits, second.bits]).into(),
-            origin: if first.bits == 0 { second.origin } else { first.origin },
+            bits: u16::from_be_bytes([first, second]).into(),
+            origin: if first == 0 { second_origin } else { origin },
         }
     }
 
@@ -115,10 +147,10 @@ impl Surroundings<Unknown> for RamAndPorts<'_, '_> {
         if let Some(offset) = access.address.in_work_ram() {
             let [high, low] = (bits as u16).to_be_bytes();
             if access.bytes == 1 {
-                self.ram[usize::from(offset)] = UnknownInByte { bits: low, origin };
+                self.ram.set(offset, low, origin);
             } else {
-                self.ram[usize::from(offset)] = UnknownInByte { bits: high, origin };
-                self.ram[usize::from(offset | 1)] = UnknownInByte { bits: low, origin };
+                self.ram.set(offset, high, origin);
+                self.ram.set(offset | 1, low, origin);
             }
         } else if bits != 0 && PORTS.contains(&access.address.get()) {
             report(unknown, &format!("what is written to {}", access.address), self.reporter);

@@ -3,6 +3,7 @@
 mod definedness;
 mod header;
 mod memory;
+mod packed;
 mod picture;
 mod rules;
 mod site;
@@ -12,7 +13,8 @@ mod stack;
 mod video;
 
 pub(crate) use memory::{Knowledge, facts, inlined_library_calls};
-pub(crate) use rules::{Rule, Severity};
+pub(crate) use packed::PackedChecker;
+pub(crate) use rules::{Rule, RuleText, Severity};
 
 use super::Moment;
 use super::player::Watcher;
@@ -27,7 +29,8 @@ use crate::console::m68k::instruction::Instruction;
 use crate::console::observer::{Access, Event, Flow, Step, Watch};
 use crate::symbols::Symbols;
 use indexmap::IndexMap;
-use site::{CallChain, Site};
+use site::CallChain;
+pub(crate) use site::Site;
 use std::sync::Arc;
 
 /// A crashed game can break a rule at every address. Past this, one finding counts the rest.

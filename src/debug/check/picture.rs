@@ -10,7 +10,7 @@ const FRAMES_BETWEEN_LOOKS: u64 = 8;
 /// A look takes one pixel in so many. Each row starts further on, so no column is left out.
 const PIXEL_STRIDE: usize = 7;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct PictureWatch {
     next_look: u64,
     was_seen: bool,

@@ -8,7 +8,7 @@ use crate::console::vdp::DmaKind;
 /// One of the YM2612's internal cycles.
 const FM_CYCLE_TICKS: u64 = 42;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct SoundCheck {
     fm_address: u8,
     fm_ready_at: MasterClock,

@@ -9,7 +9,7 @@ use crate::console::m68k::instruction::Instruction;
 use crate::console::observer::{Access, Step};
 
 /// How far an interrupted command has come. `from` is the instruction before which the interrupt came.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) enum SplitCommand {
     #[default]
     None,

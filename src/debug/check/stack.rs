@@ -9,32 +9,46 @@ use crate::console::m68k::instruction::{
     Direction, Instruction, Operand, Register, UnaryOperation,
 };
 use crate::console::observer::Event;
+use crate::debug::pages::{Ledger, Pages};
 use crate::debug::tracker::Events;
 use crate::symbols::Symbols;
 use crate::symbols::given::Giver;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 const WORDS_IN_RAM: usize = 0x8000;
 
-/// What last wrote a word of RAM.
-#[derive(Clone)]
-enum Owner {
-    Nobody,
-    Data,
+/// What last wrote a word of RAM, as a plain byte so that a snapshot can share them.
+mod owner {
+    pub const NOBODY: u8 = 0;
+    pub const DATA: u8 = 1;
+
     /// A push, over data.
-    Stack {
-        site: Site,
-        by_supervisor: bool,
-    },
+    pub fn stack(by_supervisor: bool) -> u8 {
+        2 + u8::from(by_supervisor)
+    }
 }
 
 pub(super) struct StackCheck {
+    owners: Box<[u8; WORDS_IN_RAM]>,
+    state: StackState,
+}
+
+pub(super) struct PackedStackCheck {
+    owners: Pages,
+    state: StackState,
+}
+
+#[derive(Clone)]
+struct StackState {
     /// The offset in RAM just past the variables below the first stack.
     data_end: u32,
     /// After the last step.
     last: StackTop,
     /// Otherwise it is a task's, within a variable.
     lies_above_data: bool,
-    owners: Box<[Owner; WORDS_IN_RAM]>,
+    /// The push that took each word which the stack owns, by the word's number.
+    pushes: Arc<HashMap<usize, Site>>,
     /// Whether any word has an owner, so that a game which restarts over and over is not slow.
     has_data: bool,
 }
@@ -101,26 +115,34 @@ impl StackCheck {
             })
             .filter(|&end| end < top)
             .max();
-        let owners = vec![Owner::Nobody; WORDS_IN_RAM]
-            .try_into()
-            .unwrap_or_else(|_| unreachable!("the length is the array's"));
-        Self {
+        let state = StackState {
             data_end: data_end.unwrap_or(0),
             last: StackTop::of(console),
             lies_above_data: true,
-            owners,
+            pushes: Arc::default(),
             has_data: false,
-        }
+        };
+        Self { owners: Box::new([owner::NOBODY; WORDS_IN_RAM]), state }
+    }
+
+    pub fn pack(&self, older: Option<&PackedStackCheck>, ledger: &Ledger) -> PackedStackCheck {
+        let owners = Pages::of(&*self.owners, older.map(|older| &older.owners), ledger);
+        PackedStackCheck { owners, state: self.state.clone() }
+    }
+
+    pub fn unpack(&mut self, packed: &PackedStackCheck) {
+        packed.owners.copy_to(&mut *self.owners);
+        self.state = packed.state.clone();
     }
 
     /// After a restart, what RAM holds is left over from the last run.
     #[cold]
     pub fn forget_data(&mut self, console: &Console) {
-        if std::mem::take(&mut self.has_data) {
-            self.owners.fill(Owner::Nobody);
+        if std::mem::take(&mut self.state.has_data) {
+            self.owners.fill(owner::NOBODY);
         }
-        self.last = StackTop::of(console);
-        self.lies_above_data = true;
+        self.state.last = StackTop::of(console);
+        self.state.lies_above_data = true;
     }
 
     #[inline(always)]
@@ -131,45 +153,52 @@ impl StackCheck {
         reporter: &mut Reporter,
     ) {
         let top = StackTop::of(reporter.console);
-        let last = std::mem::replace(&mut self.last, top);
+        let last = std::mem::replace(&mut self.state.last, top);
         let StackTop { offset: now, is_supervisors: by_supervisor } = top;
         let before = last.offset;
         let is_another =
             by_supervisor != last.is_supervisors || instruction.is_some_and(loads_stack_pointer);
         if is_another {
-            self.lies_above_data = now > self.data_end;
+            self.state.lies_above_data = now > self.state.data_end;
         }
         let has_grown = now < before && !is_another;
-        if has_grown && self.lies_above_data && now < self.data_end && before >= self.data_end {
-            let name = reporter.name(address_in_ram(self.data_end - 1));
+        if has_grown
+            && self.state.lies_above_data
+            && now < self.state.data_end
+            && before >= self.state.data_end
+        {
+            let name = reporter.name(address_in_ram(self.state.data_end - 1));
             reporter
                 .report(Rule::STACK_OVERFLOW, || format!("the stack has grown down into {name}"));
         }
         for (number, (_, event)) in events.iter().enumerate() {
             let (Event::Read(access) | Event::Write(access, _)) = *event else { continue };
             let Some(offset) = access.address.in_work_ram().map(u32::from) else { continue };
-            let owner = &mut self.owners[offset as usize / 2];
-            match (event, &*owner) {
+            let word = offset as usize / 2;
+            let owner = &mut self.owners[word];
+            match (event, *owner) {
                 (Event::Write(..), _) if offset < now => {
-                    *owner = Owner::Data;
-                    self.has_data = true;
+                    *owner = owner::DATA;
+                    self.state.has_data = true;
                 }
-                (Event::Write(..), Owner::Data) if has_grown && offset < before => {
-                    *owner = Owner::Stack { site: reporter.site(), by_supervisor };
+                (Event::Write(..), owner::DATA) if has_grown && offset < before => {
+                    *owner = owner::stack(by_supervisor);
+                    Arc::make_mut(&mut self.state.pushes).insert(word, reporter.site());
                 }
-                (Event::Read(_), Owner::Stack { site, by_supervisor: mode })
-                    if *mode == by_supervisor
+                (Event::Read(_), last_writer)
+                    if last_writer == owner::stack(by_supervisor)
                         && offset < now.min(before)
-                        && offset >= self.data_end
+                        && offset >= self.state.data_end
                         && !instruction
                             .is_some_and(|it| discards_read(it, &events[number + 1..])) =>
                 {
                     let name = reporter.name(access.address);
                     let reader = reporter.pc;
-                    reporter.report_at(Rule::STACK_OVERFLOW, Some(site.clone()), || {
+                    let push = self.state.pushes.get(&word).cloned();
+                    reporter.report_at(Rule::STACK_OVERFLOW, push, || {
                         format!("the stack overwrote {name}, which {reader} then read")
                     });
-                    *owner = Owner::Nobody;
+                    *owner = owner::NOBODY;
                 }
                 _ => {}
             }

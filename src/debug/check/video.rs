@@ -32,7 +32,7 @@ pub(super) fn explains_lock_up(address: Address, reporter: &mut Reporter) -> boo
     true
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct VideoCheck {
     command: SplitCommand,
     pub picture: PictureWatch,

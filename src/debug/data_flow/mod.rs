@@ -91,6 +91,7 @@ pub(crate) enum Decision {
     Mode,
 }
 
+#[derive(Clone)]
 pub(crate) struct RegisterLabels<L> {
     general: [L; 16],
     inactive_stack_pointer: L,
@@ -113,6 +114,7 @@ impl<L: Label> RegisterLabels<L> {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct DataFlow<L> {
     labels: RegisterLabels<L>,
     /// While this holds, an instruction that reads only constants need not be followed.

@@ -7,7 +7,7 @@
 use super::cut;
 use super::record::{FrameRecord, Span};
 use crate::console::address::Address;
-use crate::console::m68k::Registers;
+use crate::console::m68k::{Registers, Vector};
 use serde::{Deserialize, Serialize};
 
 pub(super) const DEEPEST: usize = 128;
@@ -75,6 +75,14 @@ impl Call {
     pub fn made_from(self, from: Address) -> Self {
         Self { from, ..self }
     }
+}
+
+/// The fault whose handler is among these open calls, if any.
+pub(crate) fn unfinished_fault(calls: &[Call]) -> Option<&'static str> {
+    calls.iter().find_map(|call| match call.callee {
+        Callee::Exception { vector, .. } => Vector(vector).fault_name(),
+        _ => None,
+    })
 }
 
 /// A stack pointer as the offset of the next free byte in work RAM, so that mirrors compare alike

@@ -47,8 +47,11 @@ pub(crate) trait Probes: Clone {
     /// The phase variable's value.
     fn state(&self, console: &Console) -> Option<Arc<str>>;
 
-    /// What was gathered in the last frame is no longer wanted.
-    fn start_frame(&mut self);
+    /// A frame is about to run. The calls and the record are as the last one left them.
+    fn start_frame(&mut self, console: &Console, calls: &[Call], last: &FrameRecord);
+
+    /// The console has been put at another moment, so nothing that was gathered holds.
+    fn forget(&mut self);
 }
 
 pub(crate) enum Reaction {
@@ -113,6 +116,10 @@ impl<P: Probes> Tracker<P> {
     /// Outermost first.
     pub fn calls(&self) -> &[Call] {
         &self.state.stack.calls
+    }
+
+    pub(super) fn start_frame(&mut self, console: &Console) {
+        self.probes.start_frame(console, &self.state.stack.calls, &self.finished);
     }
 
     pub(super) fn current(&self) -> &FrameRecord {

@@ -3,6 +3,7 @@
 use super::calls::Callee;
 use super::cut::Cut;
 use crate::console::clock::{M68K_DIVIDER, MasterClock, TICKS_PER_LINE};
+use crate::console::m68k::Vector;
 use crate::console::vdp::Transfer;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -52,6 +53,14 @@ pub(crate) struct Note {
     pub frame: u64,
     pub scanline: u16,
     pub text: String,
+}
+
+impl Note {
+    /// It tells of an address error or the like, and does not come from the game or its profile.
+    pub fn is_of_fault(&self) -> bool {
+        let what = self.text.split_once(" at 0x").map(|(what, _)| what);
+        what.is_some() && (0..=u8::MAX).any(|number| Vector(number).fault_name() == what)
+    }
 }
 
 impl std::fmt::Display for Note {
@@ -145,6 +154,12 @@ impl FrameRecord {
         let field_lines = unwrapped(self.length).saturating_sub(self.last_line);
         let line = unwrapped(tick.min(self.length.saturating_sub(1)));
         line.checked_sub(field_lines).unwrap_or(line)
+    }
+
+    /// How many calls began in this frame, of those that `is_wanted` picks.
+    pub fn calls_begun(&self, is_wanted: impl Fn(Callee) -> bool) -> usize {
+        let is_new = |span: &&Span| !span.continued && !span.holds_main_loop;
+        self.spans.iter().filter(is_new).filter(|span| is_wanted(span.callee)).count()
     }
 
     pub fn timing(&self) -> Timing {

@@ -31,7 +31,7 @@ impl Discoveries {
 }
 
 impl RunningGame {
-    fn profile_without_findings(&self) -> Arc<Profile> {
+    pub(super) fn profile_without_findings(&self) -> Arc<Profile> {
         let in_use = &self.inspector.game().profile;
         self.discoveries.base.as_ref().filter(|_| in_use.is_unsaved()).unwrap_or(in_use).clone()
     }

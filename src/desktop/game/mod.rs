@@ -1,6 +1,7 @@
 //! The game in the window: its inspector, whether it is running, and the files that it came from.
 
 mod discovering;
+mod exploring;
 mod opening;
 mod outputs;
 mod serving;
@@ -46,6 +47,7 @@ pub(super) struct RunningGame {
     pub recorder: Option<Recorder>,
     pub write_last: Option<WriteLast>,
     pub discoveries: discovering::Discoveries,
+    pub explorations: exploring::Explorations,
     undoable: undo::Undoable,
     profile_watch: FileWatch,
     /// The inputs that are being replayed, in case another build comes before they end.
@@ -78,6 +80,7 @@ impl RunningGame {
             recorder: None,
             write_last: None,
             discoveries: discovering::Discoveries::default(),
+            explorations: exploring::Explorations::default(),
             undoable: undo::Undoable::default(),
             replayed: None,
             returns_to: None,
@@ -280,6 +283,7 @@ impl RunningGame {
     /// What must go on even while paused.
     pub fn do_chores(&mut self, now: Instant, notices: &mut Notices) {
         self.inspector.play.poll_battery();
+        self.tend_exploration(notices);
         self.recorder.iter_mut().for_each(|recorder| recorder.keep_up(&self.inspector, now));
         self.pass_messages_on(notices);
         self.inspector.game().take_unknown_names().iter().for_each(|it| notices.warn(&it.message));

@@ -2,6 +2,7 @@
 
 use super::RunningGame;
 use crate::console::Model;
+use crate::debug::recording::{Builds, Recording};
 use crate::desktop::file_watch::FileWatch;
 use crate::desktop::notices::Notices;
 use crate::engine::{Game, GameFiles};
@@ -50,7 +51,9 @@ impl RunningGame {
         let (inspector, warnings) =
             self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
         let was_paused = self.is_paused;
+        let explorations = std::mem::take(&mut self.explorations);
         self.replace(inspector, self.source.clone(), replay, notices);
+        self.explorations = explorations;
         warnings.iter().for_each(|warning| notices.warn(warning));
         if let Some(replay) = &self.replayed {
             self.hurries_to = Some(replay.last_frame());
@@ -59,6 +62,27 @@ impl RunningGame {
         } else if replays_inputs {
             notices.warn("this play began at a save state, so its inputs cannot be replayed");
         }
+        Ok(())
+    }
+
+    /// Plays a recording from power-on in place of the present play, and pauses at one of its frames.
+    pub fn show_recording(
+        &mut self,
+        path: &Path,
+        frame: u64,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
+        self.refuse_while_serving()?;
+        let game = self.inspector.game().clone();
+        let recording = Recording::read(path, &game.rom, Builds::Any)?;
+        let model = recording.model.unwrap_or(self.console().model());
+        self.remember_play();
+        let (inspector, _) =
+            self.source.reload(&mut self.inspector, game, model, Some(&Replay { recording }))?;
+        let kept = (std::mem::take(&mut self.explorations), std::mem::take(&mut self.undoable));
+        self.replace(inspector, self.source.clone(), None, notices);
+        (self.explorations, self.undoable) = kept;
+        (self.hurries_to, self.is_paused) = (Some(frame), true);
         Ok(())
     }
 

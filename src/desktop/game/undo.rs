@@ -54,6 +54,12 @@ impl RunningGame {
         Some(Step::Play(loss, KeptPlay::of(&self.inspector)?.into(), self.notes.clone()))
     }
 
+    /// For a play that another is about to replace.
+    pub(super) fn remember_play(&mut self) {
+        self.keep_dropped_future();
+        self.present_as(Loss::Load).into_iter().for_each(|step| self.remember(step));
+    }
+
     pub fn remember_save(&mut self, before: SlotFile) {
         self.keep_dropped_future();
         self.remember(Step::Save(before));

@@ -6,6 +6,7 @@ mod arrangement;
 mod code_panels;
 mod completion;
 mod discovery;
+mod explore;
 mod focus;
 mod hardware_panels;
 mod panels;

@@ -66,6 +66,30 @@ impl ActorRules {
         self.tables.iter().any(|table| table.guess().is_some())
     }
 
+    pub(crate) fn names_player(&self) -> bool {
+        self.tables.iter().any(|table| table.actor.player.is_some())
+    }
+
+    /// The first player's, as the game keeps it, or failing that on the screen. This takes far less
+    /// time than listing the actors. A coordinate that is not known is 0.
+    pub(crate) fn player_position(&self, machine: &dyn Machine) -> Option<[f64; 2]> {
+        self.tables.iter().find_map(|table| {
+            let (definition, is_player) = (&table.actor, table.actor.player.as_ref()?);
+            let mut found = None;
+            let _ = table.shape.rows.walk(machine, &mut |row| {
+                let value = |it: &Expression| it.scalar_for(machine, Some(row)).ok();
+                if row.fault.is_none() && value(is_player).is_some_and(|it| it.is_true()) {
+                    found = match definition.coordinates.each_ref().map(|it| value(it.as_ref()?)) {
+                        [None, None] => definition.on_screen(machine, row).0,
+                        known => Some(known.map(|it| it.map_or(0.0, |it| it.real()))),
+                    };
+                }
+                Ok(if found.is_some() { Break(()) } else { Continue(()) })
+            });
+            found.filter(|at| at.iter().all(|it| it.is_finite()))
+        })
+    }
+
     pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Vec<Actor> {
         if self.tables.is_empty() {
             return Vec::new();

@@ -2,8 +2,10 @@
 
 use crate::console::address::Address;
 use crate::debug::Moment;
-use crate::debug::check::{Breach, Rule, Severity, inlined_library_calls};
+use crate::debug::check::{Breach, Rule, Severity, Site, inlined_library_calls};
+use crate::debug::tracker::calls::Call;
 use crate::engine::stack::{self, StackEntry};
+use crate::inspector::Play;
 use crate::symbols::Symbols;
 use serde::Serialize;
 use std::fmt;
@@ -42,28 +44,53 @@ fn rule_name<S: serde::Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Erro
 }
 
 impl Finding {
-    pub(super) fn of(breach: &Breach, symbols: &Symbols) -> Self {
-        let pc = breach.site.as_ref().map(|site| site.pc);
+    pub fn of(breach: &Breach, symbols: &Symbols) -> Self {
+        let calls = breach.site.as_ref().map(Site::calls).unwrap_or_default();
+        let place = breach.site.as_ref().map(|site| (site.pc, &*calls));
+        let time = (breach.moment, breach.scanline);
+        Self { count: breach.count, ..Self::new(breach.rule, &breach.detail, time, place, symbols) }
+    }
+
+    /// With the present time and calls.
+    pub fn at_present(rule: Rule, detail: &str, play: &Play) -> Self {
+        let pc = Address::new(play.console().registers().pc());
+        Self::blaming(rule, detail, (pc, play.calls()), play)
+    }
+
+    /// With the present time, and an instruction and its calls from any time.
+    pub fn blaming(rule: Rule, detail: &str, place: (Address, &[Call]), play: &Play) -> Self {
+        let time = (play.moment(), play.console().scanline());
+        let frame = play.shown_frame().unwrap_or(0);
+        Self { frame, ..Self::new(rule, detail, time, Some(place), play.symbols()) }
+    }
+
+    fn new(
+        rule: Rule,
+        detail: &str,
+        (moment, scanline): (Moment, u16),
+        place: Option<(Address, &[Call])>,
+        symbols: &Symbols,
+    ) -> Self {
+        let pc = place.map(|(pc, _)| pc);
         let known = pc.filter(|&pc| symbols.function_at(pc).is_some());
         let places = known.map_or(Vec::new(), |pc| stack::describe(&[], pc, symbols));
-        let in_library = (pc.filter(|_| breach.rule.blames_the_caller()))
+        let in_library = (pc.filter(|_| rule.blames_the_caller()))
             .map_or(0, |pc| inlined_library_calls(symbols, pc));
+        let stack = place.map_or(Vec::new(), |(pc, calls)| stack::describe(calls, pc, symbols));
         let place = places.get(in_library);
-        let stack = (breach.site.as_ref())
-            .map_or(Vec::new(), |site| stack::describe(&site.calls(), site.pc, symbols));
         Self {
-            rule: breach.rule,
-            severity: breach.rule.severity,
-            message: format!("{}. {}", breach.detail, breach.rule.text.advice),
-            count: breach.count,
-            frame: breach.moment.frame,
-            scanline: breach.scanline,
+            rule,
+            severity: rule.severity,
+            message: format!("{detail}. {}", rule.text.advice),
+            count: 1,
+            frame: moment.frame,
+            scanline,
             pc,
             function: place.map(|place| place.function.clone()),
             file: place.and_then(|place| place.file.clone()),
             line: place.and_then(|place| place.line),
             stack: stack.into_iter().skip(in_library).collect(),
-            moment: breach.moment,
+            moment,
             functions: places.into_iter().map(|place| place.function).collect(),
         }
     }
@@ -118,8 +145,15 @@ impl FromStr for Allowance {
     }
 }
 
+impl fmt::Display for Allowance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.rule.name())?;
+        self.function.iter().try_for_each(|function| write!(out, ":{function}"))
+    }
+}
+
 impl Allowance {
-    pub(super) fn covers(&self, finding: &Finding) -> bool {
+    pub fn covers(&self, finding: &Finding) -> bool {
         let is_there =
             |name: &String| finding.functions.iter().any(|function| **function == **name);
         self.rule == finding.rule && self.function.as_ref().is_none_or(is_there)

@@ -5,28 +5,31 @@ mod finding;
 pub(crate) use finding::{Allowance, Finding};
 
 use super::{Inspector, Play};
-use crate::console::Model;
+use crate::console::{Console, Model};
 use crate::debug::check::{Checker, Knowledge, Rule};
 use crate::debug::player::{Attention, Both, Outcome, Watcher};
 use crate::debug::{Moment, Start};
+use crate::engine::Game;
 use anyhow::Result;
 
 /// A game that has not used the VDP by then is not going to.
-const TMSS_TRIAL_FRAMES: u64 = 60;
+pub(crate) const TMSS_TRIAL_FRAMES: u64 = 60;
 
 #[derive(Default)]
 pub(crate) struct Checks {
     checker: Option<Checker>,
 }
 
+/// For a console that stands at a moment of the game's play.
+pub(crate) fn checker_of(game: &Game, console: &Console, moment: Moment) -> Checker {
+    let knowledge = Knowledge::new(&game.profile.check, &game.symbols, game.rom.bytes());
+    Checker::new(console, game.symbols.clone(), knowledge, moment == Moment::default())
+}
+
 impl Checks {
     /// Checks all live play from here on. Only from power-on does it know what RAM is unwritten.
     pub fn start(&mut self, play: &Play) {
-        let is_at_power_on = play.moment() == Moment::default();
-        let symbols = play.game().symbols.clone();
-        let rom = play.game().rom.bytes();
-        let knowledge = Knowledge::new(&play.game().profile.check, &symbols, rom);
-        self.checker = Some(Checker::new(play.console(), symbols, knowledge, is_at_power_on));
+        self.checker = Some(checker_of(play.game(), play.console(), play.moment()));
     }
 
     pub fn stop(&mut self) {

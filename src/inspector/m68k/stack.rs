@@ -4,9 +4,9 @@
 use super::Viewpoint;
 use crate::console::Console;
 use crate::console::address::Address;
-use crate::console::m68k::Vector;
+
 use crate::console::observer::Step;
-use crate::debug::tracker::calls::{Call, Callee};
+use crate::debug::tracker::calls::{self, Call, Callee};
 use crate::engine::stack::{self, StackEntry};
 use crate::inspector::Play;
 use crate::symbols::code_map::SourceLine;
@@ -73,10 +73,7 @@ impl StackView<'_> {
 
     /// The fault whose handler the game is in, if any.
     pub fn unfinished_fault(&self) -> Option<&'static str> {
-        self.play.calls().iter().find_map(|call| match call.callee {
-            Callee::Exception { vector, .. } => Vector(vector).fault_name(),
-            _ => None,
-        })
+        calls::unfinished_fault(self.play.calls())
     }
 
     /// The present instruction as the next inlined call inwards sees it, if it lies in one.

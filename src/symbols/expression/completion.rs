@@ -19,15 +19,17 @@ const SHORTEST_INNER_WORD: usize = 2;
 
 /// Their first argument is a table, and the others are about one of its rows.
 const ROW_FUNCTIONS: [&str; 7] = ["count", "any", "all", "sum", "min", "max", "list"];
-const OTHER_FUNCTIONS: [&str; 5] = ["abs", "raw", "text", "symbol", "sizeof"];
+const OTHER_FUNCTIONS: [&str; 7] = ["abs", "raw", "text", "symbol", "sizeof", "previous", "called"];
 const ROW_NAMES: [(&str, &str); 3] =
     [("it", "the row"), ("index", "the row's number"), ("depth", "the row's depth in a tree")];
-const MACHINE_NAMES: [(&str, &str); 15] = [
+const MACHINE_NAMES: [(&str, &str); 17] = [
     ("$frame", "the frame's number"),
     ("$scanline", "the beam's line"),
     ("$cycles", "cycles since power-on"),
     ("$lines_per_frame", "262 or 313"),
     ("$lowest_sp", "the stack's deepest in this frame"),
+    ("$busy_cycles", "cycles of this frame that were no wait"),
+    ("$lag", "1 if this frame lagged"),
     ("$pc", "register"),
     ("$sr", "register"),
     ("$sp", "register"),

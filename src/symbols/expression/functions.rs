@@ -8,7 +8,7 @@ use super::{CompileError, Expression};
 use crate::symbols::names::suggestion;
 use crate::symbols::types::{Kind, TypeId};
 
-const USAGE: [(&str, &str); 13] = [
+const USAGE: [(&str, &str); 15] = [
     ("count", "TABLE[, CONDITION]"),
     ("any", "TABLE[, CONDITION]"),
     ("all", "TABLE, CONDITION"),
@@ -22,6 +22,8 @@ const USAGE: [(&str, &str); 13] = [
     ("symbol", "ADDRESS"),
     ("gauge", "\"NAME\""),
     ("arg", "NUMBER"),
+    ("previous", "VALUE"),
+    ("called", "FUNCTION"),
 ];
 
 impl Compiler<'_> {
@@ -56,6 +58,8 @@ impl Compiler<'_> {
                 Ok(Expression::computed(node, TypeId::TEXT))
             }
             ("gauge", [name]) => self.gauge(name),
+            ("previous", [value]) => self.previous(value),
+            ("called", [function]) => self.called(function),
             ("arg", [number]) => {
                 let number = self
                     .number(number)?

@@ -15,7 +15,7 @@ use crate::symbols::types::TypeId;
 use crate::symbols::{Format, Variable};
 use std::sync::Arc;
 
-const REGISTERS: [(&str, Register); 11] = [
+const REGISTERS: [(&str, Register); 13] = [
     ("sp", Register::Address(7)),
     ("pc", Register::ProgramCounter),
     ("sr", Register::Status),
@@ -27,6 +27,8 @@ const REGISTERS: [(&str, Register); 11] = [
     ("lines_per_frame", Register::LinesPerFrame),
     ("cycles", Register::Cycles),
     ("call_cycles", Register::CallCycles),
+    ("busy_cycles", Register::BusyCycles),
+    ("lag", Register::Lag),
 ];
 
 const SPACES: [(&str, Space, TypeId); 4] = [

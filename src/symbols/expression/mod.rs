@@ -7,6 +7,7 @@ mod compile;
 pub(crate) mod completion;
 pub(super) mod constant;
 mod edit;
+mod frames;
 mod functions;
 mod gauges;
 pub(crate) mod hexadecimal;

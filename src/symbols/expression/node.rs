@@ -7,7 +7,7 @@ use super::vocabulary::Vocabulary;
 use crate::console::address::Address;
 use crate::symbols::Symbols;
 use crate::symbols::encoding::Encoding;
-use crate::symbols::machine::{Location, Machine, Register, RomOnly};
+use crate::symbols::machine::{Copies, Location, Machine, Register, RomOnly};
 use crate::symbols::types::Enumerators;
 use crate::symbols::value::{Fault, Scalar, Value, enumerator, read_text};
 use std::cell::Cell;
@@ -57,6 +57,9 @@ pub(super) enum Node {
     /// A text whose values are noted.
     Witnessed(Child, Arc<Witness>),
     Running(Vec<(Range<Address>, Arc<str>)>),
+    /// A value at the end of the frame before.
+    Previous(Child),
+    Called(Box<Copies>),
     /// Evaluates a node that was compiled for a table's rows.
     InRow(RowChoice, Child),
     Summary {
@@ -316,6 +319,11 @@ impl Node {
                 let innermost = context.machine.callers().into_iter().find_map(name_at);
                 Scalar::Text(innermost.map_or("".into(), |(_, name)| name.clone()))
             }
+            Self::Previous(value) => {
+                let machine = &context.machine.previous().ok_or(Fault::NoPreviousFrame)?;
+                value.evaluate(&Context { machine, ..*context })?
+            }
+            Self::Called(function) => Scalar::Integer(context.machine.calls_of(function) as i64),
             Self::InRow(RowChoice::Enclosing(level), body) => {
                 body.evaluate(&context.within(context.row(*level)?))?
             }

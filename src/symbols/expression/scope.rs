@@ -15,6 +15,7 @@ use crate::symbols::value::{Cell, Reader};
 use crate::symbols::{Signature, Symbols};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// The call of a C function in which an expression will be evaluated.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +59,7 @@ pub(crate) struct Scope {
     pub(crate) is_being_made: bool,
     pub(crate) warnings: Warnings,
     pub(super) witnesses: Witnesses,
+    pub(super) wants_previous_frame: Arc<AtomicBool>,
     pub(super) gauges: HashMap<String, Gauge>,
     pub(super) definitions: HashMap<String, Expression>,
     /// The definitions that a built-in profile made, which are about its engine and not the game.

@@ -73,7 +73,9 @@ impl Vocabulary {
                 self.add_node(then);
                 self.add_node(otherwise);
             }
-            Node::InRow(_, inner) | Node::Witnessed(inner, _) => self.add_node(inner),
+            Node::InRow(_, inner) | Node::Witnessed(inner, _) | Node::Previous(inner) => {
+                self.add_node(inner)
+            }
             Node::EnumeratorName(_, values) => self.add_enumerators(values),
             Node::Running(stretches) => {
                 self.names.extend(stretches.iter().map(|(_, name)| name.clone()));

@@ -19,6 +19,8 @@ use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 use crate::console::description::Value;
 use crate::console::{Console, Model};
 use crate::debug::player::{Attention, Outcome};
+use crate::debug::tracker::calls::Call;
+use crate::debug::tracker::record::FrameRecord;
 use crate::debug::tracker::{Probes, Reaction};
 use crate::debug::{Moment, Session, Start};
 use std::fs;
@@ -45,7 +47,9 @@ impl Probes for NoProbes {
         None
     }
 
-    fn start_frame(&mut self) {}
+    fn start_frame(&mut self, _: &Console, _: &[Call], _: &FrameRecord) {}
+
+    fn forget(&mut self) {}
 }
 
 type Play = Session<NoProbes>;

@@ -7,6 +7,7 @@ mod checks;
 mod code;
 mod code_log;
 mod compare;
+mod explore;
 mod game;
 mod log;
 mod memory;
@@ -50,6 +51,7 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("Compare", make::<compare::Compare>),
     ("Budgets", make::<budgets::Budgets>),
     ("Checks", make::<checks::Checks>),
+    ("Explore", make::<explore::Explore>),
     ("Log", make::<log::Log>),
     ("Planes", make::<video::Planes>),
     ("Tiles", make::<video::Tiles>),

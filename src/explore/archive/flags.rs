@@ -1,0 +1,217 @@
+//! A *flag* is a value that a byte of RAM took for the first time, and kept: a key that was picked
+//! up, a door that opened, a block that leaked. The game is searched anew under each.
+//!
+//! Nothing says which flags matter. One counts for more if new code ran as it was set, and for
+//! nothing if it turns out to pass by itself, as a blink or an enemy's direction does.
+
+use super::{Archive, Claim, FrontId, Situation};
+use crate::explore::learning::{Change, Habits, Senses};
+use std::sync::Arc;
+
+const MOST_FLAGS: usize = 400;
+/// Loading a level changes hundreds of bytes at once, which all stand for the same thing.
+const MOST_FLAGS_OF_AN_EVENT: usize = 16;
+/// A byte with more values is a counter.
+const MOST_VALUES_OF_A_FLAG: u32 = 24;
+const WORTH_WITH_NEW_CODE: f64 = 8.0;
+/// In frames. A flag that holds for less on average is a passing one.
+const SHORTEST_LIFE: f64 = 300.0;
+/// Until there is evidence, a flag is taken to last.
+const FRAMES_OF_TRUST: f64 = 600.0;
+const FRAMES_TO_EARN_MERIT: f64 = 100.0;
+/// Merits are whole numbers.
+const MERIT_OF_A_PLAIN_EVENT: f64 = 48.0;
+const MERIT_OF_A_LOSS: i64 = -4;
+const WEIGHT_OF_AN_EARLIER_FLAG: f64 = 0.3;
+
+/// Bytes that took new values together.
+pub(in crate::explore) struct Event {
+    pub changes: Vec<Change>,
+    pub has_new_code: bool,
+    /// The player did it, and not the loading of a level.
+    pub is_earned: bool,
+    pub situation: Arc<Situation>,
+}
+
+/// What one outing saw of a flag.
+#[derive(Clone, Copy, Default)]
+pub(in crate::explore) struct FlagUse {
+    pub frames_held: f64,
+    /// Of those, the ones in which the player was moving.
+    pub frames_in_play: f64,
+    pub losses: f64,
+}
+
+pub(in crate::explore) struct Flag {
+    pub offset: u16,
+    pub value: u8,
+    /// How many flags the byte had before.
+    pub rank: u32,
+    /// Its share of its event's worth.
+    worth: f64,
+    /// What having it may add to a situation's merit, with the flags of its byte that led up to it.
+    promised_merit: i64,
+    /// That, once it has been seen to last while the player moves. To be dying is no merit.
+    pub merit: i64,
+    seen: FlagUse,
+    /// As it was first set.
+    pub situation: Arc<Situation>,
+}
+
+impl Flag {
+    pub fn front(&self) -> FrontId {
+        FrontId::Flag(self.offset, self.value)
+    }
+
+    pub fn add_use(&mut self, more: FlagUse) {
+        self.seen.frames_held += more.frames_held;
+        self.seen.frames_in_play += more.frames_in_play;
+        self.seen.losses += more.losses;
+    }
+
+    fn has_earned_merit(&self) -> bool {
+        self.seen.frames_in_play >= FRAMES_TO_EARN_MERIT + SHORTEST_LIFE * self.seen.losses
+    }
+
+    fn lasts(&self) -> bool {
+        self.seen.frames_held + FRAMES_OF_TRUST >= SHORTEST_LIFE * self.seen.losses
+    }
+}
+
+impl Archive {
+    pub fn merit_of(&self, ram: impl Fn(u16) -> u8) -> i64 {
+        self.flags.iter().filter(|flag| ram(flag.offset) == flag.value).map(|flag| flag.merit).sum()
+    }
+
+    pub fn flag(&self, offset: u16, value: u8) -> Option<&Flag> {
+        self.flags.iter().find(|flag| (flag.offset, flag.value) == (offset, value))
+    }
+
+    /// How much of the search's time each flag should get. Of a byte's flags the last comes first,
+    /// so that whatever counts up is pushed further.
+    pub(super) fn flag_weights(&self) -> impl Iterator<Item = (FrontId, f64)> {
+        let last_ranks: super::Map<_, _> =
+            self.flags.iter().map(|it| (it.offset, it.rank)).collect();
+        self.flags.iter().map(move |flag| {
+            let later_flags = last_ranks[&flag.offset] - flag.rank;
+            (flag.front(), flag.worth * WEIGHT_OF_AN_EARLIER_FLAG.powi(later_flags as i32))
+        })
+    }
+
+    /// Returns whether anything in it was still news.
+    pub fn add_event(&mut self, event: Event, habits: &mut Habits, senses: &Senses) -> bool {
+        let Event { mut changes, has_new_code, is_earned, situation } = event;
+        changes.retain(|change| habits.is_news(change));
+        for change in &changes {
+            habits.note_value(change.offset, change.to);
+            // To go back to how things were before is no step forward.
+            if is_earned {
+                habits.note_value(change.offset, change.from);
+            }
+        }
+        let is_count =
+            |it: &Change| it.is_carry || habits.of(it.offset).value_count() > MOST_VALUES_OF_A_FLAG;
+        let (counts, flags): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_count);
+        let chosen = likeliest(&flags, habits);
+        let worth =
+            if has_new_code { WORTH_WITH_NEW_CODE } else { 1.0 } / chosen.len().max(1) as f64;
+        for change in &chosen {
+            self.add_flag(change, worth, is_earned, &situation, senses);
+        }
+        if let Some(count) = counts.iter().min_by_key(|it| habits.of(it.offset).changes) {
+            self.add(Claim::named(FrontId::Counts, (count.offset, count.to), situation));
+        }
+        !chosen.is_empty()
+    }
+
+    fn add_flag(
+        &mut self,
+        change: &Change,
+        worth: f64,
+        is_earned: bool,
+        situation: &Arc<Situation>,
+        senses: &Senses,
+    ) {
+        let &Change { offset, from, to, .. } = change;
+        // Lives and health count down, and to lose them is no merit.
+        let is_loss = from > 1 && to == from - 1;
+        let own_merit = match (is_loss, is_earned) {
+            (true, _) => MERIT_OF_A_LOSS,
+            (_, true) => (worth * MERIT_OF_A_PLAIN_EVENT) as i64,
+            _ => 0,
+        };
+        let last_of_byte = self.flags.iter().rfind(|flag| flag.offset == offset);
+        let flag = Flag {
+            offset,
+            value: to,
+            rank: last_of_byte.map_or(0, |flag| flag.rank + 1),
+            worth,
+            promised_merit: own_merit
+                + self.flag(offset, from).map_or(0, |flag| flag.promised_merit),
+            merit: 0,
+            seen: FlagUse::default(),
+            situation: situation.clone(),
+        };
+        let key = flag.front().key_for(situation.place(senses));
+        let claim = Claim { key, ..Claim::named(flag.front(), (), situation.clone()) };
+        self.fronts.entry(flag.front()).or_default().add(claim);
+        self.flags.push(flag);
+    }
+
+    /// Gives up the flags that have turned out to mean nothing, and the weakest if there are too many.
+    pub fn review_flags(&mut self, habits: &Habits) {
+        let promise = |(front, weight): (FrontId, f64)| weight * self.fronts[&front].freshness();
+        let mut promises: Vec<f64> = self.flag_weights().map(promise).collect();
+        let mut is_kept = promises.clone().into_iter();
+        promises.sort_by(|one, other| other.total_cmp(one));
+        let too_weak = promises.get(MOST_FLAGS).copied().unwrap_or(-1.0);
+        let mut have_merits_changed = false;
+        self.flags.retain(|flag| {
+            let means_something = flag.lasts() && !habits.is_restless(flag.offset);
+            let stays = is_kept.next().is_some_and(|promise| promise > too_weak) && means_something;
+            if !stays {
+                self.fronts.shift_remove(&flag.front());
+                have_merits_changed |= flag.merit != 0;
+            }
+            stays
+        });
+        for flag in &mut self.flags {
+            let merit = if flag.has_earned_merit() { flag.promised_merit } else { 0 };
+            have_merits_changed |= std::mem::replace(&mut flag.merit, merit) != merit;
+        }
+        if have_merits_changed {
+            self.work_out_merits();
+        }
+    }
+
+    fn work_out_merits(&mut self) {
+        let merit_of = |(_, cell): (_, &super::Cell)| {
+            cell.situation
+                .as_ref()
+                .map_or(cell.merit, |it| self.merit_of(|at| it.packed.work_ram_byte(at)))
+        };
+        let merits: Vec<_> = self.cells_of(FrontId::Richest).map(merit_of).collect();
+        if let Some(front) = self.fronts.get_mut(&FrontId::Richest) {
+            front
+                .cells
+                .values_mut()
+                .zip(merits)
+                .for_each(|(cell, merit)| (cell.merit, cell.openings) = (merit, None));
+        }
+    }
+}
+
+/// A variable of the game's changes seldom and alone. A buffer changes with its neighbours.
+fn likeliest(changes: &[Change], habits: &Habits) -> Vec<Change> {
+    let mut offsets: Vec<_> = changes.iter().map(|change| change.offset).collect();
+    offsets.sort_unstable();
+    let neighbours = |at: u16| {
+        offsets.partition_point(|&it| it <= at.saturating_add(8))
+            - offsets.partition_point(|&it| it < at.saturating_sub(8))
+    };
+    let mut chosen = changes.to_vec();
+    chosen
+        .sort_by_cached_key(|it| (neighbours(it.offset), habits.of(it.offset).changes, it.offset));
+    chosen.truncate(MOST_FLAGS_OF_AN_EVENT);
+    chosen
+}

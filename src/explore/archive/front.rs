@@ -1,0 +1,154 @@
+//! One way of telling situations apart, with the best situation of each kind so far.
+
+use super::openings::Opening;
+use super::{Claim, HEADINGS, Map, Situation};
+use crate::explore::learning::Place;
+use std::sync::Arc;
+
+/// A situation from which so many outings in a row gained nothing may be doomed, as in mid-fall.
+const FAILURES_OF_A_STALE_CELL: u16 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::explore) enum FrontId {
+    /// Each place, by the shortest way. It keeps the search broad and its recordings short.
+    Nearest,
+    /// Each place, with the most flags. So a key that is found is carried everywhere.
+    Richest,
+    /// Each place, while a byte at this offset has this value.
+    Flag(u16, u8),
+    /// Each place, with the greatest value of one of the user's expressions.
+    Maximised(usize),
+
+    /// The first sight of some code or of a scene.
+    Code,
+    /// The first sight of each value of a byte that has many, such as a timer's or a score's.
+    Counts,
+    /// Each value of the user's expressions.
+    Named,
+    /// Each length of time for which the player has lasted in an area.
+    Lasting,
+    /// The greatest use of the stack, the heap and the like.
+    Peaks,
+}
+
+impl FrontId {
+    pub fn is_by_place(self) -> bool {
+        matches!(self, Self::Nearest | Self::Richest | Self::Flag(..) | Self::Maximised(_))
+    }
+
+    /// The square of the usual grid at the corner of one of its keys.
+    pub fn first_square_of(self, key: Place) -> Place {
+        let scale = if matches!(self, Self::Flag(..)) { 2 } else { 1 };
+        Place { square: key.square.map(|it| it.wrapping_mul(scale)), ..key }
+    }
+
+    pub fn key_for(self, place: Place) -> Place {
+        if matches!(self, Self::Flag(..)) { place.coarse() } else { place }
+    }
+}
+
+/// How a situation compares with the one that a cell has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::explore) enum Standing {
+    New,
+    Better,
+    /// It is as good, and is reached sooner or takes over from a stale one.
+    Fresher,
+    Worse,
+}
+
+impl Standing {
+    pub fn is_gain(self) -> bool {
+        matches!(self, Self::New | Self::Better)
+    }
+}
+
+pub(in crate::explore) struct Cell {
+    /// `None` once it has been given up to save memory.
+    pub situation: Option<Arc<Situation>>,
+    pub merit: i64,
+    /// The length of its situation's trail, and of the shortest with that merit.
+    frames: u32,
+    fewest_frames: u32,
+    /// How often outings have passed through it or been sent from it. The edge of what is known has few.
+    pub visits: u32,
+    pub failures: u16,
+    /// The player seems to lose control there, whatever is pressed.
+    pub is_doomed: bool,
+    /// These three are by heading. `None` is for a cell whose surroundings have changed.
+    pub openings: Option<[Opening; 4]>,
+    pub tries: [u8; 4],
+    /// The ways in which the player has been seen to leave it.
+    pub exits: [bool; 4],
+}
+
+#[derive(Default)]
+pub(in crate::explore) struct Front {
+    pub cells: Map<Place, Cell>,
+    /// By the outings that were sent from it: in all, and since one last gained something.
+    pub frames_spent: u64,
+    pub barren_frames: u64,
+}
+
+impl Front {
+    pub fn standing(&self, key: Place, merit: i64, frames: u64) -> Standing {
+        let Some(cell) = self.cells.get(&key) else { return Standing::New };
+        let is_sooner = frames + frames / 8 + 8 < cell.frames.into();
+        let is_not_much_later =
+            frames < u64::from(cell.fewest_frames + cell.fewest_frames / 4) + 300;
+        let takes_over =
+            cell.is_doomed || cell.failures >= FAILURES_OF_A_STALE_CELL && is_not_much_later;
+        if merit > cell.merit {
+            Standing::Better
+        } else if merit == cell.merit && (is_sooner || takes_over) {
+            Standing::Fresher
+        } else {
+            Standing::Worse
+        }
+    }
+
+    pub fn add(&mut self, Claim { key, merit, situation, is_doomed, .. }: Claim) -> Standing {
+        let standing = self.standing(key, merit, situation.trail.frames());
+        let frames = situation.trail.frames() as u32;
+        let (visits, fewest_frames) = match (standing, self.cells.get(&key)) {
+            (Standing::Worse, _) => return standing,
+            (Standing::Fresher, _) if is_doomed => return Standing::Worse,
+            (Standing::Fresher, Some(old)) if old.is_doomed => (old.visits / 4, frames),
+            (Standing::Fresher, Some(old)) => (old.visits, old.fewest_frames.min(frames)),
+            _ => (0, frames),
+        };
+        let situation = Some(situation);
+        let old = self.cells.get(&key);
+
+        let exits = old.map_or([false; 4], |old| old.exits);
+        // Another situation may get past what stopped the last.
+        let tries = old
+            .filter(|_| !standing.is_gain())
+            .map_or([0; 4], |old| old.tries.map(|it| it - it / 4));
+        let cell = Cell {
+            situation,
+            merit,
+            frames,
+            fewest_frames,
+            visits,
+            failures: 0,
+            is_doomed,
+            openings: None,
+            tries,
+            exits,
+        };
+        self.cells.insert(key, cell);
+        for (_, step) in HEADINGS {
+            self.cells.get_mut(&key.beside(step)).into_iter().for_each(|it| it.openings = None);
+        }
+        standing
+    }
+
+    /// Of two cells that now have one key, the better stays.
+    pub fn put_back(&mut self, key: Place, cell: Cell) {
+        let rank = |cell: &Cell| (cell.merit, std::cmp::Reverse(cell.frames));
+        if self.cells.get(&key).is_none_or(|old| rank(old) < rank(&cell)) {
+            self.cells.insert(key, Cell { openings: None, ..cell });
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What the search learns of a game as it plays: where the player is, how far a step takes it, and
+//! which bytes of RAM are worth heeding.
+
+mod areas;
+mod habits;
+mod senses;
+mod study;
+
+pub(super) use areas::{View, Views};
+pub(super) use habits::{Change, Habits};
+pub(super) use senses::{Place, Position, Reading, Senses, Strides, hash_of};
+pub(super) use study::{FEWEST_FRAMES_FOR_A_STUDY, study};
