@@ -2,7 +2,6 @@
 
 use super::Bench;
 use crate::explore::Settings;
-use egui_kittest::kittest::Queryable;
 
 impl Bench {
     fn wait_for_search(&mut self) {
@@ -23,7 +22,7 @@ fn a_finding_is_replayed_and_undo_brings_the_play_back() {
     bench.ui.state_mut().game.start_exploration(settings, true, folder).unwrap();
     bench.wait_for_search();
     assert!(bench.shows("error[never]") && bench.file("found/report.html").exists());
-    bench.ui.get_all_by_label("Go there").next().unwrap().click();
+    bench.click("Go there");
     bench.wait(1.0);
     assert!(bench.frame() > 35 && bench.value("actors[0].speed_x") < 0.0);
     let app = bench.ui.state_mut();

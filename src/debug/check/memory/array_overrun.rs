@@ -28,12 +28,39 @@ struct Walk {
     steps: u8,
     /// How many more are known to stay within its array.
     safe_steps: u8,
-    /// The [`Callers::call`] of the last access, and whether the one before had the same.
+    /// The [`Callers::call`] of the last access.
     call: u8,
-    is_within_one_call: bool,
-    /// The low byte of the last access's frame, and whether any two steps have shared a frame.
-    frame: u8,
-    is_quick: bool,
+    pace: Pace,
+}
+
+/// When a walk's steps came, in one byte, since every snapshot of a search holds all the walks.
+#[derive(Clone, Copy, Default)]
+struct Pace(u8);
+
+impl Pace {
+    /// The last two accesses were made in one call.
+    const WITHIN_ONE_CALL: u8 = 0x80;
+    /// Some two steps were made in one frame.
+    const QUICK: u8 = 0x40;
+    /// The rest is the last access's frame, modulo a number that is no animation's period.
+    const FRAME: u8 = 0x3F;
+    const FRAMES_TOLD_APART: u64 = 61;
+
+    fn in_frame(frame: u64) -> Self {
+        Self((frame % Self::FRAMES_TOLD_APART) as u8)
+    }
+
+    fn has(self, flag: u8) -> bool {
+        self.0 & flag != 0
+    }
+
+    fn with(self, flag: u8, is_set: bool) -> Self {
+        Self(self.0 | if is_set { flag } else { 0 })
+    }
+
+    fn shares_frame_with(self, other: Self) -> bool {
+        (self.0 ^ other.0) & Self::FRAME == 0
+    }
 }
 
 /// The open calls, boiled down.
@@ -108,12 +135,12 @@ impl Walks {
         let tag = (hash >> 8) as u16;
         let set = &mut self.sets[(hash >> 25) as usize % SETS];
         let address = address.without_mirror().get();
-        let frame = context.reporter.console.frame() as u8;
+        let now = Pace::in_frame(context.reporter.console.frame());
         if set[0].tag != tag {
             let other = set[1];
             set[1] = set[0];
             if other.tag != tag {
-                set[0] = Walk { last: address, tag, call, frame, ..Walk::default() };
+                set[0] = Walk { last: address, tag, call, pace: now, ..Walk::default() };
                 return;
             }
             set[0] = other;
@@ -124,17 +151,19 @@ impl Walks {
             return;
         }
         // A function with a loop of its own starts a new walk each time that it is called.
-        let is_new_call = walk.is_within_one_call && call != walk.call;
-        walk.is_within_one_call = call == walk.call;
-        let is_quick = walk.frame == frame;
-        (walk.last, walk.call, walk.frame) = (address, call, frame);
-        if stride != i32::from(walk.stride) || is_new_call {
+        let is_new_call = walk.pace.has(Pace::WITHIN_ONE_CALL) && call != walk.call;
+        let is_new_walk = stride != i32::from(walk.stride) || is_new_call;
+        let is_quick =
+            walk.pace.shares_frame_with(now) || walk.pace.has(Pace::QUICK) && !is_new_walk;
+        walk.pace = now.with(Pace::WITHIN_ONE_CALL, call == walk.call).with(Pace::QUICK, is_quick);
+        (walk.last, walk.call) = (address, call);
+        if is_new_walk {
             walk.stride = if is_new_call { 0 } else { i16::try_from(stride).unwrap_or(0) };
-            (walk.steps, walk.safe_steps, walk.is_quick) = (1, 0, is_quick);
+            (walk.steps, walk.safe_steps) = (1, 0);
             return;
         }
         walk.steps = walk.steps.saturating_add(1);
-        walk.is_quick |= is_quick;
+
         match walk.safe_steps {
             IGNORED => {}
             0 => walk.safe_steps = judge(*walk, is_write, context).unwrap_or(IGNORED),
@@ -168,7 +197,7 @@ fn judge(walk: Walk, is_write: bool, context: &mut Context) -> Option<u8> {
     };
     let is_spare_copy = !is_write && stride == 1 && is_library_past_text(bytes, context);
     // A pointer that moves on now and then, as through an animation, may be sent to the next array.
-    let is_cursor = !is_write && !walk.is_quick;
+    let is_cursor = !is_write && !walk.pace.has(Pace::QUICK);
     if !is_spare_copy && !is_cursor && !is_starting_up(context) {
         context.report(Rule::ARRAY_OVERRUN, |_| {
             let side = if stray < bytes.start { "before the start" } else { "past the end" };
