@@ -6,7 +6,7 @@ use super::crew::Worker;
 use super::subject::{GameTrial, Subject};
 use crate::console::address::Address;
 use crate::debug::actions::Pads;
-use crate::inspector::liveness::{DeadEnd, DeadEndKind};
+use crate::inspector::liveness::{DeadEnd, DeadEndKind, Liveness};
 use std::sync::Arc;
 
 const FRAMES_OF_A_SIGNATURE: usize = 16;
@@ -33,14 +33,25 @@ impl Signature {
         self.shares(other, LIKENESS_OF_A_LOCK)
     }
 
+    /// Whether the one only runs some more than the other, such as a message or another enemy.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.count_shared(other) as f64
+            >= LIKENESS_OF_A_LOCK * self.0.len().min(other.0.len()) as f64
+    }
+
     fn shares(&self, other: &Self, share: f64) -> bool {
         let enough = share * self.0.len().max(other.0.len()) as f64;
+        self.0.len().min(other.0.len()) as f64 >= enough
+            && self.count_shared(other) as f64 >= enough
+    }
+
+    fn count_shared(&self, other: &Self) -> usize {
         let mut others = other.0.iter().peekable();
         let shared = self.0.iter().filter(|&pc| {
             while others.next_if(|&other| other < pc).is_some() {}
             others.next_if_eq(&pc).is_some()
         });
-        self.0.len().min(other.0.len()) as f64 >= enough && shared.count() as f64 >= enough
+        shared.count()
     }
 }
 
@@ -58,6 +69,12 @@ pub(super) enum Verdict {
 }
 
 impl Suspect {
+    /// In frames. It may turn out to be a dead end, which must then be proved too.
+    pub fn most_cost(&self, subject: &Subject) -> u64 {
+        let length = subject.prefix_length() + self.situation.trail.frames();
+        2 * (Liveness::MOST_FRAMES + Liveness::cost_of_diagnosis(length)) + length
+    }
+
     pub fn examine(&self, worker: &mut Worker, subject: &Subject) -> Verdict {
         worker.trial.unpack(&self.situation.packed);
         if let Some(inputs) = worker.liveness.way_on(&worker.trial.console().state()) {

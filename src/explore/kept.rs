@@ -239,6 +239,7 @@ impl Search<'_> {
                     front: FrontId::Nearest,
                     seed: 0,
                     heading: Buttons::NONE,
+                    grip: None,
                     script,
                     patience: 0,
                     most_frames: 0,

@@ -179,7 +179,10 @@ impl Leads {
             known.dead_end.kind == lock.dead_end.kind
                 && (known.dead_end.pc == lock.dead_end.pc
                     || known.dead_end.new_code.is_some_and(has_run)
-                    || known.signature.is_like(&lock.signature))
+                    || known.signature.is_like(&lock.signature)
+                    || lock.dead_end.kind == DeadEndKind::SoftLock
+                        && lock.dead_end.new_code.is_none()
+                        && known.signature.overlaps(&lock.signature))
         };
         if lock.dead_end.kind != DeadEndKind::Crash && !self.dead_ends.iter().any(is_same) {
             let symptom = Symptom::DeadEnd(self.dead_ends.len());

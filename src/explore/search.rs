@@ -4,7 +4,9 @@ use super::archive::{Archive, Choice, Claim, FrontId, Situation};
 use super::crew::{Crew, Worker};
 use super::examination::{Suspect, Suspects, Verdict};
 use super::leads::{Lead, Leads, Lock, Symptom, headline_of};
-use super::learning::{self, FEWEST_FRAMES_FOR_A_STUDY, Habits, Senses, Strides, Views, hash_of};
+use super::learning::{
+    self, FEWEST_FRAMES_FOR_A_STUDY, Grips, Habits, Senses, Strides, Views, hash_of,
+};
 use super::outing::{self, FirstRun, Haul, Knowledge, Plan, Prefix};
 use super::results;
 use super::subject::Subject;
@@ -80,6 +82,7 @@ pub(super) struct Search<'a> {
     rng: Rng,
 
     strides: Strides,
+    grips: Grips,
     suspects: Suspects,
     /// Through the cut scenes that the last round examined.
     ways_on: Vec<Plan>,
@@ -126,6 +129,7 @@ impl<'a> Search<'a> {
             rng: Rng::with_seed(hash_of((settings.seed, settings.shard.0 as u64, earlier_frames))),
 
             strides: Strides::default(),
+            grips: Grips::default(),
             suspects: Suspects::default(),
             ways_on: Vec::new(),
 
@@ -243,13 +247,19 @@ impl<'a> Search<'a> {
             .clamp(*OUTINGS_IN_A_ROUND.start(), *OUTINGS_IN_A_ROUND.end());
         let mut tasks: Vec<_> = self.study_if_due().map(Task::Study).into_iter().collect();
         let count = if tasks.is_empty() { usual } else { 2 * usual };
-        tasks.extend(self.suspect_to_examine(room).map(Task::Examine));
+        if let Some(suspect) = self.suspect_to_examine(room) {
+            room = room.saturating_sub(suspect.most_cost(self.subject));
+            tasks.push(Task::Examine(suspect));
+        }
         let odds = self.known.archive.odds(settings.shard);
         let mut outings: Vec<_> = self.ways_on.drain(..).map(|plan| (plan, None)).collect();
         while (outings.len() as u64) < count && room >= SHORTEST_OUTING {
-            let choice = (!settings.is_random)
-                .then(|| self.known.archive.choose(&mut self.rng, &odds))
+            let mut choice = (!settings.is_random)
+                .then(|| self.known.archive.choose(&mut self.rng, &odds, &self.known.senses))
                 .flatten();
+            if let Some(choice) = &mut choice {
+                choice.grip.get_or_insert_with(|| self.grips.draw(choice.heading, &mut self.rng));
+            }
             let mut plan = self.plan_outing(choice.as_ref());
             plan.most_frames = plan.most_frames.min(room.try_into().unwrap_or(u32::MAX));
             room -= u64::from(plan.most_frames);
@@ -260,15 +270,13 @@ impl<'a> Search<'a> {
         tasks
     }
 
-    /// It may turn out to be a dead end, which must then be proved too. A budget that could never
-    /// pay for one is overdrawn, since to miss a hang would be worse.
+    /// A budget that could never pay for one is overdrawn, since to miss a hang would be worse.
     fn suspect_to_examine(&mut self, room: u64) -> Option<Suspect> {
         let (budget, in_vain) = (self.subject.settings.frames, self.suspects.frames_in_vain);
         let has_time = in_vain <= self.frames_spent() / SHARE_FOR_EXAMINATIONS;
-        let prefix = self.subject.prefix_length();
+        let subject = self.subject;
         self.suspects.next(has_time)?.take_if(|suspect| {
-            let length = prefix + suspect.situation.trail.frames();
-            let cost = 2 * (Liveness::MOST_FRAMES + Liveness::cost_of_diagnosis(length)) + length;
+            let cost = suspect.most_cost(subject);
             let is_within_share =
                 in_vain <= (budget / MOST_SHARE_FOR_EXAMINATIONS).max(Liveness::MOST_FRAMES);
             is_within_share && (room >= cost || budget < 3 * cost)
@@ -294,6 +302,7 @@ impl<'a> Search<'a> {
             from,
             front,
             heading,
+            grip: choice.and_then(|choice| choice.grip),
             seed: rng.u64(..),
             script: Vec::new(),
             patience,
@@ -354,6 +363,7 @@ impl<'a> Search<'a> {
                     from: situation,
                     front: FrontId::Code,
                     heading: Buttons::NONE,
+                    grip: None,
                     seed,
                     script,
                     patience: 60,
@@ -406,6 +416,9 @@ impl<'a> Search<'a> {
         }
         has_gained |= self.add_lessons(&mut haul);
         if let Some(choice) = &choice {
+            if let Some(grip) = choice.grip.filter(|_| choice.situation.is_in_control) {
+                self.grips.note(choice.heading, grip, has_gained);
+            }
             self.known.archive.note_outcome(choice, haul.frames, has_gained, haul.was_stuck);
         }
         let (frames, leads) = (self.frames_spent(), &mut self.known.leads);

@@ -63,6 +63,14 @@ impl Buttons {
 
     /// Those that both have.
     #[must_use]
+    pub(crate) fn actions(self) -> Self {
+        self.common(Self::A | Self::B | Self::C)
+    }
+
+    pub(crate) fn directions(self) -> Self {
+        self.common(Self::LEFT | Self::RIGHT | Self::UP | Self::DOWN)
+    }
+
     pub(crate) fn common(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }

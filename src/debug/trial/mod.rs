@@ -2,8 +2,10 @@
 //! the checker, notes the code that runs, and keeps no log and no history.
 
 mod packed;
+mod writers;
 
 pub(crate) use packed::Packed;
+pub(crate) use writers::Writers;
 
 use super::actions::{Entry, Pads};
 use super::check::Checker;
@@ -22,6 +24,7 @@ pub(crate) struct Trial<P> {
     pub checker: Checker,
     /// Every instruction that has run since this was last cleared.
     pub code: InstructionSet,
+    pub writers: Writers,
     /// Over its whole life.
     pub frames_run: u64,
     /// Room for unpacking.
@@ -32,6 +35,7 @@ pub(crate) struct Trial<P> {
 struct Watchers<'a> {
     checker: &'a mut Checker,
     code: &'a mut InstructionSet,
+    writers: &'a mut Writers,
 }
 
 impl Watcher for Watchers<'_> {
@@ -43,6 +47,7 @@ impl Watcher for Watchers<'_> {
         if let Step::Instruction { pc, .. } = step {
             self.code.insert(pc);
         }
+        self.writers.note(step, events);
         self.checker.stepped(step, events, console, calls)
     }
 
@@ -64,7 +69,8 @@ impl<P: Probes> Trial<P> {
         let mut player = Player::new(console, tracker, Attention::Everything);
         player.restore(excerpt.start.clone(), &excerpt.log);
         let checker = checker_for(&player);
-        Self { player, checker, code: InstructionSet::default(), frames_run: 0, spare: Vec::new() }
+        let (code, writers) = Default::default();
+        Self { player, checker, code, writers, frames_run: 0, spare: Vec::new() }
     }
 
     pub fn player(&self) -> &Player<P> {
@@ -90,9 +96,11 @@ impl<P: Probes> Trial<P> {
     }
 
     fn run(&mut self, log: &[Entry]) {
-        let Self { player, checker, code, .. } = self;
+        let Self { player, checker, code, writers, .. } = self;
         checker.resume(&player.console, player.tracker.calls());
-        while player.run(log, None, Some(&mut Watchers { checker, code })) != Outcome::FrameEnded {}
+        while player.run(log, None, Some(&mut Watchers { checker, code, writers }))
+            != Outcome::FrameEnded
+        {}
         if !player.raw_record().waits.is_empty() {
             checker.game_waited(&player.console);
         }

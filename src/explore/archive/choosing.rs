@@ -1,45 +1,41 @@
 //! Where the next outing starts: first a front, and then a cell of it that few outings have seen.
 
-use super::{Archive, Cell, Front, FrontId, HEADINGS, Situation};
+use super::{Archive, Cell, Front, FrontId, HEADINGS, Odds, Situation};
 use crate::console::pads::Buttons;
-use crate::explore::learning::{Place, hash_of};
+use crate::explore::learning::{Place, Senses};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// How the search's time is shared while every front is gaining. The flags have one share together.
-fn share_of(front: FrontId) -> f64 {
-    match front {
-        FrontId::Richest => 60.0,
-        FrontId::Flag(..) => 20.0,
-        FrontId::Maximised(_) => 60.0,
-        FrontId::Nearest => 45.0,
-
-        FrontId::Named => 15.0,
-        FrontId::Code => 12.0,
-        FrontId::Counts => 3.0,
-        FrontId::Lasting => 3.0,
-        FrontId::Peaks => 2.0,
-    }
-}
-
 const LONGEST_RUN_UP: u8 = 3;
-/// A shard leaves most of the other shards' flags to them.
-const WEIGHT_OF_ANOTHER_SHARDS_FLAG: f64 = 0.2;
+const SHARE_FOR_ERRANDS: f64 = 0.1;
+/// The places that the greatest merit has not reached may have much to do in them too.
+const SHARE_FOR_ANY_MERIT: f64 = 0.25;
+/// The weight of an old cell beside the newest.
+const LEAST_RECENCY: f64 = 0.015;
+
+const CELLS_THAT_ARE_RECENT: f64 = 12.0;
 
 pub(in crate::explore) struct Choice {
     pub front: FrontId,
     pub key: Place,
     /// The cell's, and the one to start from, which may lie a little way back.
-    own: Arc<Situation>,
+    pub(super) own: Arc<Situation>,
     pub situation: Arc<Situation>,
     pub failures: u16,
     pub visits: u32,
     /// Towards a square beside it that its front has yet to win.
     pub heading: Buttons,
+    /// Those of A, B and C to use at first, if it matters.
+    pub grip: Option<Buttons>,
+    /// Its luck says nothing of the front or the cell that it starts from.
+    pub(super) is_errand: bool,
 }
 
-fn draw<T>(rng: &mut Rng, weighted: impl Iterator<Item = (T, f64)> + Clone) -> Option<T> {
+pub(in crate::explore) fn draw<T>(
+    rng: &mut Rng,
+    weighted: impl Iterator<Item = (T, f64)> + Clone,
+) -> Option<T> {
     let mut left = rng.f64() * weighted.clone().map(|(_, weight)| weight).sum::<f64>();
     let mut candidates = weighted.filter(|&(_, weight)| weight > 0.0);
     let found = candidates.find(|(_, weight)| {
@@ -66,21 +62,21 @@ fn own_promise(cell: &Cell) -> f64 {
 }
 
 impl Front {
-    /// From 0 to 1. It falls while the front gains nothing, and slowly with all that it has had.
-    pub(super) fn freshness(&self) -> f64 {
-        1.0 / (1.0 + self.barren_frames as f64 / 400.0)
-            / (1.0 + self.frames_spent as f64 / 30_000.0)
+    /// The cells that were won last lie nearest to what is still to win.
+    fn recency_of(&self, cell: &Cell) -> f64 {
+        LEAST_RECENCY + 1.0 / (1.0 + (self.gains - cell.won_after) as f64 / CELLS_THAT_ARE_RECENT)
     }
 
     fn draw_cell(&self, rng: &mut Rng, is_wanted: impl Fn(&Place, &Cell) -> bool) -> Option<usize> {
-        // The cells are in the order of their finding, and the latest lie nearest to what is still unknown.
-        let recency =
-            |number: usize| 0.03 + 1.0 / (1.0 + (self.cells.len() - number) as f64 / 12.0);
-        let wanted = self.cells.iter().enumerate().filter(|(_, (key, cell))| is_wanted(key, cell));
-        let weights: Vec<_> = wanted
-            .map(|(number, (key, cell))| (number, weight_of(key, cell) * recency(number)))
-            .collect();
-        draw(rng, weights.into_iter())
+        self.draw_with(
+            rng,
+            |key, cell| if is_wanted(key, cell) { self.recency_of(cell) } else { 0.0 },
+        )
+    }
+
+    fn draw_with(&self, rng: &mut Rng, bias: impl Fn(&Place, &Cell) -> f64) -> Option<usize> {
+        let weights = self.cells.iter().map(|(key, cell)| weight_of(key, cell) * bias(key, cell));
+        draw(rng, weights.enumerate().collect::<Vec<_>>().into_iter())
     }
 
     /// A situation a few squares from a cell, and the way towards it. What stops the player may be
@@ -126,42 +122,20 @@ impl Front {
 }
 
 impl Archive {
-    /// The odds of each front, which hold for one round.
-    pub fn odds(&self, (shard, shards): (usize, usize)) -> Vec<(FrontId, f64)> {
-        let of_flag = |(id, weight): (FrontId, f64)| {
-            let is_own = hash_of(id) as usize % shards == shard - 1;
-            (
-                id,
-                weight
-                    * self.fronts[&id].freshness()
-                    * if is_own { 1.0 } else { WEIGHT_OF_ANOTHER_SHARDS_FLAG },
-            )
-        };
-        let mut odds: Vec<_> = self.flag_weights().map(of_flag).collect();
-        let total: f64 = odds.iter().map(|(_, weight)| weight).sum();
-        let best_freshness =
-            odds.iter().map(|(id, _)| self.fronts[id].freshness()).fold(0.0, f64::max);
-        odds.iter_mut()
-            .for_each(|(id, weight)| *weight *= share_of(*id) * best_freshness.sqrt() / total);
-        let others = self.fronts.iter().filter(|(id, _)| !matches!(id, FrontId::Flag(..)));
-        let gaining = |id: FrontId, front: &Front| {
-            let floor =
-                if matches!(id, FrontId::Richest | FrontId::Maximised(_)) { 0.5 } else { 0.15 };
-            floor + (1.0 - floor) / (1.0 + front.barren_frames as f64 / 1500.0)
-        };
-        odds.extend(others.map(|(&id, front)| (id, share_of(id) * gaining(id, front))));
-        odds
+    pub fn choose(&mut self, rng: &mut Rng, odds: &Odds, senses: &Senses) -> Option<Choice> {
+        let errand = (rng.f64() < SHARE_FOR_ERRANDS).then(|| self.choose_errand(rng, senses));
+        errand.flatten().or_else(|| self.choose_cell(rng, odds))
     }
 
-    pub fn choose(&mut self, rng: &mut Rng, odds: &[(FrontId, f64)]) -> Option<Choice> {
+    fn choose_cell(&mut self, rng: &mut Rng, odds: &Odds) -> Option<Choice> {
         let id = draw(rng, odds.iter().copied())?;
         if id.is_by_place() {
             self.refresh_openings(id);
         }
         let front = self.fronts.get_mut(&id)?;
         let number = match id {
+            FrontId::Richest if rng.f64() < SHARE_FOR_ANY_MERIT => front.draw_with(rng, |_, _| 1.0),
             FrontId::Richest | FrontId::Maximised(_) => front.draw_by_merit(rng),
-
             _ => front.draw_cell(rng, |_, _| true),
         };
         let (&key, cell) = front.cells.get_index_mut(number?)?;
@@ -176,7 +150,17 @@ impl Archive {
         let backs_up = failures > 0 && rng.bool();
         let run_up = backs_up.then(|| front.run_up_to(key, rng)).flatten();
         let (situation, heading) = run_up.unwrap_or((own.clone(), heading));
-        Some(Choice { front: id, key, own, situation, failures, visits, heading })
+        Some(Choice {
+            front: id,
+            key,
+            own,
+            situation,
+            failures,
+            visits,
+            heading,
+            grip: None,
+            is_errand: false,
+        })
     }
 
     pub fn note_outcome(
@@ -186,7 +170,9 @@ impl Archive {
         has_gained: bool,
         was_stuck: bool,
     ) {
-        let Some(front) = self.fronts.get_mut(&choice.front) else { return };
+        let Some(front) = self.fronts.get_mut(&choice.front).filter(|_| !choice.is_errand) else {
+            return;
+        };
         front.frames_spent += frames;
         front.barren_frames = if has_gained { 0 } else { front.barren_frames + frames };
         let is_same = |cell: &&mut Cell| {

@@ -5,22 +5,28 @@
 //! nothing if it turns out to pass by itself, as a blink or an enemy's direction does.
 
 use super::{Archive, Claim, FrontId, Situation};
-use crate::explore::learning::{Change, Habits, Senses};
+use crate::console::address::Address;
+use crate::explore::learning::{Change, Habits, MOST_VALUES_OF_A_FLAG, Senses};
 use std::sync::Arc;
 
 const MOST_FLAGS: usize = 400;
 /// Loading a level changes hundreds of bytes at once, which all stand for the same thing.
 const MOST_FLAGS_OF_AN_EVENT: usize = 16;
-/// A byte with more values is a counter.
-const MOST_VALUES_OF_A_FLAG: u32 = 24;
-const WORTH_WITH_NEW_CODE: f64 = 8.0;
+/// An event with more has filled a buffer, and nothing says which of them would be the thing.
+const MOST_THINGS_OF_AN_EVENT: usize = 4;
+/// An event that is the first to change so many bytes may have taken memory from a heap.
+const FEWEST_FRESH_BYTES: usize = 3;
+/// How much of the search's time an event gets, where a plain one gets 1.
+const WORTH_WITH_NEW_CODE: f64 = 16.0;
+const WORTH_WITH_FRESH_MEMORY: f64 = 8.0;
 /// In frames. A flag that holds for less on average is a passing one.
 const SHORTEST_LIFE: f64 = 300.0;
 /// Until there is evidence, a flag is taken to last.
 const FRAMES_OF_TRUST: f64 = 600.0;
+const FRAMES_OF_TRUST_IN_A_THING: f64 = 3000.0;
 const FRAMES_TO_EARN_MERIT: f64 = 100.0;
-/// Merits are whole numbers.
-const MERIT_OF_A_PLAIN_EVENT: f64 = 48.0;
+const MERIT_OF_A_PLAIN_EVENT: i64 = 48;
+const MERIT_WITH_NEW_CODE: i64 = 8 * MERIT_OF_A_PLAIN_EVENT;
 const MERIT_OF_A_LOSS: i64 = -4;
 const WEIGHT_OF_AN_EARLIER_FLAG: f64 = 0.3;
 
@@ -42,10 +48,22 @@ pub(in crate::explore) struct FlagUse {
     pub losses: f64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Plain,
+    /// See [`super::things`] for these two.
+    Thing,
+    Lack,
+}
+
 pub(in crate::explore) struct Flag {
     pub offset: u16,
     pub value: u8,
-    /// How many flags the byte had before.
+    pub(super) kind: Kind,
+    /// The value that it replaced, and the instruction that did so.
+    pub(super) from: u8,
+    pub(super) writer: Address,
+    /// How many flags of its byte led up to it.
     pub rank: u32,
     /// Its share of its event's worth.
     worth: f64,
@@ -60,7 +78,28 @@ pub(in crate::explore) struct Flag {
 
 impl Flag {
     pub fn front(&self) -> FrontId {
-        FrontId::Flag(self.offset, self.value)
+        match self.kind {
+            Kind::Plain => FrontId::Flag(self.offset, self.value),
+            Kind::Thing | Kind::Lack => FrontId::Thing(self.offset, self.value),
+        }
+    }
+
+    pub(super) fn is_set_in(&self, situation: &Situation) -> bool {
+        situation.packed.work_ram_byte(self.offset) == self.value
+    }
+
+    /// The flag that stands for being without this one.
+    pub(super) fn lack(&self) -> Self {
+        Self {
+            value: self.from,
+            kind: Kind::Lack,
+            rank: 0,
+            promised_merit: 0,
+            merit: 0,
+            seen: FlagUse::default(),
+            situation: self.situation.clone(),
+            ..*self
+        }
     }
 
     pub fn add_use(&mut self, more: FlagUse) {
@@ -74,7 +113,9 @@ impl Flag {
     }
 
     fn lasts(&self) -> bool {
-        self.seen.frames_held + FRAMES_OF_TRUST >= SHORTEST_LIFE * self.seen.losses
+        let trust =
+            if self.kind == Kind::Plain { FRAMES_OF_TRUST } else { FRAMES_OF_TRUST_IN_A_THING };
+        self.seen.frames_held + trust >= SHORTEST_LIFE * self.seen.losses
     }
 }
 
@@ -90,11 +131,15 @@ impl Archive {
     /// How much of the search's time each flag should get. Of a byte's flags the last comes first,
     /// so that whatever counts up is pushed further.
     pub(super) fn flag_weights(&self) -> impl Iterator<Item = (FrontId, f64)> {
-        let last_ranks: super::Map<_, _> =
-            self.flags.iter().map(|it| (it.offset, it.rank)).collect();
+        let mut last_ranks = super::Map::default();
+        for flag in &self.flags {
+            let last = last_ranks.entry(flag.offset).or_insert(0);
+            *last = flag.rank.max(*last);
+        }
         self.flags.iter().map(move |flag| {
             let later_flags = last_ranks[&flag.offset] - flag.rank;
-            (flag.front(), flag.worth * WEIGHT_OF_AN_EARLIER_FLAG.powi(later_flags as i32))
+            let worth = flag.worth * WEIGHT_OF_AN_EARLIER_FLAG.powi(later_flags as i32);
+            (flag.front(), worth * self.room_of(flag.front()))
         })
     }
 
@@ -102,6 +147,8 @@ impl Archive {
     pub fn add_event(&mut self, event: Event, habits: &mut Habits, senses: &Senses) -> bool {
         let Event { mut changes, has_new_code, is_earned, situation } = event;
         changes.retain(|change| habits.is_news(change));
+        let fresh_bytes =
+            changes.iter().filter(|it| habits.of(it.offset).value_count() == 0).count();
         for change in &changes {
             habits.note_value(change.offset, change.to);
             // To go back to how things were before is no step forward.
@@ -113,10 +160,37 @@ impl Archive {
             |it: &Change| it.is_carry || habits.of(it.offset).value_count() > MOST_VALUES_OF_A_FLAG;
         let (counts, flags): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_count);
         let chosen = likeliest(&flags, habits);
-        let worth =
-            if has_new_code { WORTH_WITH_NEW_CODE } else { 1.0 } / chosen.len().max(1) as f64;
-        for change in &chosen {
-            self.add_flag(change, worth, is_earned, &situation, senses);
+        let is_notable =
+            has_new_code || is_earned && chosen.iter().any(|it| self.is_like_a_thing(it));
+        let (worth, merit) = match (is_notable, fresh_bytes) {
+            (true, _) => (WORTH_WITH_NEW_CODE, MERIT_WITH_NEW_CODE),
+            (_, FEWEST_FRESH_BYTES..) => (WORTH_WITH_FRESH_MEMORY, MERIT_OF_A_PLAIN_EVENT),
+            _ => (1.0, MERIT_OF_A_PLAIN_EVENT),
+        };
+        for &Change { offset, from, to, writer, .. } in &chosen {
+            // Lives and health count down, and to lose them is no merit.
+            let is_loss = from > 1 && to == from - 1;
+            let own_merit = match (is_loss, is_earned) {
+                (true, _) => MERIT_OF_A_LOSS,
+                (_, true) => merit / chosen.len() as i64,
+                _ => 0,
+            };
+            let is_thing = is_notable && own_merit > 0 && chosen.len() <= MOST_THINGS_OF_AN_EVENT;
+            let before = self.flag_before(offset, from);
+            let flag = Flag {
+                offset,
+                value: to,
+                kind: if is_thing { Kind::Thing } else { Kind::Plain },
+                from,
+                writer,
+                rank: before.map_or(0, |flag| flag.rank + 1),
+                worth: worth / chosen.len() as f64,
+                promised_merit: own_merit + before.map_or(0, |flag| flag.promised_merit),
+                merit: 0,
+                seen: FlagUse::default(),
+                situation: situation.clone(),
+            };
+            self.add_flag(flag, senses);
         }
         if let Some(count) = counts.iter().min_by_key(|it| habits.of(it.offset).changes) {
             self.add(Claim::named(FrontId::Counts, (count.offset, count.to), situation));
@@ -124,36 +198,14 @@ impl Archive {
         !chosen.is_empty()
     }
 
-    fn add_flag(
-        &mut self,
-        change: &Change,
-        worth: f64,
-        is_earned: bool,
-        situation: &Arc<Situation>,
-        senses: &Senses,
-    ) {
-        let &Change { offset, from, to, .. } = change;
-        // Lives and health count down, and to lose them is no merit.
-        let is_loss = from > 1 && to == from - 1;
-        let own_merit = match (is_loss, is_earned) {
-            (true, _) => MERIT_OF_A_LOSS,
-            (_, true) => (worth * MERIT_OF_A_PLAIN_EVENT) as i64,
-            _ => 0,
-        };
-        let last_of_byte = self.flags.iter().rfind(|flag| flag.offset == offset);
-        let flag = Flag {
-            offset,
-            value: to,
-            rank: last_of_byte.map_or(0, |flag| flag.rank + 1),
-            worth,
-            promised_merit: own_merit
-                + self.flag(offset, from).map_or(0, |flag| flag.promised_merit),
-            merit: 0,
-            seen: FlagUse::default(),
-            situation: situation.clone(),
-        };
-        let key = flag.front().key_for(situation.place(senses));
-        let claim = Claim { key, ..Claim::named(flag.front(), (), situation.clone()) };
+    /// The one that a change from this value carries on.
+    pub(super) fn flag_before(&self, offset: u16, from: u8) -> Option<&Flag> {
+        self.flag(offset, from).filter(|flag| flag.kind != Kind::Lack)
+    }
+
+    fn add_flag(&mut self, flag: Flag, senses: &Senses) {
+        let key = flag.front().key_for(flag.situation.place(senses));
+        let claim = Claim { key, ..Claim::named(flag.front(), (), flag.situation.clone()) };
         self.fronts.entry(flag.front()).or_default().add(claim);
         self.flags.push(flag);
     }
@@ -167,7 +219,9 @@ impl Archive {
         let too_weak = promises.get(MOST_FLAGS).copied().unwrap_or(-1.0);
         let mut have_merits_changed = false;
         self.flags.retain(|flag| {
-            let means_something = flag.lasts() && !habits.is_restless(flag.offset);
+            let means_something = flag.lasts()
+                && !habits.is_restless(flag.offset)
+                && !habits.fills_table(flag.writer);
             let stays = is_kept.next().is_some_and(|promise| promise > too_weak) && means_something;
             if !stays {
                 self.fronts.shift_remove(&flag.front());
@@ -175,10 +229,14 @@ impl Archive {
             }
             stays
         });
+        let mut lacks = Vec::new();
         for flag in &mut self.flags {
             let merit = if flag.has_earned_merit() { flag.promised_merit } else { 0 };
-            have_merits_changed |= std::mem::replace(&mut flag.merit, merit) != merit;
+            let before = std::mem::replace(&mut flag.merit, merit);
+            have_merits_changed |= before != merit;
+            lacks.extend((flag.kind == Kind::Thing && before < merit).then(|| flag.lack()));
         }
+        lacks.into_iter().for_each(|lack| self.add_lack(lack));
         if have_merits_changed {
             self.work_out_merits();
         }

@@ -14,8 +14,10 @@ pub(in crate::explore) enum FrontId {
     Nearest,
     /// Each place, with the most flags. So a key that is found is carried everywhere.
     Richest,
-    /// Each place, while a byte at this offset has this value.
+    /// Each place of a coarser grid, while the byte at this offset has this value.
     Flag(u16, u8),
+    /// The same on the usual grid, for a flag that is likely to be a thing that the player has.
+    Thing(u16, u8),
     /// Each place, with the greatest value of one of the user's expressions.
     Maximised(usize),
 
@@ -33,13 +35,21 @@ pub(in crate::explore) enum FrontId {
 
 impl FrontId {
     pub fn is_by_place(self) -> bool {
-        matches!(self, Self::Nearest | Self::Richest | Self::Flag(..) | Self::Maximised(_))
+        matches!(self, Self::Nearest | Self::Richest | Self::Maximised(_)) || self.is_of_flag()
+    }
+
+    pub fn is_of_flag(self) -> bool {
+        matches!(self, Self::Flag(..) | Self::Thing(..))
+    }
+
+    /// The side of its squares, in those of the usual grid.
+    pub fn scale(self) -> i32 {
+        if matches!(self, Self::Flag(..)) { 2 } else { 1 }
     }
 
     /// The square of the usual grid at the corner of one of its keys.
     pub fn first_square_of(self, key: Place) -> Place {
-        let scale = if matches!(self, Self::Flag(..)) { 2 } else { 1 };
-        Place { square: key.square.map(|it| it.wrapping_mul(scale)), ..key }
+        Place { square: key.square.map(|it| it.wrapping_mul(self.scale())), ..key }
     }
 
     pub fn key_for(self, place: Place) -> Place {
@@ -73,6 +83,8 @@ pub(in crate::explore) struct Cell {
     /// How often outings have passed through it or been sent from it. The edge of what is known has few.
     pub visits: u32,
     pub failures: u16,
+    /// How many gains its front had had when it was won.
+    pub won_after: u64,
     /// The player seems to lose control there, whatever is pressed.
     pub is_doomed: bool,
     /// These three are by heading. `None` is for a cell whose surroundings have changed.
@@ -88,9 +100,16 @@ pub(in crate::explore) struct Front {
     /// By the outings that were sent from it: in all, and since one last gained something.
     pub frames_spent: u64,
     pub barren_frames: u64,
+    /// What `frames_spent` was when it last got a new cell.
+    grown_at: u64,
+    pub gains: u64,
 }
 
 impl Front {
+    pub fn frames_since_growth(&self) -> u64 {
+        self.frames_spent - self.grown_at
+    }
+
     pub fn standing(&self, key: Place, merit: i64, frames: u64) -> Standing {
         let Some(cell) = self.cells.get(&key) else { return Standing::New };
         let is_sooner = frames + frames / 8 + 8 < cell.frames.into();
@@ -120,6 +139,8 @@ impl Front {
         let situation = Some(situation);
         let old = self.cells.get(&key);
 
+        self.gains += u64::from(standing.is_gain());
+        let won_after = old.filter(|_| !standing.is_gain()).map_or(self.gains, |old| old.won_after);
         let exits = old.map_or([false; 4], |old| old.exits);
         // Another situation may get past what stopped the last.
         let tries = old
@@ -132,12 +153,15 @@ impl Front {
             fewest_frames,
             visits,
             failures: 0,
+            won_after,
             is_doomed,
             openings: None,
             tries,
             exits,
         };
-        self.cells.insert(key, cell);
+        if self.cells.insert(key, cell).is_none() {
+            self.grown_at = self.frames_spent;
+        }
         for (_, step) in HEADINGS {
             self.cells.get_mut(&key.beside(step)).into_iter().for_each(|it| it.openings = None);
         }

@@ -7,12 +7,16 @@
 mod choosing;
 mod flags;
 mod front;
+mod landmarks;
 mod memory;
+mod odds;
 mod openings;
+mod things;
 
-pub(super) use choosing::Choice;
+pub(super) use choosing::{Choice, draw};
 pub(super) use flags::{Event, Flag, FlagUse};
 pub(super) use front::{Cell, Front, FrontId, Standing};
+pub(super) use odds::Odds;
 pub(super) use openings::HEADINGS;
 
 use super::learning::{Place, Reading, Senses};
@@ -68,12 +72,18 @@ pub(super) struct Archive {
     /// The values of bytes that have a front of their own.
     pub flags: Vec<Flag>,
     pub ledger: Ledger,
+    errands: landmarks::Errands,
 }
 
 impl Archive {
     pub fn new(root: Arc<Situation>, ledger: Ledger) -> Self {
-        let mut archive =
-            Self { root: root.clone(), fronts: Map::default(), flags: Vec::new(), ledger };
+        let mut archive = Self {
+            root: root.clone(),
+            fronts: Map::default(),
+            flags: Vec::new(),
+            ledger,
+            errands: landmarks::Errands::default(),
+        };
         archive.add(Claim::named(FrontId::Code, "start", root));
         archive
     }
@@ -83,8 +93,7 @@ impl Archive {
     }
 
     pub fn add(&mut self, claim: Claim) -> Standing {
-        let is_retired =
-            matches!(claim.front, FrontId::Flag(..)) && !self.fronts.contains_key(&claim.front);
+        let is_retired = claim.front.is_of_flag() && !self.fronts.contains_key(&claim.front);
         if is_retired {
             return Standing::Worse;
         }

@@ -2,11 +2,13 @@
 //! which bytes of RAM are worth heeding.
 
 mod areas;
+mod grips;
 mod habits;
 mod senses;
 mod study;
 
 pub(super) use areas::{View, Views};
-pub(super) use habits::{Change, Habits};
+pub(super) use grips::Grips;
+pub(super) use habits::{Change, Habits, MOST_VALUES_OF_A_FLAG};
 pub(super) use senses::{Place, Position, Reading, Senses, Strides, hash_of};
 pub(super) use study::{FEWEST_FRAMES_FOR_A_STUDY, study};

@@ -175,11 +175,13 @@ impl Outing<'_> {
         self.take_view(place);
         self.offer(FrontId::Nearest, place, 0);
         self.claim_by_merit(place);
-        if before.is_none_or(|before| before.coarse() != place.coarse()) {
-            for flag in &self.known.archive.flags {
-                if self.worker.trial.console().work_ram()[usize::from(flag.offset)] == flag.value {
-                    self.offer(flag.front(), place.coarse(), 0);
-                }
+        for flag in &self.known.archive.flags {
+            let (front, ram) = (flag.front(), self.worker.trial.console().work_ram());
+            let key = front.key_for(place);
+            if ram[usize::from(flag.offset)] == flag.value
+                && before.is_none_or(|it| front.key_for(it) != key)
+            {
+                self.offer(front, key, 0);
             }
         }
     }

@@ -11,6 +11,7 @@ const RARE_BUTTONS: [Buttons; 5] =
     [Buttons::START, Buttons::X, Buttons::Y, Buttons::Z, Buttons::MODE];
 /// After so many frames against a wall, it may turn.
 const FRAMES_OF_A_BUMP: u32 = 6;
+const PERCENT_UNUSED: u8 = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Manner {
@@ -37,10 +38,6 @@ impl Manner {
     }
 }
 
-fn course_of(held: Buttons) -> Buttons {
-    DIRECTIONS.into_iter().fold(Buttons::NONE, |all, direction| all | held.common(direction))
-}
-
 /// One finger, which presses and lets go for lengths of its own.
 struct Finger {
     button: Buttons,
@@ -61,16 +58,27 @@ struct Hand {
 }
 
 impl Hand {
-    fn new(rng: &mut Rng, allowed: Buttons, manner: Manner, last: Buttons) -> Self {
+    fn new(
+        rng: &mut Rng,
+        allowed: Buttons,
+        manner: Manner,
+        grip: Option<Buttons>,
+        last: Buttons,
+    ) -> Self {
         let has_action = ACTIONS.iter().any(|&button| allowed.contains(button));
         let mut finger = |button: Buttons| {
             let is_rare =
                 RARE_BUTTONS.contains(&button) && (has_action || button == Buttons::START);
-            let (down, up) = match rng.u8(..100) {
+            let draws = match grip.filter(|_| ACTIONS.contains(&button)) {
+                Some(grip) if grip.contains(button) => PERCENT_UNUSED..100,
+                Some(_) => return None,
+                None => 0..100,
+            };
+            let (down, up) = match rng.u8(draws) {
                 0..3 if is_rare => (2..8, 20..120),
                 _ if is_rare => return None,
-                0..30 => return None,
-                30..37 => (60..300, 1..4),
+                0..PERCENT_UNUSED => return None,
+                PERCENT_UNUSED..37 => (60..300, 1..4),
                 37..55 => (1..8, 2..20),
                 _ => (4..36, 2..44),
             };
@@ -83,7 +91,7 @@ impl Hand {
         let fingers =
             buttons.filter_map(&mut finger).filter(|_| manner == Manner::Playing).collect();
         let longest_course = [20, 32, 48, 100][rng.usize(..4)];
-        let heading = course_of(last);
+        let heading = last.directions();
         let goes_on = manner == Manner::Playing && !heading.is_empty() && rng.bool();
         let frames_left = if goes_on { rng.u32(4..longest_course) } else { 0 };
         Self { allowed, manner, longest_course, course: heading, frames_left, fingers }
@@ -158,8 +166,14 @@ pub(super) struct Hands {
 
 impl Hands {
     /// `last` is what was held in the frame before.
-    pub fn new(rng: &mut Rng, allowed: Pads, manner: Manner, last: Pads) -> Self {
-        Self { hands: [0, 1].map(|pad| Hand::new(rng, allowed[pad], manner, last[pad])) }
+    pub fn new(
+        rng: &mut Rng,
+        allowed: Pads,
+        manner: Manner,
+        grip: Option<Buttons>,
+        last: Pads,
+    ) -> Self {
+        Self { hands: [0, 1].map(|pad| Hand::new(rng, allowed[pad], manner, grip, last[pad])) }
     }
 
     /// Turns the first hand that can to a direction, unless that is none.

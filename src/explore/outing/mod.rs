@@ -64,6 +64,8 @@ pub(super) struct Plan {
     pub seed: u64,
     /// The direction to set out in, if one looks promising.
     pub heading: Buttons,
+    /// Those of A, B and C that it uses at first. `None` leaves them to chance.
+    pub grip: Option<Buttons>,
     /// To be played before any input of its own.
     pub script: Vec<Pads>,
     /// It ends after so many frames with nothing new.
@@ -212,7 +214,8 @@ impl<'a> Outing<'a> {
             let is_in_control = self.movement.is_in_control(self.frame)
                 || self.frame == first && plan.from.is_in_control;
             let manner = Manner::drawn(rng, knows_player.then_some(is_in_control));
-            let mut hands = Hands::new(rng, self.subject.settings.buttons, manner, last);
+            let grip = plan.grip.filter(|_| self.frame == first);
+            let mut hands = Hands::new(rng, self.subject.settings.buttons, manner, grip, last);
             if self.frame == first {
                 hands.head(rng, plan.heading);
             }

@@ -1,5 +1,7 @@
 //! Finds the bytes of work RAM that change from frame to frame, and those that then stay as they are.
 
+use crate::console::address::Address;
+use crate::debug::trial::Writers;
 use crate::explore::archive::Map;
 use crate::explore::learning::Change;
 use std::ops::Range;
@@ -38,6 +40,7 @@ impl RamWatch {
     pub(super) fn look(
         &mut self,
         ram: &[u8; RAM_BYTES],
+        writers: &Writers,
         frame: u32,
         heeded: &[u8],
         stack: Range<usize>,
@@ -57,7 +60,7 @@ impl RamWatch {
                     differing &= !(0xFF << (8 * byte));
                     let offset = first + byte as usize;
                     if !stack.contains(&offset) {
-                        self.note_change(ram, offset, frame);
+                        self.note_change(ram, offset, writers.of(offset as u16), frame);
                     }
                 }
             }
@@ -65,14 +68,21 @@ impl RamWatch {
         }
     }
 
-    fn note_change(&mut self, ram: &[u8; RAM_BYTES], offset: usize, frame: u32) {
+    fn note_change(&mut self, ram: &[u8; RAM_BYTES], offset: usize, writer: Address, frame: u32) {
         let (from, to) = (self.last[offset], ram[offset]);
         let lower = offset | 1;
         let is_carry = lower != offset
             && self.last[lower].abs_diff(ram[lower]) > 0xC0
             && matches!(to.wrapping_sub(from), 1 | 0xFF);
-        let change =
-            Change { offset: offset as u16, from, to, frame, is_carry, is_near_jump: false };
+        let change = Change {
+            offset: offset as u16,
+            from,
+            to,
+            writer,
+            frame,
+            is_carry,
+            is_near_jump: false,
+        };
         self.unsettled
             .entry(change.offset)
             .and_modify(|it| {

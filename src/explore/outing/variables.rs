@@ -73,6 +73,7 @@ impl Outing<'_> {
         let stack = stack_of(player, self.haul.lowest_stack);
         self.worker.ram.look(
             player.console.work_ram(),
+            &self.worker.trial.writers,
             self.frame,
             self.known.habits.heeded(),
             stack,
@@ -105,17 +106,8 @@ impl Outing<'_> {
         for ((flag, held), seen) in archive.flags.iter().zip(held).zip(uses) {
             let now = ram[usize::from(flag.offset)];
             let has_gone_further = || {
-                let change = Change {
-                    offset: flag.offset,
-                    from: flag.value,
-                    to: now,
-                    frame: 0,
-                    is_carry: false,
-                    is_near_jump: false,
-                };
-                archive
-                    .flag(flag.offset, now)
-                    .map_or(self.known.habits.is_news(&change), |next| next.rank > flag.rank)
+                let is_new = self.known.habits.is_new_value(flag.offset, now);
+                archive.flag(flag.offset, now).map_or(is_new, |next| next.rank > flag.rank)
             };
             if now == flag.value {
                 seen.frames_held += f64::from(FRAMES_BETWEEN_LOOKS);

@@ -5,7 +5,7 @@ use crate::explore::leads::{Lead, Symptom};
 use crate::explore::search::Search;
 use crate::inspector::liveness::Liveness;
 
-const SHARE_FOR_SHRINKING: u64 = 6;
+const SHARE_FOR_SHRINKING: u64 = 8;
 /// So many replays of a recording leave little in it that can go.
 const REPLAYS_FOR_SHRINKING: u64 = 150;
 const FRAMES_FOR_SHRINKING_AT_LEAST: u64 = 20_000;
