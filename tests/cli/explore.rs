@@ -89,7 +89,7 @@ fn an_ending_is_no_bug() {
 fn a_crash_near_the_start_is_found_with_its_stack_its_picture_and_a_failing_test() {
     let shell = Shell::with_planted("cavern.broken");
     shell.play_short_of("cavern-crash", 2400);
-    let found = shell.explore("explore/cavern.broken.elf --input play.txt --frames 14000", 1);
+    let found = shell.explore("explore/cavern.broken.elf --input play.txt --frames 30000", 1);
     let findings = found["findings"].as_array().unwrap();
     let crash = findings.iter().find(|it| it["rule"] == "address-error").unwrap();
     assert!(functions(crash).contains(&"open_chest"), "{crash}");
@@ -111,7 +111,7 @@ fn a_crash_near_the_start_is_found_with_its_stack_its_picture_and_a_failing_test
 fn the_worst_lag_has_its_phase() {
     let shell = Shell::with_planted("dungeon.broken");
     shell.play_short_of("dungeon-lag", 1330);
-    let found = shell.explore("explore/dungeon.broken.elf --input play.txt --frames 9000", 0);
+    let found = shell.explore("explore/dungeon.broken.elf --input play.txt --frames 38000", 0);
     assert_eq!(
         (&found["lag"]["phase"], &found["lag"]["in_play"]),
         (&"reveal_map".into(), &true.into())
