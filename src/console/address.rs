@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+pub(crate) const WORK_RAM_BYTES: usize = 0x1_0000;
+
 /// An address on the 68000's 24-bit bus. Linkers and pointers often set the upper byte, which no
 /// pin carries.
 #[derive(

@@ -1,10 +1,10 @@
 //! A set of instructions, by their addresses, that is quick to add to, to list and to empty.
 
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 
 const CARTRIDGE_BYTES: u32 = 0x40_0000;
 /// One for each word of the cartridge, and then of work RAM.
-pub(crate) const CODE_SLOTS: usize = (CARTRIDGE_BYTES as usize + 0x1_0000) / 2;
+pub(crate) const CODE_SLOTS: usize = (CARTRIDGE_BYTES as usize + WORK_RAM_BYTES) / 2;
 
 #[inline(always)]
 pub(crate) fn slot_of(address: Address) -> usize {

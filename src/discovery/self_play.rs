@@ -16,7 +16,6 @@ const FEWEST_MOVES: usize = 3;
 const PATIENCE: u32 = 3;
 const MENU_BUTTONS: [Buttons; 6] =
     [Buttons::START, Buttons::A, Buttons::START, Buttons::C, Buttons::START, Buttons::B];
-const ACTIONS: [Buttons; 3] = [Buttons::A, Buttons::B, Buttons::C];
 /// Most levels go on to the right.
 const COURSE: [Buttons; 11] = {
     let [left, right, up, down] = [Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::DOWN];
@@ -87,7 +86,7 @@ impl SelfPlay {
                 Buttons::NONE
             };
         }
-        let action = ACTIONS[(self.frames / 20) as usize % ACTIONS.len()];
+        let action = Buttons::ACTIONS[(self.frames / 20) as usize % Buttons::ACTIONS.len()];
         let tapped = if self.frames % 20 < 12 { action } else { Buttons::NONE };
         COURSE[self.turns_in_play % COURSE.len()] | tapped
     }

@@ -9,7 +9,6 @@ use crate::debug::actions::Pads;
 use crate::inspector::liveness::{DeadEnd, DeadEndKind, Liveness};
 use std::sync::Arc;
 
-const FRAMES_OF_A_SIGNATURE: usize = 16;
 /// As shares of the code. A pause is much like a lock, so kinds are told apart more finely than locks.
 const LIKENESS_OF_A_LOCK: f64 = 0.85;
 const LIKENESS_OF_A_KIND: f64 = 0.96;
@@ -20,10 +19,12 @@ const MOST_KINDS: usize = 256;
 pub(super) struct Signature(Arc<[Address]>);
 
 impl Signature {
+    pub const FRAMES: u64 = 16;
+
     /// It runs the trial on, and empties its set of code.
     pub fn of(trial: &mut GameTrial) -> Self {
         trial.code.clear();
-        (0..FRAMES_OF_A_SIGNATURE).for_each(|_| trial.run_frame(Pads::default()));
+        (0..Self::FRAMES).for_each(|_| trial.run_frame(Pads::default()));
         let mut code = trial.code.all().to_vec();
         code.sort_unstable();
         Self(code.into())
@@ -71,7 +72,10 @@ pub(super) enum Verdict {
 impl Suspect {
     /// In frames. It may turn out to be a dead end, which must then be proved too.
     pub fn most_cost(&self, subject: &Subject) -> u64 {
-        let length = subject.prefix_length() + self.situation.trail.frames();
+        Self::most_cost_after(subject.prefix_length() + self.situation.trail.frames())
+    }
+
+    pub fn most_cost_after(length: u64) -> u64 {
         2 * (Liveness::MOST_FRAMES + Liveness::cost_of_diagnosis(length)) + length
     }
 

@@ -234,16 +234,7 @@ impl Search<'_> {
                     .into_iter()
                     .flat_map(|(frames, pads)| std::iter::repeat_n(pads, frames as usize))
                     .collect();
-                Plan {
-                    from: from.clone(),
-                    front: FrontId::Nearest,
-                    seed: 0,
-                    heading: Buttons::NONE,
-                    grip: None,
-                    script,
-                    patience: 0,
-                    most_frames: 0,
-                }
+                Plan { front: FrontId::Nearest, script, ..Plan::new(from.clone(), 0) }
             };
             let ends = self.replay(round.iter().map(plan_of).collect(), onlooker);
             for ((number, _), end) in round.into_iter().zip(ends) {

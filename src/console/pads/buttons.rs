@@ -61,8 +61,8 @@ impl Buttons {
         Self(self.0 & !other.0)
     }
 
-    /// Those that both have.
-    #[must_use]
+    pub(crate) const ACTIONS: [Self; 3] = [Self::A, Self::B, Self::C];
+
     pub(crate) fn actions(self) -> Self {
         self.common(Self::A | Self::B | Self::C)
     }
@@ -71,6 +71,8 @@ impl Buttons {
         self.common(Self::LEFT | Self::RIGHT | Self::UP | Self::DOWN)
     }
 
+    /// Those that both have.
+    #[must_use]
     pub(crate) fn common(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }

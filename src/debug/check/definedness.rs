@@ -4,7 +4,7 @@
 //! branch, an address or a write to a port.
 
 use super::{Reporter, Rule};
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::console::m68k::instruction::Instruction;
 use crate::console::observer::Access;
 use crate::console::{Console, Space};
@@ -46,12 +46,10 @@ impl Label for Unknown {
     }
 }
 
-const RAM_BYTES: usize = 0x1_0000;
-
 /// An [`Unknown`] for each byte, kept as plain bytes so that a snapshot can share them.
 struct UnknownInRam {
-    bits: [u8; RAM_BYTES],
-    origins: [[u8; 2]; RAM_BYTES],
+    bits: [u8; WORK_RAM_BYTES],
+    origins: [[u8; 2]; WORK_RAM_BYTES],
 }
 
 impl UnknownInRam {
@@ -80,8 +78,8 @@ pub(super) struct PackedDefinedness {
 
 impl Definedness {
     pub fn new(console: &Console, is_at_power_on: bool) -> Self {
-        let bits = [if is_at_power_on { u8::MAX } else { 0 }; RAM_BYTES];
-        let mut ram = Box::new(UnknownInRam { bits, origins: [[0; 2]; RAM_BYTES] });
+        let bits = [if is_at_power_on { u8::MAX } else { 0 }; WORK_RAM_BYTES];
+        let mut ram = Box::new(UnknownInRam { bits, origins: [[0; 2]; WORK_RAM_BYTES] });
         ram.origins.iter_mut().zip(0..=u16::MAX).for_each(|(it, own)| *it = own.to_ne_bytes());
         Self { ram, flow: DataFlow::new(console.registers()) }
     }

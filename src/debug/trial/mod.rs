@@ -1,9 +1,11 @@
 //! A console on which a play is taken further in many ways, from any of its snapshots. It runs under
 //! the checker, notes the code that runs, and keeps no log and no history.
 
+mod lookups;
 mod packed;
 mod writers;
 
+pub(crate) use lookups::{Lookup, Lookups};
 pub(crate) use packed::Packed;
 pub(crate) use writers::Writers;
 
@@ -25,6 +27,7 @@ pub(crate) struct Trial<P> {
     /// Every instruction that has run since this was last cleared.
     pub code: InstructionSet,
     pub writers: Writers,
+    pub lookups: Lookups,
     /// Over its whole life.
     pub frames_run: u64,
     /// Room for unpacking.
@@ -36,6 +39,7 @@ struct Watchers<'a> {
     checker: &'a mut Checker,
     code: &'a mut InstructionSet,
     writers: &'a mut Writers,
+    lookups: &'a mut Lookups,
 }
 
 impl Watcher for Watchers<'_> {
@@ -48,6 +52,7 @@ impl Watcher for Watchers<'_> {
             self.code.insert(pc);
         }
         self.writers.note(step, events);
+        self.lookups.note(step, events);
         self.checker.stepped(step, events, console, calls)
     }
 
@@ -69,8 +74,8 @@ impl<P: Probes> Trial<P> {
         let mut player = Player::new(console, tracker, Attention::Everything);
         player.restore(excerpt.start.clone(), &excerpt.log);
         let checker = checker_for(&player);
-        let (code, writers) = Default::default();
-        Self { player, checker, code, writers, frames_run: 0, spare: Vec::new() }
+        let (code, writers, lookups) = Default::default();
+        Self { player, checker, code, writers, lookups, frames_run: 0, spare: Vec::new() }
     }
 
     pub fn player(&self) -> &Player<P> {
@@ -96,9 +101,9 @@ impl<P: Probes> Trial<P> {
     }
 
     fn run(&mut self, log: &[Entry]) {
-        let Self { player, checker, code, writers, .. } = self;
+        let Self { player, checker, code, writers, lookups, .. } = self;
         checker.resume(&player.console, player.tracker.calls());
-        while player.run(log, None, Some(&mut Watchers { checker, code, writers }))
+        while player.run(log, None, Some(&mut Watchers { checker, code, writers, lookups }))
             != Outcome::FrameEnded
         {}
         if !player.raw_record().waits.is_empty() {
@@ -112,10 +117,11 @@ impl<P: Probes> Trial<P> {
         Packed::of(&self.player.snapshot(), &self.checker, older, ledger)
     }
 
-    /// The checker's findings start afresh, and so does `code`.
+    /// The checker's findings start afresh, and so do `code` and `lookups`.
     pub fn unpack(&mut self, packed: &Packed) {
         self.player.restore(packed.snapshot(&mut self.spare), &[]);
         self.checker.unpack(&packed.checker);
         self.code.clear();
+        self.lookups.clear();
     }
 }

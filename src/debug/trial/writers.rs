@@ -1,6 +1,6 @@
 //! Which instruction last wrote each byte of work RAM.
 
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::console::observer::{Event, Step};
 use crate::debug::tracker::Events;
 
@@ -12,7 +12,7 @@ const NO_INSTRUCTION: Address = Address::new(0);
 
 impl Default for Writers {
     fn default() -> Self {
-        Self(vec![NO_INSTRUCTION; 0x1_0000].into())
+        Self(vec![NO_INSTRUCTION; WORK_RAM_BYTES].into())
     }
 }
 

@@ -136,6 +136,7 @@ impl Archive {
         let number = match id {
             FrontId::Richest if rng.f64() < SHARE_FOR_ANY_MERIT => front.draw_with(rng, |_, _| 1.0),
             FrontId::Richest | FrontId::Maximised(_) => front.draw_by_merit(rng),
+            FrontId::Tiles => front.draw_with(rng, |_, _| 1.0),
             _ => front.draw_cell(rng, |_, _| true),
         };
         let (&key, cell) = front.cells.get_index_mut(number?)?;
@@ -147,6 +148,7 @@ impl Archive {
         let heading = way.map_or(Buttons::NONE, |way| HEADINGS[way].0);
         let (failures, visits) = (cell.failures, cell.visits);
         let own = cell.situation.clone()?;
+
         let backs_up = failures > 0 && rng.bool();
         let run_up = backs_up.then(|| front.run_up_to(key, rng)).flatten();
         let (situation, heading) = run_up.unwrap_or((own.clone(), heading));

@@ -139,7 +139,8 @@ impl Archive {
         self.flags.iter().map(move |flag| {
             let later_flags = last_ranks[&flag.offset] - flag.rank;
             let worth = flag.worth * WEIGHT_OF_AN_EARLIER_FLAG.powi(later_flags as i32);
-            (flag.front(), worth * self.room_of(flag.front()))
+            let id = flag.front();
+            (id, worth * self.room_of(id) * self.fronts[&id].freshness())
         })
     }
 
@@ -211,15 +212,15 @@ impl Archive {
     }
 
     /// Gives up the flags that have turned out to mean nothing, and the weakest if there are too many.
-    pub fn review_flags(&mut self, habits: &Habits) {
-        let promise = |(front, weight): (FrontId, f64)| weight * self.fronts[&front].freshness();
-        let mut promises: Vec<f64> = self.flag_weights().map(promise).collect();
+    pub fn review_flags(&mut self, habits: &Habits, senses: &Senses) {
+        let mut promises: Vec<f64> = self.flag_weights().map(|(_, weight)| weight).collect();
         let mut is_kept = promises.clone().into_iter();
         promises.sort_by(|one, other| other.total_cmp(one));
         let too_weak = promises.get(MOST_FLAGS).copied().unwrap_or(-1.0);
         let mut have_merits_changed = false;
         self.flags.retain(|flag| {
             let means_something = flag.lasts()
+                && !senses.area_bytes.contains(&flag.offset)
                 && !habits.is_restless(flag.offset)
                 && !habits.fills_table(flag.writer);
             let stays = is_kept.next().is_some_and(|promise| promise > too_weak) && means_something;
@@ -238,18 +239,18 @@ impl Archive {
         }
         lacks.into_iter().for_each(|lack| self.add_lack(lack));
         if have_merits_changed {
-            self.work_out_merits();
+            [FrontId::Richest, FrontId::Tiles].into_iter().for_each(|id| self.work_out_merits(id));
         }
     }
 
-    fn work_out_merits(&mut self) {
+    fn work_out_merits(&mut self, id: FrontId) {
         let merit_of = |(_, cell): (_, &super::Cell)| {
             cell.situation
                 .as_ref()
                 .map_or(cell.merit, |it| self.merit_of(|at| it.packed.work_ram_byte(at)))
         };
-        let merits: Vec<_> = self.cells_of(FrontId::Richest).map(merit_of).collect();
-        if let Some(front) = self.fronts.get_mut(&FrontId::Richest) {
+        let merits: Vec<_> = self.cells_of(id).map(merit_of).collect();
+        if let Some(front) = self.fronts.get_mut(&id) {
             front
                 .cells
                 .values_mut()

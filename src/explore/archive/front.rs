@@ -25,6 +25,10 @@ pub(in crate::explore) enum FrontId {
     Code,
     /// The first sight of each value of a byte that has many, such as a timer's or a score's.
     Counts,
+    /// Each kind of tile that the game has looked up, with the most flags.
+    Tiles,
+    /// Each instruction that stores at more than one address, with the furthest in each direction.
+    Reach,
     /// Each value of the user's expressions.
     Named,
     /// Each length of time for which the player has lasted in an area.
@@ -126,7 +130,7 @@ impl Front {
         }
     }
 
-    pub fn add(&mut self, Claim { key, merit, situation, is_doomed, .. }: Claim) -> Standing {
+    pub fn add(&mut self, Claim { front, key, merit, situation, is_doomed }: Claim) -> Standing {
         let standing = self.standing(key, merit, situation.trail.frames());
         let frames = situation.trail.frames() as u32;
         let (visits, fewest_frames) = match (standing, self.cells.get(&key)) {
@@ -134,18 +138,18 @@ impl Front {
             (Standing::Fresher, _) if is_doomed => return Standing::Worse,
             (Standing::Fresher, Some(old)) if old.is_doomed => (old.visits / 4, frames),
             (Standing::Fresher, Some(old)) => (old.visits, old.fewest_frames.min(frames)),
+            // A common tile is no rarer for being met with more flags.
+            (_, Some(old)) if front == FrontId::Tiles => (old.visits - old.visits / 8, frames),
             _ => (0, frames),
         };
         let situation = Some(situation);
         let old = self.cells.get(&key);
-
+        let equal = old.filter(|_| !standing.is_gain());
         self.gains += u64::from(standing.is_gain());
-        let won_after = old.filter(|_| !standing.is_gain()).map_or(self.gains, |old| old.won_after);
+        let won_after = equal.map_or(self.gains, |old| old.won_after);
         let exits = old.map_or([false; 4], |old| old.exits);
         // Another situation may get past what stopped the last.
-        let tries = old
-            .filter(|_| !standing.is_gain())
-            .map_or([0; 4], |old| old.tries.map(|it| it - it / 4));
+        let tries = equal.map_or([0; 4], |old| old.tries.map(|it| it - it / 4));
         let cell = Cell {
             situation,
             merit,

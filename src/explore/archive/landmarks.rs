@@ -20,6 +20,12 @@ type Errand = (Place, u64);
 #[derive(Default)]
 pub(super) struct Errands(Map<Errand, u16>);
 
+impl Errands {
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * (size_of::<(Errand, u16)>() + 2 * size_of::<usize>())
+    }
+}
+
 impl Archive {
     /// `None` if all that were drawn have been tried enough.
     pub(super) fn choose_errand(&mut self, rng: &mut Rng, senses: &Senses) -> Option<Choice> {

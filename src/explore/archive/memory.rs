@@ -16,7 +16,7 @@ impl Archive {
     }
 
     pub fn bytes(&self) -> usize {
-        self.ledger.bytes() + self.bytes_of_cells()
+        self.ledger.bytes() + self.bytes_of_cells() + self.errands.bytes()
     }
 
     pub fn shrink_to_fit(&mut self, cap: usize) {
@@ -38,6 +38,7 @@ impl Archive {
         let cells = self.bytes_of_cells();
         let room_for_cells = (SHARE_FOR_CELLS * cap as f64) as usize;
         let target = (SHARE_TO_KEEP * cap as f64) as usize - cells.min(room_for_cells);
+        let target = target.saturating_sub(self.errands.bytes());
         let too_many = cells.saturating_sub(room_for_cells).div_ceil(BYTES_OF_A_CELL);
         for (given_up, (_, front, number)) in most_worn_first.into_iter().enumerate() {
             if self.ledger.bytes() <= target && given_up >= too_many {

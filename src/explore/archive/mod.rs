@@ -100,6 +100,10 @@ impl Archive {
         self.fronts.entry(claim.front).or_default().add(claim)
     }
 
+    pub fn has_cell(&self, front: FrontId, key: Place) -> bool {
+        self.fronts.get(&front).is_some_and(|front| front.cells.contains_key(&key))
+    }
+
     pub fn note_visit(&mut self, front: FrontId, key: Place) {
         if let Some(cell) = self.fronts.get_mut(&front).and_then(|it| it.cells.get_mut(&key)) {
             cell.visits = cell.visits.saturating_add(1);

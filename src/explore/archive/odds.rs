@@ -21,7 +21,7 @@ const LEAST_ROOM: f64 = 0.1;
 /// The frames over which a share wanes: to a half, or for a flag's and a barren thing's to a quarter.
 const BARREN_FRAMES_OF_A_MAIN_FRONT: f64 = 1500.0;
 const BARREN_FRAMES_OF_A_FLAG: f64 = 2000.0;
-const BARREN_FRAMES_OF_A_THING: f64 = 8000.0;
+const BARREN_FRAMES_OF_A_THING: f64 = 20_000.0;
 const FRAMES_OF_A_FLAG: f64 = 6000.0;
 const FRAMES_OF_A_THING: f64 = 100_000.0;
 const FRAMES_WITHOUT_GROWTH: f64 = 300_000.0;
@@ -35,8 +35,10 @@ fn share_of(id: FrontId, front: &Front) -> f64 {
     let (most, least) = match id {
         FrontId::Richest | FrontId::Maximised(_) => (60.0, 45.0),
         FrontId::Nearest => (45.0, 7.0),
+        FrontId::Reach => (30.0, 2.0),
         FrontId::Named => (15.0, 2.0),
         FrontId::Code => (12.0, 2.0),
+        FrontId::Tiles => (12.0, 6.0),
         FrontId::Counts | FrontId::Lasting => (3.0, 0.5),
         FrontId::Peaks => (2.0, 0.3),
         FrontId::Flag(..) | FrontId::Thing(..) => (0.0, 0.0),
@@ -78,9 +80,9 @@ impl Archive {
             (id, if is_own { weight } else { weight * WEIGHT_OF_ANOTHER_SHARDS_FLAG })
         };
         let freshness = |id: FrontId| self.fronts[&id].freshness();
-        let of_flags = self.flag_weights().map(|(id, weight)| (id, weight * freshness(id)));
         let freshest = self.flags.iter().map(|flag| freshness(flag.front())).fold(0.0, f64::max);
-        let mut odds = scaled(of_flags.map(in_shard), |_| SHARE_OF_FLAGS * freshest.sqrt());
+        let mut odds =
+            scaled(self.flag_weights().map(in_shard), |_| SHARE_OF_FLAGS * freshest.sqrt());
         odds.extend(scaled(self.shares_of_things().map(in_shard), |sum| {
             sum.min(MOST_SHARE_OF_THINGS)
         }));

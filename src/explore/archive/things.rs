@@ -11,7 +11,7 @@ const MOST_THINGS_OF_A_WRITER: usize = 4;
 
 impl Archive {
     /// Those that have been seen to last, and their lacks.
-    pub(super) fn things(&self) -> impl Iterator<Item = &Flag> + Clone {
+    pub(super) fn things(&self) -> impl Iterator<Item = &Flag> {
         self.flags
             .iter()
             .filter(|it| it.kind == Kind::Thing && it.merit > 0 || it.kind == Kind::Lack)

@@ -5,7 +5,6 @@ use crate::console::pads::Buttons;
 use crate::explore::archive::Map;
 use fastrand::Rng;
 
-const ACTIONS: [Buttons; 3] = [Buttons::A, Buttons::B, Buttons::C];
 /// Until there is evidence, by how many of them are used.
 const USUAL_ODDS: [f64; 4] = [0.08, 0.06, 0.14, 0.32];
 /// A grip starts as if it had had so many outings, of the usual luck for its heading.
@@ -25,7 +24,8 @@ pub(in crate::explore) struct Grips(Map<(Buttons, Buttons), Tally>);
 
 fn all_grips() -> [(Buttons, f64); 8] {
     std::array::from_fn(|bits| {
-        let used = ACTIONS.iter().enumerate().filter(|(number, _)| bits >> number & 1 != 0);
+        let used =
+            Buttons::ACTIONS.iter().enumerate().filter(|(number, _)| bits >> number & 1 != 0);
         let grip = used.fold(Buttons::NONE, |all, (_, &button)| all | button);
         (grip, USUAL_ODDS[bits.count_ones() as usize])
     })

@@ -2,16 +2,15 @@
 //! One that takes a value and keeps it may be a key, a switch or a level's number, unless the
 //! instruction that wrote it spreads all kinds of values over a table, as that of a log does.
 
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::explore::archive::Map;
 use crate::explore::outing::Flurries;
 
-const RAM_BYTES: usize = 0x1_0000;
 const FEWEST_QUICK_CHANGES: u32 = 16;
 const QUICK_CHANGES_FOR_A_SETTLED_ONE: u32 = 2;
 /// A byte with more values is a counter, and an instruction that stores more handles plain data.
 pub(in crate::explore) const MOST_VALUES_OF_A_FLAG: u32 = 24;
-const BYTES_OF_A_VARIABLE: u16 = 4;
+pub(in crate::explore) const BYTES_OF_A_VARIABLE: u16 = 4;
 
 #[derive(Clone, Copy, Default)]
 struct ValueSet([u64; 4]);
@@ -63,8 +62,8 @@ impl Habit {
 
 /// What an instruction has been seen to store.
 struct Stores {
-    first_offset: u16,
-    has_other_variables: bool,
+    /// The lowest and the highest offset.
+    reach: [u16; 2],
     values: ValueSet,
 }
 
@@ -78,8 +77,8 @@ pub(in crate::explore) struct Habits {
 impl Default for Habits {
     fn default() -> Self {
         Self {
-            of_bytes: vec![Habit::default(); RAM_BYTES].into(),
-            heeded: vec![0xFF; RAM_BYTES].into(),
+            of_bytes: vec![Habit::default(); WORK_RAM_BYTES].into(),
+            heeded: vec![0xFF; WORK_RAM_BYTES].into(),
             of_writers: Map::default(),
         }
     }
@@ -100,7 +99,15 @@ impl Habits {
 
     pub fn fills_table(&self, writer: Address) -> bool {
         let stores = self.of_writers.get(&writer);
-        stores.is_some_and(|it| it.has_other_variables && it.values.count() > MOST_VALUES_OF_A_FLAG)
+        stores.is_some_and(|it| {
+            it.reach[1] - it.reach[0] >= BYTES_OF_A_VARIABLE
+                && it.values.count() > MOST_VALUES_OF_A_FLAG
+        })
+    }
+
+    /// The lowest and the highest offset at which an instruction has changed a byte.
+    pub fn reach_of(&self, writer: Address) -> Option<[u16; 2]> {
+        self.of_writers.get(&writer).map(|stores| stores.reach)
     }
 
     pub fn is_new_value(&self, offset: u16, value: u8) -> bool {
@@ -116,12 +123,11 @@ impl Habits {
     }
 
     fn note_store(&mut self, &Change { offset, from, to, writer, .. }: &Change) {
-        let stores = self.of_writers.entry(writer).or_insert(Stores {
-            first_offset: offset,
-            has_other_variables: false,
-            values: ValueSet::default(),
-        });
-        stores.has_other_variables |= stores.first_offset.abs_diff(offset) >= BYTES_OF_A_VARIABLE;
+        let stores = self
+            .of_writers
+            .entry(writer)
+            .or_insert(Stores { reach: [offset; 2], values: ValueSet::default() });
+        stores.reach = [stores.reach[0].min(offset), stores.reach[1].max(offset)];
         // A table of bits or of counts holds a game's progress, however many values that makes.
         if !(from ^ to).is_power_of_two() && from.abs_diff(to) > 1 {
             stores.values.insert(to);

@@ -121,7 +121,8 @@ impl Senses {
 
     pub fn place_of(&self, reading: &Reading, ram: impl Fn(u16) -> u8) -> Place {
         let is_players = reading.position.is_some_and(|it| it.is_players);
-        let bytes = self.area_bytes.iter().fold(0u64, |all, &at| all << 8 | u64::from(ram(at)));
+        let bytes =
+            self.area_bytes.iter().fold(0u64, |all, &at| all.rotate_left(8) ^ u64::from(ram(at)));
         let square_of = |it: Position| it.at.map(|at| (at / self.square_for(it)).floor() as i32);
         Place {
             area: hash_of((&reading.scene, bytes, reading.cells, is_players)),

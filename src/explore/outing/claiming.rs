@@ -12,7 +12,7 @@ const FRAMES_BETWEEN_FIRST_RUNS: u32 = 8;
 const FRAMES_BETWEEN_NAMED_VALUES: u32 = 4;
 const MOST_NAMED_VALUES: usize = 4096;
 const FRAMES_OF_A_SPELL: u32 = 128;
-
+const FRAMES_TO_DRAW_A_ROOM: u32 = 4;
 const MOST_SPELLS: u32 = 100;
 /// A merit is a whole number.
 const STEPS_IN_A_UNIT: f64 = 16.0;
@@ -113,7 +113,10 @@ impl Outing<'_> {
         let is_outdone = || {
             self.known.archive.standing(front, key, merit.saturating_add(1), 0) == Standing::Worse
         };
-        if !standing.is_gain() && earlier.is_none() && front.is_by_place() && !is_outdone() {
+        if !standing.is_gain()
+            && earlier.is_none()
+            && (front == FrontId::Tiles || front.is_by_place() && !is_outdone())
+        {
             self.haul.visits.push((front, key));
         }
     }
@@ -206,9 +209,24 @@ impl Outing<'_> {
         if !place.is_players && !self.known.has_no_player {
             return;
         }
+        self.offer(FrontId::Richest, place, self.merit());
+    }
+
+    fn merit(&self) -> i64 {
         let ram = self.worker.trial.console().work_ram();
-        let merit = self.known.archive.merit_of(|offset| ram[usize::from(offset)]);
-        self.offer(FrontId::Richest, place, merit);
+        self.known.archive.merit_of(|offset| ram[usize::from(offset)])
+    }
+
+    pub(super) fn claim_tiles(&mut self) {
+        let is_in_play = self.knows_player() && self.movement.is_in_control(self.frame);
+        let (terrain, lookups) =
+            (&self.known.terrain, std::mem::take(&mut self.worker.trial.lookups.new));
+        self.haul.lookups.extend(lookups.iter().filter(|&&it| terrain.would_learn_from(it)));
+        if is_in_play && !self.movement.has_jumped_near(self.frame, FRAMES_TO_DRAW_A_ROOM) {
+            for key in terrain.tiles_among(&lookups) {
+                self.offer(FrontId::Tiles, key, self.merit());
+            }
+        }
     }
 
     fn claim_named_values(&mut self, place: Place) {

@@ -6,7 +6,6 @@ use fastrand::Rng;
 use std::ops::Range;
 
 const DIRECTIONS: [Buttons; 4] = [Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::DOWN];
-const ACTIONS: [Buttons; 3] = [Buttons::A, Buttons::B, Buttons::C];
 const RARE_BUTTONS: [Buttons; 5] =
     [Buttons::START, Buttons::X, Buttons::Y, Buttons::Z, Buttons::MODE];
 /// After so many frames against a wall, it may turn.
@@ -65,11 +64,11 @@ impl Hand {
         grip: Option<Buttons>,
         last: Buttons,
     ) -> Self {
-        let has_action = ACTIONS.iter().any(|&button| allowed.contains(button));
+        let has_action = Buttons::ACTIONS.iter().any(|&button| allowed.contains(button));
         let mut finger = |button: Buttons| {
             let is_rare =
                 RARE_BUTTONS.contains(&button) && (has_action || button == Buttons::START);
-            let draws = match grip.filter(|_| ACTIONS.contains(&button)) {
+            let draws = match grip.filter(|_| Buttons::ACTIONS.contains(&button)) {
                 Some(grip) if grip.contains(button) => PERCENT_UNUSED..100,
                 Some(_) => return None,
                 None => 0..100,
@@ -87,7 +86,8 @@ impl Hand {
             let frames_left = rng.u32(..up.end.min(30));
             Some(Finger { button, down, up, is_down, frames_left })
         };
-        let buttons = ACTIONS.into_iter().chain(RARE_BUTTONS).filter(|&it| allowed.contains(it));
+        let buttons =
+            Buttons::ACTIONS.into_iter().chain(RARE_BUTTONS).filter(|&it| allowed.contains(it));
         let fingers =
             buttons.filter_map(&mut finger).filter(|_| manner == Manner::Playing).collect();
         let longest_course = [20, 32, 48, 100][rng.usize(..4)];

@@ -18,7 +18,9 @@ use super::archive::{Archive, Claim, Event, FlagUse, FrontId, Situation};
 use super::crew::Worker;
 use super::examination::{Signature, Suspect};
 use super::leads::{Lag, Leads, Peak, Sighting, Symptom, has_crashed};
-use super::learning::{Change, Habits, Place, Reading, Senses, Strides, View, Views};
+use super::learning::{
+    Change, Habits, Place, Reading, Senses, Strides, Terrain, View, Views, Wrap,
+};
 use super::subject::Subject;
 use super::trail::Trail;
 use crate::console::address::Address;
@@ -26,7 +28,9 @@ use crate::console::pads::Buttons;
 use crate::debug::actions::Pads;
 use crate::debug::check::Rule;
 use crate::debug::code_set::InstructionSet;
+use crate::debug::trial::Lookup;
 use crate::inspector::checks::Finding;
+use crate::inspector::liveness::Liveness;
 use fastrand::Rng;
 use hands::{Hands, Manner};
 use movement::Movement;
@@ -41,6 +45,8 @@ const FRAMES_OF_REST: u32 = 12;
 const ODDS_OF_A_WAIT: u8 = 7;
 const LONGEST_WAIT: u32 = 60;
 const ODDS_OF_A_VIEW: u64 = 2;
+/// What an outing may spend after its play, to see whether the game still answers.
+pub(super) const MOST_FRAMES_FOR_THE_PAD: u64 = Liveness::FRAMES_OF_A_GLANCE + Signature::FRAMES;
 
 /// All that the search knows. An outing only reads it.
 pub(super) struct Knowledge {
@@ -48,7 +54,7 @@ pub(super) struct Knowledge {
     pub senses: Senses,
     pub habits: Habits,
     pub views: Views,
-
+    pub terrain: Terrain,
     pub code: InstructionSet,
     pub leads: Leads,
     /// The offset in work RAM down to which the stack has been.
@@ -66,11 +72,33 @@ pub(super) struct Plan {
     pub heading: Buttons,
     /// Those of A, B and C that it uses at first. `None` leaves them to chance.
     pub grip: Option<Buttons>,
+    /// For so many frames it stays where it is, and only tries those.
+    pub frames_on_the_spot: u32,
     /// To be played before any input of its own.
     pub script: Vec<Pads>,
     /// It ends after so many frames with nothing new.
     pub patience: u32,
     pub most_frames: u32,
+    /// Another outing will go on from where this one ends.
+    pub keeps_end: bool,
+}
+
+impl Plan {
+    /// It plays no frame.
+    pub fn new(from: Arc<Situation>, seed: u64) -> Self {
+        Self {
+            from,
+            front: FrontId::Code,
+            seed,
+            heading: Buttons::NONE,
+            grip: None,
+            frames_on_the_spot: 0,
+            script: Vec::new(),
+            patience: 0,
+            most_frames: 0,
+            keeps_end: false,
+        }
+    }
 }
 
 /// Code that the search had not run, with the situation just after.
@@ -91,7 +119,11 @@ pub(super) struct Haul {
     pub exits: Vec<(Place, usize)>,
     pub events: Vec<Event>,
     pub changes: Vec<Change>,
+    /// Those whose changes have had the time to settle.
+    pub wraps: Vec<Wrap>,
     pub flurries: Flurries,
+    /// Those that the search has something to learn from.
+    pub lookups: Vec<Lookup>,
     /// One for each of the archive's flags.
     pub flag_uses: Vec<FlagUse>,
     pub view: Option<View>,
@@ -106,6 +138,8 @@ pub(super) struct Haul {
     pub was_stuck: bool,
     /// Where the script ended, unless the game crashed first.
     pub after_script: Option<Arc<Situation>>,
+    /// Where it ended, if the plan asks and the game can go on.
+    pub end: Option<Arc<Situation>>,
 }
 
 /// The part of an outing that makes situations out of its frames.
@@ -149,6 +183,7 @@ pub(super) fn go(worker: &mut Worker, subject: &Subject, known: &Knowledge, plan
         && outing.wait_at_first(&plan, &mut rng)
         && outing.play_at_random(&plan, &mut rng)
     {
+        outing.haul.end = plan.keeps_end.then(|| outing.situation());
         outing.try_pad(&mut rng);
     }
     let mut haul = outing.finish();
@@ -224,6 +259,9 @@ impl<'a> Outing<'a> {
                     return true;
                 }
                 last = hands.next(rng, self.movement.frames_at_rest);
+                if self.frame < plan.frames_on_the_spot {
+                    last = last.map(Buttons::actions);
+                }
                 if !self.play_frame(last) {
                     return false;
                 }
@@ -233,8 +271,10 @@ impl<'a> Outing<'a> {
 
     /// A hazard that was in the way may have moved on by then.
     fn wait_at_first(&mut self, plan: &Plan, rng: &mut Rng) -> bool {
-        let waits =
-            plan.from.is_in_control && plan.script.is_empty() && rng.u8(..ODDS_OF_A_WAIT) == 0;
+        let waits = plan.from.is_in_control
+            && plan.script.is_empty()
+            && !plan.keeps_end
+            && rng.u8(..ODDS_OF_A_WAIT) == 0;
         let frames = if waits { rng.u32(..LONGEST_WAIT).min(plan.most_frames) } else { 0 };
         let goes_on = (0..frames).all(|_| self.play_frame(Pads::default()));
         self.last_gain = self.frame;
@@ -263,6 +303,7 @@ impl<'a> Outing<'a> {
         if !self.subject.settings.is_random {
             self.note_variables();
             self.claim_cells();
+            self.claim_tiles();
         }
         !has_met_goal
     }

@@ -1,10 +1,11 @@
 //! Whether the player is moving, and when its position has jumped to another room or a checkpoint.
 
 use crate::explore::archive::Situation;
-use crate::explore::learning::{Position, Senses, Strides};
+use crate::explore::learning::{Position, Senses, Strides, Wrap};
 
 /// In squares of the grid.
 const SHORTEST_JUMP: f64 = 3.0;
+const SHORTEST_WRAP: f64 = 1.0;
 /// In squares. A player who is stuck may still tremble.
 const SHORTEST_MOVE: f64 = 0.4;
 const FRAMES_IN_CONTROL: u32 = 20;
@@ -16,6 +17,7 @@ pub(super) struct Movement {
     last_move: Option<u32>,
     /// The frames of the outing in which it jumped.
     pub jumps: Vec<u32>,
+    pub wraps: Vec<Wrap>,
     moves: Vec<u32>,
     pub frames_lasted: u32,
     /// Zero unless the player is known.
@@ -29,6 +31,7 @@ impl Movement {
             anchor: position,
             last_move: from.is_in_control.then_some(0),
             jumps: Vec::new(),
+            wraps: Vec::new(),
             moves: Vec::new(),
             frames_lasted: from.frames_lasted,
             frames_at_rest: 0,
@@ -47,6 +50,15 @@ impl Movement {
         let is_same_kind = |other: &Position| other.is_players == now.is_players;
         let before = before.filter(is_same_kind);
         before.into_iter().for_each(|before| strides.add(before, now));
+        if let Some(before) = before.filter(|it| it.is_players) {
+            let leaps = [0, 1].map(|axis| {
+                (now.at[axis] - before.at[axis]).abs() >= SHORTEST_WRAP * senses.square
+            });
+            if leaps[0] != leaps[1] {
+                let axis = usize::from(leaps[1]);
+                self.wraps.push(Wrap { frame, axis, is_upward: now.at[axis] > before.at[axis] });
+            }
+        }
         self.frames_at_rest =
             if before == Some(now) && now.is_players { self.frames_at_rest + 1 } else { 0 };
         let squares_from = |other: Position| other.distance_to(now) / senses.square_for(now);

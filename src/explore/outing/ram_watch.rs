@@ -1,12 +1,11 @@
 //! Finds the bytes of work RAM that change from frame to frame, and those that then stay as they are.
 
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::debug::trial::Writers;
 use crate::explore::archive::Map;
 use crate::explore::learning::Change;
 use std::ops::Range;
 
-const RAM_BYTES: usize = 0x1_0000;
 /// Most of RAM stands still, and is passed over in blocks.
 const BLOCK_BYTES: usize = 256;
 pub(super) const FRAMES_TO_SETTLE: u32 = 10;
@@ -27,25 +26,29 @@ pub(in crate::explore) struct RamWatch {
 
 impl Default for RamWatch {
     fn default() -> Self {
-        Self { last: vec![0; RAM_BYTES].into(), unsettled: Map::default(), flurries: Vec::new() }
+        Self {
+            last: vec![0; WORK_RAM_BYTES].into(),
+            unsettled: Map::default(),
+            flurries: Vec::new(),
+        }
     }
 }
 
 impl RamWatch {
-    pub(super) fn start(&mut self, ram: &[u8; RAM_BYTES]) {
+    pub(super) fn start(&mut self, ram: &[u8; WORK_RAM_BYTES]) {
         self.last.copy_from_slice(ram);
     }
 
     /// `heeded` has a mask for each byte. What lies in `stack` is passed over.
     pub(super) fn look(
         &mut self,
-        ram: &[u8; RAM_BYTES],
+        ram: &[u8; WORK_RAM_BYTES],
         writers: &Writers,
         frame: u32,
         heeded: &[u8],
         stack: Range<usize>,
     ) {
-        for start in (0..RAM_BYTES).step_by(BLOCK_BYTES) {
+        for start in (0..WORK_RAM_BYTES).step_by(BLOCK_BYTES) {
             let block = start..start + BLOCK_BYTES;
             if self.last[block.clone()] == ram[block.clone()] {
                 continue;
@@ -68,7 +71,13 @@ impl RamWatch {
         }
     }
 
-    fn note_change(&mut self, ram: &[u8; RAM_BYTES], offset: usize, writer: Address, frame: u32) {
+    fn note_change(
+        &mut self,
+        ram: &[u8; WORK_RAM_BYTES],
+        offset: usize,
+        writer: Address,
+        frame: u32,
+    ) {
         let (from, to) = (self.last[offset], ram[offset]);
         let lower = offset | 1;
         let is_carry = lower != offset

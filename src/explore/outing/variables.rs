@@ -1,12 +1,13 @@
 //! What an outing notes of the game's variables: new values, and how long the known ones last.
 
 use super::Outing;
+use super::ram_watch::FRAMES_TO_SETTLE;
 use crate::console::clock::TICKS_PER_LINE;
 use crate::debug::player::Player;
 use crate::debug::tracker::calls::Call;
 use crate::engine::probes::ProfileProbes;
-use crate::explore::archive::{Archive, Event, FlagUse};
-use crate::explore::learning::{Change, Place};
+use crate::explore::archive::{Archive, Event, FlagUse, FrontId, Map};
+use crate::explore::learning::{BYTES_OF_A_VARIABLE, Change, Place, Wrap};
 use crate::inspector::liveness::Scenery;
 use std::ops::Range;
 
@@ -82,6 +83,7 @@ impl Outing<'_> {
             self.note_flags();
             let settled = self.worker.ram.take_settled(self.frame);
             self.note_news(&settled);
+            self.claim_reaches(&settled);
             self.haul.changes.extend(settled);
         }
     }
@@ -151,6 +153,28 @@ impl Outing<'_> {
         self.haul.events.push(event);
     }
 
+    /// An instruction that stores further on than ever fills a buffer, or takes from a heap that leaks.
+    fn claim_reaches(&mut self, settled: &[Change]) {
+        let mut furthest = Map::<Place, i64>::default();
+        for change in settled {
+            let Some([lowest, highest]) = self.known.habits.reach_of(change.writer) else {
+                continue;
+            };
+            for (sign, edge) in [(-1, lowest), (1, highest)] {
+                let (key, merit) =
+                    (Place::named((change.writer, sign)), sign * i64::from(change.offset));
+                let beyond = merit - sign * i64::from(edge);
+                if beyond >= BYTES_OF_A_VARIABLE.into()
+                    || beyond >= 0 && self.known.archive.has_cell(FrontId::Reach, key)
+                {
+                    let best = furthest.entry(key).or_insert(merit);
+                    *best = merit.max(*best);
+                }
+            }
+        }
+        furthest.into_iter().for_each(|(key, merit)| self.offer(FrontId::Reach, key, merit));
+    }
+
     pub(super) fn awaits_new_value(&self) -> bool {
         self.worker.ram.awaits(|change| !change.is_carry && self.known.habits.is_news(change))
     }
@@ -160,7 +184,9 @@ impl Outing<'_> {
         for change in &mut haul.changes {
             change.is_near_jump = self.movement.has_jumped_near(change.frame, FRAMES_NEAR_A_JUMP);
         }
-
+        let has_settled =
+            |wrap: &&Wrap| wrap.frame + FRAMES_TO_SETTLE + FRAMES_BETWEEN_LOOKS < self.frame;
+        haul.wraps = self.movement.wraps.iter().filter(has_settled).copied().collect();
         haul.flurries = self.worker.ram.take_flurries();
         haul.flag_uses = std::mem::take(&mut self.variables.uses);
     }

@@ -42,14 +42,20 @@ fn frames_needed(search: &Search) -> u64 {
         + FRAMES_FOR_A_WITNESS * search.witnesses.len() as u64
 }
 
+/// The last round may still come upon a bug or a worse lag, which takes a replay.
+fn frames_for_late_finds(search: &Search) -> u64 {
+    let longest = search.witnesses.iter().map(|witness| witness.trail.frames()).max();
+    search.subject.prefix_length() + longest.unwrap_or(0)
+}
+
 pub(in crate::explore) fn frames_to_reserve(search: &Search) -> u64 {
     let wanted = search
         .known
         .leads
         .all()
         .map(|(symptom, lead)| frames_worth_shrinking(search, symptom, lead));
-    frames_needed(search)
-        + wanted.sum::<u64>().min(search.subject.settings.frames / SHARE_FOR_SHRINKING)
+    let wanted = wanted.sum::<u64>().max(frames_for_late_finds(search));
+    frames_needed(search) + wanted.min(search.subject.settings.frames / SHARE_FOR_SHRINKING)
 }
 
 /// For each lead in turn. The short ones get all that they can use, and the rest share alike.

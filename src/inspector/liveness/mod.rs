@@ -68,6 +68,8 @@ pub(crate) struct Liveness {
 impl Liveness {
     /// The most that [`Self::way_on`] adds to `frames_run`.
     pub const MOST_FRAMES: u64 = 2 * (FRAMES_WITH_START + LONGEST_CUT_SCENE) as u64;
+    /// The most that [`Self::answers_at_once`] runs, on its two consoles.
+    pub const FRAMES_OF_A_GLANCE: u64 = 2 * FRAMES_OF_A_GLANCE as u64;
 
     pub fn new(like: &Console) -> Self {
         let consoles = [(); 2].map(|()| Console::without_outputs(like.rom().clone(), like.model()));
