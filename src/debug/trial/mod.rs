@@ -102,6 +102,7 @@ impl<P: Probes> Trial<P> {
 
     fn run(&mut self, log: &[Entry]) {
         let Self { player, checker, code, writers, lookups, .. } = self;
+        writers.frame = writers.frame.wrapping_add(1);
         checker.resume(&player.console, player.tracker.calls());
         while player.run(log, None, Some(&mut Watchers { checker, code, writers, lookups }))
             != Outcome::FrameEnded

@@ -6,7 +6,9 @@
 
 use super::{Archive, Claim, FrontId, Situation};
 use crate::console::address::Address;
-use crate::explore::learning::{Change, Habits, MOST_VALUES_OF_A_FLAG, Senses};
+use crate::explore::learning::{
+    BYTES_OF_A_VARIABLE, Change, Habits, MOST_VALUES_OF_A_FLAG, Senses,
+};
 use std::sync::Arc;
 
 const MOST_FLAGS: usize = 400;
@@ -34,6 +36,8 @@ const WEIGHT_OF_AN_EARLIER_FLAG: f64 = 0.3;
 pub(in crate::explore) struct Event {
     pub changes: Vec<Change>,
     pub has_new_code: bool,
+    /// Those of the changes' instructions that had never changed a byte, and do not store all the time.
+    pub new_writers: Vec<Address>,
     /// The player did it, and not the loading of a level.
     pub is_earned: bool,
     pub situation: Arc<Situation>,
@@ -146,7 +150,7 @@ impl Archive {
 
     /// Returns whether anything in it was still news.
     pub fn add_event(&mut self, event: Event, habits: &mut Habits, senses: &Senses) -> bool {
-        let Event { mut changes, has_new_code, is_earned, situation } = event;
+        let Event { mut changes, has_new_code, new_writers, is_earned, situation } = event;
         changes.retain(|change| habits.is_news(change));
         let fresh_bytes =
             changes.iter().filter(|it| habits.of(it.offset).value_count() == 0).count();
@@ -160,9 +164,11 @@ impl Archive {
         let is_count =
             |it: &Change| it.is_carry || habits.of(it.offset).value_count() > MOST_VALUES_OF_A_FLAG;
         let (counts, flags): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_count);
-        let chosen = likeliest(&flags, habits);
-        let is_notable =
-            has_new_code || is_earned && chosen.iter().any(|it| self.is_like_a_thing(it));
+        let variables = variables_of(&new_writers, &flags);
+        let has_new_variable = variables.is_some();
+        let chosen = variables.unwrap_or_else(|| likeliest(&flags, habits));
+        let is_notable = has_new_code
+            || is_earned && (has_new_variable || chosen.iter().any(|it| self.is_like_a_thing(it)));
         let (worth, merit) = match (is_notable, fresh_bytes) {
             (true, _) => (WORTH_WITH_NEW_CODE, MERIT_WITH_NEW_CODE),
             (_, FEWEST_FRESH_BYTES..) => (WORTH_WITH_FRESH_MEMORY, MERIT_OF_A_PLAIN_EVENT),
@@ -258,6 +264,16 @@ impl Archive {
                 .for_each(|(cell, merit)| (cell.merit, cell.openings) = (merit, None));
         }
     }
+}
+
+/// If new code has set a few variables, the rest of an event is the message or the sprite that tells of it.
+fn variables_of(new_writers: &[Address], changes: &[Change]) -> Option<Vec<Change>> {
+    let bytes_of = |writer| changes.iter().filter(|it| it.writer == writer).count();
+    let is_variable = |it: &&Change| {
+        new_writers.contains(&it.writer) && bytes_of(it.writer) <= BYTES_OF_A_VARIABLE.into()
+    };
+    let variables: Vec<_> = changes.iter().filter(is_variable).copied().collect();
+    (1..=MOST_THINGS_OF_AN_EVENT).contains(&variables.len()).then_some(variables)
 }
 
 /// A variable of the game's changes seldom and alone. A buffer changes with its neighbours.

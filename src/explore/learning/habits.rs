@@ -97,12 +97,15 @@ impl Habits {
         self.heeded[usize::from(offset)] == 0
     }
 
+    pub fn stores_in_a_table(&self, writer: Address) -> bool {
+        self.reach_of(writer)
+            .is_some_and(|[lowest, highest]| highest - lowest >= BYTES_OF_A_VARIABLE)
+    }
+
     pub fn fills_table(&self, writer: Address) -> bool {
         let stores = self.of_writers.get(&writer);
-        stores.is_some_and(|it| {
-            it.reach[1] - it.reach[0] >= BYTES_OF_A_VARIABLE
-                && it.values.count() > MOST_VALUES_OF_A_FLAG
-        })
+        stores.is_some_and(|it| it.values.count() > MOST_VALUES_OF_A_FLAG)
+            && self.stores_in_a_table(writer)
     }
 
     /// The lowest and the highest offset at which an instruction has changed a byte.

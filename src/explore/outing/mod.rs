@@ -43,7 +43,8 @@ const FRAMES_OF_A_MANNER: std::ops::Range<u32> = 150..400;
 const ODDS_OF_A_GLANCE: u8 = 3;
 const FRAMES_OF_REST: u32 = 12;
 const ODDS_OF_A_WAIT: u8 = 7;
-const LONGEST_WAIT: u32 = 60;
+const USUAL_WAIT: u32 = 30;
+const STANCES: [Buttons; 4] = [Buttons::NONE, Buttons::NONE, Buttons::UP, Buttons::DOWN];
 const ODDS_OF_A_VIEW: u64 = 2;
 /// What an outing may spend after its play, to see whether the game still answers.
 pub(super) const MOST_FRAMES_FOR_THE_PAD: u64 = Liveness::FRAMES_OF_A_GLANCE + Signature::FRAMES;
@@ -269,14 +270,16 @@ impl<'a> Outing<'a> {
         }
     }
 
-    /// A hazard that was in the way may have moved on by then.
+    /// A hazard that was in the way may have moved on by then. The player may duck or hide meanwhile.
     fn wait_at_first(&mut self, plan: &Plan, rng: &mut Rng) -> bool {
-        let waits = plan.from.is_in_control
-            && plan.script.is_empty()
-            && !plan.keeps_end
-            && rng.u8(..ODDS_OF_A_WAIT) == 0;
-        let frames = if waits { rng.u32(..LONGEST_WAIT).min(plan.most_frames) } else { 0 };
-        let goes_on = (0..frames).all(|_| self.play_frame(Pads::default()));
+        let may_wait = plan.from.is_in_control && plan.script.is_empty() && !plan.keeps_end;
+        if !may_wait || rng.u8(..ODDS_OF_A_WAIT) != 0 {
+            return true;
+        }
+        let stance = STANCES[rng.usize(..STANCES.len())];
+        let pads = self.subject.settings.buttons.map(|allowed| allowed.common(stance));
+        let frames = rng.u32(..USUAL_WAIT + plan.patience).min(plan.most_frames);
+        let goes_on = (0..frames).all(|_| self.play_frame(pads));
         self.last_gain = self.frame;
 
         goes_on

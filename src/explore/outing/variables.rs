@@ -127,9 +127,16 @@ impl Outing<'_> {
     }
 
     fn note_news(&mut self, settled: &[Change]) {
-        let brought = &mut self.variables.brought;
+        let (brought, habits) = (&mut self.variables.brought, &self.known.habits);
+        let is_stored_again = |it: &Change| {
+            self.worker.trial.writers.frames_since_write(it.offset) < FRAMES_BETWEEN_LOOKS
+        };
+        // An entry of a list that is built anew in each frame, such as the sprites', says nothing of progress.
+        let is_rebuilt = |it: &Change| is_stored_again(it) && habits.stores_in_a_table(it.writer);
         let is_news = |it: &&Change| {
-            self.known.habits.is_news(it) && brought.binary_search(&(it.offset, it.to)).is_err()
+            habits.is_news(it)
+                && !is_rebuilt(it)
+                && brought.binary_search(&(it.offset, it.to)).is_err()
         };
         let changes: Vec<_> = settled.iter().filter(is_news).copied().collect();
         let Some(frame) = changes.iter().map(|change| change.frame).min() else { return };
@@ -144,7 +151,9 @@ impl Outing<'_> {
             || self.knows_player()
                 && self.movement.has_moved_since(frame.saturating_sub(60))
                 && !self.movement.has_jumped_near(frame, FRAMES_AT_A_JUMP);
+        let is_new = |it: &&Change| habits.reach_of(it.writer).is_none() && !is_stored_again(it);
         let event = Event {
+            new_writers: changes.iter().filter(is_new).map(|it| it.writer).collect(),
             changes,
             has_new_code: self.claiming.last_new_code.is_some_and(|last| last + 1 >= frame),
             is_earned: is_players_doing && settled.len() <= MOST_CHANGES_THAT_ARE_EARNED,

@@ -3,6 +3,7 @@
 use super::lag;
 use crate::explore::leads::{Lead, Symptom};
 use crate::explore::search::Search;
+use crate::explore::trail::Trail;
 use crate::inspector::liveness::Liveness;
 
 const SHARE_FOR_SHRINKING: u64 = 8;
@@ -42,7 +43,13 @@ fn frames_needed(search: &Search) -> u64 {
         + FRAMES_FOR_A_WITNESS * search.witnesses.len() as u64
 }
 
-/// The last round may still come upon a bug or a worse lag, which takes a replay.
+/// Whether the budget has room for one more, after those that are due.
+pub(in crate::explore) fn can_replay(search: &Search, trail: &Trail) -> bool {
+    let replay = search.subject.prefix_length() + trail.frames();
+    search.frames_spent() + frames_needed(search) + replay <= search.subject.settings.frames
+}
+
+/// The last round may still come upon a bug, which takes a replay.
 fn frames_for_late_finds(search: &Search) -> u64 {
     let longest = search.witnesses.iter().map(|witness| witness.trail.frames()).max();
     search.subject.prefix_length() + longest.unwrap_or(0)

@@ -12,7 +12,7 @@ mod shrinking;
 mod summary;
 mod writing;
 
-pub(super) use budget::frames_to_reserve;
+pub(super) use budget::{can_replay, frames_to_reserve};
 pub(crate) use folder::Folder;
 pub(super) use rules::rule_of;
 pub(crate) use summary::Summary;

@@ -104,7 +104,10 @@ impl Search<'_> {
         }
     }
 
-    fn add_leads(&mut self, haul: Haul) {
+    fn add_leads(&mut self, mut haul: Haul) {
+        haul.lags.retain(|lag| {
+            self.known.leads.lags.is_empty() || results::can_replay(self, &lag.trail)
+        });
         let (frames, leads) = (self.frames_spent(), &mut self.known.leads);
         haul.sightings.into_iter().for_each(|sighting| leads.add(sighting, frames));
         haul.notes.into_iter().for_each(|(symptom, note)| leads.add_note(symptom, note));
