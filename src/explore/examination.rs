@@ -147,3 +147,21 @@ impl Suspects {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn signature(code: std::ops::Range<u32>) -> Signature {
+        Signature(code.map(|word| Address::new(2 * word)).collect())
+    }
+
+    #[test]
+    fn a_lock_that_only_runs_some_more_overlaps_another_without_being_like_it() {
+        let (lock, with_a_message, other) =
+            (signature(0..100), signature(0..150), signature(50..150));
+        assert!(lock.is_like(&signature(5..105)));
+        assert!(lock.overlaps(&with_a_message) && !lock.is_like(&with_a_message));
+        assert!(!lock.overlaps(&other));
+    }
+}

@@ -108,6 +108,22 @@ fn a_crash_near_the_start_is_found_with_its_stack_its_picture_and_a_failing_test
 }
 
 #[test]
+fn a_leak_is_repeated_until_the_heap_runs_out() {
+    let shell = Shell::with_planted("dungeon.broken");
+    shell.play_short_of("dungeon-leak", 1917);
+    let found = shell.explore("explore/dungeon.broken.elf --input play.txt --frames 90000", 1);
+    let findings = found["findings"].as_array().unwrap();
+    assert!(findings.iter().any(|it| it["rule"] == "rom-write" && it["function"] == "add_ghost"));
+}
+
+#[test]
+fn random_play_keeps_within_its_budget() {
+    let shell = Shell::with_planted("dungeon.clean");
+    let found = shell.explore("dungeon.clean.bin --random --frames 20000", 0);
+    assert!((15_000..=20_000).contains(&found["search"]["frames"].as_u64().unwrap()));
+}
+
+#[test]
 fn the_worst_lag_has_its_phase() {
     let shell = Shell::with_planted("dungeon.broken");
     shell.play_short_of("dungeon-lag", 1330);
