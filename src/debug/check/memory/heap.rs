@@ -110,9 +110,26 @@ impl Heap {
         true
     }
 
+    /// Whether the blocks from a header on still lead to a later one that was known. If the heap as a
+    /// whole does not add up, the damage is then elsewhere, and came unseen from a deep stack.
+    pub fn is_sound_from(&self, header: u32, size_mask: u16, ram: &[u8]) -> bool {
+        let next = |&offset: &u32| {
+            let word = u16::from_be_bytes(*ram.get(offset as usize..)?.first_chunk()?);
+            Some(offset + u32::from(word & size_mask & !1)).filter(|&next| next > offset)
+        };
+        let is_known =
+            |offset| self.headers.binary_search_by_key(&offset, |it| it.offset()).is_ok();
+        // An allocation splits one block in two.
+        std::iter::successors(Some(header), next).skip(1).take(2).any(is_known)
+    }
+
     /// Nothing is said of a damaged heap until its headers make sense again.
     pub fn give_up(&mut self) {
         *self = Self { end: self.end, has_begun: true, ..Self::default() };
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.headers.is_empty()
     }
 
     #[inline(always)]
@@ -144,5 +161,21 @@ impl Heap {
             }
             Some((_, false)) => Place::Free { was_used: offset < self.used_up_to },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_split_is_sound_though_a_later_header_is_damaged_and_a_wrong_size_is_not() {
+        let heap = Heap { headers: [0, 8, 12].map(Header).into(), ..Heap::default() };
+        let is_sound = |words: [u16; 7]| {
+            heap.is_sound_from(0, 0xFFFE, words.map(u16::to_be_bytes).as_flattened())
+        };
+        assert!(is_sound([5, 0, 4, 0, 0, 0, 0]));
+        assert!(!is_sound([7, 0, 4, 0, 4, 0, 0]));
+        assert!(!is_sound([0, 0, 4, 0, 4, 0, 0]));
     }
 }

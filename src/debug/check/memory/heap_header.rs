@@ -45,8 +45,17 @@ impl HeaderWatch {
     }
 
     pub fn look_again(&mut self, heap: &mut Heap, context: &Context) {
-        if heap.read(context.facts, context.reporter.console) {
+        let (facts, console) = (context.facts, context.reporter.console);
+        let is_innocent = |heap: &Heap, doubt: &Suspicion<u32>| {
+            facts
+                .heap
+                .as_ref()
+                .is_some_and(|it| heap.is_sound_from(doubt.about, it.size_mask, console.work_ram()))
+        };
+        if heap.read(facts, console) {
             self.doubt = None;
+        } else if self.doubt.take_if(|doubt| is_innocent(heap, doubt)).is_some() {
+            heap.give_up();
         }
     }
 

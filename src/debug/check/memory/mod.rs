@@ -94,6 +94,12 @@ struct State {
     next_frame: MasterClock,
 }
 
+impl Context<'_, '_> {
+    fn is_on_stack(&self, offset: u32) -> bool {
+        offset > self.reporter.console.registers().stack_pointer().wrapping_sub(1) & 0xFFFF
+    }
+}
+
 impl MemoryRules {
     pub(super) fn new(console: &Console, knowledge: Arc<Knowledge>, is_at_power_on: bool) -> Self {
         let mut state = State::default();
@@ -196,7 +202,7 @@ impl State {
     #[inline(always)]
     fn touched(&mut self, touch: Touch, context: &mut Context) {
         if self.sprites.holds(touch.offset) {
-            if self.sprites.touched(touch, context) {
+            if !context.is_on_stack(touch.offset) && self.sprites.touched(touch, context) {
                 self.next_look = MasterClock(0);
             }
         } else if self.heap.may_object_to(touch.offset) {

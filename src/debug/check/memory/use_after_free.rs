@@ -58,10 +58,9 @@ impl FreedBlocks {
     }
 
     pub fn touched(&mut self, touch: Touch, context: &mut Context) {
-        let stack = context.reporter.console.registers().stack_pointer().wrapping_sub(1) & 0xFFFF;
         let is_write = touch.overwritten.is_some();
         let is_old_header = self.frees.iter().any(|(block, _)| block.start == touch.offset & !1);
-        if touch.offset > stack {
+        if context.is_on_stack(touch.offset) {
             // A stack that has grown into the heap is another rule's.
         } else if is_old_header && !is_write && is_freeing(touch, context) {
             self.touched_header(touch, context);
@@ -77,7 +76,7 @@ impl FreedBlocks {
     }
 
     pub fn excuse_new_header(&mut self, heap: &Heap) {
-        self.write.take_if(|write| heap.is_free_header(write.about));
+        self.write.take_if(|write| heap.is_lost() || heap.is_free_header(write.about));
     }
 
     /// Returns whether it must go on waiting.
