@@ -1,12 +1,11 @@
 //! Places in work RAM, and what a frame left in them and did to them.
 
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::debug::lineage::BusCell;
 use std::fmt;
 use std::ops::Range;
 
-pub(crate) const RAM_BYTES: usize = 0x1_0000;
-pub(crate) type Ram = [u8; RAM_BYTES];
+pub(crate) type Ram = [u8; WORK_RAM_BYTES];
 
 /// A byte, a word or a long in work RAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,7 +28,8 @@ impl Cell {
     }
 
     pub fn bytes(self) -> Range<usize> {
-        usize::from(self.offset)..RAM_BYTES.min(usize::from(self.offset) + usize::from(self.size))
+        usize::from(self.offset)
+            ..WORK_RAM_BYTES.min(usize::from(self.offset) + usize::from(self.size))
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -68,11 +68,11 @@ impl fmt::Display for Cell {
 
 /// A bit for each byte of work RAM.
 #[derive(Clone)]
-pub(crate) struct ByteSet(Box<[u64; RAM_BYTES / 64]>);
+pub(crate) struct ByteSet(Box<[u64; WORK_RAM_BYTES / 64]>);
 
 impl Default for ByteSet {
     fn default() -> Self {
-        Self(Box::new([0; RAM_BYTES / 64]))
+        Self(Box::new([0; WORK_RAM_BYTES / 64]))
     }
 }
 

@@ -72,7 +72,7 @@ pub(super) enum Verdict {
 impl Suspect {
     /// In frames. It may turn out to be a dead end, which must then be proved too.
     pub fn most_cost(&self, subject: &Subject) -> u64 {
-        Self::most_cost_after(subject.prefix_length() + self.situation.trail.frames())
+        Self::most_cost_after(subject.frames_to_replay(&self.situation.trail))
     }
 
     pub fn most_cost_after(length: u64) -> u64 {

@@ -1,6 +1,7 @@
 //! What stays the same throughout a search: the game, the play that leads to its start, and what
 //! the user asks.
 
+use super::trail::Trail;
 use super::{Origin, Settings};
 use crate::debug::Start;
 use crate::debug::actions::{Action, Pads, holds_of};
@@ -123,5 +124,9 @@ impl Subject {
 
     pub fn prefix_length(&self) -> u64 {
         self.prefix.frames.end - self.prefix.frames.start
+    }
+
+    pub fn frames_to_replay(&self, trail: &Trail) -> u64 {
+        self.prefix_length() + trail.frames()
     }
 }

@@ -4,9 +4,9 @@
 //! each word that was written. The tree stops at *state*: a cell whose new value was made from the
 //! one that it had in an earlier frame, as in `x += speed`. Copies have no such loop.
 
-use crate::console::address::Address;
+use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::debug::lineage::{Lineage, Load, Share, Store, Trace, power_of_two};
-use crate::discovery::ram::{ByteSet, Cell, RAM_BYTES, Ram};
+use crate::discovery::ram::{ByteSet, Cell, Ram};
 use foldhash::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -67,7 +67,7 @@ pub(crate) struct Origins {
 
 impl Default for Origins {
     fn default() -> Self {
-        Self { carried: vec![None; RAM_BYTES], state_cells: HashMap::default() }
+        Self { carried: vec![None; WORK_RAM_BYTES], state_cells: HashMap::default() }
     }
 }
 

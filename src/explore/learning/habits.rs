@@ -2,6 +2,7 @@
 //! One that takes a value and keeps it may be a key, a switch or a level's number, unless the
 //! instruction that wrote it spreads all kinds of values over a table, as that of a log does.
 
+use super::value_set::ValueSet;
 use crate::console::address::{Address, WORK_RAM_BYTES};
 use crate::explore::archive::Map;
 use crate::explore::outing::Flurries;
@@ -11,23 +12,6 @@ const QUICK_CHANGES_FOR_A_SETTLED_ONE: u32 = 2;
 /// A byte with more values is a counter, and an instruction that stores more handles plain data.
 pub(in crate::explore) const MOST_VALUES_OF_A_FLAG: u32 = 24;
 pub(in crate::explore) const BYTES_OF_A_VARIABLE: u16 = 4;
-
-#[derive(Clone, Copy, Default)]
-struct ValueSet([u64; 4]);
-
-impl ValueSet {
-    fn contains(&self, value: u8) -> bool {
-        self.0[usize::from(value / 64)] >> (value % 64) & 1 != 0
-    }
-
-    fn insert(&mut self, value: u8) {
-        self.0[usize::from(value / 64)] |= 1 << (value % 64);
-    }
-
-    fn count(&self) -> u32 {
-        self.0.iter().map(|bits| bits.count_ones()).sum()
-    }
-}
 
 /// A byte took a value, and then kept it for a while.
 #[derive(Clone, Copy, Debug)]

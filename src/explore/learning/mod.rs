@@ -8,6 +8,7 @@ mod habits;
 mod senses;
 mod study;
 mod terrain;
+mod value_set;
 
 pub(super) use areas::{View, Views};
 pub(super) use carries::{Carries, Wrap};

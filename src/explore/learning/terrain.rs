@@ -1,6 +1,7 @@
 //! Finds the instructions that look up a map. A cracked wall or a belt runs the same code as any other
 //! tile until the right thing is done there, but it is a value that such an instruction seldom reads.
 
+use super::value_set::ValueSet;
 use super::{Place, hash_of};
 use crate::console::address::Address;
 use crate::debug::trial::Lookup;
@@ -22,12 +23,12 @@ struct Reader {
     lots: u64,
     /// A bit for each page's number, modulo 64.
     pages: u64,
-    values: [u64; 4],
+    values: ValueSet,
 }
 
 impl Reader {
     fn has_too_many_values(&self) -> bool {
-        self.values.iter().map(|bits| bits.count_ones()).sum::<u32>() > MOST_KINDS_OF_TILE
+        self.values.count() > MOST_KINDS_OF_TILE
     }
 
     fn reads_a_map(&self) -> bool {
@@ -38,7 +39,7 @@ impl Reader {
         if !self.has_too_many_values() {
             self.lots |= 1 << (hash_of(lookup.address) % 64);
             self.pages |= 1 << (lookup.address.get() / PAGE_BYTES % 64);
-            self.values[usize::from(lookup.value / 64)] |= 1 << (lookup.value % 64);
+            self.values.insert(lookup.value);
         }
         self
     }
@@ -76,9 +77,8 @@ impl Terrain {
 
     /// What seemed a map may have turned out to be none.
     pub fn is_still_a_tile(&self, key: Place) -> bool {
-        let value = key.square[0] as usize;
         let has_read = |it: &Reader| {
-            it.pages >> (key.area % 64) & it.values[value / 64] >> (value % 64) & 1 != 0
+            it.pages >> (key.area % 64) & 1 != 0 && it.values.contains(key.square[0] as u8)
         };
         self.0.values().any(|reader| has_read(reader) && reader.reads_a_map())
     }

@@ -64,7 +64,7 @@ impl Hand {
         grip: Option<Buttons>,
         last: Buttons,
     ) -> Self {
-        let has_action = Buttons::ACTIONS.iter().any(|&button| allowed.contains(button));
+        let has_action = !allowed.actions().is_empty();
         let mut finger = |button: Buttons| {
             let is_rare =
                 RARE_BUTTONS.contains(&button) && (has_action || button == Buttons::START);

@@ -16,7 +16,7 @@ const FRAMES_FOR_THE_REPORT: u64 = 120;
 const FRAMES_FOR_A_WITNESS: u64 = 2;
 
 fn frames_for_proof(search: &Search, symptom: &Symptom, lead: &Lead) -> u64 {
-    let replay = search.subject.prefix_length() + lead.situation.trail.frames();
+    let replay = search.subject.frames_to_replay(&lead.situation.trail);
     match symptom {
         _ if search.known.leads.is_ending(symptom) => 2,
         Symptom::DeadEnd(_) => replay + Liveness::MOST_FRAMES + Liveness::cost_of_diagnosis(replay),
@@ -35,9 +35,7 @@ fn frames_worth_shrinking(search: &Search, symptom: &Symptom, lead: &Lead) -> u6
 fn frames_needed(search: &Search) -> u64 {
     let leads = &search.known.leads;
     let proofs = leads.all().map(|(symptom, lead)| frames_for_proof(search, symptom, lead));
-    let lags = lag::worst(leads)
-        .into_iter()
-        .map(|lag| search.subject.prefix_length() + lag.trail.frames());
+    let lags = lag::worst(leads).into_iter().map(|lag| search.subject.frames_to_replay(&lag.trail));
     proofs.chain(lags).sum::<u64>()
         + FRAMES_FOR_THE_REPORT
         + FRAMES_FOR_A_WITNESS * search.witnesses.len() as u64
@@ -45,7 +43,7 @@ fn frames_needed(search: &Search) -> u64 {
 
 /// Whether the budget has room for one more, after those that are due.
 pub(in crate::explore) fn can_replay(search: &Search, trail: &Trail) -> bool {
-    let replay = search.subject.prefix_length() + trail.frames();
+    let replay = search.subject.frames_to_replay(trail);
     search.frames_spent() + frames_needed(search) + replay <= search.subject.settings.frames
 }
 

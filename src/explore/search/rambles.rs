@@ -3,7 +3,6 @@
 
 use crate::explore::archive::Situation;
 use fastrand::Rng;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// A ramble goes on for so long in each round that it joins.
@@ -31,7 +30,7 @@ impl Ramble {
 
 #[derive(Default)]
 pub(super) struct Rambles {
-    resting: VecDeque<Ramble>,
+    resting: Vec<Ramble>,
     barren_frames: u64,
     /// The frames that they are owed.
     credit: f64,
@@ -58,7 +57,7 @@ impl Rambles {
     }
 
     pub fn next(&mut self) -> Option<Ramble> {
-        self.resting.pop_front()
+        self.resting.pop()
     }
 
     /// `end` is `None` if the play cannot go on.
@@ -75,7 +74,7 @@ impl Rambles {
             if is_fruitful { 0 } else { self.barren_frames + u64::from(FRAMES_OF_A_STRETCH) };
         let end = end.filter(|_| is_random || barren_frames < ramble.patience);
         if let Some(at) = end {
-            self.resting.push_front(Ramble { at, barren_frames, ..ramble });
+            self.resting.push(Ramble { at, barren_frames, ..ramble });
         }
     }
 }

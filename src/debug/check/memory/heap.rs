@@ -85,7 +85,7 @@ impl Heap {
 
     pub fn find_if_lost(&mut self, facts: &EngineFacts, console: &Console) {
         if self.has_begun
-            && self.headers.is_empty()
+            && self.is_lost()
             && self.read(facts, console)
             && let [.., last, _] = self.headers[..]
         {
