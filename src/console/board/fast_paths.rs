@@ -68,6 +68,15 @@ impl FastPaths {
 }
 
 impl Board {
+    /// Puts in the same cartridge with other bytes, as an edit or a cheat code does.
+    pub fn replace_rom(&mut self, rom: Rom) {
+        self.run_z80_to(self.now());
+        self.fast.rom = FastPaths::new(&rom).rom;
+        self.busy_code = Default::default();
+        self.rom = rom;
+        self.update_fast_paths();
+    }
+
     /// To be called when the cartridge's mapping may have changed.
     pub fn update_fast_paths(&mut self) {
         self.fast.fetch_rom_below = self.hardware.cartridge.plain_rom_length(&self.rom);
