@@ -104,7 +104,7 @@ impl Emulator {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let files = GameFiles { rom: Some(path.as_ref().into()), ..GameFiles::default() };
         let game = Game::open(&files).map_err(Error::of)?;
-        let start = Start::new(Model::new(game.rom.header().preferred_region()));
+        let start = Start::new(Model::for_rom(&game.rom));
         let opening_warnings = game.warnings();
         let inspector = Inspector::new(game, start, None).map_err(Error::of)?;
         Ok(Self { inspector, held: Default::default(), opening_warnings })

@@ -2,6 +2,7 @@
 
 use super::Verdict;
 use super::options::SymbolOptions;
+use crate::console::Model;
 use crate::console::address::Address;
 use crate::engine::Game;
 use crate::symbols::Symbols;
@@ -94,6 +95,9 @@ fn as_json(game: &Game) -> serde_json::Value {
         "region": header.preferred_region(),
         "mapper": header.mapper,
         "save": header.save,
+        "pad": Model::for_rom(&game.rom).pad.button_count(),
+        "known_as": header.facts.name,
+        "board": header.board_notes(),
         "header": header,
         "symbols": symbols.format.map(|format| json!({
             "file": text(&symbols.path),
@@ -156,7 +160,7 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
         (None, true) => "as the profile says".into(),
         (None, false) => "not found".into(),
     };
-    let lines = [
+    let of_header = [
         ("File", format!("{} ({})", game.name(), game.format)),
         ("Title", header.title().into()),
         ("System", header.system.clone()),
@@ -165,8 +169,8 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
         ("Size", format!("{} bytes, CRC {:08X}", header.size, game.rom.crc())),
         ("Checksum", checksum),
         ("Region", format!("{} (the header names {regions})", lower(header.preferred_region()))),
-        ("Mapper", header.mapper.to_string()),
-        ("Save", header.save.to_string()),
+    ];
+    let of_program = [
         ("Symbols", found),
         ("Recognised", recognised_as_text(symbols).unwrap_or_default()),
         ("Source", source.unwrap_or_default()),
@@ -182,5 +186,6 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
     ];
     let own = profile.skipped.iter().filter(|error| error.is_in(profile.path.as_deref()));
     let skipped = own.map(|error| ("Skipped", error.to_string()));
-    lines.into_iter().filter(|(_, value)| !value.is_empty()).chain(skipped).collect()
+    let lines = of_header.into_iter().chain(header.board_lines()).chain(of_program);
+    lines.filter(|(_, value)| !value.is_empty()).chain(skipped).collect()
 }

@@ -45,6 +45,9 @@ pub(super) struct SymbolOptions {
     /// The game's C source, for types and actors [default: the project folder that holds the ROM]
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
+    /// A second cartridge, to plug into Sonic & Knuckles
+    #[arg(long, value_name = "FILE", help_heading = "Cartridge")]
+    lock_on: Option<PathBuf>,
     /// A window and an editor have no scripts to keep working, so they read every value by its type.
     #[arg(skip)]
     pub is_interactive: bool,
@@ -58,6 +61,7 @@ impl SymbolOptions {
     pub fn files(&self, rom: Option<&Path>) -> GameFiles {
         GameFiles {
             rom: rom.map(Into::into),
+            lock_on: self.lock_on.clone(),
             symbols: self.symbols.clone(),
             profile: self.profile.clone(),
             source: self.source.clone(),
@@ -95,7 +99,7 @@ pub(super) struct PlayOptions {
     /// [default: from the header, preferring us, then jp]
     #[arg(long)]
     region: Option<RegionName>,
-    /// Buttons on each pad [default: 6]
+    /// Buttons on each pad [default: 6, or 3 for a game that is known to need it]
     #[arg(long)]
     pad: Option<PadName>,
     /// A later console, whose VDP is locked until the game writes SEGA
@@ -224,7 +228,7 @@ impl PlayOptions {
 
     /// The console for a game that starts from power-on.
     pub fn model_for(&self, game: &Game) -> Model {
-        self.changed(Model::new(game.rom.header().preferred_region()))
+        self.changed(Model::for_rom(&game.rom))
     }
 
     fn changed(&self, model: Model) -> Model {

@@ -31,6 +31,14 @@ impl Model {
     pub fn new(region: Region) -> Self {
         Self { region, pad: PadKind::SixButton, tmss: false, tolerant: false, ram_seed: None }
     }
+
+    /// The console on which a game plays unless its user asks for another.
+    pub fn for_rom(rom: &Rom) -> Self {
+        let header = rom.header();
+        let pad =
+            if header.facts.three_button_pads { PadKind::ThreeButton } else { PadKind::SixButton };
+        Self { pad, ..Self::new(header.preferred_region()) }
+    }
 }
 
 /// Everything that decides what the console does next, given the same ROM.

@@ -199,7 +199,7 @@ impl Recording {
     fn read_line(&mut self, line: &str, rom: &Rom) -> Result<(), String> {
         let lower = line.to_lowercase();
         let words: Vec<_> = lower.split_whitespace().collect();
-        let usual = Model::new(rom.header().preferred_region());
+        let usual = Model::for_rom(rom);
         match words[..] {
             ["rom", crc, ..] => {
                 let crc = u32::from_str_radix(crc, 16)

@@ -75,12 +75,23 @@ impl App {
         ui.add_enabled_ui(!self.game.inspector().game().is_demo(), |ui| {
             self.items(ui, &[Action::Reload])
         });
+        ui.menu_button("Cartridge", |ui| self.cartridge_menu(ui));
         ui.checkbox(&mut self.settings.watch, "Reload when rebuilt");
         ui.checkbox(&mut self.settings.replay_after_reload, "Replay inputs after reloading");
         ui.separator();
         self.items(ui, &[Action::SaveState, Action::LoadState, Action::Slots, Action::Undo]);
         ui.separator();
         self.items(ui, &[Action::Screenshot, Action::Quit]);
+    }
+
+    fn cartridge_menu(&self, ui: &mut Ui) {
+        egui::Grid::new("cartridge").show(ui, |ui| {
+            for (heading, text) in self.game.console().rom().header().board_lines() {
+                ui.weak(heading);
+                ui.add(egui::Label::new(text).extend());
+                ui.end_row();
+            }
+        });
     }
 
     fn play_menu(&mut self, ui: &mut Ui) {

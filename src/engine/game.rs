@@ -2,7 +2,7 @@
 
 use super::profile::{Profile, ProfileError};
 use crate::console::cartridge::Rom;
-use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes};
+use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes, lock_on};
 use crate::symbols::Symbols;
 use crate::symbols::expression::{Scalars, UnknownName};
 use crate::symbols::files::{candidates, newest_build};
@@ -21,6 +21,8 @@ const DEMO_NAME: &str = "the built-in demo";
 pub(crate) struct GameFiles {
     /// A ROM or a project's folder. `None` is the built-in demo.
     pub rom: Option<PathBuf>,
+    /// A second cartridge, for the slot on Sonic & Knuckles.
+    pub lock_on: Option<PathBuf>,
     pub symbols: Option<PathBuf>,
     pub profile: Option<PathBuf>,
     /// The folder of the game's C source.
@@ -33,6 +35,8 @@ pub(crate) struct GameFiles {
 pub(crate) struct Game {
     /// The ROM's file. The demo has none.
     pub path: Option<PathBuf>,
+    /// The file of the cartridge that is locked on, whose bytes are part of `rom`.
+    pub lock_on: Option<PathBuf>,
     pub rom: Rom,
     pub format: RomFormat,
     /// With the profile's names.
@@ -154,12 +158,19 @@ impl Game {
             Some(path) => load_rom(path)?,
             None => load_rom_from_bytes(DEMO_NAME, DEMO)?,
         };
-        Ok((Self { path, rom, format, symbols: Arc::default(), profile: Arc::default() }, elf))
+        let (symbols, profile) = Default::default();
+        let mut game = Self { path, lock_on: files.lock_on.clone(), rom, format, symbols, profile };
+        if let Some(second) = &files.lock_on {
+            game.rom = lock_on(&game.rom, &game.name().to_string(), second)?;
+        }
+        Ok((game, elf))
     }
 
     /// The ROM, and the symbols and profile that are or could be read with it.
     pub fn files(&self) -> Vec<PathBuf> {
-        let in_use = [&self.path, &self.symbols.path, &self.profile.path].into_iter().flatten();
+        let in_use = [&self.path, &self.lock_on, &self.symbols.path, &self.profile.path]
+            .into_iter()
+            .flatten();
         let beside = |rom: &PathBuf| [candidates(rom), vec![Profile::path_beside(rom)]].concat();
         in_use.cloned().chain(self.path.iter().flat_map(beside)).collect()
     }

@@ -15,4 +15,5 @@ pub(crate) use kind::FileKind;
 pub(crate) use picture::{Image, png_of};
 pub use replace::replace_file;
 pub(crate) use replace::{Replacement, check_replaceable, folder_of, is_same_place, is_stream};
+pub(crate) use rom::lock_on;
 pub use rom::{LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes};

@@ -121,8 +121,7 @@ fn start_of(plan: &Plan, game: &Game, variant: Variant) -> Result<Start> {
         .as_ref()
         .map(SaveState::model)
         .or(recording.as_ref().and_then(|recording| recording.model));
-    let model =
-        variant.applied_to(stored.unwrap_or(Model::new(game.rom.header().preferred_region())));
+    let model = variant.applied_to(stored.unwrap_or(Model::for_rom(&game.rom)));
     ensure!(
         state.is_none() || stored == Some(model),
         "a save state brings its own console; remove region, pad, ram_seed, tmss and tolerant"

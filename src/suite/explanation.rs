@@ -103,7 +103,7 @@ fn command_line(case: &Case, pressed: &[String], input: &Option<PathBuf>, frame:
     let Model { region, pad, tmss, tolerant, ram_seed } = case.start.model;
     let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let recorded = case.start.recording.as_ref().and_then(|recording| recording.model);
-    let usual = recorded.unwrap_or(Model::new(case.game.rom.header().preferred_region()));
+    let usual = recorded.unwrap_or(Model::for_rom(&case.game.rom));
     let valued = [
         ("--symbols", shown(&plan.game.symbols)),
         ("--profile", shown(&plan.game.profile)),

@@ -151,6 +151,7 @@ impl Plan {
                 .unwrap_or_else(|| shown.strip_suffix(super::SUFFIX).unwrap_or(&shown).into()),
             game: GameFiles {
                 rom: beside(Some(file.rom)),
+                lock_on: None,
                 symbols: beside(file.symbols),
                 profile: beside(file.profile),
                 source: beside(file.source),

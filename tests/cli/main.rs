@@ -1,6 +1,7 @@
 //! The command line, as a user meets it.
 
 mod addresses;
+mod cartridges;
 mod check;
 mod discover;
 mod errors;

@@ -11,7 +11,9 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             let mut cartridge = Cartridge::new(&loaded.rom);
             cartridge.load_battery(file);
             cartridge.write_word(0x20_0000, 0x1234);
-            let last_plain = cartridge.plain_rom_length(&loaded.rom) - 2;
+            let Some(last_plain) = cartridge.plain_rom_length(&loaded.rom).checked_sub(2) else {
+                return;
+            };
             let word = cartridge.read_word(&loaded.rom, last_plain).expect("the ROM answers");
             assert_eq!(word.to_be_bytes(), loaded.rom.bytes()[last_plain as usize..][..2]);
         }

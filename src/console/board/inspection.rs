@@ -31,6 +31,7 @@ impl Board {
             (Device::Cartridge, _) => {
                 hardware.cartridge.read_word(&self.rom, address.get() & !1)?
             }
+            (Device::Missing, _) => self.flat_rom_word(address)?,
             (Device::Vdp, Port::Control) => hardware.vdp.status(),
             (Device::Vdp, Port::Counter) => hardware.vdp.counter_at(self.now()),
             (Device::Ports, _) => return Some(hardware.ports.read(self.now(), address.get() | 1)),

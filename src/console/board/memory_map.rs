@@ -141,7 +141,14 @@ impl Board {
             Device::WorkRam => self.ram_word(address.get()),
             Device::Vdp => self.read_vdp(address, floating),
             Device::Cartridge => {
-                self.hardware.cartridge.read_word(&self.rom, address.get() & !1).unwrap_or(floating)
+                let word = self.hardware.cartridge.read_word(&self.rom, address.get());
+                self.finish_cartridge_read(address);
+                word.unwrap_or(floating)
+            }
+            Device::CartridgeRegister => {
+                let word = self.hardware.cartridge.read_register(&self.rom, address.get());
+                self.finish_cartridge_read(address);
+                word.unwrap_or(floating)
             }
             Device::Z80Side => self.read_z80_side(address).map_or(floating, doubled),
             Device::Ports => doubled(self.hardware.ports.read(self.now(), address.get() | 1)),
@@ -149,13 +156,11 @@ impl Board {
             Device::Z80BusRequest => {
                 floating & !0x100 | u16::from(!self.hardware.z80.bus_granted()) << 8
             }
-            Device::Z80Reset | Device::CartridgeRegister | Device::Security | Device::Open => {
-                floating
-            }
-            Device::Missing => {
+            Device::Z80Reset | Device::Security | Device::Open => floating,
+            Device::Missing => self.flat_rom_word(address).unwrap_or_else(|| {
                 self.lock_up(address);
                 floating
-            }
+            }),
         }
     }
 
@@ -188,7 +193,23 @@ impl Board {
                 code[..width as usize].copy_from_slice(&[high, low][..width as usize]);
             }
             Device::Ports | Device::Z80BusRequest | Device::Z80Reset | Device::Open => {}
+            Device::Missing if self.flat_rom_word(address).is_some() => {}
             Device::Missing => self.lock_up(address),
+        }
+    }
+
+    /// A ROM over 8 MiB acknowledges addresses that the console does not.
+    pub(super) fn flat_rom_word(&self, address: Address) -> Option<u16> {
+        self.hardware.cartridge.read_word(&self.rom, address.get())
+    }
+
+    /// Some boards switch banks on a read.
+    #[inline(always)]
+    fn finish_cartridge_read(&mut self, address: Address) {
+        if self.hardware.cartridge.reacts_to_read(address.get()) {
+            self.run_z80_to(self.now());
+            self.hardware.cartridge.note_read(address.get());
+            self.update_fast_paths();
         }
     }
 
@@ -199,7 +220,7 @@ impl Board {
         match (Device::at(address), width) {
             (Device::Cartridge, Width::Word) => cartridge.write_word(address.get(), word),
             (Device::Cartridge, Width::Byte) => cartridge.write_byte(address.get(), word as u8),
-            (_, Width::Word) => cartridge.write_register(address.get() | 1, word as u8),
+            (_, Width::Word) => cartridge.write_register_word(address.get(), word),
             (_, Width::Byte) => cartridge.write_register(address.get(), word as u8),
         }
         self.update_fast_paths();

@@ -1,37 +1,54 @@
-//! Which chips a cartridge holds beside its ROM: from the header, or from the serial number where
-//! the header is known not to tell.
+//! Which chips a cartridge holds beside its ROM: from the table of known games, or else from the header.
 
 use super::eeprom::EepromChip;
 use super::eeprom_board::EepromWiring;
+use super::flash::{FlashChip, FlashLayout, SECTOR_LENGTH};
 use super::header::Header;
+use super::mapper::Mapper;
 use super::save_ram::{Lanes, SaveRamLayout, WINDOW};
-use super::{CARTRIDGE_END, SAVE_START, word_at};
+use super::spi_eeprom::SPI_EEPROM_LENGTH;
+use super::{CARTRIDGE_END, SAVE_START, long_at};
 use serde::{Deserialize, Serialize};
 use std::fmt;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mapper {
-    None,
-    /// Sega's 315-5779: eight slots of 512 KiB, of which the upper seven show any bank.
-    Banked,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Save {
     None,
     Ram(SaveRamLayout),
-    Eeprom { chip: EepromChip, wiring: EepromWiring },
+    #[serde(untagged)]
+    Eeprom(Eeprom),
 }
 
-impl fmt::Display for Mapper {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::None => "none",
-            Self::Banked => "Sega, banks of 512 KiB",
-        })
-    }
+/// A memory that needs no battery, and is written by commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind")]
+pub enum Eeprom {
+    #[serde(rename = "eeprom")]
+    I2c { chip: EepromChip, wiring: EepromWiring },
+    #[serde(rename = "spi_eeprom")]
+    Spi,
+    #[serde(rename = "flash")]
+    Flash(FlashLayout),
+}
+
+/// A save chip as the table of games gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum KnownSave {
+    /// None but what the header declares, as that of a hack may.
+    None,
+    /// On the odd bytes if it starts at one, and otherwise word-wide.
+    Ram {
+        start: u32,
+        end: u32,
+    },
+    Eeprom {
+        chip: EepromChip,
+        wiring: EepromWiring,
+    },
+    SpiEeprom,
+    Flash(FlashLayout),
 }
 
 impl fmt::Display for Save {
@@ -39,52 +56,99 @@ impl fmt::Display for Save {
         match self {
             Self::None => out.write_str("none"),
             Self::Ram(layout) => layout.fmt(out),
-            Self::Eeprom { chip, .. } => write!(out, "serial EEPROM of {} bytes", chip.length()),
+            Self::Eeprom(Eeprom::I2c { chip, .. }) => {
+                write!(out, "serial EEPROM of {} bytes", chip.length())
+            }
+            Self::Eeprom(Eeprom::Spi) => write!(out, "SPI EEPROM of {SPI_EEPROM_LENGTH} bytes"),
+            Self::Eeprom(Eeprom::Flash(FlashLayout { start, end, .. })) => {
+                write!(out, "flash, 0x{start:06X}-0x{end:06X}")
+            }
         }
     }
 }
 
 pub(super) fn mapper(header: &Header) -> Mapper {
-    let asked_for = header.system.starts_with("SEGA SSF");
-    if asked_for || header.size > CARTRIDGE_END as usize { Mapper::Banked } else { Mapper::None }
+    match header.facts.mapper {
+        _ if header.asks_for_everdrive() => Mapper::Banked,
+        Some(known) => known,
+        None if header.size > CARTRIDGE_END as usize => Mapper::Banked,
+        None => Mapper::None,
+    }
+}
+
+/// A large ROM that says nothing of a mapper gets both, since a game uses only one of the two.
+pub(super) fn is_flat(header: &Header) -> bool {
+    header.size > CARTRIDGE_END as usize
+        && header.facts.mapper.is_none()
+        && !header.asks_for_everdrive()
 }
 
 pub(super) fn save(header: &Header, image: &[u8]) -> Save {
-    const PUGGSY: &str = "T-113016";
-    const PSY_O_BLADE: &str = "T-26013";
     let declared = declared_save(image);
-    if let Some((wiring, chip)) = known_eeprom(header, image) {
+    match (header.facts.save, declared) {
         // Hacks of Sega's EEPROM games swap the chip for RAM, and say so in the header.
-        let patched = wiring == EepromWiring::Sega && matches!(declared, Some(Save::Ram(_)));
-        if !patched {
-            return Save::Eeprom { chip, wiring };
+        (Some(KnownSave::Eeprom { wiring: EepromWiring::Sega, .. }), Some(ram @ Save::Ram(_))) => {
+            ram
         }
-    }
-    let undeclared = Save::Ram(SaveRamLayout::UNDECLARED);
-    match declared {
-        // Its header is wrong.
-        _ if header.serial.contains(PSY_O_BLADE) => undeclared,
-        Some(save) => save,
-        // It takes working RAM as the sign of a copier.
-        None if header.serial.contains(PUGGSY) => Save::None,
-        None if image.len() <= SAVE_START as usize => undeclared,
-        // A lock-on dump holds a second cartridge, with its own header, in its upper half.
-        None => declared_save(&image[SAVE_START as usize..]).unwrap_or(Save::None),
+        (Some(KnownSave::Eeprom { chip, wiring }), _) => Save::Eeprom(Eeprom::I2c { chip, wiring }),
+        (Some(KnownSave::Ram { start, end }), _) => battery_ram(start, end),
+        (Some(KnownSave::SpiEeprom), _) => Save::Eeprom(Eeprom::Spi),
+        (Some(KnownSave::Flash(layout)), _) => Save::Eeprom(Eeprom::Flash(layout)),
+        (_, Some(declared)) => declared,
+        (Some(KnownSave::None), None) => Save::None,
+        (None, None) => undeclared_save(header, image),
     }
 }
 
-fn long_at(image: &[u8], offset: usize) -> u32 {
-    u32::from(word_at(image, offset)) << 16 | u32::from(word_at(image, offset + 2))
+fn battery_ram(start: u32, end: u32) -> Save {
+    let lanes = if start & 1 == 1 { Lanes::Odd } else { Lanes::Both };
+    Save::Ram(SaveRamLayout { start, end, lanes, battery: true, declared: true })
+}
+
+fn undeclared_save(header: &Header, image: &[u8]) -> Save {
+    let is_lock_on = header.mapper == Mapper::LockOn;
+    // A lock-on dump holds a second cartridge, with its own header, in its upper half.
+    match declared_save(image.get(SAVE_START as usize..).unwrap_or_default()) {
+        Some(second) => second,
+        // This is the size with Sonic 3, whose RAM the pair uses.
+        None if is_lock_on && image.len() == CARTRIDGE_END as usize => {
+            battery_ram(0x20_0001, 0x20_3FFF)
+        }
+        None if !is_lock_on && image.len() <= SAVE_START as usize => {
+            Save::Ram(SaveRamLayout::UNDECLARED)
+        }
+        None => Save::None,
+    }
+}
+
+fn declared_save(image: &[u8]) -> Option<Save> {
+    declared_ram_or_eeprom(image).or_else(|| declared_flash(image))
+}
+
+/// SGDK's form of the field at 0x1B0: `FL`, two bytes, and the first and last address of the saves.
+fn declared_flash(image: &[u8]) -> Option<Save> {
+    const MOST_SECTORS: u32 = 8;
+    let [b'F', b'L', ..] = image.get(0x1B0..0x1BC)? else { return None };
+    let chip = FlashChip::S29gl064n;
+    let start = long_at(image, 0x1B4) & !(SECTOR_LENGTH - 1);
+    let end = long_at(image, 0x1B8) | (SECTOR_LENGTH - 1);
+    (start < end && end < chip.length()).then(|| {
+        let end = end.min(start + MOST_SECTORS * SECTOR_LENGTH - 1);
+        Save::Eeprom(Eeprom::Flash(FlashLayout { chip, start, end }))
+    })
 }
 
 /// The field at 0x1B0: `RA`, a type byte `1B1LL000` (battery, lanes), and the first and last address.
-fn declared_save(image: &[u8]) -> Option<Save> {
+fn declared_ram_or_eeprom(image: &[u8]) -> Option<Save> {
     const LARGEST_RAM: u32 = 4 * WINDOW;
     let &[b'R', b'A', kind, ..] = image.get(0x1B0..0x1BC)? else { return None };
     let mut start = long_at(image, 0x1B4) & 0xFF_FFFF;
     let mut end = long_at(image, 0x1B8) & 0xFF_FFFF;
     if kind == 0xE8 || (start & !1 == SAVE_START && end & !1 == SAVE_START) {
-        return Some(Save::Eeprom { chip: EepromChip::X24C01, wiring: EepromWiring::Sega });
+        return Some(Save::Eeprom(Eeprom::I2c {
+            chip: EepromChip::X24C01,
+            wiring: EepromWiring::Sega,
+        }));
     }
     if start == 0xFF_0000 {
         // It describes the console's own work RAM.
@@ -107,36 +171,4 @@ fn declared_save(image: &[u8]) -> Option<Save> {
     };
     let battery = kind & 0x40 != 0 || !well_formed;
     Some(Save::Ram(SaveRamLayout { start, end, lanes, battery, declared: true }))
-}
-
-/// The boards that Eke-Eke's "Serial EEPROMs in Sega Genesis / Mega Drive cartridges" and Genesis
-/// Plus GX have catalogued.
-fn known_eeprom(header: &Header, image: &[u8]) -> Option<(EepromWiring, EepromChip)> {
-    use EepromChip::*;
-    use EepromWiring::*;
-    const SEGA_SERIALS: &[&str] = &[
-        "00001211", "00004076", "00054503", "G-4060", "G-4524", "G-5538", "MK-1215", "MK-1228",
-        "PR-1993", "T-12046", "T-12053",
-    ];
-    const BOARDS: &[(EepromWiring, EepromChip, &[&str])] = &[
-        (Sega, X24C01, SEGA_SERIALS),
-        (ElectronicArts, X24C01, &["T-50176", "T-50396", "T-50446", "T-50516", "T-50606"]),
-        (EarlyAcclaim, X24C02, &["T-081326", "T-81033"]),
-        (LateAcclaim, C02, &["T-081276"]),
-        (LateAcclaim, C04, &["T-81406"]),
-        (LateAcclaim, C16, &["T-081586"]),
-        (LateAcclaim, C65, &["T-81476", "T-81576"]),
-        (Codemasters, C08, &["T-120106"]),
-        (Codemasters, C16, &["T-120096"]),
-        (Codemasters, C65, &["T-120146"]),
-    ];
-    // Two Micro Machines games have no serial number. Their first four bytes spell this.
-    match header.checksum {
-        0x168B if image.starts_with(b"DNLD") => Some((Codemasters, C08)),
-        0x165E if image.starts_with(b"DNLD") => Some((Codemasters, C16)),
-        _ => BOARDS
-            .iter()
-            .find(|(.., serials)| serials.iter().any(|serial| header.serial.contains(serial)))
-            .map(|&(wiring, chip, _)| (wiring, chip)),
-    }
 }

@@ -1,6 +1,7 @@
 //! The bytes of a save chip.
 
-use super::BLANK;
+use super::save_file::used_length;
+use super::{BLANK, SaveFileFit};
 use serde::{Deserialize, Serialize};
 
 /// Only the bytes up to the last one ever changed are stored. Most games never touch their save
@@ -48,6 +49,16 @@ impl Cells {
         let mut bytes = self.bytes.clone();
         bytes.resize(length, BLANK);
         bytes
+    }
+
+    /// Loads a chip of this length. Genesis Plus GX pads its files to 64 KiB, and libretro trims
+    /// their blank end.
+    pub(super) fn load_padded(&mut self, file: &[u8], length: usize) -> SaveFileFit {
+        if used_length(file) > length {
+            return SaveFileFit::Unrecognised;
+        }
+        self.load(&file[..file.len().min(length)]);
+        SaveFileFit::Recognised
     }
 
     /// Replaces the contents. That is not the game's doing, so it does not count as a change.

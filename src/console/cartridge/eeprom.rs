@@ -4,8 +4,8 @@
 //! high is a start (falling) or a stop (rising). Each byte is followed by an acknowledging bit.
 //! A write takes effect at once: the real chip is busy for some milliseconds, which games poll for.
 
+use super::SaveFileFit;
 use super::cells::Cells;
-use super::{BLANK, SaveFileFit};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -186,13 +186,7 @@ impl Eeprom {
         self.cells.padded_to(self.chip.length().into())
     }
 
-    /// Genesis Plus GX pads the chip's bytes to 64 KiB, and libretro trims their blank end.
     pub(super) fn load(&mut self, file: &[u8]) -> SaveFileFit {
-        let (bytes, padding) = file.split_at(file.len().min(self.chip.length().into()));
-        if padding.iter().any(|&byte| byte != BLANK && byte != 0) {
-            return SaveFileFit::Unrecognised;
-        }
-        self.cells.load(bytes);
-        SaveFileFit::Recognised
+        self.cells.load_padded(file, self.chip.length().into())
     }
 }

@@ -29,6 +29,15 @@ pub(super) enum Strobe {
     Word,
 }
 
+impl Strobe {
+    /// The bytes that are written, with their addresses. `address` is even.
+    pub(super) fn bytes(self, address: u32, word: u16) -> impl Iterator<Item = (u32, u8)> {
+        let [even, odd] = word.to_be_bytes();
+        let even = (self != Self::Odd).then_some((address, even));
+        even.into_iter().chain((self != Self::Even).then_some((address + 1, odd)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct EepromBoard {
     pub(super) chip: Eeprom,
@@ -58,7 +67,7 @@ impl EepromBoard {
     }
 
     pub(super) fn read_word(&self, address: u32) -> Option<u16> {
-        /// Codemasters' two extra pad sockets share the word, and are empty.
+        /// The rest of the word, on a board of Codemasters' that has no pad sockets.
         const NO_PADS: u16 = 0x3F7F;
         let data = u16::from(self.chip.data_out());
         self.read_range()?.contains(&address).then_some(match self.wiring {

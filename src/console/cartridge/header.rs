@@ -1,6 +1,8 @@
 //! The header at 0x100. A console reads none of it but `SEGA`, so any field may be wrong or missing.
 
-use super::board::{self, Mapper, Save};
+use super::board::{self, Save};
+use super::games::Facts;
+use super::mapper::Mapper;
 use crate::console::region::Region;
 use serde::Serialize;
 use std::ops::Range;
@@ -28,10 +30,15 @@ pub struct Header {
     pub regions: Vec<Region>,
     pub mapper: Mapper,
     pub save: Save,
+    /// The ROM answers past the cartridge's 4 MiB, at its own offsets.
+    #[serde(skip)]
+    pub is_flat: bool,
+    #[serde(skip)]
+    pub facts: Facts,
 }
 
 impl Header {
-    pub(super) fn parse(image: &[u8]) -> Self {
+    pub(super) fn parse(image: &[u8], crc: u32) -> Self {
         let mut header = Self {
             system: text(image, 0x100..0x110),
             copyright: text(image, 0x110..0x120),
@@ -39,8 +46,7 @@ impl Header {
             overseas_title: text(image, 0x150..0x180),
             serial: text(image, 0x180..0x18E),
             size: image.len(),
-            last_address: u32::from(super::word_at(image, 0x1A4)) << 16
-                | u32::from(super::word_at(image, 0x1A6)),
+            last_address: super::long_at(image, 0x1A4),
             checksum: super::word_at(image, 0x18E),
             has_sgdk_checksum: (image.as_chunks().0.iter())
                 .fold(0, |parity, &word| parity ^ u16::from_be_bytes(word))
@@ -49,7 +55,11 @@ impl Header {
             regions: regions(field(image, 0x1F0..HEADER_END)),
             mapper: Mapper::None,
             save: Save::None,
+            is_flat: false,
+            facts: Facts::default(),
         };
+        header.facts = Facts::of(&header, image, crc);
+        header.is_flat = board::is_flat(&header);
         header.mapper = board::mapper(&header);
         header.save = board::save(&header, image);
         header
@@ -60,9 +70,14 @@ impl Header {
         if self.overseas_title.is_empty() { &self.domestic_title } else { &self.overseas_title }
     }
 
-    /// The US, else Japan, else Europe; the US if the header names none.
+    /// The US, else Japan, else Europe; the US if the header names none. The table of games
+    /// outranks the header.
     pub fn preferred_region(&self) -> Region {
-        self.regions.first().copied().unwrap_or(Region::Us)
+        self.facts.region.or(self.regions.first().copied()).unwrap_or(Region::Us)
+    }
+
+    pub(super) fn asks_for_everdrive(&self) -> bool {
+        self.system.starts_with("SEGA SSF")
     }
 }
 

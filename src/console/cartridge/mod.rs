@@ -1,33 +1,49 @@
-//! The cartridge: its ROM, and the board's bank mapper and save chip.
+//! The cartridge: its ROM, and whatever else its board holds.
 
 mod board;
 mod cells;
 mod description;
 mod eeprom;
 mod eeprom_board;
+mod flash;
+mod games;
 mod header;
+mod j_cart;
+mod mapper;
+mod overwrites;
+mod protection;
 mod rom;
+mod save_chip;
 mod save_file;
 mod save_ram;
+mod spi_eeprom;
+mod summary;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use board::{Mapper, Save};
+pub use board::Save;
 pub(crate) use header::HEADER_END;
+pub(crate) use mapper::LOCK_ON_PATCH_LENGTH;
+pub use mapper::Mapper;
 pub(crate) use rom::MAX_ROM_LENGTH;
 pub use rom::Rom;
+pub use save_chip::{SaveDoubt, SaveFileFit};
 
-use eeprom_board::{EepromBoard, Strobe};
-use save_ram::SaveRam;
+use super::pads::Buttons;
+use eeprom_board::Strobe;
+use j_cart::{J_CART_ADDRESSES, JCart};
+use mapper::Mapping;
+use overwrites::Overwrites;
+use protection::Protection;
+use save_chip::SaveChip;
 use serde::{Deserialize, Serialize};
 
 /// The console selects the cartridge below this address.
 const CARTRIDGE_END: u32 = 0x40_0000;
+/// A board that decodes addresses for itself can go on up to the Z80's.
+const FLAT_ROM_END: u32 = 0xA0_0000;
 /// Where boards usually put their save chip.
 const SAVE_START: u32 = 0x20_0000;
-const BANK_LENGTH: u32 = 0x8_0000;
-const LAST_BANK: u8 = 0x3F;
-const BANKS_IN_ORDER: [u8; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 /// What an unprogrammed or unwritten byte reads as.
 const BLANK: u8 = 0xFF;
 
@@ -35,175 +51,190 @@ fn word_at(bytes: &[u8], offset: usize) -> u16 {
     u16::from_be_bytes([offset, offset + 1].map(|at| bytes.get(at).copied().unwrap_or(BLANK)))
 }
 
-/// How well a save file suited the cartridge that it was offered to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SaveFileFit {
-    Recognised,
-    /// It was loaded, but perhaps not as it was meant.
-    Guessed(SaveDoubt),
-    /// It holds more than the chip can, and nothing was loaded.
-    Unrecognised,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SaveDoubt {
-    UnusualLength,
-    /// It was read as packed.
-    MayBeSpread,
-    /// It was read as spread, without what lay in its gaps.
-    DataInGaps,
-    Swapped,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum SaveChip {
-    None,
-    Ram(SaveRam),
-    Eeprom(EepromBoard),
+fn long_at(bytes: &[u8], offset: usize) -> u32 {
+    u32::from(word_at(bytes, offset)) << 16 | u32::from(word_at(bytes, offset + 2))
 }
 
 /// Everything on the board that can change. The ROM is passed to the methods that read it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cartridge {
-    mapper: Mapper,
-    /// The ROM bank that each 512 KiB of the address space shows.
-    banks: [u8; 8],
+    mapping: Mapping,
+    is_everdrive: bool,
+    overwrites: Overwrites,
     save: SaveChip,
+    j_cart: Option<JCart>,
+    protection: Option<Protection>,
 }
 
 impl Cartridge {
     pub fn new(rom: &Rom) -> Self {
-        let length = rom.bytes().len();
-        let save = match rom.header().save {
-            Save::None => SaveChip::None,
-            Save::Ram(layout) => SaveChip::Ram(SaveRam::new(layout, length)),
-            Save::Eeprom { chip, wiring } => {
-                SaveChip::Eeprom(EepromBoard::new(chip, wiring, length))
-            }
-        };
-        Self { mapper: rom.header().mapper, banks: BANKS_IN_ORDER, save }
+        let header = rom.header();
+        Self {
+            mapping: Mapping::new(header.mapper),
+            is_everdrive: header.asks_for_everdrive(),
+            overwrites: Overwrites::default(),
+            save: SaveChip::new(rom),
+            j_cart: header.facts.j_cart.then_some(JCart::IDLE),
+            protection: header.facts.protection.map(Protection::new),
+        }
     }
 
     /// The reset line clears the board's latches, and leaves what is saved.
     pub fn reset(&mut self) {
-        self.banks = BANKS_IN_ORDER;
-        match &mut self.save {
-            SaveChip::None => {}
-            SaveChip::Ram(ram) => ram.reset(),
-            SaveChip::Eeprom(board) => board.reset(),
-        }
+        self.mapping.reset();
+        self.save.reset();
+        self.protection = self.protection.take().map(|chip| Protection::new(chip.kind));
     }
 
     /// The word that holds `address`, or `None` if nothing on the board drives the bus.
     pub fn read_word(&self, rom: &Rom, address: u32) -> Option<u16> {
         let address = address & !1;
-        self.saved_word(address).or_else(|| Some(rom.word(self.through_banks(address)?)))
+        self.word_over_rom(rom, address).or_else(|| match self.offset(rom, address) {
+            Some(offset) => Some(self.overwrites.over(offset, rom.word(offset))),
+            None => self.word_beyond_rom(rom, address),
+        })
     }
 
     /// Which of the ROM's bytes answers at an address, if one does.
     pub(crate) fn rom_offset(&self, rom: &Rom, address: u32) -> Option<u32> {
-        let offset = rom.within_chip(self.through_banks(address)?);
-        (offset < rom.bytes().len() && self.saved_word(address & !1).is_none())
+        let offset = rom.within_chip(self.offset(rom, address)?);
+        (offset < rom.bytes().len() && self.word_over_rom(rom, address & !1).is_none())
             .then_some(offset as u32)
     }
 
     #[inline(always)]
-    fn saved_word(&self, address: u32) -> Option<u16> {
-        match &self.save {
-            SaveChip::None => None,
-            SaveChip::Ram(ram) => ram.read_word(address),
-            SaveChip::Eeprom(board) => board.read_word(address),
-        }
+    fn offset(&self, rom: &Rom, address: u32) -> Option<u32> {
+        self.mapping.offset(rom, address).or_else(|| {
+            let end = FLAT_ROM_END.min(rom.bytes().len() as u32);
+            (rom.header().is_flat && address < end).then_some(address)
+        })
     }
 
     #[inline(always)]
-    fn through_banks(&self, address: u32) -> Option<u32> {
-        let bank = self.banks.get((address / BANK_LENGTH) as usize)?;
-        Some(u32::from(*bank) * BANK_LENGTH + address % BANK_LENGTH)
+    fn word_over_rom(&self, rom: &Rom, address: u32) -> Option<u16> {
+        /// Where Codemasters' EEPROM answers, in the word that it shares with the sockets.
+        const EEPROM_DATA: u16 = 0x80;
+        let saved = self.save.read_word(rom, address);
+        match &self.j_cart {
+            Some(sockets) if J_CART_ADDRESSES.contains(&address) => {
+                Some(sockets.word() | saved.unwrap_or(0) & EEPROM_DATA)
+            }
+            _ => saved,
+        }
     }
 
-    /// Below this even address, reads are exactly `rom.bytes()`. Any write or reset may move it.
+    #[cold]
+    fn word_beyond_rom(&self, rom: &Rom, address: u32) -> Option<u16> {
+        match address {
+            // With its slot empty.
+            ..CARTRIDGE_END if self.mapping.mapper == Mapper::LockOn => Some(0xFFFF),
+            FLAT_ROM_END.. => None,
+            _ => (self.protection.as_ref().and_then(|chip| chip.read_word(rom, address)))
+                .or_else(|| rom.header().facts.constant_at(address)),
+        }
+    }
+
+    /// A read in 0xA13000-FF.
+    pub fn read_register(&self, rom: &Rom, address: u32) -> Option<u16> {
+        match &self.save {
+            SaveChip::SpiEeprom(chip) => Some((!chip.pulling_data_low).into()),
+            _ => self.mapping.read_register().or_else(|| rom.header().facts.constant_at(address)),
+        }
+    }
+
+    /// Whether the 68000's read of this address calls for [`Self::note_read`]. A debugger's never does.
+    #[inline(always)]
+    pub fn reacts_to_read(&self, address: u32) -> bool {
+        self.mapping.reacts_to_read(address)
+            || self.protection.as_ref().is_some_and(|chip| chip.reacts_to_read(address))
+    }
+
+    pub fn note_read(&mut self, address: u32) {
+        if self.mapping.reacts_to_read(address) {
+            self.mapping.note_read(address);
+            self.pass_on_ram_switch();
+        }
+        if let Some(chip) = self.protection.as_mut().filter(|chip| chip.reacts_to_read(address)) {
+            chip.note_read();
+        }
+    }
+
+    /// Below this even address, reads are exactly `rom.bytes()`. Any write or reset may move it, and
+    /// so may a read to which the board reacts.
     pub fn plain_rom_length(&self, rom: &Rom) -> u32 {
-        let in_order = self.banks.iter().zip(BANKS_IN_ORDER).take_while(|(a, b)| *a == b).count();
-        let save_start = match &self.save {
-            SaveChip::None => None,
-            SaveChip::Ram(ram) => ram.mapped_from(),
-            SaveChip::Eeprom(board) => board.read_range().map(|range| range.start),
-        };
-        let unbanked = rom.bytes().len().min(in_order * BANK_LENGTH as usize) as u32;
-        unbanked.min(save_start.unwrap_or(CARTRIDGE_END))
+        let sockets = self.j_cart.as_ref().map(|_| J_CART_ADDRESSES.start);
+        let limits = [self.save.mapped_from(), self.overwrites.first_offset(), sockets];
+        let in_order = self.mapping.in_order_below(rom).min(rom.bytes().len() as u32);
+        limits.into_iter().flatten().fold(in_order, u32::min)
+    }
+
+    /// Whether a write here is a command to the board, and not a stray write to ROM.
+    pub fn takes_commands_at(&self, address: u32) -> bool {
+        let is_flash_command = matches!(self.save, SaveChip::Flash(_)) && address < 0x1000;
+        is_flash_command
+            || self.mapping.rom_is_writable
+            || self.mapping.has_register_at(address)
+            || self.j_cart.is_some() && J_CART_ADDRESSES.contains(&address)
     }
 
     pub fn write_byte(&mut self, address: u32, value: u8) {
-        match &mut self.save {
-            SaveChip::None => {}
-            SaveChip::Ram(ram) => ram.write_byte(address, value),
-            SaveChip::Eeprom(board) => {
-                let strobe = if address & 1 == 0 { Strobe::Even } else { Strobe::Odd };
-                board.write(address, strobe, value);
-            }
-        }
+        let strobe = if address & 1 == 0 { Strobe::Even } else { Strobe::Odd };
+        self.write(address & !1, strobe, u16::from_be_bytes([value; 2]));
     }
 
     pub fn write_word(&mut self, address: u32, value: u16) {
-        let [even, odd] = value.to_be_bytes();
-        if let SaveChip::Eeprom(board) = &mut self.save {
-            board.write(address, Strobe::Word, odd);
-        } else {
-            self.write_byte(address & !1, even);
-            self.write_byte(address | 1, odd);
-        }
+        self.write(address & !1, Strobe::Word, value);
     }
 
-    /// A write in 0xA13000-FF. Of a word, pass the low byte; the address's lowest bit is ignored.
+    fn write(&mut self, address: u32, strobe: Strobe, word: u16) {
+        self.save.write(address, strobe, word);
+        if self.mapping.rom_is_writable
+            && let Some(offset) = self.mapping.through_banks(address)
+        {
+            strobe.bytes(offset, word).for_each(|(at, byte)| self.overwrites.set(at, byte));
+        }
+        if let Some(sockets) = &mut self.j_cart {
+            sockets.write(address, word as u8);
+        }
+        if let Some(chip) = &mut self.protection {
+            chip.write(address, word);
+        }
+        self.mapping.write(address, word as u8);
+        self.pass_on_ram_switch();
+    }
+
+    /// A byte written in 0xA13000-FF. The address's lowest bit is ignored.
     pub fn write_register(&mut self, address: u32, value: u8) {
         const SAVE_CONTROL: u8 = 0xF1;
-        match (address as u8 | 1, &mut self.save) {
+        const SPI_LINES: u8 = 0x09;
+        let register = address as u8 | 1;
+        match (register, &mut self.save) {
             (SAVE_CONTROL, SaveChip::Ram(ram)) => ram.write_control(value),
-            (register @ 0xF3.., _) if self.mapper == Mapper::Banked => {
-                self.banks[usize::from(register >> 1 & 7)] = value & LAST_BANK;
-            }
+            (SPI_LINES, SaveChip::SpiEeprom(chip)) => chip.drive(value),
             _ => {}
         }
+        self.mapping.write_register(register, value);
+        self.pass_on_ram_switch();
     }
 
-    /// What outlasts power-off, as a save file holds it, or `None` if nothing does.
-    pub fn battery_contents(&self) -> Option<Vec<u8>> {
-        match &self.save {
-            SaveChip::Ram(ram) if ram.layout.battery => Some(ram.contents()),
-            SaveChip::Eeprom(board) => Some(board.chip.contents()),
-            _ => None,
+    /// Only the EverDrive looks at the high byte.
+    pub fn write_register_word(&mut self, address: u32, value: u16) {
+        let is_control = self.is_everdrive && address as u8 == 0xF0;
+        if !(is_control && self.mapping.write_everdrive_control(value)) {
+            self.write_register(address, value as u8);
         }
     }
 
-    /// Fills the save chip from a file without a header, however that arranges the bytes.
-    pub fn load_battery(&mut self, file: &[u8]) -> SaveFileFit {
-        match &mut self.save {
-            SaveChip::Ram(ram) if ram.layout.battery => ram.load(file),
-            SaveChip::Eeprom(board) => board.chip.load(file),
-            _ => SaveFileFit::Unrecognised,
+    fn pass_on_ram_switch(&mut self) {
+        if let SaveChip::Ram(ram) = &mut self.save {
+            ram.follow_mapper(self.mapping.enables_ram);
         }
     }
 
-    /// Fills the save chip from its own bytes, without gaps. `None` if the RAM is word-wide.
-    pub(crate) fn load_packed_battery(&mut self, bytes: &[u8]) -> Option<SaveFileFit> {
-        match &mut self.save {
-            SaveChip::Ram(ram) if ram.layout.battery => ram.load_packed(bytes),
-            _ => Some(self.load_battery(bytes)),
-        }
-    }
-
-    /// Whether what was loaded could be a packed save, which only a header would have shown.
-    pub(crate) fn may_have_misread_battery(&self) -> bool {
-        matches!(&self.save, SaveChip::Ram(ram) if ram.may_be_misread())
-    }
-
-    /// Rises whenever the game changes a byte of [`Self::battery_contents`].
-    pub fn battery_write_count(&self) -> u64 {
-        match &self.save {
-            SaveChip::Ram(ram) if ram.layout.battery => ram.cells.changes(),
-            SaveChip::Eeprom(board) => board.chip.cells.changes(),
-            _ => 0,
+    /// What players 3 and 4 hold, on a J-Cart. Any other cartridge ignores it.
+    pub fn set_j_cart_buttons(&mut self, buttons: [Buttons; 2]) {
+        if let Some(sockets) = &mut self.j_cart {
+            sockets.buttons = buttons;
         }
     }
 }

@@ -18,8 +18,8 @@ pub struct Rom {
 impl Rom {
     /// Any bytes will do: what a short image lacks of the header counts as blank.
     pub fn new(mut bytes: Vec<u8>) -> Self {
-        let header = Arc::new(Header::parse(&bytes));
         let crc = crc32fast::hash(&bytes);
+        let header = Arc::new(Header::parse(&bytes, crc));
         bytes.resize(bytes.len().next_multiple_of(2), super::BLANK);
         Self { bytes: bytes.into(), header, crc }
     }

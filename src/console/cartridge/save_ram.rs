@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use super::save_file::{Arrangement, is_padding, used_length};
-use super::{SAVE_START, SaveFileFit};
+use super::{BLANK, SAVE_START, SaveFileFit};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -69,36 +69,74 @@ impl fmt::Display for SaveRamLayout {
     }
 }
 
+/// What switches the RAM in and out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum RamSwitch {
+    /// Sega's register. The RAM starts on, unless it would hide some of the ROM.
+    #[default]
+    Usual,
+    /// Sega's register.
+    StartsOff,
+    AlwaysOn,
+    ByMapper,
+}
+
+/// What no header can say of the RAM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct RamWiring {
+    pub(super) switch: RamSwitch,
+    /// The last address of the window's mirrors.
+    pub(super) repeats_to: Option<u32>,
+    pub(super) starts_as_zeros: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct SaveRam {
     pub(super) layout: SaveRamLayout,
+    pub(super) wiring: RamWiring,
     /// Indexed by the offset in the window, so the lane without a chip stays blank.
     pub(super) cells: Cells,
-    /// ROM at the same addresses shows until the game switches the RAM in.
-    pub(super) shares_addresses_with_rom: bool,
+    pub(super) starts_mapped: bool,
     pub(super) mapped: bool,
     pub(super) write_protected: bool,
 }
 
 impl SaveRam {
-    pub(super) fn new(layout: SaveRamLayout, rom_length: usize) -> Self {
-        let shares_addresses_with_rom = rom_length > layout.window_start() as usize;
-        Self {
-            layout,
-            cells: Cells::default(),
-            shares_addresses_with_rom,
-            mapped: !shares_addresses_with_rom,
-            write_protected: false,
+    pub(super) fn new(layout: SaveRamLayout, wiring: RamWiring, rom_length: usize) -> Self {
+        let mapped = match wiring.switch {
+            RamSwitch::Usual => rom_length <= layout.window_start() as usize,
+            RamSwitch::AlwaysOn => true,
+            RamSwitch::StartsOff | RamSwitch::ByMapper => false,
+        };
+        let mut cells = Cells::default();
+        if wiring.starts_as_zeros {
+            let fresh = |at| if layout.lanes.hold(at) { 0 } else { BLANK };
+            cells.load(&(0..layout.window_length()).map(fresh).collect::<Vec<_>>());
         }
+        Self { layout, wiring, cells, starts_mapped: mapped, mapped, write_protected: false }
     }
 
     pub(super) fn reset(&mut self) {
-        self.write_control(u8::from(!self.shares_addresses_with_rom));
+        (self.mapped, self.write_protected) = (self.starts_mapped, false);
+    }
+
+    pub(super) fn has_register(&self) -> bool {
+        matches!(self.wiring.switch, RamSwitch::Usual | RamSwitch::StartsOff)
     }
 
     pub(super) fn write_control(&mut self, value: u8) {
-        self.mapped = value & 1 != 0;
-        self.write_protected = value & 2 != 0;
+        if self.has_register() {
+            self.mapped = value & 1 != 0;
+            self.write_protected = value & 2 != 0;
+        }
+    }
+
+    pub(super) fn follow_mapper(&mut self, is_enabled: bool) {
+        if self.wiring.switch == RamSwitch::ByMapper {
+            self.mapped = is_enabled;
+        }
     }
 
     /// The lowest address at which it now hides the ROM.
@@ -108,7 +146,9 @@ impl SaveRam {
 
     fn offset(&self, address: u32) -> Option<usize> {
         let offset = address.checked_sub(self.mapped_from()?)? as usize;
-        (offset < self.layout.window_length()).then_some(offset)
+        let length = self.layout.window_length();
+        let is_mirror = self.wiring.repeats_to.is_some_and(|end| address <= end);
+        (offset < length || is_mirror).then(|| offset % length)
     }
 
     pub(super) fn read_word(&self, address: u32) -> Option<u16> {

@@ -77,11 +77,11 @@ impl Buttons {
         Self(self.0 & other.0)
     }
 
-    pub(super) fn from_bits(bits: u16) -> Self {
+    pub(in crate::console) fn from_bits(bits: u16) -> Self {
         Self(bits)
     }
 
-    pub(super) fn bits(self) -> u16 {
+    pub(in crate::console) fn bits(self) -> u16 {
         self.0
     }
 }

@@ -11,6 +11,7 @@ mod tests;
 
 pub use buttons::Buttons;
 pub use pad::PadKind;
+pub(super) use pad::three_button_pins;
 
 use super::clock::MasterClock;
 use super::region::Region;

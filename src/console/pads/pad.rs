@@ -104,3 +104,8 @@ impl Pad {
         !low_pins & 0x3F
     }
 }
+
+/// The pins of a three-button pad in a socket that always drives TH, so that time plays no part.
+pub(in crate::console) fn three_button_pins(buttons: Buttons, th_high: bool) -> u8 {
+    Pad { buttons, select_high: th_high, ..Pad::new(PadKind::ThreeButton) }.pins(MasterClock(0))
+}

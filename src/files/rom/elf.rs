@@ -1,7 +1,7 @@
 //! The ROM image inside a linked ELF: its loadable segments, at their load addresses.
 
 use super::error::Refusal;
-use super::identify::{is_signed, refuse_32x, vector_table_score};
+use super::identify::{is_signed, is_tiny_program, refuse_32x, vector_table_score};
 use crate::console::cartridge::{HEADER_END, MAX_ROM_LENGTH};
 use object::BigEndian;
 use object::elf::{FileHeader32, PT_LOAD};
@@ -23,8 +23,12 @@ pub(super) fn rom_image(file: &[u8]) -> Result<Vec<u8>, Refusal> {
     for (address, bytes) in segments {
         image[address as usize..][..bytes.len()].copy_from_slice(bytes);
     }
-    let is_program = is_signed(&image) || vector_table_score(&image, length).is_some();
-    if image.len() < HEADER_END || !is_program {
+    let is_program = if image.len() < HEADER_END {
+        is_tiny_program(&image)
+    } else {
+        is_signed(&image) || vector_table_score(&image, length).is_some()
+    };
+    if !is_program {
         return Err(Refusal::ElfWithoutRom);
     }
     refuse_32x(&image)?;

@@ -30,7 +30,7 @@ pub(super) enum Refusal {
     #[error("the file is empty; build or copy the ROM again")]
     Empty,
     #[error(
-        "the file is too short: {0} bytes, and a ROM's header alone is 512; build or copy it again"
+        "the file is too short: {0} bytes, with neither a ROM's header nor vectors that lead to code within it; build or copy it again"
     )]
     TooShort(u64),
     #[error(
@@ -51,6 +51,14 @@ pub(super) enum Refusal {
         "this is a {0} image; only Mega Drive cartridges run here, so use an emulator of that system"
     )]
     OtherSystem(&'static str),
+    #[error("{game} needs {hardware}, which is not emulated; use an emulator that has it")]
+    NeedsHardware { game: &'static str, hardware: String },
+    #[error("this cartridge has no slot for another; --lock-on goes with Sonic & Knuckles")]
+    NoLockOnSlot,
+    #[error(
+        "this dump lacks the 256 KiB patch that Sonic 2 needs; append the patch ROM to it, or open a dump of all three"
+    )]
+    NoLockOnPatch,
     #[error("this is a {0} archive, which cannot be opened from here; unpack it first")]
     OtherArchive(&'static str),
     #[error("this ELF is for another processor; open the one built for the 68000")]

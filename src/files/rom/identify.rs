@@ -29,7 +29,9 @@ pub(super) fn identify(head: &[u8], length: u64) -> Result<RomFormat, Refusal> {
         return Err(Refusal::Text);
     }
     if head.len() < HEADER_END {
-        return Err(Refusal::TooShort(length));
+        let is_program = |layout: &Layout| is_tiny_program(&layout.decode(head.to_vec()));
+        let layout = [Layout::Plain, Layout::ByteSwapped].into_iter().find(is_program);
+        return layout.map(RomFormat::Dump).ok_or(Refusal::TooShort(length));
     }
     let layout = identify_dump(head, length);
     let header_length = layout.as_ref().map_or(0, |layout| layout.header_length());
@@ -102,6 +104,15 @@ fn identify_dump(head: &[u8], length: u64) -> Result<Layout, Refusal> {
 
 pub(super) fn is_signed(image: &[u8]) -> bool {
     holds(image, 0x100, b"SEGA") || holds(image, 0x100, b" SEGA")
+}
+
+/// A size-coded demo has no room for a header. Its code follows the two vectors that a reset reads.
+pub(super) fn is_tiny_program(image: &[u8]) -> bool {
+    let [stack, entry, ..] = *image.as_chunks().0 else { return false };
+    let [stack, entry] = [stack, entry].map(u32::from_be_bytes);
+    let entry = Address::new(entry).get() as usize;
+    let stack_works = stack & 1 == 0 && Address::new(stack.wrapping_sub(2)).in_work_ram().is_some();
+    entry & 1 == 0 && entry + 2 <= image.len() && (is_signed(image) || stack_works && entry >= 8)
 }
 
 fn is_master_system(head: &[u8]) -> bool {

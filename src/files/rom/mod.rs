@@ -6,8 +6,10 @@ mod elf;
 mod error;
 mod identify;
 mod layout;
+mod lock_on;
 
 pub use error::RomError;
+pub(crate) use lock_on::lock_on;
 
 use crate::console::cartridge::Rom;
 use error::Refusal;
@@ -73,7 +75,8 @@ pub(super) fn resemblance(path: &Path) -> Option<Resemblance> {
         Ok(LoadedRom { rom, zip_entry: None, .. }) if !identify::is_signed(rom.bytes()) => {
             Some(Resemblance::ByVectors)
         }
-        Ok(_) | Err(Refusal::OtherSystem(_) | Refusal::OtherArchive(_)) => {
+        Ok(_)
+        | Err(Refusal::OtherSystem(_) | Refusal::NeedsHardware { .. } | Refusal::OtherArchive(_)) => {
             Some(Resemblance::BySignature)
         }
         Err(_) => None,
@@ -111,5 +114,10 @@ fn decode(format: RomFormat, file: Vec<u8>) -> Result<LoadedRom, Refusal> {
         RomFormat::Dump(layout) => (layout.decode(file), None),
         RomFormat::Elf => (elf::rom_image(&file)?, Some(file)),
     };
-    Ok(LoadedRom { rom: Rom::new(image), format, elf, zip_entry: None })
+    let rom = Rom::new(image);
+    let facts = &rom.header().facts;
+    if let (Some(game), Some(hardware)) = (facts.name, facts.needs.clone()) {
+        return Err(Refusal::NeedsHardware { game, hardware });
+    }
+    Ok(LoadedRom { rom, format, elf, zip_entry: None })
 }

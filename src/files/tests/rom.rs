@@ -100,6 +100,16 @@ fn any_length_from_the_header_to_the_limit_loads() {
 }
 
 #[test]
+fn a_program_may_be_shorter_than_a_header() {
+    let image = [0, 0xFF, 0xFE, 0, 0, 0, 0, 8, 0x60, 0xFE];
+    for file in [image.to_vec(), swapped(&image), zipped(&[("a", &image), ("b", &[0; 10])])] {
+        assert_eq!(load_rom_from_bytes("game", &file).unwrap().rom.bytes(), image);
+    }
+    assert_refused(&image[..8], "8 bytes");
+    assert_refused(&[0; 300], "300 bytes");
+}
+
+#[test]
 fn what_is_not_a_rom_is_named() {
     let utf16: Vec<u8> =
         "\u{FEFF}hi".repeat(300).encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -116,6 +126,9 @@ fn what_is_not_a_rom_is_named() {
     assert_refused(&blank().with(0x7FF0, b"TMR SEGA").0, "Master System");
     assert_refused(&game().with(0x3C0, b"MARS CHECK MODE").0, "32X");
     every_form(&game().with(0x100, b"SEGA 32X").0).iter().for_each(|it| assert_refused(it, "32X"));
+    assert_refused(&game().with(0x180, b"GM MK-1229 -00").0, "Virtua Racing needs the SVP");
+    assert_refused(&zipped(&[("a", &game().with(0x1C8, b"SV").0)]), "SVP");
+    assert_refused(&game().with(0x100, b"SEGA PICO      ").0, "Sega Pico");
     assert_refused(b"7z\xBC\xAF\x27\x1C", "7z");
     assert_refused(&elf(&game().0)[..0x1000], "cut short");
     assert_refused(&elf(&blank().0), "holds no ROM");
@@ -178,7 +191,7 @@ fn damaged_files_load_or_are_refused_in_one_line() {
         }
         match load_rom_from_bytes("game.bin", &file) {
             Ok(loaded) => {
-                assert!((0x200..=32 * MIB).contains(&loaded.rom.bytes().len()));
+                assert!((8..=32 * MIB).contains(&loaded.rom.bytes().len()));
                 loads += 1;
             }
             Err(_) => assert_refused(&file, ""),

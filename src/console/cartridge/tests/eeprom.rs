@@ -101,6 +101,8 @@ fn every_board_writes_and_reads_back() {
         (with_serial("T-81406"), late_acclaim, 1, 512, 16),
         (with_serial("T-81576"), late_acclaim, 2, 8192, 64),
         (with_serial("T-120096"), codemasters, 1, 2048, 16),
+        (with_serial("").with(0x18E, &[0x2C, 0x41]), codemasters, 1, 2048, 16),
+        (with_serial("").with(0x18E, &[0xCE, 0xE0]), codemasters, 1, 1024, 16),
     ] {
         let mut master = Master::new(image, pins, address_bytes);
         if pins == late_acclaim {
@@ -131,4 +133,28 @@ fn a_padded_save_loads_and_a_foreign_one_does_not() {
 fn a_hack_that_declares_ram_gets_ram() {
     let (rom, _) = with_serial("T-12046").with_save(0xF8, 0x20_0001, 0x20_3FFF).insert();
     assert!(matches!(rom.header().save, Save::Ram(_)));
+}
+
+#[test]
+fn an_spi_eeprom_is_written_only_when_enabled() {
+    let (rom, mut cartridge) = with_serial("T-574023").insert();
+    let mut exchange = |bytes: &[u8]| {
+        let mut last = 0;
+        for bit in bytes.iter().flat_map(|byte| (0..8).rev().map(move |number| byte >> number & 1))
+        {
+            cartridge.write_register(0xA1_3009, 0b0100 | bit);
+            cartridge.write_register(0xA1_3009, 0b0110 | bit);
+            last = last << 1 | cartridge.read_register(&rom, 0xA1_300B).unwrap();
+            cartridge = super::through_a_state(&cartridge, &rom);
+        }
+        cartridge.write_register(0xA1_3009, 0b1100);
+        last
+    };
+    exchange(&[6]);
+    assert_eq!(exchange(&[5, 0]) & 0xFF, 2);
+    exchange(&[2, 0x01, 0x20, 0x12, 0x34]);
+    // A write disables the next.
+    exchange(&[2, 0x01, 0x20, 0x56]);
+    assert_eq!(exchange(&[3, 0x01, 0x20, 0, 0]), 0x1234);
+    assert_eq!(cartridge.battery_contents().unwrap()[0x120..0x123], [0x12, 0x34, 0xFF]);
 }

@@ -1,10 +1,14 @@
 //! Cartridges made up for tests, here and in `files`.
 
 mod eeprom;
+mod flash;
+mod games;
 mod header;
+mod mappers;
 mod memory_map;
 
 use super::{Cartridge, Rom};
+use crate::console::description::Reader;
 
 /// A ROM image under construction.
 #[derive(Clone)]
@@ -35,9 +39,29 @@ impl Image {
             .with(0x1B8, &end.to_be_bytes())
     }
 
+    pub(crate) fn with_serial(self, serial: &str) -> Self {
+        self.with(0x183, serial.as_bytes())
+    }
+
+    pub(crate) fn with_flash(self, start: u32, end: u32) -> Self {
+        self.with_save(0, start, end).with(0x1B0, b"FL")
+    }
+
+    /// The header's checksum, and what the ROM really sums to.
+    pub(crate) fn with_checksums(self, stated: u16, sum: u16) -> Self {
+        let image = self.with(0x18E, &stated.to_be_bytes()).with(0x3FE, &[0, 0]);
+        let missing = sum.wrapping_sub(Rom::new(image.0.clone()).header().computed_checksum);
+        image.with(0x3FE, &missing.to_be_bytes())
+    }
+
     pub(crate) fn insert(self) -> (Rom, Cartridge) {
         let rom = Rom::new(self.0);
         let cartridge = Cartridge::new(&rom);
         (rom, cartridge)
     }
+}
+
+/// What a save state gives back.
+fn through_a_state(cartridge: &Cartridge, rom: &Rom) -> Cartridge {
+    Cartridge::from_description(&Reader::new(&cartridge.describe().into()), rom).unwrap()
 }

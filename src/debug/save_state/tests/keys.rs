@@ -2,6 +2,7 @@
 
 use super::program::Program;
 use super::*;
+use crate::console::cartridge::tests::Image;
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{Note, NoteKind, Span};
 use std::collections::BTreeSet;
@@ -46,6 +47,28 @@ fn state_with_posted_writes() -> SaveState {
     play.save_state()
 }
 
+/// One for each part of a cartridge that no fixture has.
+fn states_of_rare_boards() -> [SaveState; 5] {
+    let mut program = Program::with_display();
+    let rom = program.write_word(0xA1_30F0, 0xA000).write_word(0x8_0000, 1).hang().rom();
+    let mut bytes = rom.bytes().to_vec();
+    bytes.resize(bytes.len().max(0x400), 0);
+    let blank = || Image::new(0x400);
+    [
+        Image(bytes).with(0x100, b"SEGA SSF"),
+        blank().with_serial("T-120066"),
+        blank().with_serial("T-574023"),
+        blank().with_flash(0x3F_0000, 0x3F_FFFF),
+        blank().with_checksums(0, 0x507C),
+    ]
+    .map(|Image(image)| {
+        let rom = Rom::new(image);
+        let mut play = begin(&rom, usual_start(&rom));
+        play.run_frames(1);
+        play.save_state()
+    })
+}
+
 #[test]
 fn the_keys_are_those_of_the_list() {
     let mut keys = BTreeSet::new();
@@ -61,6 +84,7 @@ fn the_keys_are_those_of_the_list() {
         }
     }
     add_keys(&state_with_posted_writes(), &mut keys);
+    states_of_rare_boards().iter().for_each(|state| add_keys(state, &mut keys));
 
     let list = String::from_utf8(fixture_file("keys.txt")).unwrap();
     let listed: BTreeSet<_> = list.lines().map(str::to_owned).collect();

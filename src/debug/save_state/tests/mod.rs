@@ -78,7 +78,7 @@ fn star_catcher() -> Rom {
 }
 
 fn usual_start(rom: &Rom) -> Start {
-    Start::new(Model::new(rom.header().preferred_region()))
+    Start::new(Model::for_rom(rom))
 }
 
 fn begin(rom: &Rom, start: Start) -> Play {
