@@ -117,7 +117,7 @@ impl Protection {
             7 if registers[ENABLE] & 0x80 != 0 => {
                 let (left, right) = (registers[LEFT], registers[RIGHT]);
                 let value = if registers[CONTROL] & 0x40 != 0 { left & right } else { !left };
-                if word % 2 == 0 { value } else { value & 0x7F }
+                if word & 1 == 0 { value } else { value & 0x7F }
             }
             _ => 0,
         };
