@@ -99,13 +99,13 @@ pub struct Emulator {
 }
 
 impl Emulator {
-    /// Opens a ROM, an ELF, a zip or an SGDK project's folder, with the symbols and the profile
-    /// that lie beside it. No battery save is read or written.
+    /// Opens a ROM, an ELF, a zip or an SGDK project's folder, with the symbols, the profile and the
+    /// patch that lie beside it. A patch is named among the warnings. No battery save is read or written.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let files = GameFiles { rom: Some(path.as_ref().into()), ..GameFiles::default() };
         let game = Game::open(&files).map_err(Error::of)?;
         let start = Start::new(Model::for_rom(&game.rom));
-        let opening_warnings = game.warnings();
+        let opening_warnings = game.patch_notice.iter().cloned().chain(game.warnings()).collect();
         let inspector = Inspector::new(game, start, None).map_err(Error::of)?;
         Ok(Self { inspector, held: Default::default(), opening_warnings })
     }

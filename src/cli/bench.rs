@@ -78,11 +78,7 @@ impl Bench {
         let options = &self.options;
         let rom = self.rom.as_deref();
         let is_inspected = self.inspect || self.time_travel;
-        let game = if is_inspected {
-            options.symbols.open(rom)?
-        } else {
-            options.symbols.open_bare(rom)?
-        };
+        let game = if is_inspected { options.open(rom)? } else { options.open_bare(rom)? };
         let start = options.start(&game)?;
         let mut inspector = match is_inspected {
             true => Inspector::new(game, start, Some(options.history_bytes()))?,

@@ -111,9 +111,9 @@ impl Explore {
         options.symbols.is_interactive = true;
         // No one of its thousands of plays has the save that the user would want kept.
         options.sram_copy = options.sram_copy.or(options.sram.take());
-        let game = options.symbols.open(self.rom.as_deref())?;
+        let game = options.open(self.rom.as_deref())?;
         check_allowances(&self.allow, &game)?;
-        let files = options.symbols.files(self.rom.as_deref());
+        let files = options.files(self.rom.as_deref());
         Ok(Origin { start: options.start(&game)?, game, files, state_path: options.load_state })
     }
 

@@ -1,7 +1,7 @@
 //! `info`: what a ROM says of itself, and what was found beside it.
 
 use super::Verdict;
-use super::options::SymbolOptions;
+use super::options::{SymbolOptions, announce};
 use crate::console::Model;
 use crate::console::address::Address;
 use crate::engine::Game;
@@ -31,7 +31,7 @@ pub(super) struct Info {
 
 impl Info {
     pub fn run(self) -> Result<Verdict> {
-        let game = self.symbols.open(self.rom.as_deref())?;
+        let game = Game::open(&self.symbols.files(self.rom.as_deref())).inspect(announce)?;
         let mut out = terminal::output();
         if self.json {
             writeln!(out, "{}", as_json(&game))?;
@@ -92,6 +92,11 @@ fn as_json(game: &Game) -> serde_json::Value {
         "title": header.title(),
         "size": header.size,
         "crc": game.rom.crc(),
+        "patch": game.patch.is_some().then(|| json!({
+            "file": text(&game.patch),
+            "unpatched_size": game.unpatched.header().size,
+            "unpatched_crc": game.unpatched.crc(),
+        })),
         "region": header.preferred_region(),
         "mapper": header.mapper,
         "save": header.save,
@@ -160,8 +165,11 @@ fn as_lines(game: &Game) -> Vec<(&'static str, String)> {
         (None, true) => "as the profile says".into(),
         (None, false) => "not found".into(),
     };
+    let patch = (game.patch.as_ref())
+        .map(|path| format!("{}, on a ROM with CRC {:08X}", path.display(), game.unpatched.crc()));
     let of_header = [
         ("File", format!("{} ({})", game.name(), game.format)),
+        ("Patch", patch.unwrap_or_default()),
         ("Title", header.title().into()),
         ("System", header.system.clone()),
         ("Copyright", header.copyright.clone()),

@@ -18,7 +18,7 @@ pub(super) struct LoggedPlay {
 impl LoggedPlay {
     /// The game at its start, and the frames that it is to play.
     pub fn open(&self, rom: Option<&Path>) -> Result<(Inspector, u64)> {
-        let game = self.options.symbols.open(rom)?;
+        let game = self.options.open(rom)?;
         let start = self.options.start(&game)?;
         let recorded_end = start.recording.as_ref().map_or(0, |recording| recording.frames.end);
         let mut inspector = Inspector::new(game, start, None)?;

@@ -2,6 +2,7 @@
 
 mod actors_report;
 mod bench;
+mod cheats;
 mod check;
 mod code_log;
 mod completions;
@@ -76,6 +77,7 @@ enum Command {
     Explore(explore::Explore),
     Test(test::Test),
     Diff(diff::Diff),
+    Cheats(cheats::Cheats),
     Gdb(serve::Gdb),
     Dap(serve::Dap),
     Bench(bench::Bench),
@@ -129,6 +131,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Explore(command) => command.run(),
         Command::Test(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::Cheats(command) => command.run(),
         Command::Gdb(command) => command.run(),
         Command::Dap(command) => command.run(),
         Command::Bench(command) => command.run(),

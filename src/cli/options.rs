@@ -2,6 +2,7 @@
 
 use super::output::Destinations;
 use crate::console::Model;
+use crate::console::cartridge::CheatCode;
 use crate::console::pads::PadKind;
 use crate::console::region::Region;
 use crate::debug::actions::Press;
@@ -9,11 +10,11 @@ use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::{Game, GameFiles};
-use crate::files::FileKind;
+use crate::files::{CheatList, FileKind, PatchChoice, PlayedRom};
 use crate::inspector::Inspector;
 use crate::inspector::checks::Allowance;
 use crate::symbols::expression::Scalars;
-use crate::terminal::warn;
+use crate::terminal::{tell, warn};
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -34,6 +35,38 @@ enum PadName {
 }
 
 #[derive(Args, Clone)]
+#[command(next_help_heading = "Cartridge")]
+pub(super) struct CartridgeOptions {
+    /// An IPS or BPS patch, applied in memory [default: NAME.ips or NAME.bps beside the ROM]
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    /// Leave out the patch that lies beside the ROM
+    #[arg(long, conflicts_with = "patch")]
+    no_patch: bool,
+    /// A second cartridge, to plug into Sonic & Knuckles
+    #[arg(long, value_name = "FILE")]
+    lock_on: Option<PathBuf>,
+}
+
+impl CartridgeOptions {
+    pub fn files(&self, rom: Option<&Path>) -> GameFiles {
+        let unnamed = if self.no_patch { PatchChoice::None } else { PatchChoice::Beside };
+        GameFiles {
+            rom: rom.map(Into::into),
+            lock_on: self.lock_on.clone(),
+            patch: self.patch.clone().map_or(unnamed, PatchChoice::File),
+            ..GameFiles::default()
+        }
+    }
+}
+
+/// Prints what there is to say of a game that has just been opened.
+pub(super) fn announce(game: &Game) {
+    game.patch_notice.iter().for_each(tell);
+    game.warnings().iter().for_each(warn);
+}
+
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Symbols")]
 pub(super) struct SymbolOptions {
     /// An ELF, symbol.txt or assembler's file [default: found beside the ROM]
@@ -45,9 +78,8 @@ pub(super) struct SymbolOptions {
     /// The game's C source, for types and actors [default: the project folder that holds the ROM]
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
-    /// A second cartridge, to plug into Sonic & Knuckles
-    #[arg(long, value_name = "FILE", help_heading = "Cartridge")]
-    lock_on: Option<PathBuf>,
+    #[command(flatten)]
+    cartridge: CartridgeOptions,
     /// A window and an editor have no scripts to keep working, so they read every value by its type.
     #[arg(skip)]
     pub is_interactive: bool,
@@ -60,8 +92,6 @@ impl SymbolOptions {
 
     pub fn files(&self, rom: Option<&Path>) -> GameFiles {
         GameFiles {
-            rom: rom.map(Into::into),
-            lock_on: self.lock_on.clone(),
             symbols: self.symbols.clone(),
             profile: self.profile.clone(),
             source: self.source.clone(),
@@ -70,17 +100,8 @@ impl SymbolOptions {
             } else {
                 Scalars::Raw
             },
+            ..self.cartridge.files(rom)
         }
-    }
-
-    /// Prints the game's warnings.
-    pub fn open(&self, rom: Option<&Path>) -> Result<Game> {
-        Game::open(&self.files(rom)).inspect(|game| game.warnings().iter().for_each(warn))
-    }
-
-    /// As [`Self::open`], for a run that nobody looks into.
-    pub fn open_bare(&self, rom: Option<&Path>) -> Result<Game> {
-        Game::open_bare(&self.files(rom)).inspect(|game| game.warnings().iter().for_each(warn))
     }
 }
 
@@ -111,6 +132,12 @@ pub(super) struct PlayOptions {
     /// Fill work RAM with noise from this seed, instead of zeros
     #[arg(long, value_name = "N")]
     ram_seed: Option<u64>,
+    /// A Game Genie or Action Replay code, several joined by +, or a saved cheat's name; repeatable
+    #[arg(long, value_name = "CODE")]
+    cheat: Vec<String>,
+    /// Leave out the saved cheats that are on, with which a window starts
+    #[arg(long)]
+    no_cheats: bool,
     /// The battery save [default: NAME.srm beside the ROM in a window, none without]
     #[arg(long, value_name = "FILE")]
     pub sram: Option<PathBuf>,
@@ -125,6 +152,32 @@ pub(super) struct PlayOptions {
 }
 
 impl PlayOptions {
+    /// Unless the user chose the patch, a state or a recording does.
+    pub fn files(&self, rom: Option<&Path>) -> GameFiles {
+        let mut files = self.symbols.files(rom);
+        // A pipe can be read only once.
+        let as_in = |path: &Option<PathBuf>, read: fn(&Path) -> Option<PlayedRom>| {
+            let path = path.as_ref().filter(|path| path.is_file())?;
+            Some(PatchChoice::AsIn(path.clone(), read(path)?))
+        };
+        if files.patch == PatchChoice::Beside {
+            files.patch = as_in(&self.load_state, SaveState::played_rom)
+                .or_else(|| as_in(&self.input, Recording::played_rom))
+                .unwrap_or_default();
+        }
+        files
+    }
+
+    /// Prints the game's warnings.
+    pub fn open(&self, rom: Option<&Path>) -> Result<Game> {
+        Game::open(&self.files(rom)).inspect(announce)
+    }
+
+    /// As [`Self::open`], for a run that nobody looks into.
+    pub fn open_bare(&self, rom: Option<&Path>) -> Result<Game> {
+        Game::open_bare(&self.files(rom)).inspect(announce)
+    }
+
     pub fn history_bytes(&self) -> usize {
         self.history.saturating_mul(1 << 20)
     }
@@ -140,7 +193,7 @@ impl PlayOptions {
         frame: u64,
         history_bytes: Option<usize>,
     ) -> Result<Inspector> {
-        let game = self.symbols.open(rom)?;
+        let game = self.open(rom)?;
         let start = self.start(&game)?;
         let mut inspector = Inspector::new(game, start, history_bytes)?;
         inspector.play.set_outputs(false, false);
@@ -162,8 +215,8 @@ impl PlayOptions {
             "--load-state: a state belongs to one build; use --input instead"
         );
         ensure!(self.sram.is_none(), "--sram: both builds would write it; use --sram-copy instead");
-        let old = self.symbols.open(Some(old))?;
-        let new = self.symbols.open(Some(new))?;
+        let old = self.open(Some(old))?;
+        let new = self.open(Some(new))?;
         let start = self.start_from(&old, Builds::Any).or_else(|_| self.start(&new))?;
         Ok([Inspector::new(old, start.clone(), None)?, Inspector::new(new, start, None)?])
     }
@@ -181,9 +234,13 @@ impl PlayOptions {
         self.start_from(game, Builds::ThisOne)
     }
 
-    /// In a window the game saves beside its ROM, unless it started from a copy.
+    /// In a window the game saves beside its ROM, unless it started from a copy. It has its saved cheats
+    /// too, unless a state or a recording says which are on.
     pub fn start_in_window(&self, game: &Game) -> Result<Start> {
-        let start = self.start(game)?;
+        let mut start = self.start(game)?;
+        if !self.no_cheats && self.input.is_none() && self.load_state.is_none() {
+            start.cheats.splice(..0, game.saved_cheats().map_err(warn).unwrap_or_default());
+        }
         let usual = game.default_battery_path().filter(|_| self.sram_copy.is_none());
         Ok(Start { battery: start.battery.or(usual), ..start })
     }
@@ -222,7 +279,9 @@ impl PlayOptions {
         }
         let presses = self.press.clone();
         let battery = self.sram.clone();
-        Start { presses, recording, state, battery, ..Start::new(model) }
+        let cheats = self.cheat.iter().map(|text| codes_of_cheat(text, game));
+        let cheats = cheats.collect::<Result<Vec<_>>>()?.concat();
+        Start { presses, recording, state, battery, cheats, ..Start::new(model) }
             .with_copy_of_save(self.sram_copy.as_deref())
     }
 
@@ -247,6 +306,20 @@ impl PlayOptions {
             ram_seed: self.ram_seed.or(model.ram_seed),
         }
     }
+}
+
+/// A saved name comes first, since one of eight letters may also spell a code.
+fn codes_of_cheat(text: &str, game: &Game) -> Result<Vec<CheatCode>> {
+    let list = game.cheat_list_path().map(|path| CheatList::read(&path)).transpose();
+    if let Some(cheat) = list.iter().flatten().find_map(|list| list.named(text)) {
+        return Ok(cheat.codes.clone());
+    }
+    CheatCode::parse_for(text, &game.rom).or_else(|cause| match list? {
+        Some(list) if !list.cheats.is_empty() => {
+            bail!("--cheat: {cause}, or give a name that `megascope cheats` lists")
+        }
+        _ => bail!("--cheat: {cause}"),
+    })
 }
 
 /// The last frame of `--frame N [--to M]`.

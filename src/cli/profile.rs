@@ -1,5 +1,6 @@
 //! `profile`: drafts a profile from all that is guessed of a game.
 
+use super::options::{CartridgeOptions, announce};
 use super::{Verdict, output};
 use crate::engine::profile::draft::draft;
 use crate::engine::{Game, GameFiles};
@@ -23,17 +24,18 @@ pub(super) struct DraftProfile {
     /// Write a new file, instead of printing
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    cartridge: CartridgeOptions,
 }
 
 impl DraftProfile {
     pub fn run(self) -> Result<Verdict> {
         let game = Game::open_with_symbols(&GameFiles {
-            rom: self.rom,
             symbols: self.symbols,
             source: self.source,
-            ..GameFiles::default()
+            ..self.cartridge.files(self.rom.as_deref())
         })?;
-        game.warnings().iter().for_each(terminal::warn);
+        announce(&game);
         let text = draft(game.rom.bytes(), game.symbols.clone())?;
         match self.output {
             Some(path) => {

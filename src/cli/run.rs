@@ -87,8 +87,7 @@ impl Run {
             || self.edits.are_given()
             || options.symbols.are_given()
             || self.outputs.save_state.is_some();
-        let game =
-            if is_inspected { options.symbols.open(rom) } else { options.symbols.open_bare(rom) }?;
+        let game = if is_inspected { options.open(rom) } else { options.open_bare(rom) }?;
         let start =
             if self.headless { options.start(&game) } else { options.start_in_window(&game) }?;
         let mut destinations = options.destinations(&[&game]);

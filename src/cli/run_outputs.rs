@@ -1,7 +1,7 @@
 //! The files that `run` is asked to write.
 
 use super::output::{Destinations, WavFile, write_file};
-use crate::files::{FileKind, is_same_place, png_of};
+use crate::files::{FileKind, PatchFormat, is_same_place, png_of};
 use crate::inspector::Inspector;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
@@ -30,16 +30,21 @@ pub(super) struct Outputs {
     /// The buttons, resets and edits, as text for --input
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    /// The edits of the cartridge, as a patch whose name ends in .ips or .bps
+    #[arg(long, value_name = "FILE")]
+    pub export_patch: Option<PathBuf>,
 }
 
 impl Outputs {
     pub fn check(&self, mut destinations: Destinations) -> Result<()> {
+        self.export_patch.as_deref().map(PatchFormat::for_output).transpose()?;
         for (path, kind) in [
             (&self.record, FileKind::Recording),
             (&self.save_state, FileKind::State),
             (&self.screenshot, FileKind::Picture),
             (&self.wav, FileKind::Sound),
             (&self.dump_ram, FileKind::RamDump),
+            (&self.export_patch, FileKind::Patch),
         ] {
             let Some(path) = path else { continue };
             destinations.add(path, kind)?;
@@ -82,6 +87,7 @@ impl Outputs {
         let picture = (self.screenshot.as_ref())
             .map(|path| png_of(console.picture()).and_then(|png| write_file(path, &png)));
         let ram = self.dump_ram.as_ref().map(|path| write_file(path, console.work_ram()));
-        [state, picture, ram].into_iter().flatten().collect()
+        let patch = self.export_patch.as_ref().map(|path| inspector.play.export_patch(path));
+        [state, picture, ram, patch].into_iter().flatten().collect()
     }
 }

@@ -79,7 +79,7 @@ struct Served {
 impl Served {
     fn open(rom: Option<PathBuf>, mut options: PlayOptions, is_headless: bool) -> Result<Self> {
         options.symbols.is_interactive = true;
-        let game = options.symbols.open(rom.as_deref())?;
+        let game = options.open(rom.as_deref())?;
         let has_window = cfg!(feature = "desktop") && !is_headless;
         let start = if has_window { options.start_in_window(&game) } else { options.start(&game) }?;
         Ok(Self {

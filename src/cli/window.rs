@@ -43,7 +43,7 @@ pub(super) fn play(
     outputs: desktop::Outputs,
 ) -> (Inspector, anyhow::Result<()>) {
     let source = GameSource {
-        files: play.symbols.files(rom),
+        files: play.files(rom),
         battery: play.sram.clone(),
         battery_copy: play.sram_copy.clone(),
         history_bytes: play.history_bytes(),

@@ -88,7 +88,8 @@ pub struct Console {
 
 impl Console {
     pub fn new(rom: Rom, model: Model) -> Self {
-        let mut cpu = M68k { registers: Registers::default(), bus: Board::new(rom, model) };
+        let bus = Board::new(rom.unaltered(), model);
+        let mut cpu = M68k { registers: Registers::default(), bus };
         cpu.reset();
         Self { cpu }
     }
@@ -238,6 +239,7 @@ impl Console {
 
     /// The state must come from a console with the same ROM.
     pub fn restore(&mut self, state: &State) {
+        self.take_alterations(&state.hardware.cartridge.alterations);
         self.cpu.registers = state.cpu.clone();
         self.cpu.bus.restore(state.hardware.clone());
     }

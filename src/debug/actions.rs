@@ -2,6 +2,7 @@
 
 use super::registers::CpuRegister;
 use crate::console::address::Address;
+use crate::console::cartridge::CheatCode;
 use crate::console::clock::MasterClock;
 use crate::console::pads::{Buttons, PadKind};
 use crate::console::{Console, Space};
@@ -120,12 +121,17 @@ pub(crate) enum Action {
     /// Ends the freeze that starts where this empty patch does.
     Thaw(Patch),
     SetRegister(CpuRegister, u32),
+    /// Changes the ROM's bytes from an offset on.
+    SetRom(u32, Vec<u8>),
+    /// Switches a code on or off.
+    Cheat(CheatCode, bool),
 }
 
 impl Action {
     /// An edit names an address or a register, which another build may use for something else.
+    /// A cheat is the player's choice, and stays as the buttons do.
     pub fn is_edit(&self) -> bool {
-        !matches!(self, Self::Hold(_) | Self::Reset)
+        !matches!(self, Self::Hold(_) | Self::Reset | Self::Cheat(..))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A console and its tracker, moving forward through a log of actions.
 
 use super::actions::{Action, Entry, Moment, Patch};
+use super::registers::CpuRegister;
 use super::tracker::calls::Call;
 use super::tracker::record::FrameRecord;
 use super::tracker::{Events, LogOnly, Probes, Tracked, Tracker};
@@ -181,7 +182,14 @@ impl<P: Probes> Player<P> {
                 self.store(patch);
             }
             Action::Thaw(patch) => self.frozen.retain(|old| !old.starts_with(patch)),
+            Action::SetRom(offset, bytes) => self.alter(|it| it.edit_rom(*offset, bytes)),
+            Action::Cheat(code, is_on) => self.alter(|it| it.switch_cheat(code, *is_on)),
         }
+    }
+
+    fn alter(&mut self, change: impl FnOnce(&mut Console)) {
+        let is_at_power_on = self.moment() == Moment::default();
+        CpuRegister::follow_rom(&mut self.console, is_at_power_on, change);
     }
 
     pub(super) fn act_on_due(
@@ -227,6 +235,9 @@ impl<P: Probes> Player<P> {
             let (stop, watcher_stopped) = self.run_console(pause.min(), watcher.as_deref_mut());
             if self.tracker.marks_writes {
                 self.tracker.written.take_ram(self.console.written_ram());
+            }
+            if stop == Stop::FrameEnded {
+                self.console.store_cheats();
             }
             let is_due = |patch: &&Patch| stop == Stop::FrameEnded || patch.is_in_work_ram();
             self.frozen.iter().filter(is_due).for_each(|patch| patch.store(&mut self.console));

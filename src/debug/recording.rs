@@ -2,12 +2,12 @@
 
 use super::actions::{Action, Entry, Moment, Patch};
 use super::registers::CpuRegister;
-use crate::console::cartridge::Rom;
+use crate::console::cartridge::{CheatCode, Rom};
 use crate::console::clock::MasterClock;
 use crate::console::pads::{Buttons, PadKind};
 use crate::console::region::Region;
 use crate::console::{Console, Model, Space};
-use crate::files::replace_file;
+use crate::files::{PlayedRom, replace_file};
 use crate::text_file;
 use anyhow::{Result, anyhow};
 use std::cell::LazyCell;
@@ -20,6 +20,8 @@ const LARGEST_FILE: u64 = 64 << 20;
 const BATTERY_BYTES_IN_A_LINE: usize = 32;
 const REGIONS: [(&str, Region); 3] = [("us", Region::Us), ("jp", Region::Jp), ("eu", Region::Eu)];
 const PADS: [(&str, PadKind); 2] = [("3", PadKind::ThreeButton), ("6", PadKind::SixButton)];
+/// For what a file's name may hold and a line may not.
+const ESCAPES: [(&str, &str); 4] = [("%", "%25"), ("#", "%23"), ("\n", "%0A"), ("\r", "%0D")];
 const SPACES: [(&str, Space); 5] = [
     ("bus", Space::Bus),
     ("vram", Space::Vram),
@@ -47,10 +49,28 @@ impl fmt::Display for RomIdentity {
     }
 }
 
+/// The cause and the cure, if what was played with one patch or with none meets a ROM with another.
+pub(super) fn patch_mismatch(played: Option<&str>, rom: &Rom) -> Option<String> {
+    match (played, rom.patch_name()) {
+        (None, None) => None,
+        (Some(theirs), None) => Some(format!(
+            "was made with the patch {theirs}; name that with --patch, or in a test with `patch`"
+        )),
+        (None, Some(ours)) => Some(format!(
+            "was made without the patch {ours}; open the ROM with --no-patch, or in a test without `patch`"
+        )),
+        (Some(theirs), Some(ours)) => Some(format!(
+            "was made with the patch {theirs}, and {ours} now gives another ROM; use the ROM and the patch that it was made with"
+        )),
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Recording {
     /// Without it the recording plays on any ROM, such as the game's next build.
     pub rom: Option<RomIdentity>,
+    /// The name of the patch that the ROM had.
+    pub patch: Option<String>,
     pub model: Option<Model>,
     /// They start at 0 unless the recording began at a save state that lacks its inputs.
     pub frames: Range<u64>,
@@ -101,6 +121,7 @@ impl Recording {
         entries.sort_by_key(|entry| entry.moment);
         let mut whole = Self {
             rom: self.rom.clone(),
+            patch: self.patch.clone(),
             model: self.model,
             frames: self.frames.start.min(older.frames.start)
                 ..self.frames.end.max(older.frames.end),
@@ -140,6 +161,16 @@ impl Recording {
         Self::parse(&text, rom, builds).map_err(|(line, cause)| anyhow!("{file}:{line}: {cause}"))
     }
 
+    /// What a file says of its ROM, before there is a ROM to read the rest by.
+    pub fn played_rom(path: &Path) -> Option<PlayedRom> {
+        let text = text_file::read(path, LARGEST_FILE).ok()?;
+        let mut heading = Self::default();
+        for line in text.lines().map(|line| line.split('#').next().unwrap_or_default()) {
+            heading.read_identity(line).ok()?;
+        }
+        Some(PlayedRom { crc: heading.rom.map(|rom| rom.crc), patch: heading.patch })
+    }
+
     /// The error is a line's number, with the cause and the cure.
     pub fn parse(text: &str, rom: &Rom, builds: Builds) -> Result<Self, (usize, String)> {
         let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default());
@@ -156,7 +187,10 @@ impl Recording {
         let mut rom_line = 0;
         let console = LazyCell::new(|| Console::new(rom.clone(), Model::new(Region::Us)));
         for (number, line) in lines.by_ref().take_while(|(_, line)| !is_end(line)) {
-            rom_line = if recording.rom.is_none() { number } else { rom_line };
+            if recording.read_identity(line).map_err(|cause| (number, cause))? {
+                rom_line = if rom_line == 0 { number } else { rom_line };
+                continue;
+            }
             recording.read_line(line, rom).map_err(|cause| (number, cause))?;
             if let Some(Entry { action: Action::Set(patch) | Action::Freeze(patch), .. }) =
                 recording.entries.last()
@@ -182,18 +216,44 @@ impl Recording {
 
     fn check_rom(&self, rom: &Rom, builds: Builds) -> Result<(), String> {
         let ours = RomIdentity::from(rom);
-        let Some(recorded) = self.rom.as_ref().filter(|it| it.crc != ours.crc) else {
-            return Ok(());
+        let lacks_patch = self.patch.is_some() && rom.patch_name().is_none();
+        let of_patch =
+            patch_mismatch(self.patch.as_deref(), rom).map(|it| format!("this recording {it}"));
+        let recorded = match &self.rom {
+            Some(recorded) if recorded.crc == ours.crc => return Ok(()),
+            Some(recorded) => recorded,
+            None => return of_patch.filter(|_| lacks_patch).map_or(Ok(()), Err),
         };
         let is_same_game =
             ours.title.replace('#', "").split_whitespace().eq(recorded.title.split_whitespace());
         let has_edits = self.has_edits();
-        if builds == Builds::Any && is_same_game && !has_edits {
+        if builds == Builds::Any && is_same_game && !has_edits && !lacks_patch {
             return Ok(());
         }
-        Err(format!(
+        Err(of_patch.unwrap_or(format!(
             "this recording is from another ROM ({recorded}; this one is {ours}); open it with that ROM, or delete this line to play it anyway"
-        ))
+        )))
+    }
+
+    /// Returns whether the line was one of those that name the ROM.
+    fn read_identity(&mut self, line: &str) -> Result<bool, String> {
+        let Some((key, rest)) = line.trim().split_once(char::is_whitespace) else {
+            return Ok(false);
+        };
+        if key.eq_ignore_ascii_case("rom") {
+            let mut words = rest.split_whitespace();
+            let crc = words.next().unwrap_or_default();
+            let crc = u32::from_str_radix(crc, 16)
+                .map_err(|_| format!("{crc:?} is not a CRC; write 8 hex digits"))?;
+            self.rom = Some(RomIdentity { crc, title: words.collect::<Vec<_>>().join(" ") });
+        } else if key.eq_ignore_ascii_case("patch") {
+            let unescape =
+                |name: String, (plain, escape): &(&str, &str)| name.replace(escape, plain);
+            self.patch = Some(ESCAPES.iter().rfold(rest.trim().into(), unescape));
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
     }
 
     fn read_line(&mut self, line: &str, rom: &Rom) -> Result<(), String> {
@@ -201,12 +261,6 @@ impl Recording {
         let words: Vec<_> = lower.split_whitespace().collect();
         let usual = Model::for_rom(rom);
         match words[..] {
-            ["rom", crc, ..] => {
-                let crc = u32::from_str_radix(crc, 16)
-                    .map_err(|_| format!("{crc:?} is not a CRC; write 8 hex digits"))?;
-                let title = line.split_whitespace().skip(2).collect::<Vec<_>>().join(" ");
-                self.rom = Some(RomIdentity { crc, title });
-            }
             ["region", name] => self.model.get_or_insert(usual).region = named(&REGIONS, name)?,
             ["pad", name] => self.model.get_or_insert(usual).pad = named(&PADS, name)?,
             ["tmss"] => self.model.get_or_insert(usual).tmss = true,
@@ -223,7 +277,8 @@ impl Recording {
                         "this is earlier than the line before; put the lines in order".into()
                     );
                 }
-                self.entries.push(Entry { moment, action: parse_action(action)? });
+                let actions = parse_actions(action, rom)?;
+                self.entries.extend(actions.into_iter().map(|action| Entry { moment, action }));
             }
             _ => {
                 return Err(format!(
@@ -245,6 +300,24 @@ fn check_version(first_line: &str) -> Result<(), String> {
         _ => Err(format!(
             "this is not a recording, which starts with `megascope recording {VERSION}`; name a file that --record wrote"
         )),
+    }
+}
+
+/// A line may switch several codes.
+fn parse_actions(words: &[&str], rom: &Rom) -> Result<Vec<Action>, String> {
+    match *words {
+        ["cheat", ref codes @ .., switch @ ("on" | "off")] => {
+            let codes = CheatCode::parse_all(&codes.join(" "))?;
+            Ok(codes.into_iter().map(|code| Action::Cheat(code, switch == "on")).collect())
+        }
+        ["set", "rom", offset, bytes] => {
+            let (offset, bytes) = (number(offset)?, from_hex(bytes)?);
+            match offset.saturating_add(bytes.len() as u64) <= rom.header().size as u64 {
+                true => Ok(vec![Action::SetRom(offset as u32, bytes)]),
+                false => Err("these bytes do not lie in the ROM; check the offset".into()),
+            }
+        }
+        _ => Ok(vec![parse_action(words)?]),
     }
 }
 
@@ -274,7 +347,7 @@ fn parse_action(words: &[&str]) -> Result<Action, String> {
         ["thaw", space, address, mask] => {
             Action::Thaw(Patch { mask: from_hex(mask)?, ..patch(space, address, "")? })
         }
-        _ => return Err("after the frame, write `hold BUTTONS`, `reset`, `set SPACE ADDRESS BYTES`, `register NAME VALUE`, `freeze SPACE ADDRESS BYTES` or `thaw SPACE ADDRESS`".into()),
+        _ => return Err("after the frame, write `hold BUTTONS`, `reset`, `set SPACE ADDRESS BYTES`, `register NAME VALUE`, `freeze SPACE ADDRESS BYTES`, `thaw SPACE ADDRESS` or `cheat CODE on`".into()),
     })
 }
 
@@ -311,6 +384,10 @@ impl fmt::Display for Recording {
         if let Some(RomIdentity { crc, title }) = &self.rom {
             writeln!(out, "{}", format!("rom {crc:08X} {}", title.replace('#', "")).trim_end())?;
         }
+        if let Some(name) = &self.patch {
+            let escape = |name: String, (plain, escape): &(&str, &str)| name.replace(plain, escape);
+            writeln!(out, "patch {}", ESCAPES.iter().fold(name.clone(), escape))?;
+        }
         if let Some(Model { region, pad, tmss, tolerant, ram_seed }) = self.model {
             writeln!(out, "region {}\npad {}", name_of(&REGIONS, region), name_of(&PADS, pad))?;
             let switches = [tmss.then(|| "tmss".into()), tolerant.then(|| "tolerant".into())];
@@ -336,6 +413,9 @@ impl fmt::Display for Recording {
                 Action::Hold([first, Buttons::NONE]) => format!("hold {first}"),
                 Action::Hold([first, second]) => format!("hold {first} / {second}"),
                 Action::Reset => "reset".into(),
+                Action::SetRom(offset, bytes) => format!("set rom 0x{offset:X} {}", to_hex(bytes)),
+                Action::Cheat(code, true) => format!("cheat {code} on"),
+                Action::Cheat(code, false) => format!("cheat {code} off"),
                 Action::Set(patch) => format!("set {} {}", place(patch), to_hex(&patch.bytes)),
                 Action::Freeze(patch) => {
                     format!(

@@ -41,6 +41,31 @@ impl CpuRegister {
         }
     }
 
+    /// Changes the ROM, and lets the 68000 see that in what it has already read: the two words that
+    /// it has fetched ahead, and at power-on its first two vectors.
+    pub(super) fn follow_rom(
+        console: &mut Console,
+        is_at_power_on: bool,
+        change: impl FnOnce(&mut Console),
+    ) {
+        let long_at = |console: &Console, address: u32| {
+            let byte = |offset| console.peek(Space::Bus, address.wrapping_add(offset)).unwrap_or(0);
+            u32::from_be_bytes([0, 1, 2, 3].map(byte))
+        };
+        let pc = console.registers().pc();
+        let read = |console: &Console| [pc, 0, 4].map(|address| long_at(console, address));
+        let before = read(console);
+        change(console);
+        let [fetched, stack, entry] = read(console);
+        if fetched != before[0] {
+            Self::PROGRAM_COUNTER.write(console, pc);
+        }
+        if is_at_power_on && [stack, entry] != before[1..] {
+            Self::SUPERVISOR_STACK.write(console, stack);
+            Self::PROGRAM_COUNTER.write(console, entry);
+        }
+    }
+
     pub(super) fn write(self, console: &mut Console, value: u32) {
         let pc = value & !1;
         let byte = |offset| console.peek(Space::Bus, pc.wrapping_add(offset)).unwrap_or(0);

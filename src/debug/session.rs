@@ -9,7 +9,7 @@ use super::recording::Recording;
 use super::save_state::SaveState;
 use super::tracker::code_plan::CodePlan;
 use super::tracker::{Probes, Tracker};
-use crate::console::cartridge::Rom;
+use crate::console::cartridge::{CheatCode, Rom};
 use crate::console::pads::Buttons;
 use crate::console::{Console, Model};
 use crate::files::BatteryError;
@@ -28,11 +28,20 @@ pub(crate) struct Start {
     pub recording: Option<Recording>,
     pub state: Option<SaveState>,
     pub battery: Option<PathBuf>,
+    /// They are switched on at once, beside any that the state or the recording has.
+    pub cheats: Vec<CheatCode>,
 }
 
 impl Start {
     pub fn new(model: Model) -> Self {
-        Self { model, presses: Vec::new(), recording: None, state: None, battery: None }
+        Self {
+            model,
+            presses: Vec::new(),
+            recording: None,
+            state: None,
+            battery: None,
+            cheats: Vec::new(),
+        }
     }
 
     /// Starts from a battery save that is never written. It goes in as a recording's does.
@@ -56,6 +65,8 @@ pub(super) struct Origin {
     state: Option<Arc<SaveState>>,
     /// What the battery-backed memory held at power-on, unless it was blank or is not known.
     battery: Option<Vec<u8>>,
+    /// How many of the log's entries come before the first snapshot, so that nothing undoes them.
+    entries_done: usize,
 }
 
 impl Origin {
@@ -114,7 +125,19 @@ impl<P: Probes> Session<P> {
         if let Some(state) = start.state {
             session.load_state(state);
         }
+        session.start_with_cheats(start.cheats);
         Ok(session)
+    }
+
+    fn start_with_cheats(&mut self, codes: Vec<CheatCode>) {
+        for code in codes {
+            let is_on = self.console().alterations().cheats().contains(&code);
+            let entry = Entry { moment: self.head, action: Action::Cheat(code, true) };
+            if !is_on && !self.recording.as_ref().is_some_and(|it| it.entries.contains(&entry)) {
+                self.act(entry.action);
+            }
+        }
+        self.origin.entries_done = self.log.len();
     }
 
     /// To be called before the first run.
@@ -282,6 +305,7 @@ impl<P: Probes> Session<P> {
         let first_drawn = target.frame.saturating_sub(FRAMES_IN_A_PICTURE);
         if now.is_none_or(|now| now >= target || now.frame < history.snapshot_frame(first_drawn)) {
             self.player.restore(history.snapshot(first_drawn), &self.log);
+            self.player.done = self.player.done.max(self.origin.entries_done);
             self.show_origin();
         }
         self.player.tracker.marks_writes = false;
@@ -311,6 +335,7 @@ impl<P: Probes> Session<P> {
         let inputs = || self.recording_of(&self.log[..self.player.done], self.moment());
         SaveState {
             rom: self.console().rom().into(),
+            patch: self.console().rom().patch_name().map(Into::into),
             snapshot: self.player.snapshot(),
             last_frame: self.player.tracker.finished.clone(),
             picture: Some(self.console().save_picture()),
@@ -327,7 +352,8 @@ impl<P: Probes> Session<P> {
         self.head = self.moment();
         self.warnings.extend_from_slice(&state.warnings);
         let battery = state.inputs.as_ref().and_then(|inputs| inputs.battery.clone());
-        self.origin = Origin { moment: self.head, state: Some(state.into()), battery };
+        self.origin =
+            Origin { moment: self.head, state: Some(state.into()), battery, entries_done: 0 };
         self.show_origin();
         self.set_outputs(self.draws_picture, self.mixes_sound);
         if let Some(history) = &self.history {
@@ -349,6 +375,7 @@ impl<P: Probes> Session<P> {
         let earlier_entries = earlier.map_or(&[][..], |inputs| &inputs.entries);
         Recording {
             rom: Some(self.console().rom().into()),
+            patch: self.console().rom().patch_name().map(Into::into),
             model: Some(self.console().model()),
             frames: first_frame..end.shown_frame().map_or(0, |last| last + 1),
             battery: self.origin.battery.clone(),

@@ -6,7 +6,7 @@ use super::file_dialog::Purpose;
 use super::input::action::Action;
 use super::input::bindings::Target;
 use super::slots::SLOTS;
-use crate::files::{FileKind, png_of, replace_file};
+use crate::files::{FileKind, PatchChoice, PatchFormat, png_of, replace_file};
 use crate::inspector::stepping::Motion;
 use crate::suite::draft::save_as_test;
 use anyhow::Context;
@@ -21,6 +21,7 @@ impl App {
             Action::Help => self.toggle_dialog(Dialog::Help),
             Action::Slots => self.toggle_dialog(Dialog::Slots(Default::default())),
             Action::Controls => self.toggle_dialog(Dialog::Controls(Default::default())),
+            Action::Cheats => self.toggle_dialog(Dialog::Cheats(Default::default())),
             Action::Open => self.file_dialog.choose_rom(self.game.path()),
             Action::Reload => self.reload(),
             Action::Quit => self.has_quit = true,
@@ -99,10 +100,11 @@ impl App {
         self.notices.say(format!("Volume {}%", self.settings.volume));
     }
 
-    /// The path that states and screenshots are named after.
+    /// The path that states, cheats and screenshots are named after.
     pub(super) fn files_beside(&self) -> anyhow::Result<PathBuf> {
-        if let Some(rom) = self.game.path() {
-            return Ok(rom.into());
+        let game = self.game.inspector().game();
+        if let Some(namesake) = game.namesake() {
+            return Ok(namesake);
         }
         let folder = self
             .folder
@@ -110,7 +112,7 @@ impl App {
             .context("there is no home folder; set MEGASCOPE_SETTINGS to a folder")?;
         std::fs::create_dir_all(folder)
             .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
-        Ok(folder.join("demo"))
+        Ok(folder.join(game.rom.patch_name().map_or("demo".into(), |it| format!("demo.{it}.bin"))))
     }
 
     fn take_screenshot(&self, beside: &Path) -> anyhow::Result<String> {
@@ -124,6 +126,8 @@ impl App {
     pub(super) fn use_file(&mut self, purpose: Purpose, path: PathBuf) {
         let saved = match purpose {
             Purpose::Rom => return self.open(&path),
+            Purpose::Patch => return self.change_patch(PatchChoice::File(path)),
+            Purpose::ExportedPatch => self.game.inspector().play.export_patch(&path).map(|()| path),
             Purpose::Test(_)
                 if *self.game.inspector_for_settings().play.outputs().hidden_layers()
                     != Default::default() =>
@@ -146,7 +150,18 @@ impl App {
         }
     }
 
+    pub(super) fn change_patch(&mut self, patch: PatchChoice) {
+        let opened = self.game.change_patch(patch, &self.model, &mut self.notices);
+        if self.notices.report(opened).is_some() {
+            self.overlay.forget_game();
+        }
+    }
+
+    /// A patch is applied to the game that is open.
     pub(super) fn open(&mut self, path: &Path) {
+        if PatchFormat::of_name(path).is_some() {
+            return self.change_patch(PatchChoice::File(path.into()));
+        }
         let opened = self.game.open(path, &self.model, &mut self.notices);
         if self.notices.report(opened).is_some() {
             self.overlay.forget_game();

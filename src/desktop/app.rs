@@ -111,7 +111,9 @@ impl App {
             false if self.game.console().crash().is_some() => " (crashed)".into(),
             false => String::new(),
         };
-        format!("{}{state} - Megascope", self.game.inspector().game().title())
+        let game = self.game.inspector().game();
+        let patch = game.rom.patch_name().map(|name| format!(" + {name}")).unwrap_or_default();
+        format!("{}{patch}{state} - Megascope", game.title())
     }
 
     /// Offers a key that went down. If it is not taken, it is for a text field or a menu.

@@ -17,6 +17,8 @@ pub(super) struct FileDialog {
 /// What the chosen file is for.
 pub(super) enum Purpose {
     Rom,
+    Patch,
+    ExportedPatch,
     Contents(Vec<u8>),
     /// With the watches that it is to check.
     Test(Vec<String>),
@@ -35,6 +37,20 @@ impl FileDialog {
             .add_filter("Mega Drive ROMs", &ROM_EXTENSIONS)
             .add_filter("All files", &["*"]);
         self.ask(Purpose::Rom, move || dialog.pick_file());
+    }
+
+    pub fn choose_patch(&mut self, beside: Option<&Path>) {
+        let dialog = rfd::FileDialog::new()
+            .set_directory(beside.and_then(Path::parent).unwrap_or(Path::new(".")))
+            .add_filter("IPS and BPS patches", &["ips", "bps", "IPS", "BPS"])
+            .add_filter("All files", &["*"]);
+        self.ask(Purpose::Patch, move || dialog.pick_file());
+    }
+
+    /// A patch with the ROM's own name would be applied from then on.
+    pub fn export_patch(&mut self, rom: Option<&Path>) {
+        let stem = rom.and_then(Path::file_stem).unwrap_or("demo".as_ref());
+        self.save_as(&format!("{}-edited.bps", stem.display()), Purpose::ExportedPatch);
     }
 
     pub fn save_as(&mut self, name: &str, purpose: Purpose) {
@@ -65,7 +81,7 @@ impl FileDialog {
             Answer::Cancelled => {}
             Answer::NoDialog => notices.error(
                 "this desktop has no file dialog; install xdg-desktop-portal or zenity. \
-                 A ROM can also be dropped on the window",
+                 A ROM or a patch can also be dropped on the window",
             ),
         }
         None

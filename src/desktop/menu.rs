@@ -6,6 +6,7 @@ use super::input::bindings::Target;
 use super::settings::Aspect;
 use super::theme;
 use crate::debug::tracker::record::NoteKind;
+use crate::files::PatchChoice;
 use egui::{Button, RichText, Ui};
 
 impl App {
@@ -28,6 +29,7 @@ impl App {
                     self.shows_overlay |= self.overlay.panels_menu(ui);
                 });
                 ui.menu_button("Help", |ui| self.items(ui, &[Action::Help]));
+                self.show_alterations(ui);
                 if !self.shows_overlay {
                     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                         ui.weak(format!("{} looks inside the game", self.key_of(Action::Overlay)));
@@ -41,6 +43,22 @@ impl App {
                 }
             });
         });
+    }
+
+    /// Says when the game is not as its file has it.
+    fn show_alterations(&self, ui: &mut Ui) {
+        let console = self.game.console();
+        let counted = |count: usize, noun: &str| {
+            (count > 0).then(|| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+        };
+        let signs = [
+            console.rom().patch_name().map(|_| "Patched".into()),
+            counted(console.alterations().cheats().len(), "cheat code"),
+            counted(console.alterations().edited_bytes(), "edited byte"),
+        ];
+        for sign in signs.into_iter().flatten() {
+            ui.colored_label(theme::MARK, sign);
+        }
     }
 
     fn key_of(&self, action: Action) -> String {
@@ -76,6 +94,7 @@ impl App {
             self.items(ui, &[Action::Reload])
         });
         ui.menu_button("Cartridge", |ui| self.cartridge_menu(ui));
+        ui.menu_button("Patch", |ui| self.patch_menu(ui));
         ui.checkbox(&mut self.settings.watch, "Reload when rebuilt");
         ui.checkbox(&mut self.settings.replay_after_reload, "Replay inputs after reloading");
         ui.separator();
@@ -84,9 +103,25 @@ impl App {
         self.items(ui, &[Action::Screenshot, Action::Quit]);
     }
 
+    fn patch_menu(&mut self, ui: &mut Ui) {
+        if ui.button("Apply a patch and restart…").clicked() {
+            self.file_dialog.choose_patch(self.game.path());
+        }
+        let is_patched = self.game.console().rom().patch_name().is_some();
+        if ui.add_enabled(is_patched, Button::new("Restart without the patch")).clicked() {
+            self.change_patch(PatchChoice::None);
+        }
+        let is_edited = self.game.console().alterations().edited_bytes() > 0;
+        if ui.add_enabled(is_edited, Button::new("Export edits as a patch…")).clicked() {
+            self.file_dialog.export_patch(self.game.path());
+        }
+    }
+
     fn cartridge_menu(&self, ui: &mut Ui) {
+        let rom = self.game.console().rom();
+        let patch = rom.patch_name().map(|name| ("Patch", name.to_owned()));
         egui::Grid::new("cartridge").show(ui, |ui| {
-            for (heading, text) in self.game.console().rom().header().board_lines() {
+            for (heading, text) in rom.header().board_lines().into_iter().chain(patch) {
                 ui.weak(heading);
                 ui.add(egui::Label::new(text).extend());
                 ui.end_row();
@@ -96,7 +131,7 @@ impl App {
 
     fn play_menu(&mut self, ui: &mut Ui) {
         self.items(ui, &[Action::Pause, Action::NextFrame, Action::PreviousFrame]);
-        self.items(ui, &[Action::SlowMotion, Action::Reset]);
+        self.items(ui, &[Action::SlowMotion, Action::Reset, Action::Cheats]);
         ui.separator();
         ui.add(egui::Slider::new(&mut self.settings.volume, 0..=100).suffix("%").text("Volume"));
         self.items(ui, &[Action::Controls]);

@@ -1,8 +1,8 @@
 //! A game as it is opened: its ROM, with the symbols and the profile that go with it.
 
 use super::profile::{Profile, ProfileError};
-use crate::console::cartridge::Rom;
-use crate::files::{LoadedRom, RomFormat, load_rom, load_rom_from_bytes, lock_on};
+use crate::console::cartridge::{CheatCode, Rom};
+use crate::files::{CheatList, PatchChoice, RomFormat, Slot, load_rom, load_rom_from_bytes};
 use crate::symbols::Symbols;
 use crate::symbols::expression::{Scalars, UnknownName};
 use crate::symbols::files::{candidates, newest_build};
@@ -23,6 +23,7 @@ pub(crate) struct GameFiles {
     pub rom: Option<PathBuf>,
     /// A second cartridge, for the slot on Sonic & Knuckles.
     pub lock_on: Option<PathBuf>,
+    pub patch: PatchChoice,
     pub symbols: Option<PathBuf>,
     pub profile: Option<PathBuf>,
     /// The folder of the game's C source.
@@ -37,7 +38,13 @@ pub(crate) struct Game {
     pub path: Option<PathBuf>,
     /// The file of the cartridge that is locked on, whose bytes are part of `rom`.
     pub lock_on: Option<PathBuf>,
+    /// The file of the patch that `rom` has.
+    pub patch: Option<PathBuf>,
+    /// What the user should be told of a patch that they did not name.
+    pub patch_notice: Option<String>,
     pub rom: Rom,
+    /// Symbols are matched against this, and an exported patch is for this.
+    pub unpatched: Rom,
     pub format: RomFormat,
     /// With the profile's names.
     pub symbols: Arc<Symbols>,
@@ -95,7 +102,7 @@ impl Game {
     /// With an empty profile.
     pub fn open_with_symbols(files: &GameFiles) -> Result<Self> {
         let (mut game, elf) = Self::load(files)?;
-        let rom = game.rom.bytes();
+        let rom = game.unpatched.bytes();
         let mut symbols = match (&game.path, &files.symbols, elf) {
             (_, Some(chosen), _) => Symbols::load(chosen, rom)?,
             (path, None, Some(elf)) => {
@@ -119,7 +126,7 @@ impl Game {
                 ));
             }
         }
-        symbols.recognise_library(rom);
+        symbols.recognise_library(game.rom.bytes());
         game.symbols = Arc::new(symbols);
         Ok(game)
     }
@@ -140,7 +147,7 @@ impl Game {
     /// the ROM, only their warnings.
     pub fn open_bare(files: &GameFiles) -> Result<Self> {
         let (mut game, elf) = Self::load(files)?;
-        let rom = game.rom.bytes();
+        let rom = game.unpatched.bytes();
         let found = match (&files.symbols, &game.path) {
             (Some(chosen), _) => Symbols::load(chosen, rom)?,
             (None, Some(path)) if elf.is_none() => Symbols::for_rom(path, rom, None)?,
@@ -154,23 +161,32 @@ impl Game {
         let in_folder =
             |path: &PathBuf| if path.is_dir() { newest_build(path) } else { Ok(path.clone()) };
         let path = files.rom.as_ref().map(in_folder).transpose()?;
-        let LoadedRom { rom, format, elf, .. } = match &path {
+        let first = match &path {
             Some(path) => load_rom(path)?,
             None => load_rom_from_bytes(DEMO_NAME, DEMO)?,
         };
-        let (symbols, profile) = Default::default();
-        let mut game = Self { path, lock_on: files.lock_on.clone(), rom, format, symbols, profile };
-        if let Some(second) = &files.lock_on {
-            game.rom = lock_on(&game.rom, &game.name().to_string(), second)?;
-        }
-        Ok((game, elf))
+        let slot = Slot::new(first, &name_of(path.as_deref()), files.lock_on.as_deref())?;
+        let (patch, patch_notice) = files.patch.apply(path.as_deref(), &slot)?;
+        let game = Self {
+            path,
+            lock_on: files.lock_on.clone(),
+            rom: patch.as_ref().map_or(&slot.rom, |patch| &patch.rom).clone(),
+            patch: patch.map(|patch| patch.path),
+            patch_notice,
+            unpatched: slot.rom,
+            format: slot.first.format,
+            symbols: Arc::default(),
+            profile: Arc::default(),
+        };
+        Ok((game, slot.first.elf))
     }
 
     /// The ROM, and the symbols and profile that are or could be read with it.
     pub fn files(&self) -> Vec<PathBuf> {
-        let in_use = [&self.path, &self.lock_on, &self.symbols.path, &self.profile.path]
-            .into_iter()
-            .flatten();
+        let in_use =
+            [&self.path, &self.lock_on, &self.patch, &self.symbols.path, &self.profile.path]
+                .into_iter()
+                .flatten();
         let beside = |rom: &PathBuf| [candidates(rom), vec![Profile::path_beside(rom)]].concat();
         in_use.cloned().chain(self.path.iter().flat_map(beside)).collect()
     }
@@ -223,7 +239,7 @@ impl Game {
 
     /// The file's name, for messages.
     pub fn name(&self) -> String {
-        self.path.as_ref().map_or(DEMO_NAME.into(), |path| path.display().to_string())
+        name_of(self.path.as_deref())
     }
 
     /// The header's title, or failing that the file's name.
@@ -237,6 +253,42 @@ impl Game {
 
     /// Where a window keeps the game's save.
     pub fn default_battery_path(&self) -> Option<PathBuf> {
-        self.path.as_ref().map(|path| path.with_extension("srm"))
+        Some(self.namesake()?.with_extension("srm"))
     }
+
+    pub fn cheat_list_path(&self) -> Option<PathBuf> {
+        Some(CheatList::path_beside(&self.namesake()?))
+    }
+
+    /// The path that saves, slots and cheats are named after, with extensions of their own. A patched
+    /// game is another game, so `game.bin` with `french.ips` has `game.french.ips.srm`.
+    pub fn namesake(&self) -> Option<PathBuf> {
+        let rom = self.path.as_deref()?;
+        let Some(patch) = self.rom.patch_name().map(str::to_lowercase) else {
+            return Some(rom.into());
+        };
+        let stem = rom.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let own_part = patch.strip_prefix(&format!("{stem}.")).unwrap_or(&patch);
+        Some(rom.with_extension(format!("{own_part}.bin")))
+    }
+
+    /// The codes of the saved cheats that are on.
+    pub fn saved_cheats(&self) -> Result<Vec<CheatCode>> {
+        let list = self.cheat_list_path().map(|path| CheatList::read(&path)).transpose()?;
+        Ok(list.map(|list| list.codes_that_are_on()).unwrap_or_default())
+    }
+
+    /// The options with which `run` has this game's cartridge in its slot.
+    pub fn cartridge_options(&self) -> Vec<String> {
+        let named = [("--lock-on", &self.lock_on), ("--patch", &self.patch)].into_iter();
+        let named = named
+            .filter_map(|(flag, path)| Some([flag.into(), path.as_ref()?.display().to_string()]));
+        let has_one_beside = |rom: &Path| !PatchChoice::beside(rom).is_empty();
+        let is_left_out = self.patch.is_none() && self.path.as_deref().is_some_and(has_one_beside);
+        named.flatten().chain(is_left_out.then(|| "--no-patch".into())).collect()
+    }
+}
+
+fn name_of(rom: Option<&Path>) -> String {
+    rom.map_or(DEMO_NAME.into(), |path| path.display().to_string())
 }

@@ -1,6 +1,7 @@
 //! What a file is that an output would replace. A forgotten argument shifts a ROM's name into an
 //! output's place, so this goes by the file itself and not by what the command has read.
 
+use super::PatchFormat;
 use super::replace::is_stream;
 use super::rom::{Resemblance, resemblance};
 use crate::text_file;
@@ -25,6 +26,8 @@ pub(crate) enum FileKind {
     State,
     Recording,
     BatterySave,
+    Patch,
+    CheatList,
     Picture,
     Sound,
     RamDump,
@@ -33,9 +36,10 @@ pub(crate) enum FileKind {
     Other,
 }
 
-const BY_ENDING: [(&str, FileKind); 11] = [
+const BY_ENDING: [(&str, FileKind); 12] = [
     (".test.toml", FileKind::Test),
     (".profile.toml", FileKind::Profile),
+    (".cheats.toml", FileKind::CheatList),
     (".srm", FileKind::BatterySave),
     (".sav", FileKind::BatterySave),
     ("symbol.txt", FileKind::Symbols),
@@ -60,6 +64,8 @@ impl FileKind {
             Some(Self::State) => "a save state",
             Some(Self::Recording) => "a recording",
             Some(Self::BatterySave) => "a battery save",
+            Some(Self::Patch) => "a patch",
+            Some(Self::CheatList) => "a list of cheats",
             Some(Self::Picture | Self::Sound) if self == Self::TestReport => "a picture or a sound",
             _ => return Ok(()),
         };
@@ -108,6 +114,7 @@ impl FileKind {
             [b'R', b'I', b'F', b'F', ..] => Self::Sound,
             // An archive of several ROMs opens as none.
             [b'P', b'K', 3, 4, ..] => Self::Rom,
+            _ if PatchFormat::of_contents(head).is_some() => Self::Patch,
             _ if head.starts_with(b"megascope state ") => Self::State,
             _ if text_file::decode(head).lines().any(starts_recording) => Self::Recording,
             _ => return None,

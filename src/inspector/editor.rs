@@ -1,9 +1,10 @@
-//! Changing the game: its variables, locals, registers and memory. An edit is logged, so that it
+//! Changing the game: its variables, locals, registers, memory and ROM. An edit is logged, so that it
 //! replays, and it replaces any future.
 
 use super::Inspector;
 use crate::console::Space;
 use crate::console::address::Address;
+use crate::console::cartridge::CheatCode;
 use crate::debug::actions::{Action, Patch};
 use crate::debug::registers::CpuRegister;
 use crate::symbols::locals::{Local, Slot};
@@ -11,6 +12,8 @@ use crate::symbols::machine::Location;
 use crate::symbols::types::TypeId;
 use crate::symbols::value::Place;
 use anyhow::{Result, anyhow, bail, ensure};
+
+const VECTORS_END: u32 = 0x100;
 
 pub(crate) struct Editor<'a> {
     inspector: &'a mut Inspector,
@@ -28,13 +31,57 @@ impl<'a> Editor<'a> {
     /// Gives a place the value of an expression.
     pub fn set(&mut self, place: &Place, value: &str) -> Result<()> {
         let patch = self.patch(place, value)?;
-        self.inspector.act(Action::Set(Patch { mask: Vec::new(), ..patch }));
-        Ok(())
+        // A place among the vectors is most often reached through a null pointer.
+        let is_in_rom = patch.address >= VECTORS_END && self.rom_offset(&patch).is_some();
+        match is_in_rom {
+            true => self.overwrite(place.location, &patch.bytes),
+            false => self.set_memory(patch.space, patch.address, &patch.bytes),
+        }
+    }
+
+    /// As [`Self::set_memory`], and it also changes the ROM that answers there, in memory only.
+    pub fn overwrite(&mut self, start: Location, bytes: &[u8]) -> Result<()> {
+        let patch = Patch::new(start.space, start.address.get(), bytes.to_vec());
+        if let Some(offset) = self.rom_offset(&patch) {
+            self.inspector.act(Action::SetRom(offset, patch.bytes));
+            return Ok(());
+        }
+        ensure!(
+            patch.fits(self.inspector.console()),
+            "the bytes from {start} on are not all in the console's RAM or in the ROM, so they cannot be changed"
+        );
+        self.set_memory(patch.space, patch.address, bytes)
+    }
+
+    /// Of the first byte, if all lie in the ROM, one after another.
+    fn rom_offset(&self, patch: &Patch) -> Option<u32> {
+        let console = self.inspector.console();
+        let offset = |address: u32| {
+            let offset = console.cartridge().rom_offset(console.rom(), address);
+            offset.filter(|&offset| (offset as usize) < console.rom().header().size)
+        };
+        let first = offset(patch.address).filter(|_| patch.space == Space::Bus)?;
+        let follows = |index: u32| offset(patch.address + index) == Some(first + index);
+        (0..patch.bytes.len() as u32).all(follows).then_some(first)
+    }
+
+    /// Switches those codes that are not so already.
+    pub fn switch_cheats(&mut self, codes: &[CheatCode], is_on: bool) {
+        for code in codes {
+            if self.inspector.console().alterations().cheats().contains(code) != is_on {
+                self.inspector.act(Action::Cheat(code.clone(), is_on));
+            }
+        }
     }
 
     /// As [`Self::set`], and the game can no longer change it.
     pub fn freeze(&mut self, place: &Place, value: &str) -> Result<()> {
         let patch = self.patch(place, value)?;
+        ensure!(
+            patch.fits(self.inspector.console()),
+            "{} is not in RAM, so it cannot be frozen",
+            place.location
+        );
         self.inspector.act(Action::Freeze(patch));
         Ok(())
     }
@@ -52,13 +99,7 @@ impl<'a> Editor<'a> {
     fn patch(&self, place: &Place, value: &str) -> Result<Patch> {
         let play = &self.inspector.play;
         let bytes = play.profile().scope.bytes_to_store(place, value, &play.machine());
-        let patch = patch_at(place, bytes.map_err(|cause| anyhow!(cause))?);
-        ensure!(
-            patch.fits(play.console()),
-            "{} is not in RAM, so it cannot be changed",
-            place.location
-        );
-        Ok(patch)
+        Ok(patch_at(place, bytes.map_err(|cause| anyhow!(cause))?))
     }
 
     /// What [`Self::set_in`] would change, or `None` for a register or a local that is kept in one.

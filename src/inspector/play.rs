@@ -13,11 +13,13 @@ use crate::debug::{Moment, Session, Start};
 use crate::engine::Game;
 use crate::engine::probes::ProfileProbes;
 use crate::engine::profile::{Profile, ProfileError};
+use crate::files::write_patch;
 use crate::symbols::Symbols;
 use crate::symbols::machine::Machine;
 use crate::symbols::value::Place;
 use anyhow::{Result, anyhow};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) struct Play {
@@ -95,6 +97,14 @@ impl Play {
 
     pub fn frozen_count(&self) -> usize {
         self.player().frozen().len()
+    }
+
+    /// Writes a patch from the ROM as its file has it to the ROM of this moment, without cheats. So it
+    /// includes any patch that is on.
+    pub fn export_patch(&self, path: &Path) -> Result<()> {
+        let mut edited = self.game.rom.without_padding().to_vec();
+        self.console().alterations().apply_edits(&mut edited);
+        write_patch(path, self.game.unpatched.without_padding(), &edited)
     }
 
     pub fn is_frozen(&self, place: &Place) -> bool {

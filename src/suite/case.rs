@@ -9,6 +9,7 @@ use super::references::References;
 use super::script::Script;
 use super::{CaseResult, Settings, Shared, Status};
 use crate::console::Model;
+use crate::console::cartridge::CheatCode;
 use crate::debug::Start;
 use crate::debug::player::{Attention, Outcome};
 use crate::debug::recording::{Builds, Recording};
@@ -32,11 +33,14 @@ pub(super) fn run_all(
     let game = Game::open(&plan.game).map_err(in_file)?;
     check_symbols(plan, &game).map_err(in_file)?;
     warnings.extend(game.warnings());
+    let (written, line) = &plan.cheats;
+    let cheats = written.iter().map(|text| CheatCode::parse_for(text, &game.rom));
+    let cheats = cheats.collect::<Result<Vec<_>, _>>().map_err(|it| on_line((*line, it)))?.concat();
     let mut results = Vec::new();
     for &variant in &plan.variants {
         let started = Instant::now();
         let start = start_of(plan, &game, variant).map_err(in_file)?;
-        let case = Case { plan, game: &game, start };
+        let case = Case { plan, game: &game, start: Start { cheats: cheats.clone(), ..start } };
         let label = if plan.variants.len() > 1 { label_of(variant) } else { String::new() };
         let mut references = References {
             test: &plan.path,

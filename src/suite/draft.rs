@@ -23,9 +23,13 @@ pub(crate) fn relative(folder: &Path, file: &Path) -> Result<toml::Value> {
 pub(crate) fn heading(game: &Game, rom: &Path, folder: &Path) -> Result<String> {
     let mut text = format!("version = {}\nrom = {}\n", format::VERSION, relative(folder, rom)?);
     let source = game.symbols.source.as_ref().map(|source| source.folder.clone());
-    for (key, path) in
-        [("symbols", &game.symbols.path), ("profile", &game.profile.path), ("source", &source)]
-    {
+    for (key, path) in [
+        ("lock_on", &game.lock_on),
+        ("patch", &game.patch),
+        ("symbols", &game.symbols.path),
+        ("profile", &game.profile.path),
+        ("source", &source),
+    ] {
         if let Some(path) = path {
             text += &format!("{key} = {}\n", relative(folder, path)?);
         }

@@ -5,6 +5,7 @@ use super::case::Case;
 use super::judge::Failure;
 use super::plan::Plan;
 use crate::console::Model;
+use crate::console::cartridge::CheatCode;
 use crate::debug::actions::Press;
 use crate::debug::recording::Recording;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
@@ -114,6 +115,7 @@ fn command_line(case: &Case, pressed: &[String], input: &Option<PathBuf>, frame:
         ("--region", (region != usual.region).then(|| region.name().into())),
         ("--pad", (pad != usual.pad).then(|| pad.button_count().to_string())),
         ("--ram-seed", ram_seed.map(|seed| seed.to_string())),
+        ("--cheat", Some(CheatCode::joined(&case.start.cheats)).filter(|it| !it.is_empty())),
         ("--pause-at", Some(frame.to_string())),
     ];
     let presses = plan
@@ -128,11 +130,14 @@ fn command_line(case: &Case, pressed: &[String], input: &Option<PathBuf>, frame:
         shown(&plan.game.rom).unwrap_or_default(),
         "--debug".into(),
     ];
+    words.extend(case.game.cartridge_options());
+    // The window would else add the cheats that the user has saved.
+    let has_saved_cheats = case.game.saved_cheats().is_ok_and(|codes| !codes.is_empty());
     words.extend(
         presses.chain(valued).filter_map(|(flag, value)| Some([flag.into(), value?])).flatten(),
     );
     words.extend(
-        [(tmss, "--tmss"), (tolerant, "--tolerant")]
+        [(tmss, "--tmss"), (tolerant, "--tolerant"), (has_saved_cheats, "--no-cheats")]
             .into_iter()
             .filter(|flag| flag.0)
             .map(|flag| flag.1.into()),

@@ -35,6 +35,9 @@ pub(super) struct TestFile {
     _version: u32,
     pub name: Option<String>,
     pub rom: String,
+    pub lock_on: Option<String>,
+    pub patch: Option<String>,
+    pub cheats: Option<Spanned<Cheats>>,
     pub symbols: Option<String>,
     pub profile: Option<String>,
     pub source: Option<String>,
@@ -55,6 +58,13 @@ pub(super) struct TestFile {
     pub step: Vec<Spanned<Step>>,
     #[serde(default)]
     pub expect: Vec<Spanned<Expect>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a code in quotes, such as \"SCRA-BJX0\", or a list of them")]
+pub(super) enum Cheats {
+    One(String),
+    Many(Vec<String>),
 }
 
 #[derive(Deserialize)]

@@ -20,6 +20,7 @@ pub(crate) use coverage::Coverage;
 pub(crate) use html::write_report;
 pub(crate) use junit::junit;
 
+use crate::files::PatchChoice;
 use anyhow::{Result, ensure};
 use claims::Claims;
 use std::collections::BTreeMap;
@@ -103,16 +104,24 @@ impl Test {
     /// Its own file, and those that it names.
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         let named = self.plan.iter().flat_map(|plan| {
+            let patch = match &plan.game.patch {
+                PatchChoice::File(path) => Some(path),
+                _ => None,
+            };
             [
                 &plan.game.rom,
+                &plan.game.lock_on,
                 &plan.game.symbols,
                 &plan.game.profile,
                 &plan.input,
                 &plan.load_state,
                 &plan.sram,
             ]
+            .into_iter()
+            .flatten()
+            .chain(patch)
         });
-        named.flatten().chain([&self.path])
+        named.chain([&self.path])
     }
 
     pub fn matches(&self, filter: &str) -> bool {

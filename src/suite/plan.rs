@@ -1,13 +1,14 @@
 //! A test file, checked as far as that is possible without its ROM.
 
 use super::expectation::{Expectation, Kind};
-use super::format::{self, OneOrMany, TestFile};
+use super::format::{self, Cheats, OneOrMany, TestFile};
 use super::step::Step;
 use crate::console::Model;
 use crate::console::pads::PadKind;
 use crate::console::region::Region;
 use crate::debug::actions::Press;
 use crate::engine::GameFiles;
+use crate::files::PatchChoice;
 use crate::symbols::expression::Scalars;
 use crate::text_file::{self, BACKSLASH_CURE};
 use std::ops::Range;
@@ -26,6 +27,8 @@ pub(super) struct Plan {
     pub input: Option<PathBuf>,
     pub load_state: Option<PathBuf>,
     pub sram: Option<PathBuf>,
+    /// As they were written, with their line.
+    pub cheats: (Vec<String>, usize),
     pub may_crash: bool,
     pub variants: Vec<Variant>,
     pub steps: Vec<Step>,
@@ -121,8 +124,16 @@ impl Plan {
         if file.expect.is_empty() {
             return Err((1, "this test expects nothing; add an [[expect]] with `that`, `picture` or another kind".into()));
         }
-        let paths =
-            [&file.symbols, &file.profile, &file.source, &file.input, &file.load_state, &file.sram];
+        let paths = [
+            &file.lock_on,
+            &file.patch,
+            &file.symbols,
+            &file.profile,
+            &file.source,
+            &file.input,
+            &file.load_state,
+            &file.sram,
+        ];
         if let Some(name) = paths
             .into_iter()
             .flatten()
@@ -140,6 +151,11 @@ impl Plan {
             Ok(parsed) => Ok((press.into_inner().trim().into(), parsed)),
             Err(cause) => Err((line_of(press.span()), format!("{:?}: {cause}", press.get_ref()))),
         });
+        let cheats = match file.cheats.map(|it| (line_of(it.span()), it.into_inner())) {
+            None => (Vec::new(), 1),
+            Some((line, Cheats::One(code))) => (vec![code], line),
+            Some((line, Cheats::Many(codes))) => (codes, line),
+        };
         let steps = each_with_line(file.step, line_of, Step::of)?;
         Step::check_names(&steps)?;
         let expectation = |given, line| Expectation::of(given, line, &steps);
@@ -151,7 +167,8 @@ impl Plan {
                 .unwrap_or_else(|| shown.strip_suffix(super::SUFFIX).unwrap_or(&shown).into()),
             game: GameFiles {
                 rom: beside(Some(file.rom)),
-                lock_on: None,
+                lock_on: beside(file.lock_on),
+                patch: beside(file.patch).map_or(PatchChoice::None, PatchChoice::File),
                 symbols: beside(file.symbols),
                 profile: beside(file.profile),
                 source: beside(file.source),
@@ -162,6 +179,7 @@ impl Plan {
             input: beside(file.input),
             load_state: beside(file.load_state),
             sram: beside(file.sram),
+            cheats,
             may_crash: file.may_crash,
             variants: variants(file.region, file.pad, file.ram_seed, file.tmss, file.tolerant)
                 .map_err(|cause| (1, cause))?,

@@ -5,7 +5,7 @@ use super::Shell;
 const MIB: usize = 1 << 20;
 
 /// A ROM that copies the word at each of these addresses to the start of RAM.
-fn reading(addresses: &[u32], serial: &str, length: usize) -> Vec<u8> {
+pub(super) fn reading(addresses: &[u32], serial: &str, length: usize) -> Vec<u8> {
     let mut image = vec![0, 0xFF, 0xFE, 0, 0, 0, 2, 0];
     image.resize(0x100, 0);
     image.extend(format!("{:128}GM {serial:125}", "SEGA MEGA DRIVE").bytes());
@@ -17,7 +17,7 @@ fn reading(addresses: &[u32], serial: &str, length: usize) -> Vec<u8> {
     image
 }
 
-fn words_read(shell: &Shell, arguments: &str) -> Vec<u8> {
+pub(super) fn words_read(shell: &Shell, arguments: &str) -> Vec<u8> {
     shell.run(&format!("run {arguments} --headless --frames 1 --dump-ram ram"));
     shell.read("ram")[..4].to_vec()
 }

@@ -8,6 +8,7 @@ mod errors;
 mod explore;
 mod formats;
 mod outputs;
+mod patches;
 mod questions;
 #[cfg(unix)]
 mod quitting;

@@ -1,5 +1,6 @@
 //! The cartridge in a save state. Which chips it has, and how they are wired, follows from the ROM.
 
+use super::alterations::Alterations;
 use super::cells::Cells;
 use super::eeprom::{ACKNOWLEDGE, Eeprom, Phase};
 use super::eeprom_board::EepromBoard;
@@ -41,7 +42,7 @@ named_values!(Pending {
 
 impl Cartridge {
     pub(in crate::console) fn describe(&self) -> Description {
-        let mut description = Description::new();
+        let mut description = self.alterations.describe(Description::new());
         if self.mapping.mapper != Mapper::None {
             description = description
                 .with("banks", list(self.mapping.banks[1..].iter().copied()))
@@ -65,7 +66,8 @@ impl Cartridge {
 
     /// A state may be older than our knowledge of a part. That part is then as at power-on.
     pub(in crate::console) fn from_description(from: &Reader, rom: &Rom) -> Checked<Self> {
-        let mut cartridge = Self::new(rom);
+        let mut cartridge = Self::new(&rom.unaltered());
+        cartridge.alterations = Alterations::from_description(from, rom)?.into();
         // What the header alone implies is in every state.
         let has = |key: &str| from.key(key).is_present() || rom.header().facts.name.is_none();
         let has_new = |key: &str| from.key(key).is_present();

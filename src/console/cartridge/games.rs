@@ -118,7 +118,7 @@ impl Facts {
         facts
     }
 
-    fn or(self, later: Self) -> Self {
+    pub(super) fn or(self, later: Self) -> Self {
         Self {
             games: BTreeMap::new(),
             name: self.name.or(later.name),

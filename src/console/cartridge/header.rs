@@ -38,7 +38,8 @@ pub struct Header {
 }
 
 impl Header {
-    pub(super) fn parse(image: &[u8], crc: u32) -> Self {
+    /// A patch may change all by which the table knows a game, so the `original`'s facts carry over.
+    pub(super) fn parse(image: &[u8], crc: u32, original: Option<&Self>) -> Self {
         let mut header = Self {
             system: text(image, 0x100..0x110),
             copyright: text(image, 0x110..0x120),
@@ -59,6 +60,12 @@ impl Header {
             facts: Facts::default(),
         };
         header.facts = Facts::of(&header, image, crc);
+        if let Some(original) = original {
+            // A patch that rewrites the region field means what it says.
+            let region = original.facts.region.filter(|_| original.regions == header.regions);
+            header.facts = original.facts.clone().or(header.facts);
+            header.facts.region = region;
+        }
         header.is_flat = board::is_flat(&header);
         header.mapper = board::mapper(&header);
         header.save = board::save(&header, image);

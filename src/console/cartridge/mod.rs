@@ -1,7 +1,9 @@
 //! The cartridge: its ROM, and whatever else its board holds.
 
+mod alterations;
 mod board;
 mod cells;
+mod cheat;
 mod description;
 mod eeprom;
 mod eeprom_board;
@@ -22,6 +24,7 @@ mod summary;
 pub(crate) mod tests;
 
 pub use board::Save;
+pub(crate) use cheat::CheatCode;
 pub(crate) use header::HEADER_END;
 pub(crate) use mapper::LOCK_ON_PATCH_LENGTH;
 pub use mapper::Mapper;
@@ -30,6 +33,7 @@ pub use rom::Rom;
 pub use save_chip::{SaveDoubt, SaveFileFit};
 
 use super::pads::Buttons;
+use alterations::Alterations;
 use eeprom_board::Strobe;
 use j_cart::{J_CART_ADDRESSES, JCart};
 use mapper::Mapping;
@@ -37,6 +41,7 @@ use overwrites::Overwrites;
 use protection::Protection;
 use save_chip::SaveChip;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// The console selects the cartridge below this address.
 const CARTRIDGE_END: u32 = 0x40_0000;
@@ -64,6 +69,7 @@ pub struct Cartridge {
     save: SaveChip,
     j_cart: Option<JCart>,
     protection: Option<Protection>,
+    pub(super) alterations: Arc<Alterations>,
 }
 
 impl Cartridge {
@@ -76,6 +82,7 @@ impl Cartridge {
             save: SaveChip::new(rom),
             j_cart: header.facts.j_cart.then_some(JCart::IDLE),
             protection: header.facts.protection.map(Protection::new),
+            alterations: Arc::default(),
         }
     }
 

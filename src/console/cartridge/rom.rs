@@ -1,5 +1,6 @@
 //! A cartridge's program: read-only, and so kept outside the console's state.
 
+use super::alterations::Alterations;
 use super::header::Header;
 use std::fmt;
 use std::sync::Arc;
@@ -11,17 +12,45 @@ pub(crate) const MAX_ROM_LENGTH: usize = 32 << 20;
 #[derive(Clone)]
 pub struct Rom {
     bytes: Arc<[u8]>,
+    /// Without edits and cheat codes. The header and the CRC are those of these bytes.
+    unaltered: Arc<[u8]>,
     header: Arc<Header>,
     crc: u32,
+    patch_name: Option<Arc<str>>,
 }
 
 impl Rom {
     /// Any bytes will do: what a short image lacks of the header counts as blank.
-    pub fn new(mut bytes: Vec<u8>) -> Self {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self::made_from(None, bytes)
+    }
+
+    /// What a patch has made of this ROM. It stays on this one's board.
+    pub(crate) fn patched(&self, bytes: Vec<u8>, patch_name: &str) -> Self {
+        Self { patch_name: Some(patch_name.into()), ..Self::made_from(Some(&self.header), bytes) }
+    }
+
+    fn made_from(original: Option<&Header>, mut bytes: Vec<u8>) -> Self {
         let crc = crc32fast::hash(&bytes);
-        let header = Arc::new(Header::parse(&bytes, crc));
+        let header = Arc::new(Header::parse(&bytes, crc, original));
         bytes.resize(bytes.len().next_multiple_of(2), super::BLANK);
-        Self { bytes: bytes.into(), header, crc }
+        let bytes: Arc<[u8]> = bytes.into();
+        Self { unaltered: bytes.clone(), bytes, header, crc, patch_name: None }
+    }
+
+    pub(crate) fn unaltered(&self) -> Self {
+        Self { bytes: self.unaltered.clone(), ..self.clone() }
+    }
+
+    pub(super) fn altered(&self, alterations: &Alterations) -> Self {
+        let mut bytes = self.unaltered.to_vec();
+        alterations.apply(&mut bytes);
+        Self { bytes: bytes.into(), ..self.clone() }
+    }
+
+    /// Of the patch's file, without its folder.
+    pub(crate) fn patch_name(&self) -> Option<&str> {
+        self.patch_name.as_deref()
     }
 
     /// The image, padded to whole words.

@@ -11,14 +11,14 @@ mod version_1;
 
 use super::actions::{Moment, Patch};
 use super::player::Snapshot;
-use super::recording::{Builds, Recording, RomIdentity};
+use super::recording::{Builds, Recording, RomIdentity, patch_mismatch};
 use super::tracker::SavedTracking;
 use super::tracker::record::FrameRecord;
 use crate::console::cartridge::Rom;
 use crate::console::description::{BadValue, Checked, Description, Reader, Value, list, optional};
 use crate::console::vdp::SavedPicture;
 use crate::console::{Model, State};
-use crate::files::replace_file;
+use crate::files::{PlayedRom, replace_file};
 use crate::text_file;
 use anyhow::{Result, anyhow};
 use std::path::Path;
@@ -34,6 +34,8 @@ const LONGEST_FREEZE: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub(crate) struct SaveState {
     pub(super) rom: RomIdentity,
+    /// The name of the patch that the ROM had.
+    pub(super) patch: Option<String>,
     pub(super) snapshot: Snapshot,
     pub(super) last_frame: FrameRecord,
     pub(super) picture: Option<SavedPicture>,
@@ -79,6 +81,15 @@ impl SaveState {
         Ok(state)
     }
 
+    /// What a file says of its ROM, before there is a ROM to read the rest by.
+    pub fn played_rom(path: &Path) -> Option<PlayedRom> {
+        let bytes = text_file::read_bytes(path, envelope::MOST_BYTES).ok()?;
+        let (_, contents) = envelope::open(&bytes).ok()?;
+        let from = Reader::new(&contents);
+        let crc = from.key("rom").key("crc").read().ok()?;
+        Some(PlayedRom { crc: Some(crc), patch: read_patch_name(&from.key("rom")) })
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         envelope::wrap(VERSION, &self.describe())
     }
@@ -95,6 +106,7 @@ impl SaveState {
     fn describe(&self) -> Value {
         let Snapshot { console, tracked, frozen, is_within_frame } = &self.snapshot;
         let rom = Description::new().with("crc", self.rom.crc).with("title", &*self.rom.title);
+        let rom = rom.with("patch", optional(self.patch.as_deref()));
         let inputs = self.inputs.as_ref().map(Recording::to_string);
         Description::new()
             .with("rom", rom)
@@ -112,6 +124,9 @@ impl SaveState {
         let theirs = read_rom_identity(&from.key("rom")).map_err(refusal)?;
         let ours = RomIdentity::from(rom);
         if theirs.crc != ours.crc {
+            if let Some(cause) = patch_mismatch(read_patch_name(&from.key("rom")).as_deref(), rom) {
+                return Err(format!("this save state {cause}"));
+            }
             return Err(format!(
                 "this save state is from another ROM ({theirs}; this one is {ours}); open it with that ROM"
             ));
@@ -148,7 +163,8 @@ impl SaveState {
             drop_part("the inputs that led to it", fault);
             None
         });
-        Ok(Self { rom: rom.into(), snapshot, last_frame, picture, inputs, warnings })
+        let patch = rom.patch_name().map(Into::into);
+        Ok(Self { rom: rom.into(), patch, snapshot, last_frame, picture, inputs, warnings })
     }
 }
 
@@ -159,6 +175,11 @@ fn refusal(fault: BadValue) -> String {
 fn read_rom_identity(from: &Reader) -> Checked<RomIdentity> {
     let crc = from.key("crc").read()?;
     Ok(RomIdentity { crc, title: from.key("title").text(LONGEST_TITLE)?.to_owned() })
+}
+
+/// Only the CRC decides whether a state fits, so a bad name does no harm.
+fn read_patch_name(rom: &Reader) -> Option<String> {
+    rom.key("patch").text(LONGEST_TITLE).ok().map(Into::into)
 }
 
 fn describe_freeze(patch: &Patch) -> Description {

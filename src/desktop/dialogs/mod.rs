@@ -1,5 +1,6 @@
 //! The small windows that open over the game, one at a time.
 
+mod cheats;
 mod controls;
 mod help;
 mod slots;
@@ -11,6 +12,7 @@ use winit::keyboard::{KeyCode, ModifiersState};
 
 pub(super) enum Dialog {
     Help,
+    Cheats(cheats::Cheats),
     Controls(controls::Controls),
     Slots(slots::Thumbnails),
 }
@@ -50,6 +52,7 @@ impl App {
         let (title, width) = match dialog {
             Dialog::Help => ("Keys and hints", 590.0),
             Dialog::Controls(_) => ("Controls", 740.0),
+            Dialog::Cheats(_) => ("Cheats", 500.0),
             Dialog::Slots(_) => ("Save slots", 740.0),
         };
         let mut is_open = true;
@@ -67,6 +70,7 @@ impl App {
                         Dialog::Controls(controls) => {
                             controls.show(ui, &mut self.settings.controls, &self.input.game_pads);
                         }
+                        Dialog::Cheats(cheats) => cheats.show(ui, self),
                         Dialog::Slots(thumbnails) => thumbnails.show(ui, room.x, self),
                     }
                 });

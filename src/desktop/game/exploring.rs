@@ -23,7 +23,7 @@ impl RunningGame {
         source.or(self.path().and_then(Path::parent)).unwrap_or(Path::new("")).join("explored")
     }
 
-    /// From the frame on show, or else from power-on with the battery save that this play had.
+    /// From the frame on show, or else from power-on with this play's battery save and cheats.
     pub fn start_exploration(
         &mut self,
         settings: Settings,
@@ -41,7 +41,13 @@ impl RunningGame {
             }
             None => recording = Recording { battery: recording.battery, ..Recording::default() },
         }
-        let start = Start { recording: Some(recording), ..Start::new(self.console().model()) };
+        let is_from_power_on = recording.frames.end == 0;
+        let cheats = self.console().alterations().cheats().iter().filter(|_| is_from_power_on);
+        let start = Start {
+            recording: Some(recording),
+            cheats: cheats.cloned().collect(),
+            ..Start::new(self.console().model())
+        };
         let mut game = self.inspector.game().clone();
         // The tests that it writes can name only what is in a file.
         game.set_profile((*self.profile_without_findings()).clone(), game.profile.scope.scalars);

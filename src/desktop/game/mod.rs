@@ -18,6 +18,7 @@ use crate::console::Console;
 use crate::console::pads::Buttons;
 use crate::debug::Moment;
 use crate::debug::tracker::record::Note;
+use crate::files::PatchChoice;
 use crate::inspector::recorder::Recorder;
 use crate::inspector::reload::{GameSource, Replay};
 use crate::inspector::stepping::{Direction, Motion, Stepper};
@@ -62,7 +63,10 @@ pub(super) struct RunningGame {
 }
 
 impl RunningGame {
-    pub fn new(inspector: Inspector, source: GameSource) -> Self {
+    pub fn new(inspector: Inspector, mut source: GameSource) -> Self {
+        // A reload keeps the patch or its absence, whatever has since been put beside the ROM.
+        source.files.patch =
+            inspector.game().patch.clone().map_or(PatchChoice::None, PatchChoice::File);
         let mut built = inspector.game().files();
         built.retain(|file| !file.to_string_lossy().ends_with(".toml"));
         Self {

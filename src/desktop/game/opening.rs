@@ -6,6 +6,7 @@ use crate::debug::recording::{Builds, Recording};
 use crate::desktop::file_watch::FileWatch;
 use crate::desktop::notices::Notices;
 use crate::engine::{Game, GameFiles};
+use crate::files::PatchChoice;
 use crate::inspector::Inspector;
 use crate::inspector::reload::{GameSource, Replay};
 use crate::symbols::expression::Scalars;
@@ -25,10 +26,36 @@ impl RunningGame {
         let files =
             GameFiles { rom: Some(rom.into()), scalars: Scalars::Typed, ..GameFiles::default() };
         let source = GameSource { files, battery: None, battery_copy: None, ..self.source };
+        self.start(source, model, notices)
+    }
+
+    /// Starts the same ROM afresh, with another patch or none. That is another game, so it does not
+    /// write the battery save that was named for this one.
+    pub fn change_patch(
+        &mut self,
+        patch: PatchChoice,
+        model: &ChooseModel,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
+        let files = GameFiles { patch, ..self.source.files.clone() };
+        self.start(GameSource { files, battery: None, ..self.source.clone() }, model, notices)
+    }
+
+    fn start(
+        &mut self,
+        source: GameSource,
+        model: &ChooseModel,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
         let game = Game::open(&source.files)?;
         self.refuse_while_serving()?;
         let model = model(&game);
-        let inspector = source.start_after(&mut self.inspector.play, game, model, None)?;
+        let cheats = game.saved_cheats().map_err(|error| notices.warn(error)).unwrap_or_default();
+        let mut inspector = source.start_after(&mut self.inspector.play, game, model, None)?;
+        inspector.edit().switch_cheats(&cheats, true);
+        if let Some(name) = inspector.game().rom.patch_name() {
+            notices.say(format_args!("Applied the patch {name}"));
+        }
         self.replace(inspector, source, None, notices);
         Ok(())
     }
@@ -48,8 +75,12 @@ impl RunningGame {
         let shown = self.returns_to.or(self.hurries_to).unwrap_or(self.frame());
         let replay = if replays_inputs { self.inputs_so_far(shown) } else { None };
         let model = model(&game);
-        let (inspector, warnings) =
+        let (mut inspector, warnings) =
             self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
+        // A replay switches the cheats itself, each at its time.
+        if replay.is_none() {
+            inspector.edit().switch_cheats(self.console().alterations().cheats(), true);
+        }
         let was_paused = self.is_paused;
         let explorations = std::mem::take(&mut self.explorations);
         self.replace(inspector, self.source.clone(), replay, notices);
@@ -110,6 +141,9 @@ impl RunningGame {
         notices: &mut Notices,
     ) {
         inspector.game().warnings().iter().for_each(|warning| notices.warn(warning));
+        if self.console().alterations().edited_bytes() > 0 {
+            notices.warn("the edits of the cartridge were dropped; to keep such edits, export them as a patch and apply that");
+        }
         let part = self.recorded_part();
         *self = Self {
             recorder: self.recorder.take(),

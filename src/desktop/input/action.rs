@@ -28,6 +28,7 @@ pub(in crate::desktop) enum Action {
     Slots,
     Undo,
     Controls,
+    Cheats,
     FullScreen,
     Screenshot,
     Quieter,
@@ -36,7 +37,7 @@ pub(in crate::desktop) enum Action {
 
 impl Action {
     /// Each with its name in menus and its usual key, in the order of the help screen.
-    pub const ALL: [(Self, &str, &str); 27] = [
+    pub const ALL: [(Self, &str, &str); 28] = [
         (Self::Overlay, "Overlay", "F1"),
         (Self::Help, "Keys and hints", "F2"),
         (Self::Open, "Open…", "Ctrl+O"),
@@ -60,6 +61,7 @@ impl Action {
         (Self::Slots, "Save slots…", "F3"),
         (Self::Undo, "Undo load, save or lost future", "Ctrl+Z"),
         (Self::Controls, "Controls…", "F9"),
+        (Self::Cheats, "Cheats…", "F10"),
         (Self::FullScreen, "Full screen", "F11"),
         (Self::Screenshot, "Screenshot", "F12"),
         (Self::Quieter, "Quieter", "Minus"),

@@ -1,4 +1,5 @@
 use super::Bench;
+use crate::desktop::file_dialog::Purpose;
 use egui::PointerButton::{Primary, Secondary};
 use egui::accesskit::Role;
 use egui::{Pos2, vec2};
@@ -40,7 +41,7 @@ impl Bench {
 }
 
 #[test]
-fn memory_finds_a_variable_edits_it_and_refuses_the_rom() {
+fn memory_finds_a_variable_and_edits_it_and_the_rom() {
     let mut bench = Bench::with_panel("Memory");
     bench.enter("game.score");
     assert!(bench.shows("game") && bench.shows(" at 0xFF"));
@@ -51,7 +52,10 @@ fn memory_finds_a_variable_edits_it_and_refuses_the_rom() {
     assert!(bench.shows("000100  53 45 47 41"));
     bench.click_text("000100  53");
     bench.fill_in("00", "Write");
-    assert!(bench.shows("0x000100 is not in RAM"));
+    assert!(bench.shows("000100  00 45 47 41") && bench.shows("1 edited byte"));
+    let patch = bench.file("mine.ips");
+    bench.ui.state_mut().use_file(Purpose::ExportedPatch, patch.clone());
+    assert_eq!(std::fs::read(patch).unwrap(), b"PATCH\0\x01\0\0\x01\0EOF");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod explore;
 mod focus;
 mod hardware_panels;
 mod panels;
+mod patches;
 mod playing;
 mod ram_search;
 mod rate_control;

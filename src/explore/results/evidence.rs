@@ -132,8 +132,13 @@ pub(super) fn of_tmss_trial(worker: &mut Worker, subject: &Subject) -> Result<Op
         return Ok(None);
     };
     let model = Model { tmss: true, tolerant: false, ..subject.origin.start.model };
-    let recording =
-        Recording { model: Some(model), frames: 0..finding.frame + 1, ..Recording::default() };
+    let patch = subject.game().rom.patch_name().map(Into::into);
+    let recording = Recording {
+        patch,
+        model: Some(model),
+        frames: 0..finding.frame + 1,
+        ..Recording::default()
+    };
     let mut inspector = before_last_frame(&recording, worker, subject)?;
     inspector.finish_frame();
     let others = other_rules(&inspector.checks.findings(&inspector.play, &[]), Rule::TMSS);

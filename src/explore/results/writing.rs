@@ -60,6 +60,7 @@ impl<'a> Writer<'a> {
             self.rom.display().to_string(),
             "--debug".into(),
         ];
+        words.extend(origin.game.cartridge_options());
         words.extend(
             valued
                 .into_iter()

@@ -43,6 +43,8 @@ pub(super) enum Refusal {
     ElfTooLarge(u64),
     #[error("this is a text file, not a ROM; open the built game, such as rom.bin")]
     Text,
+    #[error("this is a patch, not a ROM; open the game that it is for, and name this with --patch")]
+    Patch,
     #[error(
         "not a Mega Drive ROM: it has neither a SEGA header nor a 68000 vector table; check that this is the right file"
     )]

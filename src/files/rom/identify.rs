@@ -5,6 +5,7 @@ use super::layout::Layout;
 use super::{MAX_ELF_LENGTH, RomFormat};
 use crate::console::address::Address;
 use crate::console::cartridge::{HEADER_END, MAX_ROM_LENGTH};
+use crate::files::PatchFormat;
 
 /// Enough to reach a Master System header behind a copier's, and two whole SMD blocks.
 pub(super) const HEAD_LENGTH: u64 = 0x8200;
@@ -23,6 +24,9 @@ pub(super) fn identify(head: &[u8], length: u64) -> Result<RomFormat, Refusal> {
     }
     if head.starts_with(b"\x7FELF") {
         return identify_elf(head, length);
+    }
+    if PatchFormat::of_contents(head).is_some() {
+        return Err(Refusal::Patch);
     }
     refuse_by_magic(head)?;
     if is_text(head) {

@@ -26,7 +26,7 @@ impl Layout {
     }
 
     /// Puts a file, or its first blocks, into the 68000's order.
-    pub(super) fn decode(self, mut bytes: Vec<u8>) -> Vec<u8> {
+    pub(in crate::files) fn decode(self, mut bytes: Vec<u8>) -> Vec<u8> {
         bytes.drain(..self.header_length().min(bytes.len()));
         match self {
             Self::Plain | Self::CopierHeader => {}

@@ -3,7 +3,7 @@
 
 use super::error::Refusal;
 use super::identify::is_signed;
-use super::{RomError, load_rom};
+use super::{LoadedRom, RomError, load_rom};
 use crate::console::cartridge::{LOCK_ON_PATCH_LENGTH, Mapper, Rom};
 use std::path::Path;
 
@@ -13,12 +13,33 @@ const PATCH_LENGTH: usize = LOCK_ON_PATCH_LENGTH as usize;
 const SONIC_2_LENGTH: usize = 1 << 20;
 const SONIC_2_SERIAL: &str = "00001051";
 
-/// `name` stands for `base` in an error.
-pub(crate) fn lock_on(base: &Rom, name: &str, second: &Path) -> Result<Rom, RomError> {
-    join(base, &load_rom(second)?.rom).map_err(|refusal| RomError::new(name, refusal))
+/// What is in the console's slot: a cartridge, and perhaps a second on top of it.
+pub(crate) struct Slot {
+    pub first: LoadedRom,
+    pub(in crate::files) second: Option<LoadedRom>,
+    /// Of both together.
+    pub rom: Rom,
 }
 
-fn join(base: &Rom, second: &Rom) -> Result<Rom, Refusal> {
+impl Slot {
+    /// `name` stands for `first` in an error.
+    pub fn new(first: LoadedRom, name: &str, second: Option<&Path>) -> Result<Self, RomError> {
+        let second = second.map(load_rom).transpose()?;
+        let rom = match &second {
+            Some(second) => Rom::new(
+                join(&first.rom, &second.rom).map_err(|refusal| RomError::new(name, refusal))?,
+            ),
+            None => first.rom.clone(),
+        };
+        Ok(Self { first, second, rom })
+    }
+
+    pub(in crate::files) fn joined_image(first: &Rom, second: &Rom) -> Option<Vec<u8>> {
+        join(first, second).ok()
+    }
+}
+
+fn join(base: &Rom, second: &Rom) -> Result<Vec<u8>, Refusal> {
     if base.header().mapper != Mapper::LockOn {
         return Err(Refusal::NoLockOnSlot);
     }
@@ -35,5 +56,5 @@ fn join(base: &Rom, second: &Rom) -> Result<Rom, Refusal> {
         }
         image.extend(&rest[rest.len() - PATCH_LENGTH..]);
     }
-    Ok(Rom::new(image))
+    Ok(image)
 }

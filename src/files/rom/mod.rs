@@ -9,7 +9,7 @@ mod layout;
 mod lock_on;
 
 pub use error::RomError;
-pub(crate) use lock_on::lock_on;
+pub(crate) use lock_on::Slot;
 
 use crate::console::cartridge::Rom;
 use error::Refusal;
@@ -53,6 +53,14 @@ pub struct LoadedRom {
     pub elf: Option<Vec<u8>>,
     /// The ROM's name inside the zip, if it came from one.
     pub zip_entry: Option<String>,
+    /// The dump as its file has it, unless that is plain. A patch may have been made for it.
+    pub(super) stored: Option<Stored>,
+}
+
+#[derive(Debug)]
+pub(super) struct Stored {
+    pub layout: Layout,
+    pub bytes: Vec<u8>,
 }
 
 pub fn load_rom(path: &Path) -> Result<LoadedRom, RomError> {
@@ -110,6 +118,10 @@ fn read_up_to(reader: impl Read, length: u64) -> std::io::Result<Vec<u8>> {
 }
 
 fn decode(format: RomFormat, file: Vec<u8>) -> Result<LoadedRom, Refusal> {
+    let stored = match format {
+        RomFormat::Dump(Layout::Plain) | RomFormat::Elf => None,
+        RomFormat::Dump(layout) => Some(Stored { layout, bytes: file.clone() }),
+    };
     let (image, elf) = match format {
         RomFormat::Dump(layout) => (layout.decode(file), None),
         RomFormat::Elf => (elf::rom_image(&file)?, Some(file)),
@@ -119,5 +131,5 @@ fn decode(format: RomFormat, file: Vec<u8>) -> Result<LoadedRom, Refusal> {
     if let (Some(game), Some(hardware)) = (facts.name, facts.needs.clone()) {
         return Err(Refusal::NeedsHardware { game, hardware });
     }
-    Ok(LoadedRom { rom, format, elf, zip_entry: None })
+    Ok(LoadedRom { rom, format, elf, zip_entry: None, stored })
 }

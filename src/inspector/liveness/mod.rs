@@ -113,8 +113,10 @@ impl Liveness {
             let [still, pressed] = &mut self.consoles;
             still.set_buttons([common, Buttons::NONE]);
             pressed.set_buttons([common | press, press]);
-            still.run_frame();
-            pressed.run_frame();
+            for console in [&mut *still, &mut *pressed] {
+                console.run_frame();
+                console.store_cheats();
+            }
             self.frames_run += 2;
             differing = if shows_the_same(still, pressed) { 0 } else { differing + 1 };
             differing == FEWEST_DIFFERING_FRAMES

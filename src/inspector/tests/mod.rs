@@ -1,5 +1,6 @@
 //! The inspector on Star Catcher, and on programs of a few instructions.
 
+mod alterations;
 mod code;
 mod cuts;
 mod files;

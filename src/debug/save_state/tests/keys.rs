@@ -3,6 +3,7 @@
 use super::program::Program;
 use super::*;
 use crate::console::cartridge::tests::Image;
+use crate::debug::actions::Action;
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{Note, NoteKind, Span};
 use std::collections::BTreeSet;
@@ -47,6 +48,14 @@ fn state_with_posted_writes() -> SaveState {
     play.save_state()
 }
 
+fn state_with_alterations() -> SaveState {
+    let rom = Program::with_display().hang().rom();
+    let mut play = begin(&rom, usual_start(&rom));
+    play.act(Action::SetRom(0x100, vec![1]));
+    play.act(Action::Cheat("FF0000:01".parse().unwrap(), true));
+    play.save_state()
+}
+
 /// One for each part of a cartridge that no fixture has.
 fn states_of_rare_boards() -> [SaveState; 5] {
     let mut program = Program::with_display();
@@ -84,6 +93,7 @@ fn the_keys_are_those_of_the_list() {
         }
     }
     add_keys(&state_with_posted_writes(), &mut keys);
+    add_keys(&state_with_alterations(), &mut keys);
     states_of_rare_boards().iter().for_each(|state| add_keys(state, &mut keys));
 
     let list = String::from_utf8(fixture_file("keys.txt")).unwrap();

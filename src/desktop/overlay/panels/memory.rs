@@ -188,13 +188,13 @@ impl Memory {
         let example = "bytes to put here, such as 4E 71";
         if entry_line(ui, id, &mut self.new_bytes, example, "Write") {
             let written = parse_hex_bytes(&self.new_bytes).and_then(|bytes| {
-                view.game.inspector_for_edits().edit().set_memory(
-                    location.space,
-                    location.address.get(),
-                    &bytes,
-                )
+                view.game.inspector_for_edits().edit().overwrite(location, &bytes)
             });
             view.notices.report(written.map(|()| self.new_bytes.clear()));
+        }
+        let is_edited = view.game.console().alterations().edited_bytes() > 0;
+        if is_edited && ui.button("Export the cartridge's edits as a patch…").clicked() {
+            view.file_dialog.export_patch(view.game.path());
         }
     }
 }
