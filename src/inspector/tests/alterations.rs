@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::console::cartridge::CheatCode;
+use crate::console::description::Value;
 use crate::debug::Moment;
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
@@ -45,9 +46,10 @@ fn every_way_back_knows_what_was_on() {
         play.travel().seek_frame(frame);
         assert!(sight(&play) == states[frame as usize], "frame {frame}");
     }
-    play.travel().seek_frame(27);
+    play.travel().seek_frame(35);
     let state = SaveState::from_bytes(&play.play.state().to_bytes(), &adder().rom).ok();
-    assert!(sight(&after(32, inspect(adder(), Start { state, ..start(&[]) }))) == states[59]);
+    let loaded = after(24, inspect(adder(), Start { state, ..start(&[]) })).console().state();
+    assert!(Value::from(loaded.describe()) == Value::from(states[59].0.describe()));
     let text = play.play.recording().to_string();
     assert!(text.contains("20 set rom 0x700 0005\n30 cheat 000700:0003 off"), "{text}");
     let recording = Recording::parse(&text, &adder().rom, Builds::ThisOne).ok();
