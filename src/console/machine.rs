@@ -13,6 +13,7 @@ use super::region::Region;
 use super::scheduler::Shortcuts;
 use super::sound::Mixer;
 use super::vdp::{Picture, SavedPicture, Screen};
+use super::z80::Z80;
 
 /// Which console it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,6 +110,7 @@ impl Console {
     }
 
     pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
+        self.cpu.bus.catch_up_z80_and_sound();
         self.cpu.bus.hardware.ports.set_buttons(buttons);
     }
 
@@ -126,9 +128,27 @@ impl Console {
     }
 
     pub fn frames_per_second(&self) -> f64 {
-        let region = self.model().region;
-        f64::from(region.master_clock_hz())
-            / (u64::from(region.lines_per_frame()) * TICKS_PER_LINE) as f64
+        let lines = self.hardware().vdp.lines_per_frame();
+        f64::from(self.model().region.master_clock_hz())
+            / (u64::from(lines) * TICKS_PER_LINE) as f64
+    }
+
+    /// Runs the Z80's instructions that start before a moment, without the 68000. The result is only
+    /// good for showing.
+    pub(crate) fn run_z80_ahead_to(&mut self, moment: MasterClock) {
+        self.cpu.bus.advance_z80(moment);
+    }
+
+    /// For a debugger, between two steps.
+    pub(crate) fn z80_mut(&mut self) -> &mut Z80 {
+        self.cpu.bus.catch_up_z80_and_sound();
+        &mut self.cpu.bus.hardware.z80.cpu
+    }
+
+    #[cfg(test)]
+    pub(crate) fn stop_refreshing_work_ram(&mut self) {
+        self.cpu.bus.refreshes_work_ram = false;
+        self.cpu.bus.hardware.ram_refresh = Default::default();
     }
 
     #[inline(always)]
@@ -252,6 +272,7 @@ impl Console {
 
     /// Changes a byte of any RAM, and returns whether there is one at that address.
     pub fn poke(&mut self, space: Space, address: u32, value: u8) -> bool {
+        self.cpu.bus.catch_up_z80_and_sound();
         self.cpu.bus.poke(space, address, value)
     }
 }

@@ -4,17 +4,32 @@
 //! CPU's handlers exist only once: while accesses are watched, the bus sends them down its slow
 //! path, which notes them in a journal, and the run loop hands that over after each instruction.
 
+use std::ops::Range;
+
 use super::Console;
 use super::address::Address;
 use super::clock::MasterClock;
 use super::m68k::Vector;
+use super::sound::SoundRegister;
 use super::vdp::{Transfer, VideoMemory};
+use super::z80::Z80;
 
 /// Which of the 68000's data accesses become events. Instruction fetches never do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Watch {
     pub reads: bool,
     pub writes: bool,
+}
+
+/// Whether the Z80's steps are reported, and how soon.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Z80Watch {
+    #[default]
+    Off,
+    /// Whenever it catches up, which may be a frame late.
+    Loose,
+    /// After each of the 68000's steps.
+    Close,
 }
 
 /// One bus cycle. A long access is two of them.
@@ -31,7 +46,7 @@ pub(crate) enum Event {
     Read(Access),
     /// With what work RAM held before; 0 elsewhere.
     Write(Access, u16),
-    /// The Z80 wrote through its bank window. Its writes land between two 68000 instructions.
+    /// The Z80 wrote through its bank window. Those to work RAM land between two 68000 instructions.
     Z80Write(Access, u16),
     /// It comes before the writes of the exception's stack frame.
     Exception(Vector),
@@ -41,6 +56,11 @@ pub(crate) enum Event {
     },
     /// Nothing answers this address. The console locks up, unless it is a tolerant one.
     Unanswered(Address),
+    /// The same for the Z80, which then keeps the 68000's bus for ever.
+    Z80Unanswered {
+        address: Address,
+        is_write: bool,
+    },
     VdpRegister {
         number: u8,
         value: u8,
@@ -89,6 +109,35 @@ pub(crate) enum Step {
     },
 }
 
+/// A read or write of data by the Z80.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Z80Access {
+    /// Where the 68000 finds the same byte or port, without mirrors.
+    pub address: Address,
+    pub value: u8,
+    /// The register that a write to a sound chip went to.
+    pub sound_register: Option<SoundRegister>,
+    /// For a write, what its RAM held before, or 0 elsewhere. `None` for a read.
+    pub replaced: Option<u8>,
+}
+
+/// One instruction of the Z80, the taking of an interrupt, or four cycles of a halt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Z80Step {
+    pub before: Z80,
+    pub after: Z80,
+    pub time: Range<MasterClock>,
+    pub is_interrupt: bool,
+    pub accesses: Vec<Z80Access>,
+}
+
+impl Z80Step {
+    /// A halted Z80 takes steps that run no instruction.
+    pub fn is_instruction(&self) -> bool {
+        !self.is_interrupt && !self.before.is_halted()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BusOwner {
     Dma,
@@ -119,6 +168,17 @@ pub(crate) trait Observer {
     /// Called after each step, with the events that it caused and when they happened. With those
     /// that it ignores, the steps of a run cover all of its time.
     fn stepped(&mut self, step: Step, events: &[(MasterClock, Event)], console: &Console) -> Flow;
+
+    /// Asked as a run begins.
+    fn z80_watch(&self) -> Z80Watch {
+        Z80Watch::Off
+    }
+
+    /// Called for each step of a watched Z80, after the 68000's step in which it began. The Z80 may be
+    /// a little further on, if the 68000 has made it catch up.
+    fn z80_stepped(&mut self, _step: &Z80Step, _console: &Console) -> Flow {
+        Flow::Continue
+    }
 
     /// Whether turns of this polling loop may be skipped, and reported as [`Step::Polled`].
     fn may_skip(&self, _head: Address, _tail: Address) -> bool {

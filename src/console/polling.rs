@@ -13,7 +13,7 @@ use super::m68k::instruction::{
 };
 
 /// Longer loops do work of some kind.
-const MOST_INSTRUCTIONS: usize = 8;
+pub(super) const MOST_INSTRUCTIONS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PollingLoop {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use super::Console;
 use super::address::Address;
-use super::board::Board;
+use super::board::{Board, Turn};
 use super::m68k::{Activity, Decoder};
 use super::observer::{BusOwner, Flow, Observer, Step, Unobserved};
 use super::polling::PollingLoop;
@@ -49,11 +49,15 @@ impl Console {
     pub(crate) fn run<O: Observer>(&mut self, observer: &mut O) -> Stop {
         let decoder = &*DECODER;
         self.cpu.bus.set_journalling(O::IS_PRESENT);
+        self.cpu.bus.watch_z80(observer.z80_watch());
         loop {
-            let board = &mut self.cpu.bus;
-            if O::IS_PRESENT || !board.vdp_may_lag() {
-                board.catch_up_vdp();
+            if O::IS_PRESENT || !self.cpu.bus.vdp_may_lag() {
+                self.cpu.bus.catch_up_vdp();
             }
+            if self.report_z80(observer) == Flow::Stop {
+                return Stop::Requested;
+            }
+            let board = &mut self.cpu.bus;
             let flow = if board.is_time_to_settle() {
                 let was_stalled =
                     board.settle_with_z80(self.cpu.registers.activity() == Activity::Running);
@@ -65,15 +69,34 @@ impl Console {
                 board.catch_up_vdp();
                 board.finish_frame();
                 return Stop::FrameEnded;
+            } else if board.owes_for_ram_refresh() {
+                board.pay_for_ram_refresh();
+                continue;
             } else {
                 self.run_slice(decoder, observer)
             };
             if flow == Flow::Stop {
                 self.cpu.bus.catch_up_vdp();
-                self.cpu.bus.catch_up_z80_and_sound();
+                if self.report_z80(observer) == Flow::Continue {
+                    self.cpu.bus.catch_up_z80_and_sound();
+                }
                 return Stop::Requested;
             }
         }
+    }
+
+    /// Lets a watched Z80 catch up, an instruction at a time. A stop leaves it where it is.
+    #[inline(always)]
+    fn report_z80<O: Observer>(&mut self, observer: &mut O) -> Flow {
+        while O::IS_PRESENT
+            && self.cpu.bus.is_watching_z80()
+            && let Some(step) = self.cpu.bus.next_z80_step()
+        {
+            if observer.z80_stepped(&step, self) == Flow::Stop {
+                return Flow::Stop;
+            }
+        }
+        Flow::Continue
     }
 
     /// Runs the 68000 until something else may need attention.
@@ -111,6 +134,8 @@ impl Console {
         }
         board.start_slice(slice_end);
         if board.shortcuts.skip_polling
+            && !board.hardware.z80.is_followed_closely()
+            && !(O::IS_PRESENT && board.is_watching_z80_closely())
             && let Some(polling) = PollingLoop::around(registers, board)
             && let ControlFlow::Break(flow) = self.run_polling_loop(polling, decoder, observer)
         {
@@ -157,19 +182,21 @@ impl Console {
         observer: &mut O,
     ) -> ControlFlow<Flow> {
         let PollingLoop { head, tail } = polling;
-        let mut turn_start = None;
-        let period = loop {
+        let mut timed: Option<Turn> = None;
+        let turn = loop {
             let pc = Address::new(self.registers().pc());
-            let clock = self.hardware().clock;
             if !polling.contains(pc) {
                 return ControlFlow::Continue(());
             }
             if pc == head
-                && let Some(start) = turn_start.replace(clock)
+                && let Some(turn) = timed.replace(Turn::begin(&self.cpu.bus))
             {
-                break clock.since(start);
+                break turn;
             }
             self.run_instruction(decoder, observer)?;
+            if let Some(turn) = &mut timed {
+                turn.add_instruction(&self.cpu.bus);
+            }
         };
         if !observer.may_skip(head, tail) {
             return ControlFlow::Continue(());
@@ -178,7 +205,7 @@ impl Console {
         let mask = self.cpu.registers.interrupt_mask();
         let before = board.hardware.clock;
         let wake = board.hardware.vdp.next_event(mask);
-        let turns = board.skip_turns(period, wake);
+        let turns = board.skip_turns(&turn, wake);
         board.start_slice(board.next_event(mask));
         if board.hardware.clock != before
             && self.report(observer, Step::Polled { head, tail, turns }) == Flow::Stop

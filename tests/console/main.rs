@@ -1,8 +1,11 @@
 //! The whole console, on small programs that the tests assemble and on our own ROMs.
 
 mod behaviours;
+mod mode_4;
 mod musashi;
 mod pictures;
 mod program;
 mod random_programs;
 mod shortcuts;
+mod timing;
+mod z80_bus;

@@ -64,6 +64,17 @@ impl Program {
         self
     }
 
+    /// From the Z80's address 0 on, and sets it running.
+    pub fn run_z80(&mut self, code: &[u8]) -> &mut Self {
+        self.load_z80((0..).zip(code.iter().copied())).write_word(0xA1_1100, 0)
+    }
+
+    /// MOVE.W #turns,D0, and the body with a DBF back to it.
+    pub fn repeat(&mut self, turns: u16, body: &[u16]) -> &mut Self {
+        let back = (-2 * (body.len() as i16 + 1)) as u16;
+        self.words(&[0x303C, turns - 1]).words(body).words(&[0x51C8, back])
+    }
+
     pub fn wait_for_line(&mut self, line: u8) -> &mut Self {
         self.words(&[0x0C39, line.into()]).long(0xC0_0008).words(&[0x66F6])
     }

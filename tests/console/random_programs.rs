@@ -11,7 +11,7 @@ fn load_random_z80(program: &mut Program, random: &mut Rng) {
     while code.len() < 0x48 {
         let low = random.u8(..);
         let high = random.u8(0x80..);
-        code.extend(match random.u8(..9) {
+        code.extend(match random.u8(..12) {
             0 => vec![0x3A, low, high],
             1 => vec![0x3C, 0x32, low, high],
             2 => vec![0x3A, low & 0xF, 0x7F, 0x32, 0x11, 0x7F],
@@ -19,6 +19,9 @@ fn load_random_z80(program: &mut Program, random: &mut Rng) {
             4 => vec![0xFB, 0x76],
             5 => vec![0x3A, 0x00, 0x40, 0xE6, low & 0x83, 0x20, 0xF9],
             6 => vec![0xFB, 0x3A, 0x00, 0x10, 0xB7, 0x28, 0xFA],
+            7 => vec![0x21, low, random.u8(..), 0x22, 0x04, 0x7F],
+            8 => vec![0x3A, low & 7, 0x7F, 0x32, low, 0x11],
+            9 => vec![0x32, low & 3, 0x7F],
             _ => vec![low],
         });
     }

@@ -2,6 +2,8 @@
 
 use super::Hardware;
 use super::cpu_clock::CpuClock;
+use super::ram_refresh::RamRefresh;
+use super::z80_settlement::{Errand, FOLLOWED_AFTER_USE, Posted};
 use super::z80_side::Z80Side;
 use crate::console::cartridge::{Cartridge, Rom};
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
@@ -12,12 +14,12 @@ use crate::console::m68k::Registers;
 use crate::console::pads::{PadKind, Ports};
 use crate::console::region::Region;
 use crate::console::sound::Sound;
-use crate::console::vdp::Vdp;
+use crate::console::vdp::{Vdp, status};
 use crate::console::z80::Z80;
 use crate::console::{Model, Space, State};
 
 /// The first frame is the shortest, as it starts at the top of the picture.
-const SHORTEST_FRAME: u64 = 224 * TICKS_PER_LINE;
+const SHORTEST_FRAME: u64 = 192 * TICKS_PER_LINE;
 const LAST_Z80_BANK: u16 = 0x1FF;
 /// Both are settled once a line, so these leave room for a very long instruction of the 68000's.
 const MOST_POSTED_WRITES: usize = 1 << 12;
@@ -36,6 +38,7 @@ impl State {
             .with("frame", hardware.frame)
             .with("m68000", self.cpu.describe())
             .with("work_ram", &hardware.work_ram[..])
+            .with("work_ram_refresh", hardware.ram_refresh.describe())
             .with("tmss_register", &hardware.security_code[..])
             .with("locked_up_at", optional(hardware.locked_up_at))
             .with("cartridge", hardware.cartridge.describe())
@@ -57,6 +60,9 @@ impl State {
             frame,
             clock: CpuClock::reaching(now),
             work_ram: from.key("work_ram").read()?,
+            ram_refresh: from
+                .key("work_ram_refresh")
+                .or_else_use(RamRefresh::default(), RamRefresh::from_description)?,
             cartridge: Cartridge::from_description(&from.key("cartridge"), rom)?,
             vdp: Vdp::from_description(&from.key("vdp"), model.region, frame, now)?,
             z80: Z80Side::from_description(&from.key("z80_side"), z80, now)?,
@@ -90,11 +96,23 @@ impl Model {
     }
 }
 
+impl RamRefresh {
+    fn describe(&self) -> Description {
+        Description::new()
+            .with("accesses_in_line", self.accesses)
+            .with("cycles_owed", self.cycles_owed)
+    }
+
+    fn from_description(from: &Reader) -> Checked<Self> {
+        Ok(Self {
+            accesses: from.key("accesses_in_line").read::<u16>()?.into(),
+            cycles_owed: from.key("cycles_owed").read()?,
+        })
+    }
+}
+
 impl Z80Side {
     fn describe(&self) -> Description {
-        let posted_writes = self.posted_writes.iter().map(|&(address, value)| {
-            Description::new().with("address", address).with("value", value)
-        });
         Description::new()
             .with("ram", &self.ram[..])
             .with("bank", self.bank)
@@ -105,7 +123,10 @@ impl Z80Side {
             .with("waiting_for_bus_since", optional(self.queued_since))
             .with("next_settlement_at", self.next_settlement)
             .with("m68000_stall_in_tenths_of_cycles", self.stall_owed)
-            .with("posted_writes", list(posted_writes))
+            .with("posted_writes", list(self.posted.iter().map(Posted::describe)))
+            .with("followed_closely_until", optional(self.followed_until))
+            .with("vdp_status_at_settlement", self.settled_vdp_status)
+            .with("vdp_had_dma", self.vdp_had_dma)
     }
 
     fn from_description(from: &Reader, cpu: Z80, now: MasterClock) -> Checked<Self> {
@@ -114,8 +135,7 @@ impl Z80Side {
         let paused_at = from.key("paused_at").moment(now)?;
         // A paused Z80's clock stands still.
         let its_present = if bus_requested || in_reset { paused_at } else { now };
-        let posted_write =
-            |write: &Reader| Ok((write.key("address").read()?, write.key("value").read()?));
+        let posted = |access: &Reader| Posted::from_description(access, now);
         let clock = from.key("next_instruction_at");
         // Even then it is put back by a DMA for which it was waiting.
         let latest = its_present + LONGEST_LAG;
@@ -133,7 +153,42 @@ impl Z80Side {
             stall_owed: from
                 .key("m68000_stall_in_tenths_of_cycles")
                 .within(0..=MOST_STALL_TENTHS)?,
-            posted_writes: from.key("posted_writes").list(MOST_POSTED_WRITES, posted_write)?,
+            posted: from.key("posted_writes").list(MOST_POSTED_WRITES, posted)?,
+            followed_until: from
+                .key("followed_closely_until")
+                .or_else_use(None, |it| it.optional(|it| it.moment(now + FOLLOWED_AFTER_USE)))?,
+            settled_vdp_status: from
+                .key("vdp_status_at_settlement")
+                .or_else_use(status::FIFO_EMPTY, Reader::read)?,
+            vdp_had_dma: from.key("vdp_had_dma").or_else_use(false, Reader::read)?,
         })
+    }
+}
+
+impl Posted {
+    const KINDS: [&str; 4] = ["write", "status_read", "unanswered_read", "unanswered_write"];
+
+    fn describe(&self) -> Description {
+        let (kind, value) = match self.errand {
+            Errand::Write(value) => (0, value),
+            Errand::ReadStatus => (1, 0),
+            Errand::Unanswered { is_write } => (2 + usize::from(is_write), 0),
+        };
+        Description::new()
+            .with("address", self.address)
+            .with("value", value)
+            .with("kind", Self::KINDS[kind])
+            .with("at", self.at)
+    }
+
+    fn from_description(from: &Reader, now: MasterClock) -> Checked<Self> {
+        let value = from.key("value").read()?;
+        let errand = match from.key("kind").or_else_use(0, |it| it.one_of(&Self::KINDS))? {
+            0 => Errand::Write(value),
+            1 => Errand::ReadStatus,
+            kind => Errand::Unanswered { is_write: kind == 3 },
+        };
+        let at = from.key("at").or_else_use(now, |it| it.moment(now))?;
+        Ok(Self { at, address: from.key("address").read()?, errand })
     }
 }

@@ -130,6 +130,7 @@ impl M68kBus for Board {
         self.hardware.clock.spend(ACCESS_CYCLES);
         let address = Address::new(address);
         if address.get() >= self.fast.read_ram_from {
+            self.hardware.ram_refresh.count_access();
             self.ram_word(address.get())
         } else if address.get() < self.fast.read_rom_below {
             self.fast.rom_word(address.get())
@@ -144,6 +145,7 @@ impl M68kBus for Board {
         self.hardware.clock.spend(ACCESS_CYCLES);
         let address = Address::new(address);
         if address.get() >= self.fast.read_ram_from {
+            self.hardware.ram_refresh.count_access();
             self.hardware.work_ram[usize::from(address.get() as u16)]
         } else if address.get() < self.fast.read_rom_below {
             super::memory_map::byte_of(self.fast.rom_word(address.get()), address)
@@ -158,6 +160,7 @@ impl M68kBus for Board {
         self.hardware.clock.spend(ACCESS_CYCLES);
         let address = Address::new(address);
         if address.get() >= self.fast.write_ram_from {
+            self.hardware.ram_refresh.count_access();
             self.set_ram_word(address.get(), value);
         } else {
             cold_path();
@@ -170,6 +173,7 @@ impl M68kBus for Board {
         self.hardware.clock.spend(ACCESS_CYCLES);
         let address = Address::new(address);
         if address.get() >= self.fast.write_ram_from {
+            self.hardware.ram_refresh.count_access();
             self.hardware.work_ram[usize::from(address.get() as u16)] = value;
         } else {
             cold_path();

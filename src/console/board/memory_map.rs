@@ -67,7 +67,10 @@ impl Board {
     #[inline(never)]
     pub(super) fn fetch_slowly(&mut self, address: Address, floating: u16) -> u16 {
         match address.in_work_ram() {
-            Some(_) => self.ram_word(address.get()),
+            Some(_) => {
+                self.hardware.ram_refresh.count_access();
+                self.ram_word(address.get())
+            }
             None => self.read_device(aligned(address, Width::Word), floating),
         }
     }
@@ -76,7 +79,10 @@ impl Board {
     pub(super) fn read_slowly(&mut self, address: Address, width: Width, floating: u16) -> u16 {
         let address = aligned(address, width);
         let word = match address.in_work_ram() {
-            Some(_) => self.ram_word(address.get()),
+            Some(_) => {
+                self.hardware.ram_refresh.count_access();
+                self.ram_word(address.get())
+            }
             None => self.read_device(address, floating),
         };
         let value = if width == Width::Word { word } else { byte_of(word, address).into() };
@@ -90,6 +96,7 @@ impl Board {
     pub(super) fn write_slowly(&mut self, address: Address, width: Width, value: u16) {
         let address = aligned(address, width);
         if let Some(offset) = address.in_work_ram() {
+            self.hardware.ram_refresh.count_access();
             if self.fast.marks_ram {
                 self.fast.written_ram[usize::from(offset / 64)] |=
                     (width as u64 | 1) << (offset % 64);
@@ -189,6 +196,7 @@ impl Board {
                 self.write_cartridge(address, width, word)
             }
             Device::Security => {
+                self.run_z80_to(self.now());
                 let code = &mut self.hardware.security_code[address.get() as usize & 3..];
                 code[..width as usize].copy_from_slice(&[high, low][..width as usize]);
             }
@@ -229,6 +237,10 @@ impl Board {
     #[cold]
     pub(super) fn lock_up(&mut self, address: Address) {
         self.note(Event::Unanswered(address));
+        self.stop_for_good(address);
+    }
+
+    pub(super) fn stop_for_good(&mut self, address: Address) {
         if !self.hardware.model.tolerant {
             self.hardware.locked_up_at.get_or_insert(address);
             self.end_slice();

@@ -5,15 +5,20 @@ mod description;
 mod fast_paths;
 mod inspection;
 mod memory_map;
+mod ram_refresh;
 mod skipping;
 mod video_ports;
 mod z80_bus;
+mod z80_main_bus;
 mod z80_run;
+mod z80_settlement;
 mod z80_side;
+mod z80_watch;
 
 use serde::{Deserialize, Serialize};
 
 pub(super) use fast_paths::CARTRIDGE_WORDS;
+pub(super) use skipping::Turn;
 
 use super::address::Address;
 use super::cartridge::{Cartridge, Rom};
@@ -26,6 +31,7 @@ use super::sound::{Mixer, Sound};
 use super::vdp::{Screen, Vdp};
 use super::{Model, Shortcuts};
 use cpu_clock::CpuClock;
+use ram_refresh::RamRefresh;
 
 /// The state of every chip but the 68000.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +40,7 @@ pub(crate) struct Hardware {
     pub frame: u64,
     pub clock: CpuClock,
     pub work_ram: Memory<0x1_0000>,
+    pub ram_refresh: RamRefresh,
     pub cartridge: Cartridge,
     pub vdp: Vdp,
     pub z80: z80_side::Z80Side,
@@ -63,6 +70,10 @@ pub(crate) struct Board {
     pub faults_seen: u64,
     is_journalling: bool,
     fast: fast_paths::FastPaths,
+    /// The first release did not, and what it computed is the measure for its save states.
+    #[cfg(test)]
+    pub refreshes_work_ram: bool,
+    z80_trail: z80_watch::Trail,
     z80_run: z80_bus::Z80Run,
     z80_waiting: z80_run::Waiting,
     /// The running slice ends at the first instruction boundary from here on.
@@ -86,6 +97,7 @@ impl Board {
             frame: 0,
             clock: CpuClock::default(),
             work_ram: Memory::default(),
+            ram_refresh: RamRefresh::default(),
             cartridge: Cartridge::new(&rom),
             vdp: Vdp::new(model.region),
             z80: z80_side::Z80Side::default(),
@@ -108,6 +120,9 @@ impl Board {
             journal: Vec::new(),
             faults_seen: 0,
             is_journalling: false,
+            #[cfg(test)]
+            refreshes_work_ram: true,
+            z80_trail: z80_watch::Trail::default(),
             z80_run: z80_bus::Z80Run::default(),
             z80_waiting: z80_run::Waiting::default(),
             deadline: CpuClock::default(),
@@ -122,6 +137,7 @@ impl Board {
         }
         self.hardware = hardware;
         self.journal.clear();
+        self.z80_trail = z80_watch::Trail::default();
         self.z80_waiting = z80_run::Waiting::default();
         self.screen.reload(&self.hardware.vdp);
         self.mixer.restart_at(self.now());
@@ -149,7 +165,7 @@ impl Board {
     #[inline(always)]
     pub fn start_slice(&mut self, end: MasterClock) {
         self.deadline = CpuClock::reaching(end);
-        if !self.shortcuts.catch_up_late {
+        if !self.shortcuts.catch_up_late || self.is_watching_z80_closely() {
             self.end_slice();
         }
     }
@@ -166,11 +182,16 @@ impl Board {
 
     pub fn catch_up_z80_and_sound(&mut self) {
         let moment = self.now().min(self.hardware.z80.next_settlement);
-        self.run_z80_to(moment);
-        self.hardware.sound.run_to(moment, &mut self.mixer);
+        self.advance_z80(moment);
+        self.z80_waiting.until = MasterClock(0);
+        // One that waits for its write to land may yet play sound before that moment, unless DMA holds it up.
+        let Hardware { z80, vdp, sound, .. } = &mut self.hardware;
+        let is_behind = z80.waits_for_vdp() && z80.is_running() && !vdp.holds_bus();
+        sound.run_to(if is_behind { moment.min(z80.clock) } else { moment }, &mut self.mixer);
     }
 
     pub fn finish_frame(&mut self) {
+        self.run_z80_to(self.now().min(self.hardware.z80.next_settlement));
         self.catch_up_z80_and_sound();
         self.hardware.frame += 1;
     }

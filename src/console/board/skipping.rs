@@ -3,14 +3,60 @@
 use super::Board;
 use super::cpu_clock::CpuClock;
 use super::memory_map::Device;
+use super::ram_refresh::RamRefresh;
 use super::video_ports::Port;
 use crate::console::address::Address;
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
+use crate::console::polling::MOST_INSTRUCTIONS;
 use crate::console::vdp::status;
 
 /// The turns that really run before anything can look: one to clear the status flags that built up
 /// meanwhile, and one to read the status as it would have been.
 const REAL_TURNS: u64 = 2;
+
+/// One turn of a polling loop, as it was timed.
+pub(crate) struct Turn {
+    began_at: CpuClock,
+    ram_accesses_before: u32,
+    /// The cycles and the accesses to work RAM up to each instruction boundary, from the head's on.
+    boundaries: [(u32, u32); MOST_INSTRUCTIONS + 1],
+    instructions: usize,
+}
+
+impl Turn {
+    pub fn begin(board: &Board) -> Self {
+        Self {
+            began_at: board.hardware.clock,
+            ram_accesses_before: board.hardware.ram_refresh.accesses,
+            boundaries: Default::default(),
+            instructions: 0,
+        }
+    }
+
+    pub fn add_instruction(&mut self, board: &Board) {
+        let cycles = board.hardware.clock.since(self.began_at) as u32;
+        let ram_accesses = board.hardware.ram_refresh.accesses - self.ram_accesses_before;
+        self.instructions += 1;
+        self.boundaries[self.instructions] = (cycles, ram_accesses);
+    }
+
+    fn cycles(&self) -> u64 {
+        self.boundaries[self.instructions].0.into()
+    }
+
+    /// Turn after turn, up to the first instruction boundary from so many cycles on.
+    #[inline(always)]
+    fn ram_accesses_within(&self, cycles: u64) -> u32 {
+        let (period, in_each_turn) = self.boundaries[self.instructions];
+        if in_each_turn == 0 {
+            return 0;
+        }
+        let (turns, rest) = (cycles as u32 / period, cycles as u32 % period);
+        let boundaries = &self.boundaries[..=self.instructions];
+        let passed = boundaries.iter().filter(|&&(cycles, _)| cycles < rest).count();
+        turns * in_each_turn + boundaries[passed].1
+    }
+}
 
 impl Board {
     /// A word of unbanked ROM or of work RAM.
@@ -37,27 +83,35 @@ impl Board {
         }
     }
 
-    /// With the 68000 at the head of a loop that takes `period` cycles, skips turns up to shortly
-    /// before `wake`, or before a write of the Z80's lands. Returns how many.
+    /// With the 68000 at the head of a loop, skips turns like the one that was timed, up to shortly
+    /// before `wake`, or before the Z80 needs attention. Returns how many.
     ///
-    /// The Z80's delays are added as they fall due: the order of additions makes no difference, as
+    /// Each line's delays are added as they fall due: the order of additions makes no difference, as
     /// long as the real turns come after them all.
-    pub fn skip_turns(&mut self, period: u64, wake: MasterClock) -> u64 {
-        let room_needed = (REAL_TURNS + 3) * period;
+    pub fn skip_turns(&mut self, turn: &Turn, wake: MasterClock) -> u64 {
+        let room_needed = (REAL_TURNS + 3) * turn.cycles() + RamRefresh::MOST_CYCLES_IN_A_LINE;
+        let mut ram_accesses_counted = 0;
         while self.hardware.z80.next_settlement < wake {
             let settlement = self.hardware.z80.next_settlement;
-            self.run_z80_unless_waiting(settlement);
-            let room = CpuClock::reaching(wake.min(settlement + TICKS_PER_LINE))
-                .since(CpuClock::reaching(settlement));
-            let z80 = &self.hardware.z80;
-            if !z80.posted_writes.is_empty() || room < room_needed + z80.cycles_owed() {
+            self.advance_z80_unless_waiting(settlement);
+            let settles_at = CpuClock::reaching(settlement);
+            let room = CpuClock::reaching(wake.min(settlement + TICKS_PER_LINE)).since(settles_at);
+            let hardware = &mut self.hardware;
+            if hardware.z80.needs_attention() || room < room_needed + hardware.z80.cycles_owed() {
                 break;
             }
+            let ram_accesses = turn.ram_accesses_within(settles_at.since(hardware.clock));
+            hardware.ram_refresh.accesses += ram_accesses - ram_accesses_counted;
+            ram_accesses_counted = ram_accesses;
             self.settle_with_z80(true);
+            self.pay_for_ram_refresh();
         }
-        let limit = CpuClock::reaching(wake.min(self.hardware.z80.next_settlement));
-        let turns = (limit.since(self.hardware.clock) / period).saturating_sub(REAL_TURNS);
-        self.hardware.clock.spend(turns * period);
+        let hardware = &mut self.hardware;
+        let limit = CpuClock::reaching(wake.min(hardware.z80.next_settlement));
+        let turns = (limit.since(hardware.clock) / turn.cycles()).saturating_sub(REAL_TURNS);
+        let cycles = turns * turn.cycles();
+        hardware.clock.spend(cycles);
+        hardware.ram_refresh.accesses += turn.ram_accesses_within(cycles) - ram_accesses_counted;
         turns
     }
 }

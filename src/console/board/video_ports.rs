@@ -78,8 +78,9 @@ impl Board {
         }
         self.catch_up_vdp();
         // The instruction that started a DMA has more to write.
-        if self.hardware.vdp.holds_bus() {
+        while self.hardware.vdp.holds_bus() {
             self.wait_for_dma_until(MasterClock::NEVER);
+            self.run_z80_unless_waiting(self.now());
             self.catch_up_vdp();
         }
         true
@@ -87,6 +88,10 @@ impl Board {
 
     #[inline(always)]
     pub(super) fn read_vdp(&mut self, address: Address, floating: u16) -> u16 {
+        // The Z80 may be reading there too.
+        if Port::at(address.get()) == Port::Data {
+            self.run_z80_unless_waiting(self.now());
+        }
         if !self.reach_vdp(address) {
             return floating;
         }
@@ -135,6 +140,11 @@ impl Board {
             }
             return;
         }
+        // The Z80 reads the counters and the data port, and waits for DMA, so it catches up before any
+        // of those can change.
+        if port == Port::Control || self.hardware.vdp.expects_reads() {
+            self.run_z80_unless_waiting(self.now());
+        }
         if !self.reach_vdp(address) {
             return;
         }
@@ -151,10 +161,11 @@ impl Board {
         }
     }
 
-    /// The Z80 reads the counters and waits for DMA, so it catches up before either can change.
     fn write_vdp_control(&mut self, value: u16) {
-        self.run_z80_unless_waiting(self.now());
-        match self.hardware.vdp.write_control(value, &mut self.screen) {
+        let effect = self.hardware.vdp.write_control(value, &mut self.screen);
+        self.hardware.z80.vdp_had_dma =
+            self.hardware.vdp.has_dma() && self.hardware.vdp.expects_reads();
+        match effect {
             ControlEffect::Register { number, value } => {
                 self.note(Event::VdpRegister { number, value });
                 // The picture's height moves the Z80's interrupt.

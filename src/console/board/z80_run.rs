@@ -25,25 +25,36 @@ pub(super) struct Waiting {
 }
 
 impl Board {
-    /// Runs the instructions that start before a moment.
+    /// Runs the instructions that start before a moment at which the 68000 changes something.
     #[inline(always)]
     pub(super) fn run_z80_to(&mut self, moment: MasterClock) {
-        self.advance_z80(moment);
-        // The caller is about to change something.
+        self.z80_waiting.until = MasterClock(0);
+        self.run_z80_unless_waiting(moment);
         self.z80_waiting.until = MasterClock(0);
     }
 
+    /// The same when only its use of the 68000's bus matters.
     #[inline(always)]
-    fn advance_z80(&mut self, moment: MasterClock) {
+    pub(super) fn run_z80_unless_waiting(&mut self, moment: MasterClock) {
+        if moment > self.z80_waiting.until && !self.z80_run.is_landing {
+            self.advance_z80(moment);
+            if self.hardware.z80.waits_for_vdp() {
+                self.land_vdp_writes_before(moment);
+            }
+        }
+    }
+
+    /// Runs the Z80 as far toward a moment as it gets without a change on the 68000's side.
+    #[inline(always)]
+    pub(in crate::console) fn advance_z80(&mut self, moment: MasterClock) {
         let z80 = &self.hardware.z80;
         if z80.queued_since.is_some() || z80.is_running() && z80.clock < moment {
             self.run_z80(moment);
         }
     }
 
-    /// The same when only its use of the 68000's bus matters.
     #[inline(always)]
-    pub(super) fn run_z80_unless_waiting(&mut self, moment: MasterClock) {
+    pub(super) fn advance_z80_unless_waiting(&mut self, moment: MasterClock) {
         if moment > self.z80_waiting.until {
             self.advance_z80(moment);
         }
@@ -54,6 +65,7 @@ impl Board {
         while self.z80_has_left_the_queue()
             && self.hardware.z80.is_running()
             && self.hardware.z80.clock < moment
+            && !self.hardware.z80.waits_for_vdp()
         {
             let mut cpu = self.hardware.z80.cpu.clone();
             let clock = self.hardware.z80.clock;
@@ -62,22 +74,30 @@ impl Board {
             let next_edge = next_edge.unwrap_or(MasterClock::NEVER);
             let deadline = moment.min(next_edge);
             let interrupt_pin = pulse.contains(&clock);
-            let tries_skipping =
-                self.shortcuts.skip_polling && self.z80_waiting.runs_before_next_try == 0;
+            let is_watched = self.is_watching_z80();
+            let tries_skipping = self.shortcuts.skip_polling
+                && self.z80_waiting.runs_before_next_try == 0
+                && !is_watched;
             self.z80_waiting.runs_before_next_try =
                 self.z80_waiting.runs_before_next_try.saturating_sub(1);
             self.z80_waiting.until = MasterClock(0);
-            self.z80_run =
-                Z80Run { step_end: MasterClock(0), interrupt_pin, inputs_steady_until: None };
+            self.z80_run = Z80Run { interrupt_pin, ..Z80Run::default() };
             if tries_skipping {
                 self.skip_z80_waiting(&mut cpu, deadline, next_edge);
                 self.z80_run.inputs_steady_until = None;
             }
-            while self.hardware.z80.clock < deadline && self.hardware.z80.queued_since.is_none() {
+            while self.hardware.z80.clock < deadline && !self.z80_run.must_pause {
+                if is_watched {
+                    self.step_watched_z80(&mut cpu);
+                    continue;
+                }
                 if !interrupt_pin {
                     self.z80_run.step_end = deadline.min(self.hardware.z80.clock + LONGEST_STEP);
                 }
                 self.step_z80(&mut cpu);
+            }
+            if self.z80_run.has_hung {
+                cpu.hang();
             }
             self.hardware.z80.cpu = cpu;
         }
@@ -86,13 +106,19 @@ impl Board {
     /// The registers are a copy, so that the compiler knows that no bus access changes them.
     #[inline(always)]
     fn step_z80(&mut self, cpu: &mut Z80) {
+        if cpu.pc < PROGRAM_IN_RAM_END && self.shortcuts.catch_up_late {
+            let clock = self.hardware.z80.clock;
+            self.hardware.z80.clock = cpu.step(Z80Wires::<true> { board: self, clock }).clock;
+        } else {
+            self.step_z80_slowly(cpu);
+        }
+    }
+
+    /// Takes one instruction, from anywhere.
+    #[inline(always)]
+    pub(super) fn step_z80_slowly(&mut self, cpu: &mut Z80) {
         let clock = self.hardware.z80.clock;
-        self.hardware.z80.clock = match cpu.pc {
-            ..PROGRAM_IN_RAM_END if self.shortcuts.catch_up_late => {
-                cpu.step(Z80Wires::<true> { board: self, clock }).clock
-            }
-            _ => cpu.step(Z80Wires::<false> { board: self, clock }).clock,
-        };
+        self.hardware.z80.clock = cpu.step(Z80Wires::<false> { board: self, clock }).clock;
     }
 
     /// An instruction that found the bus taken by DMA is run at once, and delayed afterwards.

@@ -1,24 +1,18 @@
-//! The Z80's side of the board, and how the 68000 controls it and shares its own bus with it.
+//! The Z80's side of the board, and how the 68000 controls it.
 //!
 //! The Z80 runs behind the 68000, and catches up before the 68000 changes anything that it could
-//! see. The other way round is harder: each use of the 68000's bus delays the 68000, which has
-//! already run. So those delays, and the Z80's writes on that bus, are settled at one fixed point
-//! of each line. The result then does not depend on how often the Z80 catches up in between.
+//! see. The other way round is harder, and `z80_settlement.rs` deals with it.
 
 use serde::{Deserialize, Serialize};
 
 use super::Board;
-use super::memory_map::Width;
+use super::z80_settlement::{Posted, SETTLEMENT_TICK};
 use crate::console::address::Address;
-use crate::console::clock::{MasterClock, TICKS_PER_LINE, Z80_DIVIDER};
+use crate::console::clock::{MasterClock, Z80_DIVIDER};
 use crate::console::memory::Memory;
-use crate::console::observer::{Access, Event};
+use crate::console::observer::Event;
+use crate::console::vdp::status;
 use crate::console::z80::Z80;
-
-/// Mid-picture, so that a settlement does not delay the response to either interrupt.
-const SETTLEMENT_TICK: u64 = 2400;
-/// The 68000 loses 9.7 cycles on average for each access, by jgenesis' measurement.
-const STALL_TENTHS_PER_ACCESS: u32 = 97;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Z80Side {
@@ -29,7 +23,7 @@ pub(crate) struct Z80Side {
     pub bus_requested: bool,
     pub in_reset: bool,
     /// When the next instruction starts.
-    pub(super) clock: MasterClock,
+    pub clock: MasterClock,
     pub(super) paused_at: MasterClock,
     /// When the last instruction asked for the 68000's bus, if a DMA still has it.
     pub(super) queued_since: Option<MasterClock>,
@@ -37,7 +31,12 @@ pub(crate) struct Z80Side {
     /// Tenths of a 68000 cycle.
     pub(super) stall_owed: u32,
     /// A line has time for about twenty.
-    pub(super) posted_writes: Vec<(Address, u8)>,
+    pub(super) posted: Vec<Posted>,
+    pub(super) followed_until: Option<MasterClock>,
+    /// The VDP's status at the last close settlement, without the bits that follow from the beam.
+    pub(super) settled_vdp_status: u16,
+    /// The VDP's command is a read, and a DMA was under way when it was given.
+    pub(super) vdp_had_dma: bool,
 }
 
 impl Default for Z80Side {
@@ -53,7 +52,10 @@ impl Default for Z80Side {
             queued_since: None,
             next_settlement: MasterClock(SETTLEMENT_TICK),
             stall_owed: 0,
-            posted_writes: Vec::new(),
+            posted: Vec::new(),
+            followed_until: None,
+            settled_vdp_status: status::FIFO_EMPTY,
+            vdp_had_dma: false,
         }
     }
 }
@@ -64,18 +66,19 @@ impl Z80Side {
         self.bus_requested && !self.in_reset
     }
 
+    /// Where the 68000 finds what the Z80 has at an address, without mirrors.
+    pub fn main_address_of(&self, address: u16) -> Address {
+        let on_bus = match address {
+            ..0x7F00 => Address::Z80_SIDE + u32::from(address),
+            0x7F00..0x8000 => 0xC0_0000 | u32::from(address & 0xFF),
+            _ => u32::from(self.bank) << 15 | u32::from(address & 0x7FFF),
+        };
+        Address::new(on_bus).without_any_mirror()
+    }
+
     #[inline(always)]
     pub fn is_running(&self) -> bool {
         !self.bus_requested && !self.in_reset
-    }
-
-    pub(super) fn cycles_owed(&self) -> u64 {
-        (self.stall_owed / 10).into()
-    }
-
-    #[inline(always)]
-    pub(super) fn owe_one_access(&mut self) {
-        self.stall_owed += STALL_TENTHS_PER_ACCESS;
     }
 }
 
@@ -94,7 +97,11 @@ impl Board {
         z80.in_reset = in_reset;
         match (was_running, z80.is_running()) {
             (true, false) => z80.paused_at = now,
-            (false, true) => z80.clock += (now - z80.paused_at).next_multiple_of(Z80_DIVIDER),
+            (false, true) => {
+                z80.clock += (now - z80.paused_at).next_multiple_of(Z80_DIVIDER);
+                let starts_afresh = z80.cpu.pc == 0;
+                self.follow_released_z80(starts_afresh);
+            }
             _ => {}
         }
     }
@@ -158,36 +165,6 @@ impl Board {
             // The bank register shifts in one bit at a time, from the top.
             0x6000..0x6100 => z80.bank = z80.bank >> 1 | u16::from(value & 1) << 8,
             _ => {}
-        }
-    }
-
-    #[inline(always)]
-    pub fn is_time_to_settle(&self) -> bool {
-        self.now() >= self.hardware.z80.next_settlement
-    }
-
-    /// Returns whether the 68000 was delayed or written to. A stopped one loses no time.
-    #[inline]
-    pub fn settle_with_z80(&mut self, cpu_is_running: bool) -> bool {
-        self.run_z80_unless_waiting(self.hardware.z80.next_settlement);
-        let z80 = &mut self.hardware.z80;
-        z80.next_settlement += TICKS_PER_LINE;
-        let cycles = if cpu_is_running { z80.cycles_owed() } else { 0 };
-        z80.stall_owed %= 10;
-        self.hardware.clock.spend(cycles);
-        let has_writes = !z80.posted_writes.is_empty();
-        if has_writes {
-            self.land_posted_writes();
-        }
-        has_writes || cycles > 0
-    }
-
-    #[cold]
-    fn land_posted_writes(&mut self) {
-        for (address, value) in std::mem::take(&mut self.hardware.z80.posted_writes) {
-            let access = Access { address, bytes: 1, value: value.into() };
-            self.note(Event::Z80Write(access, self.ram_before_write(address, Width::Byte)));
-            self.write_device(address, Width::Byte, value.into());
         }
     }
 }

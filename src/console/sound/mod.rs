@@ -8,11 +8,13 @@ mod fm;
 mod mixer;
 mod psg;
 mod reading;
+mod register;
 #[cfg(test)]
 mod tests;
 
 pub use mixer::Mixer;
 pub(crate) use reading::{CHANNEL_NAMES, ChannelReading, Voice};
+pub(crate) use register::SoundRegister;
 
 use super::clock::MasterClock;
 use fm::{Fm, TICKS_PER_SAMPLE};

@@ -2,14 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Vdp;
 use super::slots::LineTiming;
+use super::{Vdp, VdpRegisters};
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 use crate::console::region::Region;
 
 /// The V counter's value on the line before the picture, in which the VDP already fetches.
 pub(super) const LINE_BEFORE_PICTURE: u16 = 0x1FF;
 const LAST_PICTURE_END: u16 = 240;
+/// A field in which the V counter never jumps.
+pub(super) const LONGEST_FIELD: u16 = 0x200;
+
+/// Where the registers make the picture end.
+#[derive(Clone, Copy)]
+pub(super) struct Height {
+    blanking_line: u16,
+    /// The same, except before a game has chosen a mode.
+    frame_end: u16,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Beam {
@@ -18,6 +28,8 @@ pub(super) struct Beam {
     pub line: u16,
     pub line_start: MasterClock,
     pub(super) field_lines: u16,
+    /// After this line the V counter jumps back, so as to reach 0x1FF on the last.
+    pub(super) line_before_jump: u16,
     /// The interlace setting takes effect at vertical blanking.
     pub interlaced: bool,
     pub odd_field: bool,
@@ -31,11 +43,12 @@ pub(super) struct Beam {
 
 impl Beam {
     pub fn new(region: Region) -> Self {
-        Self {
+        let mut beam = Self {
             region,
             line: 0,
             line_start: MasterClock(0),
             field_lines: region.lines_per_frame(),
+            line_before_jump: LINE_BEFORE_PICTURE,
             interlaced: false,
             odd_field: false,
             in_vertical_blank: false,
@@ -43,7 +56,9 @@ impl Beam {
             frames_ended: 0,
             last_frame_end: MasterClock(0),
             latched_counter: 0,
-        }
+        };
+        beam.plan_jump(VdpRegisters::default().blanking_line());
+        beam
     }
 
     pub fn on_line_before_picture(&self) -> bool {
@@ -51,7 +66,7 @@ impl Beam {
     }
 
     /// Moves on to the next line, and returns whether that ends a frame.
-    pub fn step(&mut self, active_lines: u16) -> bool {
+    pub fn step(&mut self, Height { blanking_line, frame_end }: Height) -> bool {
         self.line_start += TICKS_PER_LINE;
         self.line += 1;
         if self.line == self.field_lines {
@@ -63,15 +78,16 @@ impl Beam {
                 (false, true) => 262 + u16::from(self.odd_field),
                 (_, false) => self.region.lines_per_frame(),
             };
+            self.plan_jump(blanking_line);
         }
         // The chip only tests for equality, so changing the height at the right time skips blanking.
-        if self.line == active_lines {
+        if self.line == blanking_line {
             self.in_vertical_blank = true;
         } else if self.on_line_before_picture() {
             self.in_vertical_blank = false;
         }
         let ends_frame =
-            !self.frame_ended_in_field && [active_lines, LAST_PICTURE_END].contains(&self.line);
+            !self.frame_ended_in_field && [frame_end, LAST_PICTURE_END].contains(&self.line);
         if ends_frame {
             self.frame_ended_in_field = true;
             self.frames_ended += 1;
@@ -81,11 +97,12 @@ impl Beam {
     }
 
     /// The start of the next line at which blanking may begin or end, or a field begins.
-    pub fn next_landmark(&self, active_lines: u16) -> MasterClock {
-        let landmark = [active_lines, LAST_PICTURE_END, self.field_lines - 1]
-            .into_iter()
-            .find(|&landmark| landmark > self.line)
-            .unwrap_or(self.field_lines);
+    pub fn next_landmark(&self, height: Height) -> MasterClock {
+        let landmark =
+            [height.blanking_line, height.frame_end, LAST_PICTURE_END, self.field_lines - 1]
+                .into_iter()
+                .find(|&landmark| landmark > self.line)
+                .unwrap_or(self.field_lines);
         self.line_start + u64::from(landmark - self.line) * TICKS_PER_LINE
     }
 
@@ -97,14 +114,36 @@ impl Beam {
         (line.rem_euclid(self.field_lines.into()) as u16, tick as u16)
     }
 
-    /// The nine-bit V counter jumps back during blanking, so as to reach 0x1FF on the last line.
-    fn v_counter(&self, line: u16, active_lines: u16) -> u16 {
-        let last_before_jump = match (self.region.is_pal(), active_lines) {
-            (false, 224) => 0xEA,
-            (false, _) => self.field_lines - 2,
-            (true, _) => active_lines + 0x22 - u16::from(self.interlaced),
-        };
-        if line <= last_before_jump { line } else { line + 0x200 - self.field_lines }
+    /// Each height has its line for the jump (Charles MacDonald's tables), but for 240 at 60 Hz.
+    pub(super) fn usual_line_before_jump(&self, blanking_line: u16) -> Option<u16> {
+        match (self.region.is_pal(), blanking_line) {
+            (false, 192) => Some(0xDA),
+            (false, 224) => Some(0xEA),
+            (false, _) => None,
+            (true, 192) => Some(0xF2),
+            (true, 224) => Some(0x102 - u16::from(self.interlaced)),
+            (true, _) => Some(0x10A - u16::from(self.interlaced)),
+        }
+    }
+
+    /// To be called when the height may have changed. A counter that misses its line for the jump
+    /// runs through all its values, and the field has no vertical sync.
+    pub(super) fn plan_jump(&mut self, blanking_line: u16) {
+        if self.line > self.line_before_jump {
+            return;
+        }
+        let jump = self.usual_line_before_jump(blanking_line).filter(|&line| line >= self.line);
+        self.line_before_jump = jump.unwrap_or(LINE_BEFORE_PICTURE);
+        if jump.is_none() {
+            self.field_lines = LONGEST_FIELD;
+        } else if self.field_lines == LONGEST_FIELD {
+            self.field_lines = self.region.lines_per_frame();
+        }
+    }
+
+    #[inline(always)]
+    fn v_counter(&self, line: u16) -> u16 {
+        if line <= self.line_before_jump { line } else { line + LONGEST_FIELD - self.field_lines }
     }
 }
 
@@ -112,6 +151,20 @@ impl Vdp {
     #[inline(always)]
     pub(super) fn timing(&self) -> &'static LineTiming {
         LineTiming::of(self.registers.h40())
+    }
+
+    #[inline(always)]
+    pub(super) fn height(&self) -> Height {
+        let registers = &self.registers;
+        Height { blanking_line: registers.blanking_line(), frame_end: registers.active_lines() }
+    }
+
+    /// The region's usual number, unless this field has lost its vertical sync.
+    pub fn lines_per_frame(&self) -> u16 {
+        match self.beam.field_lines {
+            LONGEST_FIELD => LONGEST_FIELD,
+            _ => self.beam.region.lines_per_frame(),
+        }
     }
 
     /// The master clock ticks of a line in which the picture is drawn.
@@ -135,27 +188,32 @@ impl Vdp {
 
     /// The current line as the drawing logic numbers it.
     pub(super) fn drawn_line(&self) -> u16 {
-        self.beam.v_counter(self.beam.line, self.registers.active_lines())
+        self.beam.v_counter(self.beam.line)
     }
 
     /// The HV counter at a moment near the present. The VDP need not have caught up with it.
     pub fn counter_at(&self, moment: MasterClock) -> u16 {
-        if self.registers.counter_latched() {
+        if self.registers.counter_latched() && self.registers.mode_5() {
             return self.beam.latched_counter;
         }
         let (line, tick) = self.beam.locate(moment);
-        let mut vertical = self.beam.v_counter(line, self.registers.active_lines());
+        let mut vertical = self.beam.v_counter(line);
         if self.registers.interlaced() {
             vertical <<= u16::from(self.registers.double_resolution());
             vertical = vertical & !1 | vertical >> 8 & 1;
         }
-        u16::from_be_bytes([vertical as u8, self.timing().h_counter(tick)])
+        // As on a Master System, mode 4 gives only the H count that was last latched.
+        let horizontal = match self.registers.mode_5() {
+            true => self.timing().h_counter(tick),
+            false => self.beam.latched_counter as u8,
+        };
+        u16::from_be_bytes([vertical as u8, horizontal])
     }
 
     /// The vertical and horizontal blanking flags at such a moment, from the beam alone.
     pub(super) fn blanking_at(&self, moment: MasterClock) -> (bool, bool) {
         let (line, tick) = self.beam.locate(moment);
-        let blanked_lines = self.registers.active_lines()..self.beam.field_lines - 1;
+        let blanked_lines = self.registers.blanking_line()..self.beam.field_lines - 1;
         (blanked_lines.contains(&line), self.timing().blanking.contains(&tick))
     }
 }

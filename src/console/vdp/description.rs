@@ -3,7 +3,7 @@
 //! Most of the checks keep its times in order: the line's start, the slot that it has reached, the
 //! next stage, the line's end. Out of order, the run loop would wait for a moment that has passed.
 
-use super::beam::Beam;
+use super::beam::{Beam, LINE_BEFORE_PICTURE, LONGEST_FIELD};
 use super::dma::Dma;
 use super::fifo::{DEPTH, Entry, Fifo};
 use super::interrupts::{Interrupts, Request, Z80_PULSE_TICKS};
@@ -42,6 +42,7 @@ impl Vdp {
             .with("line", self.next_stage.describe())
             .with("horizontal_scroll_latches", list(self.scroll.horizontal))
             .with("vertical_scroll_latches", list(self.scroll.vertical))
+            .with("mode_4_vertical_scroll_latch", self.scroll.mode_4_vertical)
             .with("command", self.command.describe())
             .with("fifo", self.fifo.describe())
             .with("dma", self.dma.describe().with("bytes_since_power_on", self.dma_bytes))
@@ -55,14 +56,14 @@ impl Vdp {
         frame: u64,
         now: MasterClock,
     ) -> Checked<Self> {
-        let beam = Beam::from_description(&from.key("beam"), region, frame, now)?;
+        let registers = VdpRegisters {
+            values: from.key("registers").byte_array()?,
+            debug: from.key("debug_register").read()?,
+        };
+        let beam = Beam::from_description(&from.key("beam"), region, &registers, frame, now)?;
         let interrupts = Interrupts::from_description(&from.key("interrupts"), now)?;
         let next_stage = NextStage::from_description(&from.key("line"), &beam, &interrupts)?;
         Ok(Self {
-            registers: VdpRegisters {
-                values: from.key("registers").byte_array()?,
-                debug: from.key("debug_register").read()?,
-            },
             vram: from.key("vram").read()?,
             cram: from.key("cram").read()?,
             vsram: from.key("vsram").read()?,
@@ -72,11 +73,15 @@ impl Vdp {
             scroll: ScrollLatches {
                 horizontal: from.key("horizontal_scroll_latches").read()?,
                 vertical: from.key("vertical_scroll_latches").read()?,
+                mode_4_vertical: from
+                    .key("mode_4_vertical_scroll_latch")
+                    .or_else_use(registers.mode_4_vertical_scroll(), Reader::read)?,
             },
             command: Command::from_description(&from.key("command"))?,
             fifo: Fifo::from_description(&from.key("fifo"), now)?,
             dma: Dma::from_description(&from.key("dma"), now)?,
             dma_bytes: from.key("dma").key("bytes_since_power_on").within(0..=LATEST_TICK)?,
+            registers,
             interrupts,
             sprites: Sprites::from_description(&from.key("sprites"), now)?,
         })
@@ -89,6 +94,7 @@ impl Beam {
             .with("line", self.line)
             .with("line_started_at", self.line_start)
             .with("lines_in_field", self.field_lines)
+            .with("line_before_counter_jump", self.line_before_jump)
             .with("interlaced", self.interlaced)
             .with("odd_field", self.odd_field)
             .with("in_vertical_blank", self.in_vertical_blank)
@@ -101,19 +107,24 @@ impl Beam {
     fn from_description(
         from: &Reader,
         region: Region,
+        registers: &VdpRegisters,
         frame: u64,
         now: MasterClock,
     ) -> Checked<Self> {
         let field_lengths = if region.is_pal() { 312..=313 } else { 262..=263 };
-        let field_lines = from.key("lines_in_field").within(field_lengths)?;
+        let field_lines = match from.key("lines_in_field").read() {
+            Ok(LONGEST_FIELD) => LONGEST_FIELD,
+            _ => from.key("lines_in_field").within(field_lengths)?,
+        };
         let line_start = from.key("line_started_at").recent_moment(now)?;
         // The 68000 notices a frame's end only between instructions.
         let most_frames_unnoticed = LONGEST_LAG / (u64::from(field_lines) * TICKS_PER_LINE);
-        Ok(Self {
+        let mut beam = Self {
             region,
             line: from.key("line").within(0..=field_lines - 1)?,
             line_start,
             field_lines,
+            line_before_jump: LINE_BEFORE_PICTURE,
             interlaced: from.key("interlaced").read()?,
             odd_field: from.key("odd_field").read()?,
             in_vertical_blank: from.key("in_vertical_blank").read()?,
@@ -121,7 +132,12 @@ impl Beam {
             frames_ended: from.key("frames_ended").within(frame..=frame + most_frames_unnoticed)?,
             last_frame_end: from.key("last_frame_ended_at").recent_moment(line_start)?,
             latched_counter: from.key("latched_hv_counter").read()?,
-        })
+        };
+        let usual = beam.usual_line_before_jump(registers.blanking_line());
+        beam.line_before_jump = from
+            .key("line_before_counter_jump")
+            .or_else_use(usual.unwrap_or(field_lines - 2), |it| it.within(0..=field_lines - 1))?;
+        Ok(beam)
     }
 }
 
@@ -281,14 +297,20 @@ impl Interrupts {
 impl Request {
     fn describe(&self) -> Description {
         let seen_from = Some(self.seen_from).filter(|&moment| moment != MasterClock::NEVER);
-        Description::new().with("pending", self.pending).with("seen_from", optional(seen_from))
+        Description::new()
+            .with("pending", self.pending)
+            .with("seen_from", optional(seen_from))
+            .with("lingers_from", self.lingers.start)
+            .with("lingers_until", self.lingers.end)
     }
 
     fn from_description(from: &Reader, now: MasterClock) -> Checked<Self> {
+        let moment = |key| from.key(key).or_else_use(MasterClock(0), |it| it.moment(now));
         let seen_from = from.key("seen_from").optional(|it| it.moment(now))?;
         Ok(Self {
             pending: from.key("pending").read()?,
             seen_from: seen_from.unwrap_or(MasterClock::NEVER),
+            lingers: moment("lingers_from")?..moment("lingers_until")?,
         })
     }
 }

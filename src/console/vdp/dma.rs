@@ -147,6 +147,7 @@ impl Vdp {
             && self.fifo.half_written
             && !self.is_drawing()
             && !self.registers.wide_vram()
+            && self.registers.mode_5()
             && VideoMemory::written_by(code) == Some(VideoMemory::Vram)
             && self.fifo.holds_only(code)
             && self.now >= self.dma.bus_granted_at;

@@ -18,20 +18,29 @@ pub(super) struct Request {
     pub(super) pending: bool,
     /// From when an instruction boundary sees it.
     pub(super) seen_from: MasterClock,
+    /// When a boundary still sees a request that has since been disabled (jgenesis 482).
+    pub(super) lingers: Range<MasterClock>,
 }
 
 impl Default for Request {
     fn default() -> Self {
-        Self { pending: false, seen_from: MasterClock::NEVER }
+        Self { pending: false, seen_from: MasterClock::NEVER, lingers: Range::default() }
     }
 }
 
 impl Request {
     fn update(&mut self, enabled: bool, now: MasterClock) {
-        self.seen_from = match self.pending && enabled {
-            true => self.seen_from.min(now + SAMPLING_TICKS),
-            false => MasterClock::NEVER,
-        };
+        let seen_at = now + SAMPLING_TICKS;
+        if self.pending && enabled {
+            self.seen_from = self.seen_from.min(seen_at);
+        } else if self.seen_from != MasterClock::NEVER {
+            self.lingers = std::mem::replace(&mut self.seen_from, MasterClock::NEVER)..seen_at;
+        }
+    }
+
+    #[inline(always)]
+    fn is_seen(&self, now: MasterClock) -> bool {
+        self.seen_from <= now || now < self.lingers.end && self.lingers.start <= now
     }
 }
 
@@ -47,9 +56,9 @@ impl Vdp {
     /// The level that the 68000 sees at an instruction boundary, or 0.
     #[inline(always)]
     pub fn interrupt_level(&self, now: MasterClock) -> u8 {
-        if self.interrupts.frame.seen_from <= now {
+        if self.interrupts.frame.is_seen(now) {
             6
-        } else if self.interrupts.line.seen_from <= now {
+        } else if self.interrupts.line.is_seen(now) {
             4
         } else {
             0
@@ -62,7 +71,8 @@ impl Vdp {
         let Interrupts { frame, line, .. } = &mut self.interrupts;
         let mut requests = [frame, line].into_iter();
         if let Some(request) = requests.find(|request| request.seen_from != MasterClock::NEVER) {
-            *request = Request::default();
+            request.pending = false;
+            request.seen_from = MasterClock::NEVER;
         }
     }
 
@@ -74,7 +84,7 @@ impl Vdp {
     /// If nothing writes to the VDP, then until this moment the 68000's interrupt level does not
     /// rise above `mask`, vertical blanking neither starts nor ends, and no frame ends.
     pub fn next_event(&self, mask: u8) -> MasterClock {
-        let mut next = self.beam.next_landmark(self.registers.active_lines());
+        let mut next = self.beam.next_landmark(self.height());
         if let Some(moment) = self.next_stage.frame_interrupt_due(self) {
             next = next.min(moment);
         }

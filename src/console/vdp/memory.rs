@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::mode_4;
 use super::{CRAM_WORDS, Screen, VRAM_BYTES, VSRAM_WORDS, Vdp};
 
 const CRAM_BITS: u16 = 0x0EEE;
@@ -70,11 +71,10 @@ impl Vdp {
         match memory {
             VideoMemory::Vram => {
                 screen.fetch_planes(self);
-                self.store_vram_word(address, value, screen);
+                self.store_vram_word(self.vram_address(address), value, screen);
             }
             VideoMemory::Cram => {
-                let index = word_index(address);
-                let value = value & CRAM_BITS;
+                let (index, value) = self.cram_entry(address, value);
                 screen.draw(self);
                 self.cram[2 * index..][..2].copy_from_slice(&value.to_be_bytes());
                 screen.colour_written(self, index);
@@ -86,6 +86,20 @@ impl Vdp {
             }
             VideoMemory::Vsram => {}
         }
+    }
+
+    /// Where a write to CRAM goes, and what is kept of it.
+    #[inline(always)]
+    fn cram_entry(&self, address: u32, value: u16) -> (usize, u16) {
+        match self.registers.mode_5() {
+            true => (word_index(address), value & CRAM_BITS),
+            false => mode_4::cram_entry(address, value),
+        }
+    }
+
+    #[inline(always)]
+    fn vram_address(&self, address: u32) -> u32 {
+        if self.registers.mode_5() { address } else { mode_4::vram_offset(address) }
     }
 
     /// The caller lets the screen catch up first.
@@ -125,6 +139,8 @@ impl Vdp {
 
     /// What a data port read gives. Bits that the memory lacks come from the FIFO.
     pub(super) fn load_word(&self, memory: VideoMemory, code: u8, address: u32) -> u16 {
+        let address =
+            if memory == VideoMemory::Vram { self.vram_address(address) } else { address };
         let byte_at = |offset: u32| u16::from(self.vram[usize::from(offset as u16)]);
         let (value, bits) = match memory {
             VideoMemory::Vram if code & 0xF == READ_VRAM_BYTE => (byte_at(address ^ 1), 0xFF),
@@ -140,5 +156,18 @@ impl Vdp {
             VideoMemory::Vsram => (word_at(&self.vsram[..], word_index(address)), VSRAM_BITS),
         };
         value | self.fifo.stale_value() & !bits
+    }
+
+    /// The same once the words that wait in the FIFO have landed.
+    pub(super) fn load_word_behind_fifo(&self, memory: VideoMemory, code: u8, address: u32) -> u16 {
+        if self.fifo.is_empty() {
+            return self.load_word(memory, code, address);
+        }
+        let mut later = self.clone();
+        let mut screen = Screen::new(&later);
+        while let Some(entry) = later.fifo.oldest() {
+            later.land(entry, &mut screen);
+        }
+        later.load_word(memory, code, address)
     }
 }

@@ -1,4 +1,4 @@
-//! The video display processor, in mode 5.
+//! The video display processor.
 //!
 //! It works at two grains. Its ports (FIFO, DMA, counters, interrupts) are state, and move from
 //! access slot to access slot. The [`Screen`] is not: it is told to catch up just before anything
@@ -10,6 +10,7 @@ mod dma;
 mod fifo;
 mod interrupts;
 mod memory;
+mod mode_4;
 mod ports;
 mod registers;
 mod schedule;

@@ -20,6 +20,7 @@ pub(crate) mod status {
     pub const FIFO_FULL: u16 = 1 << 8;
     pub const FIFO_EMPTY: u16 = 1 << 9;
     pub const DRIVEN: u16 = 0x3FF;
+    pub const FROM_BEAM: u16 = PAL | HORIZONTAL_BLANK | VERTICAL_BLANK;
 }
 
 pub(super) const ADDRESS_BITS: u32 = 0x1_FFFF;
@@ -74,6 +75,9 @@ impl Vdp {
         command.read_slots_owed = 0;
         if value >> 14 != 2 {
             command.awaiting_second_word = self.registers.mode_5();
+            if !self.registers.mode_5() {
+                command.code &= 3;
+            }
             return ControlEffect::FirstWord;
         }
         let [number, value] = (value & 0x1FFF).to_be_bytes();
@@ -94,7 +98,13 @@ impl Vdp {
         screen.draw(self);
         self.count_lost_sprite_slots();
         self.beam.latched_counter = self.counter_at(self.now);
-        self.registers.values[number] = value;
+        let mut changed = self.registers.clone();
+        changed.values[number] = value;
+        if changed.display_enabled() != self.registers.display_enabled() {
+            screen.draw_pixels_in_flight(self);
+        }
+        self.registers = changed;
+        self.beam.plan_jump(self.registers.blanking_line());
         // The write takes effect in the next slot.
         self.update_interrupt_pins(self.now + self.slot_ticks(1));
         screen.registers_written(self);
@@ -130,7 +140,7 @@ impl Vdp {
     /// Whether a word is sure to find room and to hold nothing up, however far behind the VDP is.
     #[inline(always)]
     pub fn can_post_data(&self) -> bool {
-        !self.fifo.is_full() && self.only_fifo_wants_slots()
+        !self.fifo.is_full() && self.only_fifo_wants_slots() && self.command.code & 1 == 1
     }
 
     /// Writes such a word at a moment that the VDP need not have reached.
@@ -151,7 +161,7 @@ impl Vdp {
     #[inline(always)]
     pub(super) fn step_address(&mut self) {
         self.command.address =
-            self.command.address.wrapping_add(self.registers.auto_increment()) & ADDRESS_BITS;
+            self.command.address.wrapping_add(self.registers.address_step()) & ADDRESS_BITS;
     }
 
     /// Returns the word and when it was ready, or `None` if the command is no read: the VDP then
@@ -167,6 +177,26 @@ impl Vdp {
         self.step_address();
         self.request_read();
         Some((value, self.now))
+    }
+
+    /// Whether the command is a read, without which the data port does not answer one.
+    #[inline(always)]
+    pub fn expects_reads(&self) -> bool {
+        VideoMemory::read_by(self.command.code).is_some()
+    }
+
+    pub fn has_dma(&self) -> bool {
+        self.dma.requested
+    }
+
+    /// A read by the Z80, at a moment that the VDP may have passed or not reached. The FIFO empties
+    /// before any read is served, so a word that is still in it counts as written.
+    pub fn read_data_unhurried(&mut self) -> Option<u16> {
+        let Command { code, address, .. } = self.command;
+        let value = self.load_word_behind_fifo(VideoMemory::read_by(code)?, code, address);
+        self.command.awaiting_second_word = false;
+        self.step_address();
+        Some(value)
     }
 
     /// Where the data port was read so many reads ago, if the command is still the same.
@@ -218,6 +248,5 @@ impl Vdp {
         flag(status::PAL, self.beam.region.is_pal())
             | flag(status::HORIZONTAL_BLANK, horizontal)
             | flag(status::VERTICAL_BLANK, vertical || !self.registers.display_enabled())
-            | status::FIFO_EMPTY
     }
 }

@@ -29,7 +29,7 @@ pub(crate) enum Layer {
 
 impl VdpRegisters {
     #[inline(always)]
-    fn bit(&self, register: usize, bit: u8) -> bool {
+    pub(super) fn bit(&self, register: usize, bit: u8) -> bool {
         self.values[register] >> bit & 1 != 0
     }
 
@@ -58,8 +58,25 @@ impl VdpRegisters {
         self.bit(MODE_2, 2)
     }
 
+    /// The Master System's mode. With neither mode's bit set, as at power-on, the VDP keeps this
+    /// one's time and shows nothing.
+    pub fn mode_4(&self) -> bool {
+        !self.mode_5() && self.full_colour()
+    }
+
+    /// The picture's height.
     pub fn active_lines(&self) -> u16 {
-        if self.bit(MODE_2, 3) && self.mode_5() { 240 } else { 224 }
+        if self.mode_5() || self.mode_4() { self.blanking_line() } else { 224 }
+    }
+
+    /// The line on which vertical blanking begins.
+    #[inline(always)]
+    pub(super) fn blanking_line(&self) -> u16 {
+        match (self.mode_5(), self.bit(MODE_2, 3)) {
+            (true, true) => 240,
+            (true, false) => 224,
+            (false, _) => 192,
+        }
     }
 
     pub fn dma_enabled(&self) -> bool {
@@ -98,7 +115,7 @@ impl VdpRegisters {
     }
 
     pub fn backdrop(&self) -> u8 {
-        self.values[7] & 0x3F
+        if self.mode_4() { self.values[7] & 0xF | 0x10 } else { self.values[7] & 0x3F }
     }
 
     pub fn line_interrupt_interval(&self) -> u8 {
@@ -139,6 +156,12 @@ impl VdpRegisters {
 
     pub fn auto_increment(&self) -> u32 {
         self.values[AUTO_INCREMENT].into()
+    }
+
+    /// Mode 4 has a step of one built in, and still adds the register that only mode 5 can set.
+    #[inline(always)]
+    pub(super) fn address_step(&self) -> u32 {
+        self.auto_increment() + u32::from(!self.mode_5())
     }
 
     /// The planes' width in cells. The invalid setting gives 32.

@@ -199,7 +199,7 @@ impl Vdp {
     }
 
     #[inline(always)]
-    fn land(&mut self, entry: Entry, screen: &mut Screen) {
+    pub(super) fn land(&mut self, entry: Entry, screen: &mut Screen) {
         self.fifo.remove_oldest();
         self.dma.fill_primed = true;
         if let Some(memory) = VideoMemory::written_by(entry.code) {

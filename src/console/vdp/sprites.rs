@@ -231,7 +231,7 @@ impl Vdp {
         self.sprites.lost_slots = 0;
         self.sprites.found = [0; MOST_PER_LINE];
         self.sprites.found_count = 0;
-        if scanned == 0 || self.beam.in_vertical_blank {
+        if scanned == 0 || self.beam.in_vertical_blank || !self.registers.mode_5() {
             return;
         }
         let index = &mut screen.sprite_index;

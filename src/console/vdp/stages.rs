@@ -41,6 +41,8 @@ pub(super) struct ScrollLatches {
     pub horizontal: [u16; 2],
     /// Used unless the planes scroll by column.
     pub vertical: [u16; 2],
+    /// Taken once for each field.
+    pub mode_4_vertical: u8,
 }
 
 impl Vdp {
@@ -58,6 +60,7 @@ impl Vdp {
                 self.raise_frame_interrupt();
                 self.beam.interlaced = self.registers.interlaced();
                 self.beam.odd_field = self.beam.interlaced && !self.beam.odd_field;
+                self.beam.plan_jump(self.registers.blanking_line());
                 line_end
             }
             Stage::NextLine => {
@@ -76,18 +79,18 @@ impl Vdp {
     #[inline(always)]
     pub(super) fn pass_unseen_lines(&mut self, limit: MasterClock, screen: &mut Screen) {
         let has_time = |vdp: &Self, end| vdp.beam.line_start + 2 * TICKS_PER_LINE <= end;
-        // The line after the first sets the picture's width.
         let is_plain = self.next_stage.stage == Stage::NextLine
             && has_time(self, limit)
             && self.beam.line > 0
+            && (self.registers.mode_5() || !self.is_drawing())
             && !self.is_busy()
             && (self.registers.display_enabled() || self.beam.in_vertical_blank);
         if !is_plain {
             return;
         }
-        let active_lines = self.registers.active_lines();
+        let height = self.height();
         let is_drawn = self.is_drawing();
-        let end = limit.min(self.beam.next_landmark(active_lines));
+        let end = limit.min(self.beam.next_landmark(height));
         let first = self.beam.line;
         let mut harmless = 0;
         while has_time(self, end) {
@@ -99,7 +102,7 @@ impl Vdp {
                 }
                 harmless = positions;
             }
-            self.beam.step(active_lines);
+            self.beam.step(height);
             self.now = self.beam.line_start;
             self.count_line(is_drawn);
         }
@@ -112,7 +115,7 @@ impl Vdp {
     fn start_next_line(&mut self, screen: &mut Screen) {
         screen.fetch_planes(self);
         let was_drawn = !self.beam.in_vertical_blank;
-        if self.beam.step(self.registers.active_lines()) {
+        if self.beam.step(self.height()) {
             screen.finish_frame(self);
         }
         self.count_line(was_drawn);
@@ -122,6 +125,9 @@ impl Vdp {
         }
         // So a write to VSRAM from the line interrupt's handler shows a line later.
         self.scroll.vertical = [word_at(&self.vsram[..], 0), word_at(&self.vsram[..], 1)];
+        if self.beam.on_line_before_picture() {
+            self.scroll.mode_4_vertical = self.registers.mode_4_vertical_scroll();
+        }
         self.fetch_sprite_attributes();
     }
 
@@ -133,6 +139,9 @@ impl Vdp {
         }
         self.fetch_sprite_pixels(screen);
         self.scan_sprites(screen);
+        if self.registers.mode_4() {
+            self.fetch_mode_4_sprites(screen);
+        }
         screen.start_line(self);
     }
 }

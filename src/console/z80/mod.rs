@@ -9,10 +9,13 @@ mod description;
 mod dispatch;
 mod extended;
 mod instructions;
+mod named;
 mod operands;
 #[cfg(test)]
 mod tests;
 mod transfers;
+
+pub(crate) use named::Z80Register;
 
 use serde::{Deserialize, Serialize};
 
@@ -134,6 +137,17 @@ impl Z80 {
     /// While halted, each step is one opcode fetch that changes nothing but R.
     pub fn is_halted(&self) -> bool {
         self.aftermath == Aftermath::Halted
+    }
+
+    pub fn accepts_interrupt(&self) -> bool {
+        use Aftermath::{EnabledInterrupts, PrefixIx, PrefixIy};
+        self.iff1 && !matches!(self.aftermath, EnabledInterrupts | PrefixIx | PrefixIy)
+    }
+
+    /// Nothing but a reset moves it on, as when it waits for an answer that never comes.
+    pub fn hang(&mut self) {
+        self.iff1 = false;
+        self.aftermath = Aftermath::Halted;
     }
 
     #[inline(always)]

@@ -81,6 +81,10 @@ impl Fm {
         self.address = u16::from_be_bytes([port >> 1 & 1, value]);
     }
 
+    pub(super) fn selected_register(&self) -> u16 {
+        self.address
+    }
+
     pub(super) fn run_to(&mut self, now: MasterClock, out: &mut FmTrack) {
         self.latest = self.latest.max(now);
         let settled = settled_samples(self.latest);

@@ -4,9 +4,11 @@
 
 #[cfg(target_arch = "x86_64")]
 use super::colouring::{BLOCK, colour_block};
+use super::hiding::HiddenLayers;
 use super::palette::{HIGHLIGHT, Palette, Rgba, SHADOW};
 use super::patterns::PRIORITY;
 use crate::console::vdp::VdpRegisters;
+use crate::console::vdp::mode_4::IN_FRONT;
 use crate::console::vdp::registers::Layer;
 
 const COLOUR_INDEX: u8 = 0x3F;
@@ -98,6 +100,20 @@ pub(super) fn compose(
     } else {
         draw::<false>(layers, palette, row, |sprite, a, b| plain(sprite, a, b, backdrop));
     }
+}
+
+/// Its plane has no transparent colour.
+pub(super) fn compose_mode_4(
+    registers: &VdpRegisters,
+    layers: &Layers,
+    hidden: HiddenLayers,
+    palette: &Palette,
+    row: &mut [Rgba],
+) {
+    draw_portably(layers, palette, row, |sprite, plane, _| {
+        let plane = pick(hidden.plane_a, registers.backdrop(), plane);
+        pick(sprite != 0 && plane & IN_FRONT == 0 && !hidden.sprites, sprite, plane) & COLOUR_INDEX
+    });
 }
 
 #[inline(always)]

@@ -26,6 +26,9 @@ use super::sprites::SpriteIndex;
 use crate::console::clock::MasterClock;
 use picture::{LEFT_BORDER, RIGHT_BORDER, Raster};
 
+/// Switching the display reaches the screen so many pixels after a colour would (traces of Nuked-MD).
+const DISPLAY_SWITCH_DELAY: u64 = 15;
+
 /// The line being drawn. It lasts a little into the next line's time.
 #[derive(Default)]
 struct Line {
@@ -104,7 +107,7 @@ impl Screen {
     }
 
     pub(super) fn registers_written(&mut self, vdp: &Vdp) {
-        if self.palette.full_colour != vdp.registers.full_colour() {
+        if self.palette.depth != palette::Depth::of(&vdp.registers) {
             self.palette.reload(vdp);
         }
     }
@@ -112,8 +115,12 @@ impl Screen {
     pub(super) fn start_line(&mut self, vdp: &Vdp) {
         let number = vdp.drawn_line();
         let width = vdp.registers.active_width();
-        let in_picture = !vdp.beam.in_vertical_blank && number != LINE_BEFORE_PICTURE;
-        let offset = self.raster.start_line(vdp, number, in_picture);
+        let in_picture = match vdp.registers.mode_5() {
+            true => !vdp.beam.in_vertical_blank && number != LINE_BEFORE_PICTURE,
+            false => vdp.beam.line < vdp.registers.active_lines(),
+        };
+        let number = if in_picture { vdp.beam.line } else { number };
+        let offset = self.raster.start_line(vdp, number);
         let Some(offset) = offset.filter(|_| self.enabled) else {
             self.line = Line::default();
             return;
@@ -129,6 +136,10 @@ impl Screen {
             picture,
             offset,
         };
+        if in_picture && vdp.registers.mode_4() {
+            self.line.columns.start = self.line.columns.end;
+            self.planes.hold(&vdp.mode_4_plane(number));
+        }
     }
 
     /// Fetches the columns whose time has come.
@@ -147,6 +158,14 @@ impl Screen {
     pub(super) fn draw(&mut self, vdp: &Vdp) {
         self.fetch_planes(vdp);
         if let Some(x) = self.beam_x(vdp.now) {
+            self.draw_pixels(vdp, x);
+        }
+    }
+
+    /// Draws the pixels that a switch of the display comes too late for. Their columns are fetched.
+    pub(super) fn draw_pixels_in_flight(&mut self, vdp: &Vdp) {
+        let delay = DISPLAY_SWITCH_DELAY * u64::from(LineTiming::of(self.line.h40).pixel_ticks);
+        if let Some(x) = self.beam_x(vdp.now + delay) {
             self.draw_pixels(vdp, x);
         }
     }
@@ -194,7 +213,7 @@ impl Screen {
         self.line.pixels.start = end;
         let registers = &vdp.registers;
         let mut shown = self.line.picture.clone();
-        if !registers.display_enabled() || !registers.mode_5() {
+        if !registers.display_enabled() || !(registers.mode_5() || registers.mode_4()) {
             shown.end = shown.start;
         } else if registers.left_column_blanked() {
             shown.start = shown.end.min(shown.start + 8);
@@ -210,7 +229,9 @@ impl Screen {
             let [a, b] = self.planes.spans(span.clone());
             let layers = compose::Layers { sprites: self.sprite_line.span(span), a, b };
             let row = &mut row[left..right];
-            if self.hidden_layers == HiddenLayers::default() {
+            if !registers.mode_5() {
+                compose::compose_mode_4(registers, &layers, self.hidden_layers, &self.palette, row);
+            } else if self.hidden_layers == HiddenLayers::default() {
                 compose::compose(registers, &layers, &self.palette, row);
             } else {
                 let start = (left - LEFT_BORDER, self.line.number);

@@ -1,7 +1,7 @@
 //! CRAM as the video DAC shows it.
 
 use crate::console::vdp::memory::word_at;
-use crate::console::vdp::{CRAM_WORDS, Vdp};
+use crate::console::vdp::{CRAM_WORDS, Vdp, VdpRegisters, mode_4};
 
 pub(super) type Rgba = [u8; 4];
 
@@ -15,23 +15,49 @@ pub(super) const HIGHLIGHT: u8 = 0x80;
 pub(super) const LEVELS: [u8; 16] =
     [0, 29, 52, 70, 87, 101, 116, 130, 144, 158, 172, 187, 206, 228, 255, 255];
 
+/// Mode 4 has four levels of its own.
+const MODE_4_LEVELS: [u8; 4] = [0, 99, 162, 255];
+
+/// How much of a CRAM word reaches the DAC.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    LowestBits,
+    Mode4,
+    Full,
+}
+
+impl Depth {
+    pub fn of(registers: &VdpRegisters) -> Self {
+        match (registers.full_colour(), registers.mode_5()) {
+            (false, _) => Self::LowestBits,
+            (true, false) => Self::Mode4,
+            (true, true) => Self::Full,
+        }
+    }
+}
+
 pub(super) struct Palette {
     pub colours: [Rgba; 256],
     /// The same colours as three-bit components, for vector look-ups.
     pub green_and_red: [u8; CRAM_WORDS],
     pub blue: [u8; CRAM_WORDS],
-    pub full_colour: bool,
+    pub depth: Depth,
 }
 
 impl Default for Palette {
     fn default() -> Self {
-        Self { colours: [BLACK; 256], green_and_red: [0; _], blue: [0; _], full_colour: false }
+        Self {
+            colours: [BLACK; 256],
+            green_and_red: [0; _],
+            blue: [0; _],
+            depth: Depth::LowestBits,
+        }
     }
 }
 
 impl Palette {
     pub fn reload(&mut self, vdp: &Vdp) {
-        self.full_colour = vdp.registers.full_colour();
+        self.depth = Depth::of(&vdp.registers);
         for index in 0..CRAM_WORDS {
             self.update(vdp, index);
         }
@@ -39,7 +65,12 @@ impl Palette {
 
     pub fn update(&mut self, vdp: &Vdp, index: usize) {
         let word = usize::from(word_at(&vdp.cram[..], index));
-        let mask = if self.full_colour { 7 } else { 1 };
+        if self.depth == Depth::Mode4 {
+            let [red, green, blue] = mode_4::components(word).map(|part| MODE_4_LEVELS[part]);
+            self.colours[index] = [red, green, blue, 0xFF];
+            return;
+        }
+        let mask = if self.depth == Depth::Full { 7 } else { 1 };
         let red = word >> 1 & mask;
         let green = word >> 5 & mask;
         let blue = word >> 9 & mask;

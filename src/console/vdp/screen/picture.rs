@@ -6,15 +6,20 @@ use crate::console::vdp::Vdp;
 
 pub(super) const LEFT_BORDER: usize = 13;
 pub(super) const RIGHT_BORDER: usize = 14;
+pub(super) const NARROWEST: usize = 256;
 pub(super) const WIDEST: usize = 320;
 /// In one field.
 pub(super) const MOST_LINES: usize = 240;
 const ROW: usize = 352;
 /// The most lines of border above a picture, and of picture and border from its top down.
-const LINES_ABOVE: usize = 38;
+const LINES_ABOVE: usize = 54;
 const LINES_BELOW: usize = 264;
 /// Each field has a raster of its own. Only double resolution uses the second.
-const FIELD: usize = (LINES_ABOVE + LINES_BELOW) * ROW;
+const FIELD: usize = ROWS * ROW;
+const ROWS: usize = LINES_ABOVE + LINES_BELOW;
+/// A frame of both widths is given the greater, so that no pixel is lost, unless it has fewer wide
+/// lines than this. Those come from a game that is late in leaving H40 after its DMA.
+const FEWEST_WIDE_LINES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Format {
@@ -30,6 +35,8 @@ pub(super) struct Raster {
     pub(super) finished: Format,
     /// Which field's raster is being drawn.
     pub(super) field: usize,
+    /// Whether each of that raster's rows holds a line of the greater width.
+    is_wide: [bool; ROWS],
 }
 
 /// A frame's picture. At double resolution it weaves the last two fields.
@@ -85,6 +92,11 @@ impl<'a> Picture<'a> {
     }
 }
 
+/// Lines above the picture count up to 0x1FF.
+fn row_of(line: u16) -> usize {
+    (usize::from(line) + LINES_ABOVE) % 0x200
+}
+
 /// Where a line of the picture starts, after its border.
 fn row_start(field: usize, line: usize) -> usize {
     field * FIELD + (LINES_ABOVE + line) * ROW + LEFT_BORDER
@@ -93,35 +105,59 @@ fn row_start(field: usize, line: usize) -> usize {
 impl Raster {
     pub fn new(region: Region) -> Self {
         let format = Format { width: 320, lines: 224, double_resolution: false };
-        Self { pixels: vec![BLACK; 2 * FIELD], region, drawing: format, finished: format, field: 0 }
+        Self {
+            pixels: vec![BLACK; 2 * FIELD],
+            region,
+            drawing: format,
+            finished: format,
+            field: 0,
+            is_wide: [true; ROWS],
+        }
     }
 
-    /// Where a line goes, if a television could show it. Lines above the picture count up to 0x1FF.
+    /// Where a line goes, if a television could show it.
     pub fn offset_of(&self, line: u16) -> Option<usize> {
-        let row = (usize::from(line) + LINES_ABOVE) % 0x200;
-        (row < LINES_ABOVE + LINES_BELOW).then_some(self.field * FIELD + row * ROW)
+        let row = row_of(line);
+        (row < ROWS).then_some(self.field * FIELD + row * ROW)
     }
 
     /// Returns [`Self::offset_of`] the line.
-    pub fn start_line(&mut self, vdp: &Vdp, line: u16, in_picture: bool) -> Option<usize> {
-        let width = vdp.registers.active_width();
+    pub fn start_line(&mut self, vdp: &Vdp, line: u16) -> Option<usize> {
         if line == 0 {
             self.drawing.double_resolution = vdp.registers.double_resolution();
             self.field = usize::from(self.drawing.double_resolution && vdp.beam.odd_field);
         }
-        // Some games set the width only as the picture starts.
-        if line <= 1 {
-            self.drawing.width = width;
+        *self.is_wide.get_mut(row_of(line))? = vdp.registers.h40();
+        self.offset_of(line)
+    }
+
+    pub fn wide_lines(&self) -> [bool; MOST_LINES] {
+        std::array::from_fn(|line| self.is_wide[LINES_ABOVE + line])
+    }
+
+    /// A line takes as long at either width, so a television shows them all equally wide.
+    fn fit_rows_to_one_width(&mut self) {
+        let picture = &self.is_wide[LINES_ABOVE..][..self.drawing.lines];
+        let is_wide = picture.iter().filter(|&&is_wide| is_wide).count() >= FEWEST_WIDE_LINES;
+        let (from, to) = if is_wide { (NARROWEST, WIDEST) } else { (WIDEST, NARROWEST) };
+        self.drawing.width = to;
+        if !self.is_wide.contains(&!is_wide) {
+            return;
         }
-        let offset = self.offset_of(line)?;
-        if in_picture && width < self.drawing.width {
-            self.pixels[offset..][LEFT_BORDER + width..ROW].fill(BLACK);
+        let rows = self.pixels[self.field * FIELD..].as_chunks_mut::<ROW>().0;
+        for (row, _) in rows.iter_mut().zip(self.is_wide).filter(|(_, it)| *it != is_wide) {
+            let drawn = *row;
+            for x in 0..to + RIGHT_BORDER {
+                let source = if x < to { (2 * x + 1) * from / (2 * to) } else { x - to + from };
+                row[LEFT_BORDER + x] = drawn[LEFT_BORDER + source];
+            }
         }
-        Some(offset)
+        self.is_wide = [is_wide; ROWS];
     }
 
     pub fn finish_frame(&mut self, vdp: &Vdp) {
         self.drawing.lines = vdp.registers.active_lines().into();
+        self.fit_rows_to_one_width();
         if self.drawing.double_resolution && self.drawing != self.finished {
             // The other field holds nothing that belongs with this one.
             self.pixels.copy_within(
@@ -149,7 +185,8 @@ impl Raster {
         rows.flatten().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect()
     }
 
-    pub fn restore_field_being_drawn(&mut self, rgb: &[u8]) {
+    pub fn restore_field_being_drawn(&mut self, rgb: &[u8], wide_lines: &[bool; MOST_LINES]) {
+        self.is_wide[LINES_ABOVE..][..MOST_LINES].copy_from_slice(wide_lines);
         for (line, row) in rgb.as_chunks().0.chunks(WIDEST).enumerate() {
             self.restore_row(self.field, line, row);
         }
@@ -168,7 +205,7 @@ impl Raster {
         let (top_in_v28, total_lines) = if self.region.is_pal() { (38, 294) } else { (11, 243) };
         let (left, top, width, lines) = match with_borders {
             true => {
-                let top = top_in_v28 - (active_lines - 224) / 2;
+                let top = top_in_v28 + 224 / 2 - active_lines / 2;
                 (LEFT_BORDER, top, LEFT_BORDER + active_width + RIGHT_BORDER, total_lines)
             }
             false => (0, 0, active_width, active_lines),

@@ -208,6 +208,12 @@ impl PlaneLines {
         }
     }
 
+    /// Takes mode 4's one plane, from the picture's left edge on.
+    pub fn hold(&mut self, pixels: &[u8]) {
+        *self = Self::default();
+        self.0[0][COLUMN..][..pixels.len()].copy_from_slice(pixels);
+    }
+
     #[inline(always)]
     pub fn spans(&self, pixels: Range<usize>) -> [&[u8]; 2] {
         [&self.0[0][COLUMN..][pixels.clone()], &self.0[1][COLUMN..][pixels]]

@@ -3,9 +3,8 @@
 //! A state from between frames needs only the last picture. One from within a picture also needs
 //! what has been drawn of it, down to the line buffers, if that frame is to come out whole.
 
-use super::picture::{Format, LEFT_BORDER, MOST_LINES, WIDEST};
+use super::picture::{Format, LEFT_BORDER, MOST_LINES, NARROWEST, WIDEST};
 use super::planes::{BUFFER, PlaneLines};
-use super::sprite_line::SpriteLine;
 use super::{Line, Screen, columns_in};
 use crate::console::clock::MasterClock;
 use crate::console::description::{Checked, Description, Reader, list, optional};
@@ -13,9 +12,8 @@ use crate::console::vdp::Vdp;
 use crate::console::vdp::beam::LINE_BEFORE_PICTURE;
 
 const BYTES_IN_A_PIXEL: usize = 3;
-const NARROWEST: usize = 256;
 const WIDTHS: [usize; 2] = [NARROWEST, WIDEST];
-const HEIGHTS: [usize; 4] = [224, MOST_LINES, 2 * 224, 2 * MOST_LINES];
+const HEIGHTS: [usize; 6] = [192, 224, MOST_LINES, 2 * 192, 2 * 224, 2 * MOST_LINES];
 /// A pixel of a line buffer has a priority, a palette and a colour.
 const LAST_BUFFERED_PIXEL: u8 = 0x7F;
 
@@ -35,6 +33,8 @@ struct UnfinishedPicture {
     is_second_field: bool,
     /// The whole field, at the largest size that a picture can have.
     rgb: Vec<u8>,
+    /// Whether each of its lines was drawn in H40.
+    wide_lines: [bool; MOST_LINES],
     line: Option<UnfinishedLine>,
 }
 
@@ -57,6 +57,7 @@ impl Screen {
             double_resolution: self.raster.drawing.double_resolution,
             is_second_field: self.raster.field == 1,
             rgb: self.raster.field_being_drawn(),
+            wide_lines: self.raster.wide_lines(),
             line: self.unfinished_line(),
         };
         SavedPicture {
@@ -90,7 +91,7 @@ impl Screen {
         let UnfinishedPicture { width, double_resolution, .. } = **unfinished;
         self.raster.drawing = Format { width, double_resolution, ..self.raster.drawing };
         self.raster.field = unfinished.is_second_field.into();
-        self.raster.restore_field_being_drawn(&unfinished.rgb);
+        self.raster.restore_field_being_drawn(&unfinished.rgb, &unfinished.wide_lines);
         if let Some(line) = &unfinished.line
             && let Some(offset) = self.raster.offset_of(line.number)
         {
@@ -105,7 +106,7 @@ impl Screen {
                 offset,
             };
             self.planes = PlaneLines(line.planes);
-            self.sprite_line = SpriteLine::holding(&line.sprites);
+            self.sprite_line.hold(&line.sprites);
         }
     }
 }
@@ -140,12 +141,16 @@ impl UnfinishedPicture {
             .with("double_resolution", self.double_resolution)
             .with("is_second_field", self.is_second_field)
             .with("rgb", &self.rgb[..])
+            .with("wide_lines", &self.wide_lines.map(u8::from)[..])
             .with("line", optional(self.line.as_ref().map(UnfinishedLine::describe)))
     }
 
     fn from_description(from: &Reader, now: MasterClock) -> Checked<Self> {
+        let width = read_size(&from.key("width"), &WIDTHS)?;
+        let flags = |it: &Reader| Ok(it.byte_array()?.map(|flag| flag != 0));
         Ok(Self {
-            width: read_size(&from.key("width"), &WIDTHS)?,
+            width,
+            wide_lines: from.key("wide_lines").or_else_use([width == WIDEST; _], flags)?,
             double_resolution: from.key("double_resolution").read()?,
             is_second_field: from.key("is_second_field").read()?,
             rgb: read_rgb(&from.key("rgb"), WIDEST * MOST_LINES)?,

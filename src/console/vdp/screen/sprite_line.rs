@@ -28,10 +28,9 @@ fn opaque(pixels: u64) -> u64 {
 
 impl SpriteLine {
     /// From the picture's left edge on.
-    pub fn holding(pixels: &[u8]) -> Self {
-        let mut line = Self { pixels: [0; _], is_clear: false };
-        line.pixels[MARGIN..][..pixels.len()].copy_from_slice(pixels);
-        line
+    pub fn hold(&mut self, pixels: &[u8]) {
+        *self = Self { pixels: [0; _], is_clear: false };
+        self.pixels[MARGIN..][..pixels.len()].copy_from_slice(pixels);
     }
 
     #[inline(always)]

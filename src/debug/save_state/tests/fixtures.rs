@@ -1,6 +1,7 @@
 //! The states in `tests/fixtures/states`, which earlier builds wrote and which are never made again.
 //!
-//! `expected.txt` has what the release that wrote version 1 made of its own states.
+//! `expected.txt` has what the release that wrote version 1 made of its own states. That release had no
+//! refresh of work RAM, so these tests run without it too.
 
 use super::*;
 use crate::console::Space;
@@ -11,6 +12,7 @@ const FRAMES_AFTER: u64 = 60;
 
 /// Runs on, and gives a line of `expected.txt`.
 fn outcome(name: &str, play: &mut Play) -> String {
+    play.outputs().stop_refreshing_work_ram();
     let mut samples = Vec::new();
     for _ in 0..FRAMES_AFTER {
         play.run_frames(1);
@@ -26,7 +28,9 @@ fn played_from_power_on(name: &str, rom: &Rom) -> Play {
     let recording =
         Recording::parse(&freezes, rom, Builds::ThisOne).ok().filter(|_| name == "freezes");
     let mut play = begin(rom, Start { recording, ..usual_start(rom) });
+    play.outputs().stop_refreshing_work_ram();
     play.run_frames(FRAMES_BEFORE);
+    play.outputs().stop_refreshing_work_ram();
     play.listen_afresh();
     play
 }
