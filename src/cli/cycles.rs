@@ -1,8 +1,9 @@
-//! `cycles`: where the 68000's time goes.
+//! `cycles`: where a processor's time goes.
 
 use super::Verdict;
 use super::narrator::{Narrator, conclude};
 use super::options::{PlayOptions, last_frame};
+use crate::inspector::Cpu;
 use crate::inspector::profiler::Profiler;
 use crate::inspector::profiler::{CallNode, Cost, CycleProfile};
 use crate::terminal;
@@ -13,10 +14,11 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   megascope cycles game.bin --frame 600 --to 659
+  megascope cycles game.bin --frame 600 --to 659 --cpu z80
   megascope cycles game.bin --frame 600 --lines --top 10
   megascope cycles game.bin --frame 600 --to 659 --folded > stacks.txt";
 
-/// Count the 68000's cycles by function or by line
+/// Count the 68000's or the Z80's cycles by function or by line
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Cycles {
@@ -28,7 +30,10 @@ pub(super) struct Cycles {
     /// The last [default: the first]
     #[arg(long, value_name = "M")]
     to: Option<u64>,
-    /// List source lines instead of functions
+    /// The processor whose cycles are counted
+    #[arg(long, ignore_case = true, default_value = "m68000")]
+    cpu: CpuName,
+    /// List source lines instead of functions, or for the Z80, instructions
     #[arg(long, group = "form")]
     lines: bool,
     /// Print the call tree as folded stacks, for a flame graph
@@ -44,6 +49,13 @@ pub(super) struct Cycles {
     options: PlayOptions,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CpuName {
+    #[value(alias = "68000", alias = "68k", alias = "m68k")]
+    M68000,
+    Z80,
+}
+
 impl Cycles {
     pub fn run(self) -> Result<Verdict> {
         let last = last_frame(self.frame, self.to)?;
@@ -54,8 +66,12 @@ impl Cycles {
             "frame {} ended before this state was saved; count from frame {first}",
             self.frame
         );
+        let cpu = match self.cpu {
+            CpuName::M68000 => Cpu::M68k,
+            CpuName::Z80 => Cpu::Z80,
+        };
         ensure!(
-            !self.lines || !inspector.symbols().lines.rows().is_empty(),
+            !self.lines || cpu == Cpu::Z80 || !inspector.symbols().lines.rows().is_empty(),
             "{}: this ROM has no line numbers; build it with -g, or leave out --lines",
             inspector.game().name()
         );
@@ -63,7 +79,7 @@ impl Cycles {
         if let Some(before) = self.frame.checked_sub(1) {
             narrator.run_through(&mut inspector, before);
         }
-        let mut profiler = Profiler::start(&inspector.play);
+        let mut profiler = Profiler::start(cpu, &inspector.play);
         for _ in inspector.play.moment().frame..=last {
             profiler.run_frame(&mut inspector);
             narrator.frame_ended(&mut inspector);
@@ -82,24 +98,37 @@ impl Cycles {
     fn write_table(&self, out: &mut impl Write, profile: &CycleProfile) -> io::Result<()> {
         let total = profile.total;
         let frames = &profile.frames;
-        let Cost { running, waiting, dma, z80 } = total;
+        let Cost { running, waiting, dma, z80, held } = total;
+        let (stalls, headings) = match profile.cpu {
+            Cpu::M68k => (
+                format!("{dma} stalled by DMA + {z80} by the Z80"),
+                "of busy    running       DMA      Z80    waiting",
+            ),
+            Cpu::Z80 => (format!("{held} held"), "of busy    running      held    waiting"),
+        };
         writeln!(
             out,
-            "frames {} to {}: {} cycles = {running} running + {waiting} waiting + {dma} stalled by DMA + {z80} by the Z80\n",
+            "frames {} to {}: {} cycles = {running} running + {waiting} waiting + {stalls}\n",
             frames.start,
             frames.end - 1,
             total.total()
         )?;
         let columns = |own: Cost| {
             let share = 100.0 * own.busy() as f64 / total.busy().max(1) as f64;
-            format!(
-                "{share:>6.1}% {:>10} {:>9} {:>8} {:>10}",
-                own.running, own.dma, own.z80, own.waiting
-            )
+            let stalls = match profile.cpu {
+                Cpu::M68k => format!("{:>9} {:>8}", own.dma, own.z80),
+                Cpu::Z80 => format!("{:>9}", own.held),
+            };
+            format!("{share:>6.1}% {:>10} {stalls} {:>10}", own.running, own.waiting)
         };
-        const HEADINGS: &str = "of busy    running       DMA      Z80    waiting";
+        if self.lines && profile.cpu == Cpu::Z80 {
+            writeln!(out, "{headings}  instruction")?;
+            return profile.instructions.iter().take(self.top).try_for_each(|it| {
+                writeln!(out, "{}  0x{:04X} in {}", columns(it.own), it.pc, it.function)
+            });
+        }
         if self.lines {
-            writeln!(out, "{HEADINGS}  line")?;
+            writeln!(out, "{headings}  line")?;
             return profile.lines.iter().take(self.top).try_for_each(|line| {
                 writeln!(
                     out,
@@ -111,7 +140,7 @@ impl Cycles {
                 )
             });
         }
-        writeln!(out, "{HEADINGS}  busy with callees    calls  function")?;
+        writeln!(out, "{headings}  busy with callees    calls  function")?;
         profile.functions.iter().take(self.top).try_for_each(|function| {
             let own = columns(function.own);
             let all = function.inclusive.busy();
@@ -123,10 +152,14 @@ impl Cycles {
 fn write_folded(out: &mut impl Write, callers: &str, nodes: &[CallNode]) -> io::Result<()> {
     for node in nodes {
         let path = format!("{callers}{}", node.name.replace([';', '\n', '\r'], "_"));
-        let Cost { running, waiting, dma, z80 } = node.own;
-        for (leaf, cycles) in
-            [("", running), (";(waiting)", waiting), (";(DMA)", dma), (";(Z80)", z80)]
-        {
+        let Cost { running, waiting, dma, z80, held } = node.own;
+        for (leaf, cycles) in [
+            ("", running),
+            (";(waiting)", waiting),
+            (";(DMA)", dma),
+            (";(Z80)", z80),
+            (";(held)", held),
+        ] {
             if cycles > 0 {
                 writeln!(out, "{path}{leaf} {cycles}")?;
             }

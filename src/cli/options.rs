@@ -72,6 +72,9 @@ pub(super) struct SymbolOptions {
     /// An ELF, symbol.txt or assembler's file [default: found beside the ROM]
     #[arg(long, value_name = "FILE")]
     symbols: Option<PathBuf>,
+    /// The symbols of the Z80's program [default: NAME.z80.sym beside the ROM]
+    #[arg(long, value_name = "FILE")]
+    z80_symbols: Option<PathBuf>,
     /// Where the engine keeps things [default: NAME.profile.toml beside the ROM, else built in]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
@@ -87,12 +90,15 @@ pub(super) struct SymbolOptions {
 
 impl SymbolOptions {
     pub fn are_given(&self) -> bool {
-        self.symbols.is_some() || self.profile.is_some() || self.source.is_some()
+        [&self.symbols, &self.z80_symbols, &self.profile, &self.source]
+            .iter()
+            .any(|it| it.is_some())
     }
 
     pub fn files(&self, rom: Option<&Path>) -> GameFiles {
         GameFiles {
             symbols: self.symbols.clone(),
+            z80_symbols: self.z80_symbols.clone(),
             profile: self.profile.clone(),
             source: self.source.clone(),
             scalars: if self.is_interactive || self.source.is_some() {

@@ -4,9 +4,10 @@ use super::Verdict;
 use super::edits::Edits;
 use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
+use crate::debug::provenance::Storage;
 use crate::inspector::why::Change;
 use crate::terminal::{self, tell};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::Write;
@@ -17,6 +18,7 @@ Examples:
   megascope why game.bin --frame 600 'actors[3].x'
   megascope why game.bin --frame 600 FF0B72 --changed
   megascope why game.bin --frame 600 '*(u16*)0xFF0010' --json
+  megascope why game.bin --frame 600 'fm[0x28]'
   megascope why game.bin --frame 600 --pixel 160,112
 
 The exit status is 1 if nothing has written the variable.";
@@ -27,7 +29,7 @@ The exit status is 1 if nothing has written the variable.";
 pub(super) struct Why {
     /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
     rom: Option<PathBuf>,
-    /// A variable or a field in C, or the address of a byte
+    /// A variable or a field in C, the address of a byte, or a sound register: fm[N] or psg[N]
     #[arg(value_name = "EXPR", conflicts_with = "pixel")]
     expression: Option<String>,
     /// Look back from the end of this frame
@@ -71,7 +73,14 @@ impl Why {
             Some(self.options.history_bytes()),
         )?;
         let text = self.expression.as_deref().unwrap_or_default();
-        if self.pixel.is_none() {
+        let sound_register =
+            inspector.expressions().sound_register_of(text).with_context(|| format!("`{text}`"))?;
+        if sound_register.is_some() {
+            ensure!(
+                !self.changed,
+                "`{text}`: changes are found only in work RAM; leave out --changed"
+            );
+        } else if self.pixel.is_none() {
             inspector.expressions().addressed(text).with_context(|| format!("`{text}`"))?;
         }
         self.edits.check(&inspector)?;
@@ -85,6 +94,13 @@ impl Why {
         conclude(&mut inspector)?;
         if let Some((x, y)) = self.pixel {
             return self.print("", &inspector.why().pixel(x, y)?);
+        }
+        if let Some(register) = sound_register {
+            let (why, storage) = (inspector.why(), Storage::Sound(register));
+            return match why.last_write_before(storage, inspector.play.moment())? {
+                Some(write) => self.print(&format!("{text}: "), &why.follow(storage, write)),
+                None => self.tell_of_no_write(&format!("`{text}`"), inspector.play.frames().start),
+            };
         }
         let place = inspector
             .expressions()
@@ -100,12 +116,17 @@ impl Why {
         if let Some(write) = write {
             return self.print(&format!("{text}: "), &inspector.why().follow_place(&place, write));
         }
+        self.tell_of_no_write(&format!("`{text}` ({})", place.location), first)
+    }
+
+    /// The search went back to the start of frame `first`.
+    fn tell_of_no_write(&self, name: &str, first: u64) -> Result<Verdict> {
         let span = match first > self.frame {
             true => "since the save state".into(),
             false => format!("from frame {first} to frame {}", self.frame),
         };
         let done = if self.changed { "changed" } else { "written" };
-        tell(format_args!("`{text}` ({}) was not {done} {span}", place.location));
+        tell(format_args!("{name} was not {done} {span}"));
         if self.json {
             writeln!(terminal::output(), "null")?;
         }

@@ -1,6 +1,6 @@
 //! What can be done to a console from outside, placed in emulated time so that it can be replayed.
 
-use super::registers::CpuRegister;
+use super::registers::AnyRegister;
 use crate::console::address::Address;
 use crate::console::cartridge::CheatCode;
 use crate::console::clock::MasterClock;
@@ -120,7 +120,7 @@ pub(crate) enum Action {
     Freeze(Patch),
     /// Ends the freeze that starts where this empty patch does.
     Thaw(Patch),
-    SetRegister(CpuRegister, u32),
+    SetRegister(AnyRegister, u32),
     /// Changes the ROM's bytes from an offset on.
     SetRom(u32, Vec<u8>),
     /// Switches a code on or off.

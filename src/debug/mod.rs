@@ -27,6 +27,7 @@ pub(crate) mod tracker;
 pub(crate) mod trial;
 pub(crate) mod watchpoint;
 mod written;
+pub(crate) mod z80_calls;
 
 pub(crate) use actions::Moment;
 pub(crate) use history::DEFAULT_HISTORY_BYTES;

@@ -8,7 +8,7 @@ use super::tracker::{Events, LogOnly, Probes, Tracked, Tracker};
 use super::written;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
-use crate::console::observer::{Flow, Observer, Step, Watch};
+use crate::console::observer::{Flow, Observer, Step, Watch, Z80Step, Z80Watch};
 use crate::console::{Console, State, Stop};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -22,6 +22,15 @@ pub(crate) trait Watcher {
 
     /// As [`Observer::stepped`], after the tracker has seen the step. `calls` is outermost first.
     fn stepped(&mut self, step: Step, events: Events, console: &Console, calls: &[Call]) -> Flow;
+
+    fn z80_watch(&self) -> Z80Watch {
+        Z80Watch::Off
+    }
+
+    /// As [`Observer::z80_stepped`].
+    fn z80_stepped(&mut self, _step: &Z80Step, _console: &Console) -> Flow {
+        Flow::Continue
+    }
 
     /// Something was done to the console from outside.
     fn acted(&mut self, _entry: &Entry, _console: &Console) {}
@@ -46,6 +55,17 @@ impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
             self.0.stepped(step, events, console, calls),
             self.1.stepped(step, events, console, calls),
         ) {
+            (Flow::Continue, Flow::Continue) => Flow::Continue,
+            _ => Flow::Stop,
+        }
+    }
+
+    fn z80_watch(&self) -> Z80Watch {
+        self.0.z80_watch().max(self.1.z80_watch())
+    }
+
+    fn z80_stepped(&mut self, step: &Z80Step, console: &Console) -> Flow {
+        match (self.0.z80_stepped(step, console), self.1.z80_stepped(step, console)) {
             (Flow::Continue, Flow::Continue) => Flow::Continue,
             _ => Flow::Stop,
         }
@@ -113,11 +133,21 @@ pub(crate) struct Player<P> {
     is_within_frame: bool,
     /// How many entries of the log have been carried out.
     pub(super) done: usize,
+    /// The Z80 has been run on by itself for show, so nothing may go on from this state.
+    pub(super) is_z80_ahead: bool,
 }
 
 impl<P: Probes> Player<P> {
     pub(super) fn new(console: Console, tracker: Tracker<P>, attention: Attention) -> Self {
-        Self { console, tracker, attention, frozen: Vec::new(), is_within_frame: false, done: 0 }
+        Self {
+            console,
+            tracker,
+            attention,
+            frozen: Vec::new(),
+            is_within_frame: false,
+            done: 0,
+            is_z80_ahead: false,
+        }
     }
 
     pub fn moment(&self) -> Moment {
@@ -154,6 +184,7 @@ impl<P: Probes> Player<P> {
         let moment = snapshot.moment();
         self.done = log.partition_point(|entry| entry.moment < moment);
         self.console.restore(&snapshot.console);
+        self.is_z80_ahead = false;
         self.tracker.state = snapshot.tracked;
         self.tracker.finished = FrameRecord::default();
         self.tracker.probes.forget();
@@ -308,6 +339,17 @@ impl<P: Probes> Observer for CombinedObserver<'_, '_, '_, P> {
         stops |= !events.is_empty() && self.frozen.iter().any(has_thawed);
         stops |= self.watcher_stopped || console.now() >= self.pause;
         if stops { Flow::Stop } else { Flow::Continue }
+    }
+
+    fn z80_watch(&self) -> Z80Watch {
+        self.watcher.as_ref().map(|watcher| watcher.z80_watch()).unwrap_or_default()
+    }
+
+    fn z80_stepped(&mut self, step: &Z80Step, console: &Console) -> Flow {
+        let Some(watcher) = &mut self.watcher else { return Flow::Continue };
+        let flow = watcher.z80_stepped(step, console);
+        self.watcher_stopped |= flow == Flow::Stop;
+        flow
     }
 
     fn may_skip(&self, head: Address, tail: Address) -> bool {

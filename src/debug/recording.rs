@@ -1,7 +1,7 @@
 //! Input recordings: a session's log as text, with the console that it was made on.
 
 use super::actions::{Action, Entry, Moment, Patch};
-use super::registers::CpuRegister;
+use super::registers::AnyRegister;
 use crate::console::cartridge::{CheatCode, Rom};
 use crate::console::clock::MasterClock;
 use crate::console::pads::{Buttons, PadKind};
@@ -337,7 +337,7 @@ fn parse_action(words: &[&str]) -> Result<Action, String> {
         ["set", space, address, bytes] => Action::Set(patch(space, address, bytes)?),
         ["freeze", space, address, bytes] => Action::Freeze(patch(space, address, bytes)?),
         ["register", name, value] => Action::SetRegister(
-            CpuRegister::named(name).ok_or(format!("{name:?} is not a register; use d0 to a7, sr, pc, usp or ssp"))?,
+            AnyRegister::named(name).ok_or(format!("{name:?} is not a register; use d0 to a7, sr, pc, usp or ssp"))?,
             u32::try_from(number(value)?).map_err(|_| "a register holds 32 bits")?,
         ),
         ["freeze", space, address, bytes, mask] if mask.len() == bytes.len() => {

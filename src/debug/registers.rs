@@ -1,5 +1,6 @@
-//! The 68000's registers as a debugger names, reads and sets them.
+//! The processors' registers as a debugger names, reads and sets them.
 
+use crate::console::z80::Z80Register;
 use crate::console::{Console, Space};
 
 const NAMES: [&str; 20] = [
@@ -7,7 +8,7 @@ const NAMES: [&str; 20] = [
     "sr", "pc", "usp", "ssp",
 ];
 
-/// The first eighteen are numbered as GDB does, and the first sixteen as DWARF does.
+/// The 68000's. The first eighteen are numbered as GDB does, and the first sixteen as DWARF does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct CpuRegister(u8);
 
@@ -79,5 +80,45 @@ impl CpuRegister {
             Self::SUPERVISOR_STACK => registers.set_stack_pointers([user, value]),
             Self(number) => registers.general[usize::from(number)] = value,
         }
+    }
+}
+
+/// A register of either processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AnyRegister {
+    M68k(CpuRegister),
+    Z80(Z80Register),
+}
+
+impl AnyRegister {
+    pub fn named(name: &str) -> Option<Self> {
+        CpuRegister::named(name).map(Self::M68k).or_else(|| Z80Register::named(name).map(Self::Z80))
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::M68k(register) => register.name().into(),
+            Self::Z80(register) => register.full_name(),
+        }
+    }
+
+    pub fn read(self, console: &Console) -> u32 {
+        match self {
+            Self::M68k(register) => register.read(console),
+            Self::Z80(register) => register.read(&console.hardware().z80.cpu).into(),
+        }
+    }
+
+    pub(super) fn write(self, console: &mut Console, value: u32) {
+        match self {
+            Self::M68k(register) => register.write(console, value),
+            Self::Z80(register) => register.write(console.z80_mut(), value as u16),
+        }
+    }
+}
+
+impl From<CpuRegister> for AnyRegister {
+    fn from(register: CpuRegister) -> Self {
+        Self::M68k(register)
     }
 }

@@ -226,6 +226,7 @@ impl<P: Probes> Session<P> {
 
     /// Does something now, in place of whatever future there was.
     pub fn act(&mut self, action: Action) {
+        self.take_z80_back();
         self.take_over();
         self.player.act(&action);
         self.log.push(Entry { moment: self.head, action });
@@ -237,6 +238,7 @@ impl<P: Probes> Session<P> {
         target: Option<Moment>,
         mut watcher: Option<&mut (dyn Watcher + '_)>,
     ) -> Outcome {
+        self.take_z80_back();
         if self.is_in_past() {
             self.player.tracker.marks_writes = false;
             let limit = target.map_or(self.head, |target| target.min(self.head));
@@ -302,6 +304,7 @@ impl<P: Probes> Session<P> {
     pub(super) fn replay_to(&mut self, target: Moment, now: Option<Moment>) {
         let Some(history) = &self.history else { return };
         let target = target.clamp(self.origin.moment, self.head);
+        let now = now.filter(|_| !self.player.is_z80_ahead);
         let first_drawn = target.frame.saturating_sub(FRAMES_IN_A_PICTURE);
         if now.is_none_or(|now| now >= target || now.frame < history.snapshot_frame(first_drawn)) {
             self.player.restore(history.snapshot(first_drawn), &self.log);

@@ -6,6 +6,7 @@ use super::save_state::SaveState;
 use super::session::{Origin, Session};
 use super::tracker::Probes;
 use super::written::Written;
+use crate::console::clock::MasterClock;
 
 pub(crate) struct Timeline {
     origin: Origin,
@@ -59,6 +60,24 @@ impl<P: Probes> Session<P> {
         let done = self.player.done;
         self.seek(self.moment());
         self.player.act_on_due(&self.log[..done], None);
+    }
+
+    /// Goes to a moment, and shows the Z80 as it will be once its instructions that start before `clock`
+    /// have run. Moments lie between the 68000's steps, in one of which the Z80 may take many.
+    pub fn seek_with_z80_at(&mut self, moment: Moment, clock: MasterClock) {
+        self.replay_to(moment, None);
+        let z80 = &self.console().hardware().z80;
+        if self.history.is_some() && z80.is_running() && z80.clock < clock {
+            self.player.act_on_due(&self.log, None);
+            self.player.console.run_z80_ahead_to(clock);
+            self.player.is_z80_ahead = true;
+        }
+    }
+
+    pub(super) fn take_z80_back(&mut self) {
+        if self.player.is_z80_ahead {
+            self.replay_present();
+        }
     }
 
     /// The moment of this play at which the machine was as in the state, if there is one.

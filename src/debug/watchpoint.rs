@@ -1,16 +1,14 @@
 //! Whether a step read or wrote some bytes, whoever did it: the 68000, the Z80 or DMA.
 
-use super::provenance::Storage;
+use super::provenance::{ByteAccess, Storage, accesses_of_68000};
 use super::tracker::Events;
 use super::written::{self, CARTRIDGE, VDP_DATA_PORT};
 use crate::console::address::Address;
-use crate::console::observer::{Access, Event};
+use crate::console::observer::{Access, Event, Z80Step};
 use crate::console::vdp::DmaKind;
 use crate::console::{Console, Space};
 use crate::symbols::machine::Location;
 use std::ops::Range;
-
-const Z80_RAM_ON_BUS: u32 = 0xA0_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Watchpoint {
@@ -40,6 +38,11 @@ impl Watchpoint {
     /// With the offset of the first watched byte that was touched, as the methods below give it.
     /// DMA counts when it starts, and a write to video memory when it enters the FIFO.
     pub fn touched_by(&self, events: Events, console: &Console) -> Option<(Touch, u32)> {
+        if self.storage.is_on_sound_side()
+            && let Some(touch) = self.touched_among(accesses_of_68000(events, console))
+        {
+            return Some(touch);
+        }
         let happened = || events.iter().map(|(_, event)| event);
         if self.writes
             && let Some(offset) = happened().find_map(|event| self.written_by(event))
@@ -53,6 +56,26 @@ impl Watchpoint {
         Some((Touch::Read, offset.or_else(|| self.read_through_port(events, console))?))
     }
 
+    /// Whether only the Z80's own steps can show all that it is for. The Z80's writes on the 68000's bus
+    /// are events of that bus, and it cannot read work RAM.
+    pub fn needs_z80_steps(&self) -> bool {
+        let is_in_cartridge = self.storage.keys().is_some_and(|keys| keys.start == CARTRIDGE);
+        self.storage.is_on_sound_side() || self.reads && is_in_cartridge
+    }
+
+    pub fn touched_by_z80(&self, step: &Z80Step) -> Option<(Touch, u32)> {
+        let counts = |access: &ByteAccess| !access.is_write || self.storage.is_on_sound_side();
+        self.touched_among(step.accesses.iter().map(ByteAccess::from).filter(counts))
+    }
+
+    fn touched_among(&self, accesses: impl Iterator<Item = ByteAccess>) -> Option<(Touch, u32)> {
+        let mut watched = accesses.filter(|it| if it.is_write { self.writes } else { self.reads });
+        watched.find_map(|access| {
+            let touch = if access.is_write { Touch::Written } else { Touch::Read };
+            Some((touch, self.storage.offset_of_byte(access)?))
+        })
+    }
+
     fn offset_of(&self, space: Space, address: u32, bytes: u32) -> Option<u32> {
         let Storage::Memory(Location { space: own, address: start }, size) = self.storage else {
             return None;
@@ -61,9 +84,10 @@ impl Watchpoint {
             (Space::Bus, Space::Bus) => {
                 first_shared(&on_bus(start.get(), size), &on_bus(address, bytes))
             }
-            (Space::Z80Ram, Space::Bus) => {
-                first_shared(&on_bus(Z80_RAM_ON_BUS + start.get(), size), &on_bus(address, bytes))
-            }
+            (Space::Z80Ram, Space::Bus) => first_shared(
+                &on_bus(Address::Z80_SIDE + start.get(), size),
+                &on_bus(address, bytes),
+            ),
             _ => self.offset_of_keys(&written::keys(space, address, bytes)?),
         }
     }

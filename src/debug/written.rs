@@ -17,7 +17,7 @@ pub(super) const CARTRIDGE_END: u32 = 0x40_0000;
 pub(super) const VDP_DATA_PORT: u32 = 0xC0_0000;
 const WORDS: usize = CARTRIDGE as usize / 64 + 1;
 
-/// The keys of some bytes. The Z80's RAM has none, as its own writes are not observed.
+/// The keys of some bytes. The Z80's RAM has none, as its own writes are not noted.
 pub(super) fn keys(space: Space, address: u32, bytes: u32) -> Option<Range<u32>> {
     let (base, size) = match space {
         Space::Bus if Address::new(address).in_work_ram().is_some() => (0, 0x1_0000),

@@ -3,10 +3,10 @@
 use super::profile::{Profile, ProfileError};
 use crate::console::cartridge::{CheatCode, Rom};
 use crate::files::{CheatList, PatchChoice, RomFormat, Slot, load_rom, load_rom_from_bytes};
-use crate::symbols::Symbols;
 use crate::symbols::expression::{Scalars, UnknownName};
 use crate::symbols::files::{candidates, newest_build};
 use crate::symbols::source::project_folder;
+use crate::symbols::{Symbols, z80};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,6 +25,7 @@ pub(crate) struct GameFiles {
     pub lock_on: Option<PathBuf>,
     pub patch: PatchChoice,
     pub symbols: Option<PathBuf>,
+    pub z80_symbols: Option<PathBuf>,
     pub profile: Option<PathBuf>,
     /// The folder of the game's C source.
     pub source: Option<PathBuf>,
@@ -127,6 +128,15 @@ impl Game {
             }
         }
         symbols.recognise_library(game.rom.bytes());
+        let beside = game.path.as_deref().map(z80::path_beside).filter(|path| path.is_file());
+        match (&files.z80_symbols, beside) {
+            (Some(chosen), _) => symbols.add_z80_names(chosen, game.rom.bytes())?,
+            (None, Some(found)) => {
+                let failure = symbols.add_z80_names(&found, game.rom.bytes()).err();
+                symbols.warnings.extend(failure.map(|error| error.to_string()));
+            }
+            (None, None) => {}
+        }
         game.symbols = Arc::new(symbols);
         Ok(game)
     }
@@ -188,7 +198,11 @@ impl Game {
                 .into_iter()
                 .flatten();
         let beside = |rom: &PathBuf| [candidates(rom), vec![Profile::path_beside(rom)]].concat();
-        in_use.cloned().chain(self.path.iter().flat_map(beside)).collect()
+        in_use
+            .chain(&self.symbols.z80_path)
+            .cloned()
+            .chain(self.path.iter().flat_map(beside))
+            .collect()
     }
 
     /// Where a profile is looked for, and made. `make clean` empties a build's folder, so a project

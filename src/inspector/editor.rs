@@ -6,7 +6,7 @@ use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::cartridge::CheatCode;
 use crate::debug::actions::{Action, Patch};
-use crate::debug::registers::CpuRegister;
+use crate::debug::registers::{AnyRegister, CpuRegister};
 use crate::symbols::locals::{Local, Slot};
 use crate::symbols::machine::Location;
 use crate::symbols::types::TypeId;
@@ -107,7 +107,7 @@ impl<'a> Editor<'a> {
         let target = target.trim();
         let stack = self.inspector.stack();
         let is_local = stack.locals_of(level).iter().any(|local| &*local.name == target);
-        match is_local || CpuRegister::named(target.trim_start_matches('$')).is_some() {
+        match is_local || AnyRegister::named(target.trim_start_matches('$')).is_some() {
             true => Ok(stack.evaluate(level, target)?.place),
             false => stack.addresses(level).place_of(target).map(Some),
         }
@@ -122,10 +122,18 @@ impl<'a> Editor<'a> {
         let locals = self.inspector.stack().locals_of(level);
         let (register, type_id) = match locals.iter().find(|local| &*local.name == target) {
             Some(&Local { slot: Some(Slot::Register(number)), type_id, .. }) => {
-                (CpuRegister::all().nth(number.into()), type_id)
+                (CpuRegister::all().nth(number.into()).map(AnyRegister::from), type_id)
             }
             Some(_) => (None, TypeId::VOID),
-            None => (CpuRegister::named(target.trim_start_matches('$')), TypeId::U32),
+            None => {
+                let register = AnyRegister::named(target.trim_start_matches('$'));
+                let type_id = match register {
+                    Some(AnyRegister::Z80(register)) if register.is_byte() => TypeId::U8,
+                    Some(AnyRegister::Z80(_)) => TypeId::U16,
+                    _ => TypeId::U32,
+                };
+                (register, type_id)
+            }
         };
         let Some(register) = register else {
             bail!("`{target}` is computed, not stored, so it cannot be changed");
@@ -157,13 +165,15 @@ impl<'a> Editor<'a> {
         bytes.map_err(|cause| anyhow!(cause))
     }
 
-    pub fn set_register(&mut self, register: CpuRegister, value: u32) -> Result<()> {
+    pub fn set_register(&mut self, register: impl Into<AnyRegister>, value: u32) -> Result<()> {
+        let register = register.into();
+        let is_program_counter = register == CpuRegister::PROGRAM_COUNTER.into();
         ensure!(
-            register != CpuRegister::PROGRAM_COUNTER || value.is_multiple_of(2),
+            !is_program_counter || value.is_multiple_of(2),
             "0x{value:X} is odd, so no instruction starts there"
         );
         if register.read(self.inspector.console()) != value {
-            if register == CpuRegister::PROGRAM_COUNTER {
+            if is_program_counter {
                 self.inspector.m68k.forget_viewpoint();
             }
             self.inspector.act(Action::SetRegister(register, value));

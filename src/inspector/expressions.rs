@@ -3,8 +3,9 @@
 use super::Play;
 use crate::console::Space;
 use crate::console::address::Address;
+use crate::console::sound::SoundRegister;
 use crate::debug::player::Attention;
-use crate::debug::registers::CpuRegister;
+use crate::debug::registers::AnyRegister;
 use crate::symbols::expression::{
     AddressRange, AddressReader, Addressed, COMPUTED, CompileError, Expression, Given, Purpose,
     Scope,
@@ -12,7 +13,7 @@ use crate::symbols::expression::{
 use crate::symbols::locals::Local;
 use crate::symbols::machine::{ConsoleView, Copies, Machine, Register};
 use crate::symbols::value::{Cell, Fault, Place, Reader, Scalar, Value};
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use std::ops::Range;
 
 /// Notes whether an expression asks for what only the tracker knows.
@@ -56,7 +57,7 @@ impl Machine for TrackerUse<'_> {
 
 /// `$d0` is also a number, but the address of no value that a game could write.
 fn refuse_register(text: &str) -> Result<()> {
-    ensure!(text.trim().strip_prefix('$').and_then(CpuRegister::named).is_none(), COMPUTED);
+    ensure!(text.trim().strip_prefix('$').and_then(AnyRegister::named).is_none(), COMPUTED);
     Ok(())
 }
 
@@ -120,6 +121,30 @@ impl<'a> Expressions<'a> {
     pub fn place_of(&self, text: &str) -> Result<Place> {
         refuse_register(text)?;
         Ok(self.address_of(text)?.0)
+    }
+
+    /// The sound register that a text such as `fm[0x28]` or `psg[1]` names, unless the game has a table
+    /// or a variable of that name.
+    pub fn sound_register_of(&self, text: &str) -> Result<Option<SoundRegister>> {
+        let text = text.trim();
+        let Some((chip, number)) = text.strip_suffix(']').and_then(|it| it.split_once('[')) else {
+            return Ok(None);
+        };
+        let chip = chip.trim().trim_start_matches('$').to_lowercase();
+        if !matches!(&*chip, "fm" | "psg") || self.compile(text).is_ok() {
+            return Ok(None);
+        }
+        let number = self.compile(number)?.constant().map(|number| number.integer());
+        Ok(Some(match (&*chip, number) {
+            ("fm", Some(number @ (0x21..=0xB6 | 0x130..=0x1B6))) => {
+                SoundRegister::Fm(number as u16)
+            }
+            ("fm", _) => bail!(
+                "the YM2612's registers go from 0x21 to 0xB6, and for channels 4 to 6 from 0x130 to 0x1B6"
+            ),
+            (_, Some(number @ 0..8)) => SoundRegister::Psg(number as u8),
+            _ => bail!("the PSG's registers go from 0 to 7: each channel's tone, then its volume"),
+        }))
     }
 
     /// An address to be stopped at or read from, with how it was given.

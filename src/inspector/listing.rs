@@ -48,9 +48,9 @@ impl<'a> Listing<'a> {
         let Disassembled { length, text, target } = self.instruction_at(address);
         let symbols = self.play.symbols();
         let named = self.cpu.symbol_address(address);
-        let function = named.and_then(|at| symbols.label_at(at)).map(|function| &function.name);
-        let variable = named.and_then(|at| symbols.variable_at(at)).filter(|found| found.1 == 0);
-        let bytes = named.iter().flat_map(|at| (0..length).map(|offset| at.offset(offset)));
+        let function = symbols.label_at(named).map(|function| &function.name);
+        let variable = symbols.variable_at(named).filter(|found| found.1 == 0);
+        let bytes = (0..length).map(|offset| named.offset(offset));
         let comments: Vec<&str> = bytes.filter_map(|at| Some(&**symbols.comment_at(at)?)).collect();
         let byte = |at| self.cpu.byte(self.play.console(), at);
         CodeLine {
@@ -60,7 +60,7 @@ impl<'a> Listing<'a> {
             target,
             label: function.or(variable.map(|(variable, _)| &variable.name)).cloned(),
             comment: (!comments.is_empty()).then(|| comments.join("\n")),
-            source: named.and_then(|at| symbols.lines.at(at)),
+            source: symbols.lines.at(named),
         }
     }
 

@@ -30,6 +30,7 @@ mod tests;
 pub(crate) mod travel;
 pub(crate) mod viewers;
 pub(crate) mod why;
+pub(crate) mod z80;
 
 pub(crate) use cpu::Cpu;
 pub(crate) use play::Play;
@@ -42,6 +43,7 @@ use crate::debug::player::{Attention, Both, Outcome, Watcher};
 use crate::debug::{Moment, Start};
 use crate::engine::Game;
 use crate::engine::profile::{Profile, ProfileError};
+use crate::engine::stack::StackEntry;
 use crate::symbols::Symbols;
 use anyhow::Result;
 use breakpoints::Breakpoints;
@@ -56,6 +58,7 @@ use study::CodeLogger;
 use tables::Tables;
 use travel::{KeptPlay, Travel};
 use why::Why;
+use z80::Z80Debugger;
 
 pub(crate) struct Inspector {
     pub play: Play,
@@ -64,6 +67,7 @@ pub(crate) struct Inspector {
     pub code_logger: CodeLogger,
     pub reports: Reports,
     m68k: M68kDebugger,
+    z80: Z80Debugger,
     /// The play as it was before its future was last replaced.
     replaced_play: Option<KeptPlay>,
 }
@@ -87,6 +91,7 @@ impl Inspector {
             code_logger: CodeLogger::default(),
             reports: Reports::default(),
             m68k: M68kDebugger::default(),
+            z80: Z80Debugger::default(),
             replaced_play: None,
         })
     }
@@ -131,6 +136,17 @@ impl Inspector {
     /// The 68000's calls, and their locals.
     pub fn stack(&self) -> StackView<'_> {
         self.m68k.stack(&self.play)
+    }
+
+    /// The Z80's calls, innermost first. It replays the last frames to find them.
+    pub fn z80_stack(&self) -> Vec<StackEntry> {
+        let past = self.z80.recent_past(&self.play);
+        z80::describe_stack(&past.calls.open, self.console().hardware().z80.cpu.pc, self.symbols())
+    }
+
+    /// The processor in whose code the game has stopped.
+    pub fn stopped_cpu(&self) -> Cpu {
+        if self.z80.stop_at_present(&self.play).is_some() { Cpu::Z80 } else { Cpu::M68k }
     }
 
     pub fn edit(&mut self) -> Editor<'_> {
@@ -214,6 +230,7 @@ impl Inspector {
     fn act(&mut self, action: Action) {
         self.keep_future();
         self.play.session.act(action);
+        self.z80.forget_run_ahead(&self.play);
         self.forget_lost_future();
     }
 

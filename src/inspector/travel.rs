@@ -2,9 +2,15 @@
 
 use super::Inspector;
 use super::reports::FrameSummary;
+use super::stepping::Stepper;
+use super::why::Write;
+use crate::console::clock::TICKS_PER_LINE;
 use crate::debug::Moment;
 use crate::debug::save_state::SaveState;
 use crate::debug::timeline::Timeline;
+
+/// By then the Z80 has caught up with any moment.
+const LONGEST_Z80_LAG: u64 = TICKS_PER_LINE;
 
 /// A whole play, with the moment that was on show.
 pub(crate) struct KeptPlay {
@@ -32,6 +38,15 @@ impl<'a> Travel<'a> {
     /// Goes as near to a moment as history reaches.
     pub fn seek(&mut self, moment: Moment) {
         self.inspector.play.session.seek(moment);
+    }
+
+    /// Goes to just before the instruction that made a write.
+    pub fn seek_write(&mut self, write: &Write) {
+        let Some(began_at) = write.z80_began_at else { return self.seek(write.moment) };
+        self.seek(Moment { clock: began_at + LONGEST_Z80_LAG, ..write.moment });
+        let breakpoints = std::mem::take(&mut self.inspector.breakpoints);
+        Stepper::back_to_z80_instruction(self.inspector, began_at).finish(self.inspector);
+        self.inspector.breakpoints = breakpoints;
     }
 
     /// Goes to a frame's end.

@@ -8,7 +8,7 @@ pub(crate) mod gdb;
 
 use crate::debug::tracker::record::Note;
 use crate::inspector::stepping::{Direction, Motion, Stepper};
-use crate::inspector::{Break, Inspector};
+use crate::inspector::{Break, Cpu, Inspector};
 use crate::{quitting, terminal};
 use anyhow::{Result, anyhow};
 use std::net::{Ipv4Addr, TcpListener};
@@ -78,9 +78,15 @@ enum Progress {
 
 impl Progress {
     fn new(inspector: &Inspector, motion: Motion, direction: Direction) -> Self {
+        Self::in_code_of(Cpu::M68k, inspector, motion, direction)
+    }
+
+    fn in_code_of(cpu: Cpu, inspector: &Inspector, motion: Motion, direction: Direction) -> Self {
         match (motion, direction) {
             (Motion::Continue, Direction::Forward) => Self::Playing,
-            (motion, _) => Self::Stepping(Box::new(Stepper::new(inspector, motion, direction))),
+            (motion, _) => {
+                Self::Stepping(Box::new(Stepper::in_code_of(cpu, inspector, motion, direction)))
+            }
         }
     }
 

@@ -171,6 +171,7 @@ impl Plan {
                 patch: beside(file.patch).map_or(PatchChoice::None, PatchChoice::File),
                 symbols: beside(file.symbols),
                 profile: beside(file.profile),
+                z80_symbols: None,
                 source: beside(file.source),
                 scalars: if version == Some(2) { Scalars::Typed } else { Scalars::Raw },
             },

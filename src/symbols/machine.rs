@@ -3,6 +3,7 @@
 use super::value::Scalar;
 use crate::console::address::Address;
 use crate::console::clock::M68K_DIVIDER;
+use crate::console::z80::Z80Register;
 use crate::console::{Console, Space};
 use std::cell::Cell;
 use std::fmt;
@@ -67,6 +68,7 @@ pub(crate) enum Register {
     LowestStack,
     /// One of the 24.
     Vdp(u8),
+    Z80(Z80Register),
     Frame,
     Scanline,
     /// 262 or 313.
@@ -282,6 +284,7 @@ impl Machine for ConsoleView<'_> {
                 .values
                 .get(usize::from(number))
                 .map_or(0, |&value| value.into()),
+            Register::Z80(register) => register.read(&console.hardware().z80.cpu).into(),
             Register::Frame => self.frame,
             Register::Scanline => console.scanline().into(),
             Register::LinesPerFrame => console.model().region.lines_per_frame().into(),

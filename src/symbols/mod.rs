@@ -22,6 +22,7 @@ pub(crate) mod test_game;
 pub(crate) mod tests;
 pub(crate) mod types;
 pub(crate) mod value;
+pub(crate) mod z80;
 
 use crate::console::address::Address;
 use code_map::{Inlines, Lines};
@@ -109,6 +110,8 @@ pub(crate) struct Symbols {
     pub(crate) format: Option<Format>,
     /// `None` for no symbols, and for those embedded in the ROM.
     pub(crate) path: Option<PathBuf>,
+    /// The file of the Z80's names.
+    pub(crate) z80_path: Option<PathBuf>,
     /// For the user, one line each.
     pub(crate) warnings: Vec<String>,
     pub(crate) other_build: Option<OtherBuild>,

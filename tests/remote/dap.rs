@@ -314,3 +314,31 @@ fn a_game_file_takes_breakpoints_in_vs_code() {
     let top = editor.body("stackTrace", json!({ "threadId": 1 }))["stackFrames"][0].take();
     assert_eq!((&top["source"]["path"], &top["line"]), (&json!(path), &json!(line)));
 }
+
+#[test]
+fn the_z80_is_a_second_thread() {
+    let mut editor = Editor::launch(&project_file("tests/fixtures/states/z80-and-fm.bin"));
+    let threads = editor.body("threads", json!({}))["threads"].take();
+    assert_eq!(threads, json!([{ "id": 1, "name": "68000" }, { "id": 2, "name": "Z80" }]));
+    // Its program loads the stack pointer and BC, and then calls the routine that writes a register.
+    editor.body("setFunctionBreakpoints", json!({ "breakpoints": [{ "name": "z80 6" }] }));
+    editor.body("continue", json!({ "threadId": 1 }));
+    assert_eq!(editor.next("stopped")["body"]["threadId"], 2);
+    let mut frames_after = |command| {
+        editor.body(command, json!({ "threadId": 2 }));
+        assert_eq!(editor.next("stopped")["body"]["threadId"], 2);
+        editor.body("stackTrace", json!({ "threadId": 2 }))["stackFrames"].take()
+    };
+    assert_eq!(frames_after("stepIn")[1]["instructionPointerReference"], "0xA00006");
+    assert_eq!(frames_after("stepOut")[0]["instructionPointerReference"], "0xA00009");
+    let frames = frames_after("stepBack");
+    assert_eq!(frames[0]["instructionPointerReference"], "0xA00006");
+
+    let scopes = editor.body("scopes", json!({ "frameId": frames[0]["id"] }));
+    let registers = json!({ "variablesReference": scopes["scopes"][0]["variablesReference"] });
+    let bc = editor.body("variables", registers)["variables"][1].take();
+    assert_eq!([&bc["name"], &bc["value"]], ["bc", "0x220B"]);
+    let asked = json!({ "memoryReference": "0xA00000", "instructionCount": 2 });
+    let listing = editor.body("disassemble", asked)["instructions"].take();
+    assert_eq!([&listing[0]["instruction"], &listing[1]["address"]], ["ld sp,$2000", "0xA00003"]);
+}

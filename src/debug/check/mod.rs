@@ -276,6 +276,12 @@ fn check_processor(event: &Event, opcode: Option<u16>, reporter: &mut Reporter) 
         Event::Unanswered(address) if !video::explains_lock_up(address, reporter) => {
             reporter.report(Rule::LOCK_UP, || format!("nothing answers at {address}"));
         }
+        Event::Z80Unanswered { address, is_write } => {
+            let access = if is_write { "write to" } else { "read of" };
+            reporter.report_at(Rule::LOCK_UP, None, || {
+                format!("nothing answers the Z80's {access} {address}, so it keeps the 68000's bus")
+            });
+        }
         Event::Write(Access { address, .. }, _) if address.get() < SAVE_AREA.end => {
             check_cartridge_write(address, reporter)
         }
@@ -284,6 +290,9 @@ fn check_processor(event: &Event, opcode: Option<u16>, reporter: &mut Reporter) 
 }
 
 fn check_cartridge_write(address: Address, reporter: &mut Reporter) {
+    if reporter.console.cartridge().takes_commands_at(address.get()) {
+        return;
+    }
     let rom = reporter.console.rom();
     let save = &rom.header().save;
     // A game whose header declares nothing may still expect save RAM beyond its ROM.

@@ -4,11 +4,14 @@
 mod changes;
 mod operands;
 mod origins;
+mod sound_side;
 mod traced;
 
 pub(crate) use changes::LastChange;
 pub(crate) use operands::{Holder, Operand};
 pub(crate) use origins::{End, Origin, Origins};
+pub(crate) use sound_side::Z80Site;
+pub(super) use sound_side::{ByteAccess, accesses_of_68000};
 
 use super::actions::{Action, Entry, Moment};
 use super::player::Watcher;
@@ -19,6 +22,7 @@ use super::written::{self, CARTRIDGE};
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::observer::{Event, Flow, Step, Watch};
+use crate::console::sound::SoundRegister;
 use crate::console::vdp::DmaKind;
 use crate::console::{Console, Space};
 use crate::symbols::machine::Location;
@@ -30,6 +34,7 @@ pub(crate) enum Storage {
     /// So many bytes.
     Memory(Location, u32),
     VdpRegister(u8),
+    Sound(SoundRegister),
 }
 
 impl Storage {
@@ -37,6 +42,7 @@ impl Storage {
         match self {
             Self::Memory(at, size) => written::keys(at.space, at.address.get(), size),
             Self::VdpRegister(number) => Some(written::register_key(number)),
+            Self::Sound(_) => None,
         }
     }
 
@@ -50,6 +56,7 @@ impl Storage {
                 let values = &console.hardware().vdp.registers.values;
                 vec![values.get(usize::from(number)).copied().unwrap_or(0)]
             }
+            Self::Sound(_) => vec![0],
         }
     }
 
@@ -63,6 +70,7 @@ impl std::fmt::Display for Storage {
         match self {
             Self::Memory(at, _) => at.fmt(out),
             Self::VdpRegister(number) => write!(out, "VDP register {number}"),
+            Self::Sound(register) => register.fmt(out),
         }
     }
 }
@@ -87,17 +95,24 @@ pub(crate) struct FoundWrite {
     pub writer: Writer,
     /// Outermost first.
     pub calls: Vec<Call>,
-    /// All the bytes that were asked about. The new ones are unknown after a fill.
+    /// All the bytes that were asked about. The new ones are unknown after a fill, and a port's old
+    /// one is missing if no earlier write was found.
     pub old: Vec<u8>,
     pub new: Option<Vec<u8>>,
+    /// In place of `pc` and `calls`, for a write that was found among the Z80's own steps.
+    pub z80: Option<Z80Site>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum SearchError {
     #[error("no history is kept, so there is no past to search")]
     NoHistory,
-    #[error("writes to {0} are not followed; ask about work RAM, save RAM or video memory")]
+    #[error("writes to {0} are not followed; ask about RAM, video memory or a sound register")]
     NotFollowed(Storage),
+    #[error(
+        "nothing wrote {0} since frame {1}, and the Z80 is followed no further back; ask at an earlier frame"
+    )]
+    TooFarBack(Storage, u64),
 }
 
 /// Bytes, each with its offset among those storage.
@@ -229,6 +244,9 @@ impl<P: Probes> Session<P> {
         before: Moment,
     ) -> Result<Option<FoundWrite>, SearchError> {
         let history = self.history.as_ref().ok_or(SearchError::NoHistory)?;
+        if storage.is_on_sound_side() {
+            return self.last_write_by_either_cpu(storage, before);
+        }
         let keys = storage
             .keys()
             .filter(|keys| !keys.is_empty())
@@ -258,7 +276,16 @@ impl<P: Probes> Session<P> {
             });
             let pc = Address::new(console.registers().pc());
             let calls = fork.player.tracker.calls().into();
-            return Ok(Some(FoundWrite { moment, scanline, pc, writer, calls, old, new }));
+            return Ok(Some(FoundWrite {
+                moment,
+                scanline,
+                pc,
+                writer,
+                calls,
+                old,
+                new,
+                z80: None,
+            }));
         }
         Ok(None)
     }

@@ -229,6 +229,7 @@ impl<'a> Traced<'a> {
             calls: touch.calls.to_vec(),
             old,
             new: Some(new),
+            z80: None,
         }
     }
 

@@ -22,6 +22,7 @@ use crate::files::PatchChoice;
 use crate::inspector::recorder::Recorder;
 use crate::inspector::reload::{GameSource, Replay};
 use crate::inspector::stepping::{Direction, Motion, Stepper};
+use crate::inspector::why::Write;
 use crate::inspector::{Break, Inspector};
 use crate::terminal;
 use std::collections::VecDeque;
@@ -177,6 +178,11 @@ impl RunningGame {
         self.last_break = is_news.then(|| (self.inspector.play.moment(), reason.to_string()));
     }
 
+    /// Whether the game stands where something other than a step has stopped it.
+    pub fn is_at_break(&self) -> bool {
+        self.last_break.as_ref().is_some_and(|(moment, _)| *moment == self.inspector.play.moment())
+    }
+
     /// Does a short part of a step through code, and returns whether it has ended.
     pub fn advance_step(&mut self, stepper: &mut Stepper, notices: &mut Notices) -> bool {
         let mut has_ended = false;
@@ -234,6 +240,10 @@ impl RunningGame {
 
     pub fn go_to(&mut self, moment: Moment) {
         self.paused_inspector().travel().seek(moment);
+    }
+
+    pub fn go_to_write(&mut self, write: &Write) {
+        self.paused_inspector().travel().seek_write(write);
     }
 
     pub fn rewind(&mut self, frames: u64) {

@@ -71,6 +71,15 @@ pub(crate) struct SetBreakpoint {
 }
 
 impl SetBreakpoint {
+    pub(super) fn needs_z80_steps(&self) -> bool {
+        self.asked.is_enabled
+            && match self.asked.trigger {
+                Trigger::Watch(watchpoint) => watchpoint.needs_z80_steps(),
+                Trigger::Address(address) => address.on_z80_side().is_some(),
+                _ => false,
+            }
+    }
+
     pub(super) fn count_hit(&mut self, now: MasterClock) {
         if now > self.last_counted {
             self.hits += 1;

@@ -50,6 +50,7 @@ impl SetBreakpoint {
 fn locate(trigger: &Trigger, play: &Play) -> Result<(Option<SourceLine>, Vec<Address>)> {
     let lines_per_frame = play.console().model().region.lines_per_frame();
     let addresses = match *trigger {
+        Trigger::Address(address) if address.on_z80_side().is_some() => vec![address],
         Trigger::Address(address) | Trigger::Trap(address) => {
             ensure!(address.get() % 2 == 0, "{address} is odd, so no instruction starts there");
             vec![address]
@@ -65,6 +66,10 @@ fn locate(trigger: &Trigger, play: &Play) -> Result<(Option<SourceLine>, Vec<Add
         Trigger::Watch(Watchpoint { storage: Storage::VdpRegister(number), writes, .. }) => {
             ensure!(number < VDP_REGISTER_NUMBERS, "the VDP's registers go from 0 to 23");
             ensure!(writes, "a VDP register cannot be read; watch its writes");
+            Vec::new()
+        }
+        Trigger::Watch(Watchpoint { storage: Storage::Sound(_), writes, .. }) => {
+            ensure!(writes, "a sound register cannot be read; watch its writes");
             Vec::new()
         }
         _ => Vec::new(),

@@ -14,6 +14,7 @@ const HORIZONTAL_LEVEL: u8 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Trigger {
+    /// Of the Z80's code if it lies on that side of the bus.
     Address(Address),
     /// As `Address`, but going forward also when an interrupt returns there, as a trap in the code would.
     Trap(Address),
@@ -34,7 +35,10 @@ pub(crate) enum Trigger {
 impl fmt::Display for Trigger {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Address(address) | Self::Trap(address) => address.fmt(out),
+            Self::Address(address) | Self::Trap(address) => match address.on_z80_side() {
+                Some(own) => write!(out, "z80 0x{own:04X}"),
+                None => address.fmt(out),
+            },
             Self::Line { path, line } => write!(out, "{}:{line}", file_name(path)),
             Self::Function(name) => name.fmt(out),
             Self::Watch(Watchpoint { storage, reads, writes }) => {
@@ -61,7 +65,7 @@ impl fmt::Display for Trigger {
 }
 
 impl Trigger {
-    /// Reads `main.c:40`, `update`, `0x2F0`, `write RANGE`, `read RANGE`, `access RANGE`,
+    /// Reads `main.c:40`, `update`, `0x2F0`, `z80 0x38`, `write RANGE`, `read RANGE`, `access RANGE`,
     /// `scanline N`, `vint`, `hint`, `interrupt` or `dma`.
     pub fn parse(text: &str, stack: &StackView) -> Result<Self> {
         let text = text.trim();
@@ -75,6 +79,7 @@ impl Trigger {
             ("interrupt", "") => Self::Interrupt(None),
             ("interrupt", level) => Self::Interrupt(Some(level.parse().map_err(not_a_number)?)),
             ("scanline", line) => Self::Scanline(line.parse().map_err(not_a_number)?),
+            ("z80" | "Z80", place) if !place.is_empty() => in_z80_code(place, stack)?,
             ("read" | "write" | "access", place) if !place.is_empty() => {
                 let storage = storage_named(place, stack)?;
                 Self::Watch(Watchpoint { storage, reads: word != "write", writes: word != "read" })
@@ -95,6 +100,9 @@ fn in_code(text: &str, stack: &StackView) -> Result<Trigger> {
     let is_name = !text.starts_with(|first: char| first.is_ascii_digit())
         && text.chars().all(|letter| letter.is_alphanumeric() || "_.:".contains(letter));
     match stack.addresses(0).address_of(text) {
+        Ok((place, _)) if Storage::Memory(place.location, 1).is_on_sound_side() => {
+            Ok(Trigger::Address(Address::of_z80_code(place.location.address.get() as u16)))
+        }
         Ok((_, Given::Stored)) => {
             bail!("`{text}` is data, not code; to stop when it changes, type `write {text}`")
         }
@@ -105,7 +113,21 @@ fn in_code(text: &str, stack: &StackView) -> Result<Trigger> {
     }
 }
 
+/// By the Z80's own address, or by one of its names without the `z80::`.
+fn in_z80_code(text: &str, stack: &StackView) -> Result<Trigger> {
+    let addresses = stack.addresses(0);
+    let (place, _) =
+        addresses.address_of(&format!("z80::{text}")).or_else(|_| addresses.address_of(text))?;
+    let address = place.location.address;
+    let own = address.on_z80_side().or(u16::try_from(address.get()).ok());
+    let own = own.ok_or_else(|| anyhow!("the Z80's addresses end at 0xFFFF, before {address}"))?;
+    Ok(Trigger::Address(Address::of_z80_code(own)))
+}
+
 fn storage_named(text: &str, stack: &StackView) -> Result<Storage> {
+    if let Some(register) = stack.addresses(0).sound_register_of(text)? {
+        return Ok(Storage::Sound(register));
+    }
     let register = text.trim_start_matches('$').strip_prefix("vdp[");
     if let Some((number, rest)) = register.and_then(|rest| rest.split_once(']')) {
         ensure!(rest.is_empty(), "the VDP's registers are watched one at a time, as in vdp[1]");

@@ -1,5 +1,5 @@
 //! The part of the debugger that knows the 68000: its calls and locals, where a step through its
-//! code ends, and its trace. Another CPU gets a folder beside this one.
+//! code ends, and its trace.
 
 mod code_goal;
 mod locals;

@@ -9,6 +9,7 @@ use crate::debug::tracker::calls::Call;
 use crate::engine::probes::ProfileProbes;
 use crate::inspector::Inspector;
 use crate::inspector::m68k::{CodeGoal, Viewpoint, has_moved, pc_of};
+use crate::inspector::z80::Z80Goal;
 use crate::symbols::Symbols;
 
 pub(super) enum Goal {
@@ -16,13 +17,14 @@ pub(super) enum Goal {
     Phase,
     Scanline,
     Code(CodeGoal),
+    Z80Code(Z80Goal),
     /// It needs no time, but only another view of the present instruction.
     InlinedCall(Viewpoint),
 }
 
 impl Goal {
     pub fn is_in_code(&self) -> bool {
-        matches!(self, Self::Code(_) | Self::InlinedCall(_))
+        matches!(self, Self::Code(_) | Self::Z80Code(_) | Self::InlinedCall(_))
     }
 
     pub fn is_one_instruction(&self) -> bool {
@@ -51,7 +53,7 @@ impl Goal {
             Self::Scanline => console.scanline() != last_scanline,
             // A step back goes to the start of the phase that the last instruction was in.
             Self::Phase => has_moved(step),
-            Self::Frame | Self::InlinedCall(_) => false,
+            Self::Frame | Self::Z80Code(_) | Self::InlinedCall(_) => false,
         };
         may_end_here.then(|| Viewpoint::innermost(symbols, pc_of(console)))
     }

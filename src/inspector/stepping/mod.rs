@@ -5,10 +5,13 @@
 
 mod goal;
 mod stop_finder;
+mod z80_stops;
 
 use super::m68k::CodeGoal;
-use super::{Break, Inspector};
+use super::z80::Z80Goal;
+use super::{Break, Cpu, Inspector};
 use crate::console::address::Address;
+use crate::console::clock::MasterClock;
 use crate::debug::Moment;
 use crate::debug::player::Outcome;
 use goal::{Goal, phase_starts};
@@ -18,6 +21,8 @@ use stop_finder::{FoundStop, StopFinder};
 const LONGEST_STRETCH: u64 = 48;
 /// A step through time gives up after this many frames without a scanline or a phase to stop at.
 const MOST_FRAMES_IN_A_TIME_STEP: u64 = 8;
+/// A step through the Z80's code gives up once that has stood still for this many frames.
+const MOST_FRAMES_WITHOUT_Z80: u64 = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -60,7 +65,6 @@ pub(crate) struct Stepper {
 
 impl Stepper {
     pub fn new(inspector: &Inspector, motion: Motion, direction: Direction) -> Self {
-        let play = &inspector.play;
         let enters_inlined_call =
             motion == Motion::Into(Grain::Line) && direction == Direction::Forward;
         let stack = inspector.stack();
@@ -71,8 +75,37 @@ impl Stepper {
             (Motion::Scanline, _) => Goal::Scanline,
             (motion, _) => Goal::Code(CodeGoal::new(motion, &stack)),
         };
+        Self::towards(goal, direction, inspector)
+    }
+
+    /// A step through the code of either processor.
+    pub fn in_code_of(
+        cpu: Cpu,
+        inspector: &Inspector,
+        motion: Motion,
+        direction: Direction,
+    ) -> Self {
+        match cpu {
+            Cpu::M68k => Self::new(inspector, motion, direction),
+            Cpu::Z80 => {
+                let goal = Goal::Z80Code(Z80Goal::new(inspector, motion, direction));
+                Self::towards(goal, direction, inspector)
+            }
+        }
+    }
+
+    pub(super) fn back_to_z80_instruction(inspector: &Inspector, began_at: MasterClock) -> Self {
+        Self::towards(Goal::Z80Code(Z80Goal::starting_at(began_at)), Direction::Back, inspector)
+    }
+
+    fn towards(goal: Goal, direction: Direction, inspector: &Inspector) -> Self {
+        let play = &inspector.play;
         let began = Moment { frame: play.moment().frame, clock: play.console().now() };
-        Self { goal, direction, began, searched_from: play.moment(), frames_searched: 0 }
+        let searched_from = match goal.is_in_code() {
+            true => inspector.z80.end_of_past(play),
+            false => play.moment(),
+        };
+        Self { goal, direction, began, searched_from, frames_searched: 0 }
     }
 
     /// Takes the whole step. One through code may never end, so a view that must stay awake calls
@@ -97,12 +130,26 @@ impl Stepper {
             (_, Direction::Back) => return self.search_earlier(inspector),
             (Goal::Phase, Direction::Forward) => return self.run_to_next_phase(inspector),
             (Goal::Scanline, Direction::Forward) => return self.run_to_next_scanline(inspector),
-            (Goal::Code(_), Direction::Forward) => {
-                return standing_crash(inspector)
-                    .or_else(|| run_to_stop(inspector, Some(&mut self.goal)));
-            }
+            (Goal::Code(_), Direction::Forward) => return self.run_through_code(inspector),
+            (Goal::Z80Code(_), Direction::Forward) => return self.run_through_z80_code(inspector),
         }
         Some(Break::Stepped)
+    }
+
+    fn run_through_code(&mut self, inspector: &mut Inspector) -> Option<Break> {
+        standing_crash(inspector).or_else(|| run_to_stop(inspector, Some(&mut self.goal)))
+    }
+
+    fn run_through_z80_code(&mut self, inspector: &mut Inspector) -> Option<Break> {
+        let reason = self.run_through_code(inspector);
+        let z80 = &inspector.console().hardware().z80;
+        let stands_still = !z80.is_running() || z80.cpu.is_halted() && !z80.cpu.iff1;
+        self.frames_searched = if stands_still { self.frames_searched + 1 } else { 0 };
+        reason.or_else(|| {
+            (self.frames_searched >= MOST_FRAMES_WITHOUT_Z80).then(|| {
+                Break::Stop(format!("the Z80 has stood still for {MOST_FRAMES_WITHOUT_Z80} frames"))
+            })
+        })
     }
 
     fn has_run_too_far(&self, inspector: &Inspector) -> bool {
@@ -213,9 +260,12 @@ fn halt_in(outcome: Outcome) -> Option<Break> {
 }
 
 fn stop_at(inspector: &mut Inspector, stop: FoundStop) -> Break {
-    if stop.clock != inspector.console().now() {
+    if let Some(place) = stop.z80 {
+        inspector.play.session.seek_with_z80_at(stop.moment, place.clock);
+    } else if stop.clock != inspector.console().now() {
         inspector.travel().seek(stop.moment);
     }
+    inspector.z80.stopped(stop.z80, &inspector.play);
     let is_at_fault = matches!(stop.reason, Break::Fault(..));
     inspector.m68k.stopped(stop.clock, stop.viewpoint, is_at_fault);
     stop.reason

@@ -1,11 +1,12 @@
 //! The watcher that finds breakpoints, faults and the end of a step as the game runs.
 
 use super::goal::Goal;
+use super::z80_stops::Z80Search;
 use crate::console::Console;
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
-use crate::console::observer::{Event, Flow, Step, Watch};
+use crate::console::observer::{Event, Flow, Step, Watch, Z80Step, Z80Watch};
 use crate::debug::Moment;
 use crate::debug::player::{Player, Watcher};
 use crate::debug::provenance::Storage;
@@ -17,11 +18,12 @@ use crate::engine::probes::ProfileProbes;
 use crate::engine::profile::Profile;
 use crate::inspector::breakpoints::{SetBreakpoint, Trigger, log_points};
 use crate::inspector::m68k::{Viewpoint, has_moved, innermost_registers, pc_of, real_calls};
+use crate::inspector::z80::Z80Place;
 use crate::inspector::{Break, Inspector};
 use crate::symbols::Symbols;
 use crate::symbols::expression::Wanted;
 use crate::symbols::locals::Local;
-use crate::symbols::machine::ConsoleView;
+use crate::symbols::machine::{ConsoleView, Machine};
 use std::sync::Arc;
 
 /// A place to stop at.
@@ -30,6 +32,14 @@ pub(super) struct FoundStop {
     pub clock: MasterClock,
     pub reason: Break,
     pub viewpoint: Option<Viewpoint>,
+    /// For a stop in the Z80's code, which lies a little after `moment`.
+    pub z80: Option<Z80Place>,
+}
+
+impl FoundStop {
+    fn time(&self) -> (MasterClock, Option<MasterClock>) {
+        (self.clock, self.z80.map(|place| place.clock))
+    }
 }
 
 /// What a run or a search has come upon.
@@ -38,6 +48,17 @@ pub(super) struct Findings {
     pub logged: Vec<Note>,
     /// With their hits counted. `None` if they were not looked for.
     pub breakpoints: Option<Vec<SetBreakpoint>>,
+}
+
+/// A breakpoint has been set off, though its condition may be false.
+pub(super) struct Hit<'a> {
+    /// The cause, in words.
+    pub what: String,
+    pub time: MasterClock,
+    pub locals: &'a [Local],
+    pub console: &'a Console,
+    /// What its condition and its log are to see.
+    pub machine: &'a dyn Machine,
 }
 
 /// The console as it was before the step that is being looked at.
@@ -61,9 +82,9 @@ impl StepStart {
 pub(super) struct StopFinder<'a> {
     symbols: Arc<Symbols>,
     profile: Arc<Profile>,
-    goal: Option<&'a mut Goal>,
+    pub(super) goal: Option<&'a mut Goal>,
     heeds_breakpoints: bool,
-    breakpoints: Vec<SetBreakpoint>,
+    pub(super) breakpoints: Vec<SetBreakpoint>,
     stops_at_faults: bool,
     /// The start of an instruction whose fault has been shown.
     shown_fault: Option<MasterClock>,
@@ -73,6 +94,8 @@ pub(super) struct StopFinder<'a> {
     before: StepStart,
     found: Option<FoundStop>,
     logged: Vec<Note>,
+    /// `None` unless something is looked for among the Z80's steps.
+    pub(super) z80: Option<Z80Search>,
 }
 
 impl<'a> StopFinder<'a> {
@@ -100,7 +123,10 @@ impl<'a> StopFinder<'a> {
     ) -> Self {
         let heeds_breakpoints = goal.as_ref().is_none_or(|goal| goal.is_in_code());
         let breakpoints = if heeds_breakpoints { inspector.breakpoints.all() } else { &[] };
+        let needs_z80_steps = matches!(goal.as_deref(), Some(Goal::Z80Code(_)))
+            || breakpoints.iter().any(SetBreakpoint::needs_z80_steps);
         Self {
+            z80: needs_z80_steps.then(|| Z80Search::new(inspector, player)),
             symbols: inspector.game().symbols.clone(),
             profile: inspector.game().profile.clone(),
             goal,
@@ -121,16 +147,16 @@ impl<'a> StopFinder<'a> {
         Findings { stop: self.found, logged: self.logged, breakpoints }
     }
 
-    fn is_forward(&self) -> bool {
+    pub(super) fn is_forward(&self) -> bool {
         self.searches_before.is_none()
     }
 
     /// Of two stops at one time, the first that is offered stands.
-    fn offer(&mut self, stop: FoundStop) {
-        let is_wanted = match (self.searches_before, &self.found) {
-            (None, found) => found.is_none(),
-            (Some(limit), None) => stop.clock < limit,
-            (Some(limit), Some(found)) => found.clock < stop.clock && stop.clock < limit,
+    pub(super) fn offer(&mut self, stop: FoundStop) {
+        let found = self.found.as_ref().map(FoundStop::time);
+        let is_wanted = match self.searches_before {
+            None => found.is_none_or(|found| stop.z80.is_some() && stop.time() < found),
+            Some(limit) => found < Some(stop.time()) && (stop.clock < limit || stop.z80.is_some()),
         };
         if is_wanted {
             self.found = Some(stop);
@@ -139,12 +165,13 @@ impl<'a> StopFinder<'a> {
 
     fn offer_before_step(&mut self, reason: Break) {
         let StepStart { moment, clock, .. } = self.before;
-        self.offer(FoundStop { moment, clock, reason, viewpoint: None });
+        self.offer(FoundStop { moment, clock, reason, viewpoint: None, z80: None });
     }
 
     fn offer_after_step(&mut self, reason: Break, viewpoint: Viewpoint, console: &Console) {
         let moment = moment_on(console);
-        self.offer(FoundStop { moment, clock: console.now(), reason, viewpoint: Some(viewpoint) });
+        let viewpoint = Some(viewpoint);
+        self.offer(FoundStop { moment, clock: console.now(), reason, viewpoint, z80: None });
     }
 
     fn look_for_fault(&mut self, events: Events, console: &Console) {
@@ -203,7 +230,14 @@ impl<'a> StopFinder<'a> {
     }
 
     fn access_to(&self, watched: Watchpoint, events: Events, console: &Console) -> Option<String> {
-        let (touch, offset) = watched.touched_by(events, console)?;
+        Some(self.access_in_words(watched, watched.touched_by(events, console)?))
+    }
+
+    pub(super) fn access_in_words(
+        &self,
+        watched: Watchpoint,
+        (touch, offset): (Touch, u32),
+    ) -> String {
         let name = match watched.storage {
             Storage::Memory(first, _) => {
                 let at = first.offset(offset);
@@ -213,7 +247,7 @@ impl<'a> StopFinder<'a> {
             register => register.to_string(),
         };
         let verb = if touch == Touch::Read { "read" } else { "written" };
-        Some(format!("{name} was {verb}"))
+        format!("{name} was {verb}")
     }
 
     fn locals(&self, view: Viewpoint, console: &Console, calls: &[Call]) -> Vec<Local> {
@@ -221,67 +255,76 @@ impl<'a> StopFinder<'a> {
         self.symbols.locals.at(pc_of(console), view.inlined, &registers, &ConsoleView::new(console))
     }
 
-    fn log(&mut self, index: usize, view: Viewpoint, console: &Console, calls: &[Call]) {
-        let mut logged = std::mem::take(&mut self.logged);
+    fn log(&mut self, index: usize, locals: &[Local], console: &Console, machine: &dyn Machine) {
         let text = &self.breakpoints[index].asked.log;
         let scope = &self.profile.scope;
-        log_points::add_line(&mut logged, console, || {
-            match log_points::compile(text, scope, &self.locals(view, console, calls)) {
-                Ok(template) => template.render(scope, &ConsoleView::new(console), None),
+        log_points::add_line(&mut self.logged, console, || {
+            match log_points::compile(text, scope, locals) {
+                Ok(template) => template.render(scope, machine, None),
                 Err(error) => format!("{text}: {}", error.message),
             }
         });
-        self.logged = logged;
     }
 
     fn holds(
         &self,
         condition: &str,
-        view: Viewpoint,
-        console: &Console,
-        calls: &[Call],
+        locals: &[Local],
+        machine: &dyn Machine,
     ) -> Result<bool, String> {
         if condition.is_empty() {
             return Ok(true);
         }
-        let locals = self.locals(view, console, calls);
-        let compiled = self.profile.scope.compile_among(&locals, condition, Wanted::Number);
+        let compiled = self.profile.scope.compile_among(locals, condition, Wanted::Number);
         let condition = compiled.map_err(|error| error.message)?;
-        condition.is_true(&ConsoleView::new(console)).map_err(|fault| fault.to_string())
+        condition.is_true(machine).map_err(|fault| fault.to_string())
     }
 
-    /// A breakpoint has been set off, for the cause that `what` gives.
-    fn reach_breakpoint(
-        &mut self,
-        index: usize,
-        mut what: String,
-        console: &Console,
-        calls: &[Call],
-    ) {
-        let SetBreakpoint { id, line, ref asked, .. } = self.breakpoints[index];
-        let view = Viewpoint::at_breakpoint(&self.symbols, pc_of(console), line);
-        match self.holds(&asked.condition, view, console, calls) {
+    /// Counts or logs a hit, and returns the reason to stop if there is one.
+    pub(super) fn take_hit(&mut self, index: usize, hit: Hit) -> Option<Break> {
+        let Hit { mut what, time, locals, console, machine } = hit;
+        match self.holds(&self.breakpoints[index].asked.condition, locals, machine) {
             Ok(true) => {}
-            Ok(false) => return,
+            Ok(false) => return None,
             Err(cause) => what += &format!(", whose condition cannot be read: {cause}"),
         }
         let is_forward = self.is_forward();
-        // Going back, an access has been undone when it stops, as it has been done going forward.
-        let is_undone = !is_forward && matches!(asked.trigger, Trigger::Watch(_));
-        let only_logs = !asked.log.is_empty();
         let breakpoint = &mut self.breakpoints[index];
         if is_forward {
-            breakpoint.count_hit(console.now());
+            breakpoint.count_hit(time);
         }
-        if !breakpoint.is_armed_at(console.now()) {
-            return;
+        if !breakpoint.is_armed_at(time) {
+            return None;
         }
-        match (only_logs, is_undone) {
-            (true, _) if is_forward => self.log(index, view, console, calls),
-            (true, _) => {}
-            (false, true) => self.offer_before_step(Break::Breakpoint { id, what }),
-            (false, false) => self.offer_after_step(Break::Breakpoint { id, what }, view, console),
+        if breakpoint.asked.log.is_empty() {
+            return Some(Break::Breakpoint { id: breakpoint.id, what });
         }
+        if is_forward {
+            self.log(index, locals, console, machine);
+        }
+        None
+    }
+
+    /// A step of the 68000's has set off a breakpoint, for the cause that `what` gives.
+    fn reach_breakpoint(&mut self, index: usize, what: String, console: &Console, calls: &[Call]) {
+        let SetBreakpoint { line, ref asked, .. } = self.breakpoints[index];
+        let view = Viewpoint::at_breakpoint(&self.symbols, pc_of(console), line);
+        // Going back, an access has been undone when it stops, as it has been done going forward.
+        let is_undone = !self.is_forward() && matches!(asked.trigger, Trigger::Watch(_));
+        let has_expressions = !asked.condition.is_empty() || !asked.log.is_empty();
+        let locals = if has_expressions { self.locals(view, console, calls) } else { Vec::new() };
+        let machine = &ConsoleView::new(console);
+        match self
+            .take_hit(index, Hit { what, time: console.now(), locals: &locals, console, machine })
+        {
+            Some(reason) if is_undone => self.offer_before_step(reason),
+            Some(reason) => self.offer_after_step(reason, view, console),
+            None => {}
+        }
+    }
+
+    fn flow(&self) -> Flow {
+        if self.is_forward() && self.found.is_some() { Flow::Stop } else { Flow::Continue }
     }
 
     fn look_for_goal(&mut self, step: Step, console: &Console, calls: &[Call]) {
@@ -326,6 +369,22 @@ impl Watcher for StopFinder<'_> {
         }
         self.look_for_goal(step, console, calls);
         self.before = StepStart::new(moment_on(console), console, calls);
-        if self.is_forward() && self.found.is_some() { Flow::Stop } else { Flow::Continue }
+        if let Some(search) = &mut self.z80 {
+            search.pass_boundary(self.before.moment, console.now());
+        }
+        self.flow()
+    }
+
+    fn z80_watch(&self) -> Z80Watch {
+        if self.z80.is_some() { Z80Watch::Close } else { Z80Watch::Off }
+    }
+
+    /// A stop of the 68000's must leave the Z80 caught up with it.
+    fn z80_stepped(&mut self, step: &Z80Step, console: &Console) -> Flow {
+        self.look_at_z80_step(step, console);
+        match &self.found {
+            Some(FoundStop { z80: Some(_), .. }) => self.flow(),
+            _ => Flow::Continue,
+        }
     }
 }

@@ -6,6 +6,7 @@ use crate::console::m68k::Vector;
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::registers::CpuRegister;
 use crate::inspector::Break;
+use crate::inspector::Cpu;
 use crate::inspector::breakpoints::Breakpoint;
 use crate::inspector::breakpoints::Trigger;
 use crate::inspector::m68k::trace::last_instructions;
@@ -251,7 +252,8 @@ fn a_frames_profile_adds_up_to_its_cycles() {
     let inspector = after(60, demo(PLAY));
     // Start-up, calm frames, and frames that lag.
     for summary in inspector.reports.summaries().iter().filter(|it| !(4..48).contains(&it.frame)) {
-        let profile = Profiler::replay(&inspector.play, summary.frame..summary.frame + 1).unwrap();
+        let profile =
+            Profiler::replay(Cpu::M68k, &inspector.play, summary.frame..summary.frame + 1).unwrap();
         let timing = summary.timing;
         let by_function: u64 = profile.functions.iter().map(|function| function.own.total()).sum();
         let by_line: u64 = profile.lines.iter().map(|line| line.own.total()).sum();
@@ -261,9 +263,9 @@ fn a_frames_profile_adds_up_to_its_cycles() {
         assert_eq!(sums, [u64::from(timing.cycles); 5], "frame {}", summary.frame);
         assert_eq!(profile.total.waiting, u64::from(timing.idle_cycles));
     }
-    let profile = Profiler::replay(&inspector.play, 30..40).unwrap();
+    let profile = Profiler::replay(Cpu::M68k, &inspector.play, 30..40).unwrap();
     let mut live = after(30, demo(PLAY));
-    let mut profiler = Profiler::start(&live.play);
+    let mut profiler = Profiler::start(Cpu::M68k, &live.play);
     (30..40).for_each(|_| profiler.run_frame(&mut live));
     assert_eq!(profile, profiler.finish(&live.play));
     let function = |name| profile.functions.iter().find(|it| &*it.name == name).unwrap();
@@ -276,7 +278,8 @@ fn a_frames_profile_adds_up_to_its_cycles() {
 fn a_functions_cycles_are_those_of_the_manual() {
     // NOP takes 4 cycles and RTS 16. Refresh may hold up a bus cycle by 2.
     let game = program(&[0x4EB8, FUNCTION as u16, FOR_EVER], &[RTE], &[0x4E71, 0x4E71, RTS]);
-    let profile = Profiler::replay(&after(1, inspect(game, start(&[]))).play, 0..1).unwrap();
+    let profile =
+        Profiler::replay(Cpu::M68k, &after(1, inspect(game, start(&[]))).play, 0..1).unwrap();
     let function = profile.functions.iter().find(|it| &*it.name == "0x000400").unwrap();
     assert!(function.calls == 1 && (24..=27).contains(&function.own.running), "{function:?}");
 }

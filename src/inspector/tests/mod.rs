@@ -17,6 +17,7 @@ mod study;
 mod travel;
 mod waiting;
 mod why;
+mod z80;
 
 use super::Inspector;
 use crate::console::Model;

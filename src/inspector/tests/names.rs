@@ -21,7 +21,7 @@ fn with_symbols(game: Game, text: &str) -> Game {
 }
 
 fn running_cycles(inspector: Inspector, function: &str) -> Option<u64> {
-    let profile = Profiler::replay(&after(4, inspector).play, 2..3).unwrap();
+    let profile = Profiler::replay(Cpu::M68k, &after(4, inspector).play, 2..3).unwrap();
     profile.functions.iter().find(|it| &*it.name == function).map(|it| it.own.running)
 }
 

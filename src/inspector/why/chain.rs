@@ -147,7 +147,7 @@ impl Follower<'_> {
     /// for each word. Of anything larger, the first word that the write changed is followed.
     pub fn chains(&mut self, storage: Storage, place: Option<&Place>, write: &Write) -> Vec<Chain> {
         let Storage::Memory(at, size) = storage else { return Vec::new() };
-        if write.by == "debugger" {
+        if write.by == "debugger" || storage.is_on_sound_side() {
             return Vec::new();
         }
         let before = write.moment.just_after();
@@ -254,7 +254,10 @@ impl Follower<'_> {
             },
             factor,
             formula,
-            write: origin.write.clone().map(|found| self.why.describe(found, place.as_ref(), None)),
+            write: origin.write.clone().map(|found| {
+                let storage = location.map(|at| Storage::Memory(at, operand.size.into()));
+                self.why.describe(found, storage, place.as_ref(), None)
+            }),
             end: *end,
             inputs,
             place,

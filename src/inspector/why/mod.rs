@@ -8,9 +8,10 @@ mod text;
 
 pub(crate) use chain::{Chain, Link};
 
-use super::Play;
+use super::{Cpu, Play, z80};
 use crate::console::Space;
 use crate::console::address::Address;
+use crate::console::clock::MasterClock;
 use crate::debug::Moment;
 use crate::debug::pixel::{Ingredient, Layer, PixelSource};
 use crate::debug::provenance::{FoundWrite, LastChange, Storage, Writer};
@@ -29,6 +30,9 @@ const MOST_NEIGHBOURS_WRITES: usize = 64;
 pub(crate) struct Write {
     pub frame: u64,
     pub scanline: u16,
+    /// The one that made the write, or whose instruction it came before.
+    pub cpu: Cpu,
+    /// That processor's own.
     pub pc: Address,
     pub function: Option<Arc<str>>,
     pub file: Option<String>,
@@ -47,6 +51,8 @@ pub(crate) struct Write {
     /// Just before the instruction, to go back to.
     #[serde(skip)]
     pub moment: Moment,
+    #[serde(skip)]
+    pub z80_began_at: Option<MasterClock>,
     #[serde(skip)]
     is_raw: bool,
     /// Among the bytes that were asked about. It is 0 if none changed.
@@ -233,28 +239,45 @@ impl<'a> Why<'a> {
             }
             _ => None,
         };
-        Ok(Some(self.describe(found, place, source)))
+        Ok(Some(self.describe(found, Some(storage), place, source)))
     }
 
     fn describe(
         &self,
         found: FoundWrite,
+        storage: Option<Storage>,
         place: Option<&Place>,
         source: Option<Box<DmaSource>>,
     ) -> Write {
         let differs = |(old, new): (&u8, &u8)| old != new;
         let first_changed_byte = found.old.iter().zip(found.new.iter().flatten()).position(differs);
-        let is_by_code = !matches!(found.writer, Writer::Debugger | Writer::Z80);
-        let stack = if is_by_code {
-            stack::describe(&found.calls, found.pc, self.play.symbols())
-        } else {
-            Vec::new()
+        let symbols = self.play.symbols();
+        // A write of the Z80's on the 68000's bus is found where it lands.
+        let site_among_z80_steps = || {
+            let storage = storage.filter(|_| found.writer == Writer::Z80)?;
+            self.play
+                .session
+                .last_write_by_either_cpu(storage, found.moment.just_after())
+                .ok()??
+                .z80
         };
-        let top = stack.first().filter(|_| self.play.symbols().function_at(found.pc).is_some());
+        let site = found.z80.clone().or_else(site_among_z80_steps);
+        let stack = match (found.writer, &site) {
+            (_, Some(site)) => z80::describe_stack(&site.calls, site.pc, symbols),
+            (Writer::Debugger | Writer::Z80, _) => Vec::new(),
+            _ => stack::describe(&found.calls, found.pc, symbols),
+        };
+        let has_name = match &site {
+            Some(site) => symbols.z80_label_for(site.pc).is_some(),
+            None => symbols.function_at(found.pc).is_some(),
+        };
+        let top = stack.first().filter(|_| has_name);
         Write {
             frame: found.moment.frame,
             scanline: found.scanline,
-            pc: found.pc,
+            cpu: if site.is_some() { Cpu::Z80 } else { Cpu::M68k },
+            pc: site.as_ref().map_or(found.pc, |site| Address::new(site.pc.into())),
+            z80_began_at: site.map(|site| site.began_at),
             function: top.map(|entry| entry.function.clone()),
             file: top.and_then(|entry| entry.file.clone()),
             line: top.and_then(|entry| entry.line),
@@ -296,7 +319,9 @@ impl<'a> Why<'a> {
         const MOST_BYTES_SHOWN: usize = 64;
         let types = &self.play.profile().scope.types;
         let view = self.play.machine();
-        if let Some(place) = place
+        if bytes.is_empty() {
+            Value::Text("?".into())
+        } else if let Some(place) = place
             && let Some(scalar) = place.value_of_bytes(types, bytes)
         {
             Reader::new(types, &view).typed(scalar, place.type_id)

@@ -47,6 +47,7 @@ impl PixelReport {
 impl fmt::Display for Write {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |value: &Value| match value {
+            Value::Text(unknown) if &**unknown == "?" => unknown.to_string(),
             Value::Integer(raw) if self.is_raw => format!("0x{raw:04X}"),
             value => value.to_string(),
         };

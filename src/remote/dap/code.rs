@@ -1,6 +1,7 @@
 //! Stacks and disassembly, with the paths that the editor can open.
 
 use super::memory::parse_reference;
+use super::{FIRST_Z80_FRAME, cpu_of_thread};
 use crate::inspector::{Cpu, Inspector};
 use crate::symbols::code_map::{FileId, SourceLine};
 use crate::symbols::names::file_name;
@@ -58,26 +59,36 @@ impl Sources {
         asked: StackTraceArguments,
         inspector: &Inspector,
     ) -> StackTraceResponse {
-        let all = inspector.stack().frames();
+        let (first_id, all): (_, Vec<_>) = match cpu_of_thread(asked.thread_id) {
+            Cpu::M68k => {
+                let frames = inspector.stack().frames().into_iter();
+                (1, frames.map(|it| (it.function, it.pc, it.source)).collect())
+            }
+            Cpu::Z80 => {
+                let frames = inspector.z80_stack().into_iter();
+                (FIRST_Z80_FRAME, frames.map(|it| (it.function, it.pc, None)).collect())
+            }
+        };
         let first = asked.start_frame.unwrap_or(0);
         let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(u64::MAX);
-        let frames =
-            (1..).zip(&all).skip(first as usize).take(levels as usize).map(|(id, frame)| {
-                let (source, line) = frame.source.map(|it| self.place(it, inspector)).unzip();
+        let frames = (first_id..).zip(&all).skip(first as usize).take(levels as usize).map(
+            |(id, (function, pc, source))| {
+                let (source, line) = source.map(|it| self.place(it, inspector)).unzip();
                 StackFrame {
                     id,
-                    name: frame.function.to_string(),
+                    name: function.to_string(),
                     line: line.unwrap_or(0),
                     column: line.map_or(0, |_| self.first_column),
                     source,
-                    instruction_pointer_reference: Some(frame.pc.to_string()),
+                    instruction_pointer_reference: Some(pc.to_string()),
                     can_restart: None,
                     end_column: None,
                     end_line: None,
                     module_id: None,
                     presentation_hint: None,
                 }
-            });
+            },
+        );
         StackTraceResponse { stack_frames: frames.collect(), total_frames: Some(all.len() as u64) }
     }
 
@@ -87,7 +98,8 @@ impl Sources {
         inspector: &Inspector,
     ) -> Result<DisassembleResponse> {
         let named = parse_reference(&asked.memory_reference, inspector)?;
-        let address = named.address.offset(asked.offset.unwrap_or(0) as u32).get();
+        let (cpu, address) =
+            Cpu::of_code_at(named.address.offset(asked.offset.unwrap_or(0) as u32));
         let shift = asked.instruction_offset.unwrap_or(0);
         let count = asked.instruction_count;
         let distance = shift.unsigned_abs() as usize;
@@ -96,8 +108,8 @@ impl Sources {
             "ask for at most {MOST_INSTRUCTIONS} instructions"
         );
         let (before, skipped) = if shift < 0 { (distance, 0) } else { (0, distance) };
-        let start = inspector.listing(Cpu::M68k).address_before(address, before);
-        let lines = inspector.listing(Cpu::M68k).lines(start, skipped + count.max(before));
+        let start = inspector.listing(cpu).address_before(address, before);
+        let lines = inspector.listing(cpu).lines(start, skipped + count.max(before));
         // The editor counts on the instruction that it named being at the place that it asked for.
         let missing =
             before.saturating_sub(lines.iter().take_while(|line| line.address < address).count());
@@ -118,7 +130,7 @@ impl Sources {
             let bytes: Vec<_> = line.bytes.iter().map(|byte| format!("{byte:02X}")).collect();
             let (location, number) = line.source.map(|it| self.place(it, inspector)).unzip();
             instructions.push(DisassembledInstruction {
-                address: format!("0x{:06X}", line.address),
+                address: cpu.symbol_address(line.address).to_string(),
                 instruction: line.text.to_string(),
                 instruction_bytes: Some(bytes.join(" ")),
                 symbol: line.label.as_ref().map(ToString::to_string),

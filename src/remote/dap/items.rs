@@ -1,5 +1,6 @@
 //! What an editor's tree of variables holds: scopes, tables and values, and what is inside each.
 
+use crate::console::z80::Z80Register;
 use crate::debug::registers::CpuRegister;
 use crate::inspector::Inspector;
 use crate::symbols::expression::Expression;
@@ -15,6 +16,7 @@ pub(super) enum Handle {
     Tables,
     Globals,
     Registers,
+    Z80Registers,
     /// By their positions.
     Table(usize),
     Row(usize, usize),
@@ -123,6 +125,7 @@ impl Handle {
         let name = &item.name;
         let mut spellings = match (self, path) {
             (Self::Registers, _) => vec![format!("${name}")],
+            (Self::Z80Registers, _) => vec![format!("$z80_{name}")],
             (Self::Locals(_) | Self::Tables, _) => vec![name.clone()],
             (Self::Globals, _) => {
                 let namesakes = inspector.symbols().variables_named(name);
@@ -159,6 +162,13 @@ impl Handle {
                     Item::plain(it.name(), format!("0x{:08X}", it.read(inspector.console())), None)
                 })
                 .collect(),
+            Self::Z80Registers => {
+                let z80 = &inspector.console().hardware().z80.cpu;
+                let item = |it: Z80Register| {
+                    Item::plain(it.name(), format!("0x{:04X}", it.read(z80)), None)
+                };
+                Z80Register::all().map(item).collect()
+            }
             Self::Tables => (tables.iter().map(|table| inspector.tables().read(table)).enumerate())
                 .map(|(at, table)| {
                     Item::plain(

@@ -14,7 +14,7 @@ mod variables;
 mod wire;
 
 use super::{HostRequest, Server, listen_locally};
-use crate::inspector::{Break, Inspector};
+use crate::inspector::{Break, Cpu, Inspector};
 use anyhow::{Context, Result};
 use dapts::{ExitedEvent, IRequest, OutputEventCategory, TerminatedEvent, event, request};
 use relay::Relay;
@@ -25,8 +25,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 use wire::Wire;
 
-/// The 68000.
-const THREAD: u64 = 1;
+/// The Z80's frames have ids from this one on, far above the 68000's.
+const FIRST_Z80_FRAME: u64 = 1 << 20;
 const USUAL_PORT: u16 = 4711;
 /// While no editor is attached, the port is looked at this often.
 const GLANCE_PERIOD: Duration = Duration::from_millis(20);
@@ -161,4 +161,12 @@ impl Server for DapServer {
             session.played(inspector, stop);
         }
     }
+}
+
+fn thread_of(cpu: Cpu) -> u64 {
+    if cpu == Cpu::Z80 { 2 } else { 1 }
+}
+
+fn cpu_of_thread(thread: u64) -> Cpu {
+    if thread == thread_of(Cpu::Z80) { Cpu::Z80 } else { Cpu::M68k }
 }

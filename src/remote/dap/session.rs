@@ -4,17 +4,17 @@ use super::breakpoints::{self, Groups};
 use super::code::Sources;
 use super::variables::Handles;
 use super::wire::{Body, Request, Wire, dispatch};
-use super::{Attach, THREAD, memory};
+use super::{Attach, cpu_of_thread, memory, thread_of};
 use crate::debug::tracker::record::NoteKind;
 use crate::inspector::stepping::Direction::{Back, Forward};
 use crate::inspector::stepping::{Direction, Grain, Motion};
-use crate::inspector::{Break, Inspector};
+use crate::inspector::{Break, Cpu, Inspector};
 use crate::remote::{HostRequest, LINGER, LONGEST_TURN, LogCursor, Progress};
 use anyhow::{Result, anyhow};
 use dapts::{
     Capabilities, ContinueResponse, DisconnectArguments, InvalidatedAreas, InvalidatedEvent,
-    NextArguments, OutputEventCategory, StepBackArguments, StepInArguments, SteppingGranularity,
-    StoppedEvent, StoppedEventReason, Thread, ThreadsResponse, event,
+    NextArguments, OutputEventCategory, StepBackArguments, StepInArguments, StepOutArguments,
+    SteppingGranularity, StoppedEvent, StoppedEventReason, Thread, ThreadsResponse, event,
 };
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -90,7 +90,7 @@ fn grain(granularity: Option<SteppingGranularity>) -> Grain {
 }
 
 fn stopped(reason: StoppedEventReason) -> StoppedEvent {
-    let thread_id = Some(THREAD);
+    let thread_id = Some(thread_of(Cpu::M68k));
     let all_threads_stopped = Some(true);
     StoppedEvent { reason, thread_id, all_threads_stopped, ..StoppedEvent::default() }
 }
@@ -220,8 +220,18 @@ impl Session {
     }
 
     fn start(&mut self, inspector: &Inspector, motion: Motion, direction: Direction) -> Result<()> {
+        self.start_in(thread_of(Cpu::M68k), inspector, motion, direction)
+    }
+
+    fn start_in(
+        &mut self,
+        thread: u64,
+        inspector: &Inspector,
+        motion: Motion,
+        direction: Direction,
+    ) -> Result<()> {
         self.handles = Handles::default();
-        self.progress = Progress::new(inspector, motion, direction);
+        self.progress = Progress::in_code_of(cpu_of_thread(thread), inspector, motion, direction);
         Ok(())
     }
 
@@ -244,15 +254,20 @@ impl Session {
                 Ok(ContinueResponse { all_threads_continued: Some(true) })
             },
             Next => |asked: NextArguments| {
-                self.start(inspector, Motion::Over(grain(asked.granularity)), Forward)
+                self.start_in(asked.thread_id, inspector, Motion::Over(grain(asked.granularity)), Forward)
             },
             StepIn => |asked: StepInArguments| {
-                self.start(inspector, Motion::Into(grain(asked.granularity)), Forward)
+                self.start_in(asked.thread_id, inspector, Motion::Into(grain(asked.granularity)), Forward)
             },
-            StepOut => |IgnoredAny| self.start(inspector, Motion::Out, Forward),
-            StepBack => |asked: StepBackArguments| match grain(asked.granularity) {
-                Grain::Line => self.start(inspector, Motion::Over(Grain::Line), Back),
-                Grain::Instruction => self.start(inspector, Motion::Into(Grain::Instruction), Back),
+            StepOut => |asked: StepOutArguments| {
+                self.start_in(asked.thread_id, inspector, Motion::Out, Forward)
+            },
+            StepBack => |asked: StepBackArguments| {
+                let motion = match grain(asked.granularity) {
+                    Grain::Line => Motion::Over(Grain::Line),
+                    Grain::Instruction => Motion::Into(Grain::Instruction),
+                };
+                self.start_in(asked.thread_id, inspector, motion, Back)
             },
             ReverseContinue => |IgnoredAny| self.start(inspector, Motion::Continue, Back),
             Disconnect => |asked: DisconnectArguments| {
@@ -267,7 +282,9 @@ impl Session {
         let Self { groups, sources, handles, .. } = self;
         dispatch!(request, {
             Threads => |IgnoredAny| {
-                Ok(ThreadsResponse { threads: vec![Thread { id: THREAD, name: "68000".into() }] })
+                let thread = |(cpu, name): (Cpu, &str)| Thread { id: thread_of(cpu), name: name.into() };
+                let threads = [(Cpu::M68k, "68000"), (Cpu::Z80, "Z80")].map(thread).into();
+                Ok(ThreadsResponse { threads })
             },
             StackTrace => |asked| Ok(sources.stack_trace(asked, inspector)),
             Disassemble => |asked| sources.disassemble(asked, inspector),
@@ -325,6 +342,7 @@ impl Session {
             },
             _ => stopped(StoppedEventReason::Pause),
         };
-        self.wire.announce::<event::Stopped>(StoppedEvent { description, ..event });
+        let thread_id = Some(thread_of(inspector.stopped_cpu()));
+        self.wire.announce::<event::Stopped>(StoppedEvent { description, thread_id, ..event });
     }
 }

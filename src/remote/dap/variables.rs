@@ -1,10 +1,10 @@
 //! Requests about values. Whatever can be unfolded gets a number, which holds until the game moves.
 
-use super::assignment;
 use super::breakpoints::data_id;
 use super::items::{Handle, Item};
 use super::memory::parse_reference;
 use super::memory::reference_to;
+use super::{FIRST_Z80_FRAME, assignment};
 use crate::inspector::Inspector;
 use crate::symbols::expression::{AddressRange, Purpose};
 use crate::symbols::machine::Location;
@@ -35,9 +35,9 @@ pub(super) struct Handles {
     pub has_assigned: bool,
 }
 
-/// A frame's id is one more than its level.
+/// A frame's id is one more than its level. From the Z80's, the 68000's innermost locals are seen.
 fn level_of(frame_id: Option<u64>) -> usize {
-    frame_id.unwrap_or(0).saturating_sub(1) as usize
+    frame_id.filter(|&id| id < FIRST_Z80_FRAME).unwrap_or(0).saturating_sub(1) as usize
 }
 
 impl Handles {
@@ -111,13 +111,15 @@ impl Handles {
 
     pub fn scopes(&mut self, asked: ScopesArguments) -> ScopesResponse {
         let level = level_of(Some(asked.frame_id));
-        let scopes = [
+        let of_z80 = [("Registers", Handle::Z80Registers, Some(ScopePresentationHint::Registers))];
+        let of_68000 = [
             ("Locals", Handle::Locals(level), Some(ScopePresentationHint::Locals)),
             ("Tables", Handle::Tables, None),
             ("Globals", Handle::Globals, None),
             ("Registers", Handle::Registers, Some(ScopePresentationHint::Registers)),
         ];
-        let scopes = scopes.map(|(name, handle, presentation_hint)| Scope {
+        let scopes = if asked.frame_id < FIRST_Z80_FRAME { &of_68000[..] } else { &of_z80[..] };
+        let scopes = scopes.iter().cloned().map(|(name, handle, presentation_hint)| Scope {
             name: name.into(),
             variables_reference: self.number(Node { handle, level, path: None }),
             expensive: handle == Handle::Globals,
@@ -130,7 +132,7 @@ impl Handles {
             named_variables: None,
             source: None,
         });
-        ScopesResponse { scopes: scopes.into() }
+        ScopesResponse { scopes: scopes.collect() }
     }
 
     pub fn variables(
@@ -224,6 +226,9 @@ impl Handles {
         match (node.handle, place) {
             (Handle::Locals(level), _) => inspector.edit().set_in(level, name, value)?,
             (Handle::Registers, _) => inspector.edit().set_in(0, &format!("${name}"), value)?,
+            (Handle::Z80Registers, _) => {
+                inspector.edit().set_in(0, &format!("$z80_{name}"), value)?
+            }
             (_, place) => {
                 let place = place.context("this is computed, so it cannot be changed")?;
                 inspector.edit().set_place_in(node.level, &place, value)?;

@@ -1,6 +1,7 @@
 //! The protocol's messages: JSON behind a `Content-Length` header.
 
-use super::THREAD;
+use super::thread_of;
+use crate::inspector::Cpu;
 use anyhow::{Result, anyhow};
 use dapts::{ErrorResponse, IEvent, IRequest, OutputEvent, OutputEventCategory, event};
 use serde::de::DeserializeOwned;
@@ -33,8 +34,8 @@ pub(super) struct Request {
 impl Request {
     pub fn arguments<A: DeserializeOwned>(&self) -> Result<A> {
         let mut arguments = self.arguments.clone().unwrap_or_default();
-        // There is only one thread, so it need not be named.
-        arguments.entry("threadId").or_insert(THREAD.into());
+        // A request that names no thread is about the 68000.
+        arguments.entry("threadId").or_insert(thread_of(Cpu::M68k).into());
         A::deserialize(Value::Object(arguments))
             .map_err(|error| anyhow!("the arguments of `{}` are wrong: {error}", self.command))
     }

@@ -22,7 +22,7 @@ const ROW_FUNCTIONS: [&str; 7] = ["count", "any", "all", "sum", "min", "max", "l
 const OTHER_FUNCTIONS: [&str; 7] = ["abs", "raw", "text", "symbol", "sizeof", "previous", "called"];
 const ROW_NAMES: [(&str, &str); 3] =
     [("it", "the row"), ("index", "the row's number"), ("depth", "the row's depth in a tree")];
-const MACHINE_NAMES: [(&str, &str); 17] = [
+const MACHINE_NAMES: [(&str, &str); 23] = [
     ("$frame", "the frame's number"),
     ("$scanline", "the beam's line"),
     ("$cycles", "cycles since power-on"),
@@ -40,6 +40,12 @@ const MACHINE_NAMES: [(&str, &str); 17] = [
     ("$cram", "words"),
     ("$vsram", "words"),
     ("$z80", "bytes"),
+    ("$z80_a", "register"),
+    ("$z80_bc", "register"),
+    ("$z80_de", "register"),
+    ("$z80_hl", "register"),
+    ("$z80_sp", "register"),
+    ("$z80_pc", "register"),
 ];
 
 /// What can be named where the text is typed, besides the scope's names.

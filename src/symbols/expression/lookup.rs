@@ -8,6 +8,7 @@ use super::rows::{RowType, Shape};
 use super::{CompileError, Expression, Scalars, hexadecimal};
 use crate::console::Space;
 use crate::console::address::Address;
+use crate::console::z80::Z80Register;
 use crate::symbols::encoding::Encoding;
 use crate::symbols::machine::{Location, Register};
 use crate::symbols::names::{Rewrite, suggestion};
@@ -189,6 +190,7 @@ impl<'a> Compiler<'a> {
             [b'a', number @ b'0'..=b'7'] => Some(Register::Address(number - b'0')),
             _ => REGISTERS.iter().find(|known| known.0 == name).map(|known| known.1),
         };
+        let register = register.or_else(|| Z80Register::named(&name).map(Register::Z80));
         if let Some(register) = register {
             return Some(Expression::computed(Node::Register(register), TypeId::INTEGER));
         }

@@ -1,7 +1,8 @@
 //! Each channel's note, envelopes and wave, with mute and solo.
 
-use super::Panel;
-use crate::console::sound::{CHANNEL_NAMES, Voice};
+use super::{Panel, clickable};
+use crate::console::sound::{CHANNEL_NAMES, SoundRegister, Voice};
+use crate::debug::provenance::Storage;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::Canvas;
@@ -24,6 +25,7 @@ impl Panel for Sound {
         let channels = self.channels.get(view.game.revision(), || channels(view.game.console()));
         let mixer = view.game.inspector_for_settings().play.outputs().mixer();
         let mut silenced = mixer.silenced_channels();
+        let mut asked = None;
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let wave_width = (ui.available_width() - 410.0).max(40.0);
             egui::Grid::new("channels").min_row_height(ROW_HEIGHT).show(ui, |ui| {
@@ -35,7 +37,14 @@ impl Panel for Sound {
                     } else {
                         theme::color_of(channel.name)
                     };
-                    ui.colored_label(color, channel.name);
+                    clickable(ui, RichText::new(channel.name).color(color)).context_menu(|ui| {
+                        for (what, register) in registers_of(index) {
+                            if ui.button(format!("Who last set {what}?")).clicked() {
+                                let name = format!("{what} of {} ({register})", channel.name);
+                                asked = Some((name, Storage::Sound(register)));
+                            }
+                        }
+                    });
                     if ui.selectable_label(silenced & own != 0, "Mute").clicked() {
                         silenced ^= own;
                     }
@@ -50,6 +59,27 @@ impl Panel for Sound {
             });
         });
         mixer.silence_channels(silenced);
+        if let Some((name, register)) = asked {
+            view.ask_why(name, register);
+        }
+    }
+}
+
+/// Those that most decide how a channel sounds. The six FM channels come first.
+fn registers_of(channel: usize) -> Vec<(&'static str, SoundRegister)> {
+    let channel = channel as u16;
+    let fm = |first| SoundRegister::Fm(first + channel / 3 * 0x100 + channel % 3);
+    match channel.checked_sub(6).map(|psg_channel| 2 * psg_channel as u8) {
+        Some(tone) => vec![
+            ("the pitch", SoundRegister::Psg(tone)),
+            ("the volume", SoundRegister::Psg(tone + 1)),
+        ],
+        None => vec![
+            ("the pitch", fm(0xA0)),
+            ("the last operator's level", fm(0x4C)),
+            ("the algorithm", fm(0xB0)),
+            ("the speakers", fm(0xB4)),
+        ],
     }
 }
 

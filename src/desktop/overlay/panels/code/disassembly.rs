@@ -1,10 +1,8 @@
 //! The instructions around an address, of either processor, with their bytes, their operands' values
 //! and the user's labels and comments.
 
-use super::state::show_flags;
 use super::{ListingAction, Row};
 use crate::console::address::Address;
-use crate::console::z80::Z80;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::naming::name_or_address;
@@ -13,7 +11,7 @@ use crate::desktop::theme;
 use crate::inspector::breakpoints::Trigger;
 use crate::inspector::completion::Subject;
 use crate::inspector::listing::CodeLine;
-use crate::inspector::study::operand_values::{addresses_in, operand_values, z80_flags};
+use crate::inspector::study::operand_values::{addresses_in, operand_values};
 use crate::inspector::{Cpu, Inspector};
 use egui::{RichText, Ui};
 
@@ -76,18 +74,8 @@ fn bytes_text(cpu: Cpu, bytes: &[u8]) -> String {
     format!("{:<width$}", units.join(" "))
 }
 
-fn show_z80_registers(ui: &mut Ui, inspector: &Inspector) {
-    let z80 = &inspector.console().hardware().z80;
-    let state = if z80.is_running() { "running" } else { "held" };
-    let Z80 { a, f, bc, de, hl, ix, iy, sp, .. } = z80.cpu;
-    ui.monospace(format!(
-        "af {a:02X}{f:02X} bc {bc:04X} de {de:04X} hl {hl:04X} ix {ix:04X} iy {iy:04X} sp {sp:04X} {state}"
-    ));
-    show_flags(ui, &z80_flags(f), "");
-}
-
 impl DisassemblyView {
-    /// `focus` and `pc` are the 68000's.
+    /// `pc` is the 68000's. In the Z80's listing, a `focus` that is not in its code stands for its own.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -97,16 +85,15 @@ impl DisassemblyView {
         has_moved: bool,
     ) -> Option<ListingAction> {
         let z80_pc = view.game.console().hardware().z80.cpu.pc;
-        let [focus, pc] =
-            if cpu == Cpu::Z80 { [z80_pc.into(); 2] } else { [focus.get(), pc.get()] };
+        let [focus, pc] = match cpu {
+            Cpu::M68k => [focus.get(), pc.get()],
+            Cpu::Z80 => [focus.on_z80_side().unwrap_or(z80_pc), z80_pc].map(u32::from),
+        };
         if has_moved {
             self.go_to(focus);
             self.way_back.clear();
         }
         ui.horizontal(|ui| self.show_controls(ui, view));
-        if cpu == Cpu::Z80 {
-            show_z80_registers(ui, view.game.inspector());
-        }
         let centre = self.centre;
         let mut cache = std::mem::take(&mut self.lines);
         let key = (view.game.revision(), cpu, centre);
@@ -115,12 +102,18 @@ impl DisassemblyView {
             .then(|| lines.partition_point(|line| line.address() < centre));
         let mut action = None;
         long_list(ui, lines.len(), centred, |ui, index| match &lines[index] {
-            Line::Comment(address, text) => {
-                show_note(ui, view, *address, RichText::new(text).color(theme::GOOD))
-            }
-            Line::Label(address, text) => {
-                show_note(ui, view, *address, RichText::new(text).color(theme::ACCENT))
-            }
+            Line::Comment(address, text) => show_note(
+                ui,
+                view,
+                cpu.symbol_address(*address),
+                RichText::new(text).color(theme::GOOD),
+            ),
+            Line::Label(address, text) => show_note(
+                ui,
+                view,
+                cpu.symbol_address(*address),
+                RichText::new(text).color(theme::ACCENT),
+            ),
             Line::Instruction(line, starts_source_line) => {
                 action = self
                     .show_instruction(ui, view, cpu, line, line.address == pc)
@@ -159,7 +152,7 @@ impl DisassemblyView {
                 view.notices.report(inspector.expressions().code_address_of(&self.entry))
         {
             self.way_back.push(self.centre);
-            self.go_to(address.get());
+            self.go_to(Cpu::of_code_at(address).1);
         }
     }
 
@@ -171,16 +164,16 @@ impl DisassemblyView {
         line: &CodeLine,
         is_current: bool,
     ) -> Option<ListingAction> {
-        let address = Address::new(line.address);
+        let address = cpu.symbol_address(line.address);
         let breakpoints = view.game.inspector().breakpoints.all().iter();
         let set = breakpoints.filter(|it| it.addresses.contains(&address));
         let row = Row {
-            margin: format!("{:06X}", line.address),
+            margin: format!("{:01$X}", line.address, if cpu == Cpu::Z80 { 4 } else { 6 }),
             bytes: (!self.hides_bytes).then(|| bytes_text(cpu, &line.bytes)),
             text: format!("{:<20}", line.text),
             is_current,
             is_sought: line.address == self.centre,
-            trigger: (cpu == Cpu::M68k).then_some(Trigger::Address(address)),
+            trigger: Some(Trigger::Address(address)),
             breakpoints: set.map(|breakpoint| breakpoint.id).collect(),
         };
         let (action, text) = row.show(ui, || vec![address], |ui| show_menu(ui, view, address));
@@ -197,17 +190,20 @@ impl DisassemblyView {
 }
 
 /// A label or a comment.
-fn show_note(ui: &mut Ui, view: &mut View, address: u32, text: RichText) {
+fn show_note(ui: &mut Ui, view: &mut View, address: Address, text: RichText) {
     let note = clickable(ui, text);
     if note.double_clicked() {
-        view.open_place_form(Address::new(address), "");
+        view.open_place_form(address, "");
     }
-    note.context_menu(|ui| view.address_menu(ui, Address::new(address), 1, ""));
+    note.context_menu(|ui| view.address_menu(ui, address, 1, ""));
 }
 
 fn show_menu(ui: &mut Ui, view: &mut View, address: Address) {
     ui.separator();
     view.address_menu(ui, address, 1, "");
+    if address.on_z80_side().is_some() {
+        return;
+    }
     for (operand, size) in addresses_in(&view.game.inspector().play, address) {
         ui.separator();
         if ui.button(format!("Go to {}", name_or_address(view.game.inspector(), operand))).clicked()

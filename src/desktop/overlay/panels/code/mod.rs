@@ -3,9 +3,11 @@
 mod disassembly;
 mod source;
 mod state;
+mod z80_state;
 
 use super::{Panel, Request, choice};
 use crate::console::address::Address;
+use crate::console::clock::MasterClock;
 use crate::debug::Moment;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
@@ -32,7 +34,7 @@ pub(super) struct Code {
     /// Code that another panel asked for, until the game moves.
     visited: Option<Address>,
     /// Where the game last stood, and how often that has changed. A new name does not move it.
-    position: ((u64, Moment, u32), u64),
+    position: ((u64, Moment, u32, MasterClock), u64),
     /// The count of moves and the level that the listing was last scrolled for.
     followed: (u64, usize),
     /// With the revision at which it left the game. Any other move ends it.
@@ -40,6 +42,7 @@ pub(super) struct Code {
     source: source::SourceView,
     disassembly: disassembly::DisassemblyView,
     state: state::StateView,
+    z80_state: z80_state::Z80StateView,
 }
 
 /// What the user did to a line of a listing.
@@ -63,6 +66,7 @@ impl Panel for Code {
         if self.followed.0 != moves {
             self.level = 0;
             self.visited = self.visited.filter(|_| self.followed.0 == 0);
+            self.follow_processor(view);
         }
         let stack = self.stack.get(revision, || view.game.inspector().stack().frames()).clone();
         let Some(frame) = stack.get(self.level) else { return };
@@ -77,13 +81,19 @@ impl Panel for Code {
         let mut action = ui.horizontal_wrapped(|ui| self.show_buttons(ui, grain)).inner;
 
         let side = egui::Panel::right("stack and values").default_size(215.0).resizable(true);
-        if let Some(level) = side.show(ui, |ui| self.state.show(ui, view, &stack, self.level)).inner
+        let cpu = self.cpu();
+        if cpu == Cpu::Z80 {
+            if let Some(address) = side.show(ui, |ui| self.z80_state.show(ui, view)).inner {
+                self.visited = Some(address);
+                self.followed.1 = usize::MAX;
+            }
+        } else if let Some(level) =
+            side.show(ui, |ui| self.state.show(ui, view, &stack, self.level)).inner
         {
             self.level = level;
             self.visited = None;
             self.followed.1 = usize::MAX;
         }
-        let cpu = if let Mode::Instructions(cpu) = self.mode { cpu } else { Cpu::M68k };
         action = action.or(match has_source {
             true => self.source.show(ui, view, frame.source),
             false => {
@@ -105,8 +115,10 @@ impl Panel for Code {
             }
             Some(ListingAction::Go(motion, direction)) => {
                 view.game.is_paused = true;
-                self.stepper =
-                    Some((revision, Stepper::new(view.game.inspector(), motion, direction)));
+                self.stepper = Some((
+                    revision,
+                    Stepper::in_code_of(cpu, view.game.inspector(), motion, direction),
+                ));
                 ui.ctx().request_repaint();
             }
             None => {}
@@ -122,9 +134,28 @@ impl Panel for Code {
 }
 
 impl Code {
+    fn cpu(&self) -> Cpu {
+        if let Mode::Instructions(cpu) = self.mode { cpu } else { Cpu::M68k }
+    }
+
+    /// Shows the processor whose code was asked for, or has stopped the game.
+    fn follow_processor(&mut self, view: &View) {
+        let stopped = view.game.inspector().stopped_cpu();
+        let wanted = match self.visited {
+            Some(address) => Cpu::of_code_at(address).0,
+            None if stopped == Cpu::Z80 || view.game.is_at_break() => stopped,
+            None => return,
+        };
+        if wanted != self.cpu() {
+            self.mode = if wanted == Cpu::Z80 { Mode::Instructions(wanted) } else { Mode::Source };
+        }
+    }
+
     fn count_moves(&mut self, view: &View) -> u64 {
         let moment = view.game.inspector().play.moment();
-        let now = (view.game.loads(), moment, view.game.console().registers().pc());
+        let console = view.game.console();
+        let now =
+            (view.game.loads(), moment, console.registers().pc(), console.hardware().z80.clock);
         self.position = (now, self.position.1 + u64::from(self.position.0 != now));
         self.position.1
     }

@@ -28,22 +28,7 @@ impl StateView {
         stack: &[StackFrame],
         level: usize,
     ) -> Option<usize> {
-        let example = "$d0 = 5";
-        let inspector = view.game.inspector();
-        if expression_line(
-            ui,
-            &mut self.assignment,
-            example,
-            "Set",
-            inspector,
-            Subject::InCall(level),
-        ) {
-            let parts = self.assignment.split_once('=').context("write it as `name = value`");
-            let done = parts.and_then(|(target, value)| {
-                view.game.inspector_for_edits().edit().set_in(level, target, value)
-            });
-            view.notices.report(done.map(|()| self.assignment.clear()));
-        }
+        show_assignment(ui, view, &mut self.assignment, "$d0 = 5", level);
         let mut chosen = None;
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
@@ -92,6 +77,23 @@ impl StateView {
                 }
             });
         }
+    }
+}
+
+/// The field in which `name = value` is typed.
+pub(super) fn show_assignment(
+    ui: &mut Ui,
+    view: &mut View,
+    text: &mut String,
+    example: &str,
+    level: usize,
+) {
+    if expression_line(ui, text, example, "Set", view.game.inspector(), Subject::InCall(level)) {
+        let parts = text.split_once('=').context("write it as `name = value`");
+        let done = parts.and_then(|(target, value)| {
+            view.game.inspector_for_edits().edit().set_in(level, target, value)
+        });
+        view.notices.report(done.map(|()| text.clear()));
     }
 }
 

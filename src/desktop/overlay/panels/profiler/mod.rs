@@ -6,8 +6,8 @@ use super::{Panel, Request, choice, clickable, grouped, hint, long_list};
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::naming::routine_named;
 use crate::desktop::theme;
-use crate::inspector::Inspector;
 use crate::inspector::profiler::{self, Cost, CycleProfile};
+use crate::inspector::{Cpu, Inspector};
 use crate::symbols::Symbols;
 use egui::{DragValue, RichText, Ui};
 use std::sync::Arc;
@@ -23,6 +23,7 @@ enum Mode {
 }
 
 pub(super) struct Profiler {
+    cpu: Cpu,
     frames: u64,
     mode: Mode,
     /// With the count of loads when it was taken, since another build voids it.
@@ -35,6 +36,7 @@ pub(super) struct Profiler {
 impl Default for Profiler {
     fn default() -> Self {
         Self {
+            cpu: Cpu::M68k,
             frames: 60,
             mode: Mode::Functions,
             profile: None,
@@ -50,7 +52,8 @@ impl Profiler {
         let old = std::mem::replace(&mut self.symbols, inspector.game().symbols.clone());
         if !Arc::ptr_eq(&old, &self.symbols)
             && let Some((_, profile)) = &mut self.profile
-            && let Ok(again) = profiler::Profiler::replay(&inspector.play, profile.frames.clone())
+            && let Ok(again) =
+                profiler::Profiler::replay(profile.cpu, &inspector.play, profile.frames.clone())
         {
             *profile = again;
             self.flames = Default::default();
@@ -64,11 +67,13 @@ impl Panel for Profiler {
         self.profile.take_if(|profile| profile.0 != build);
         self.take_new_names(view.game.inspector());
         ui.horizontal_wrapped(|ui| {
-            if ui.button("Measure").clicked() {
+            let is_other_cpu = choice(ui, &mut self.cpu, [(Cpu::M68k, "68000"), (Cpu::Z80, "Z80")]);
+            if ui.button("Measure").clicked() || is_other_cpu && self.profile.is_some() {
                 let inspector = view.game.inspector();
                 let kept = view.game.inspector().play.frames();
                 let end = kept.end.min(view.game.frame() + 1);
                 let measured = profiler::Profiler::replay(
+                    self.cpu,
                     &inspector.play,
                     end.saturating_sub(self.frames).max(kept.start)..end,
                 );
@@ -80,7 +85,7 @@ impl Panel for Profiler {
             ui.separator();
             let modes = [
                 (Mode::Functions, "Functions"),
-                (Mode::Lines, "Lines"),
+                (Mode::Lines, if self.cpu == Cpu::Z80 { "Instructions" } else { "Lines" }),
                 (Mode::Flames, "Flame graph"),
             ];
             choice(ui, &mut self.mode, modes);
@@ -103,10 +108,13 @@ impl Panel for Profiler {
     }
 }
 
+/// A kind of stall that never happened is left out.
 fn parts(cost: Cost) -> String {
-    let [running, waiting, dma, z80] =
-        [cost.running, cost.waiting, cost.dma, cost.z80].map(grouped);
-    format!("{running} running, {waiting} waiting, {dma} stalled by DMA, {z80} by the Z80")
+    let stalls =
+        [(cost.dma, "stalled by DMA"), (cost.z80, "stalled by the Z80"), (cost.held, "held")];
+    let stalls = stalls.into_iter().filter(|(cycles, _)| *cycles > 0);
+    let all = [(cost.running, "running"), (cost.waiting, "waiting")].into_iter().chain(stalls);
+    all.map(|(cycles, word)| format!("{} {word}", grouped(cycles))).collect::<Vec<_>>().join(", ")
 }
 
 fn show_table(ui: &mut Ui, view: &mut View, profile: &CycleProfile, mode: Mode) {
@@ -119,16 +127,27 @@ fn show_table(ui: &mut Ui, view: &mut View, profile: &CycleProfile, mode: Mode) 
     let heads =
         ["busy", "running", "stalled", "waiting", "with callees", "calls"].map(String::from);
     ui.add(egui::Label::new(RichText::new(columns(heads, "")).monospace().weak()).truncate());
-    let count = if mode == Mode::Lines { profile.lines.len() } else { profile.functions.len() };
+    let count = match mode {
+        Mode::Lines => profile.lines.len() + profile.instructions.len(),
+        _ => profile.functions.len(),
+    };
     long_list(ui, count, None, |ui, index| {
-        let (name, own, inclusive, calls, address) = if mode == Mode::Lines {
+        let (name, own, inclusive, calls, address) = if mode == Mode::Lines
+            && profile.cpu == Cpu::Z80
+        {
+            let it = &profile.instructions[index];
+            let address = Cpu::Z80.symbol_address(it.pc.into());
+            (format!("{:04X} in {}", it.pc, it.function), it.own, 0, 0, Some(address))
+        } else if mode == Mode::Lines {
             let line = &profile.lines[index];
             let file = line.file.rsplit('/').next().unwrap_or_default();
             (format!("{file}:{} in {}", line.line, line.function), line.own, 0, 0, Some(line.pc))
         } else {
             let function = &profile.functions[index];
             let hottest = profile.lines.iter().find(|line| line.function == function.name);
-            let start = routine_named(view.game.inspector(), &function.name);
+            let of_z80 = profile.instructions.iter().find(|it| it.function == function.name);
+            let start = of_z80.map(|it| Cpu::Z80.symbol_address(it.pc.into()));
+            let start = start.or_else(|| routine_named(view.game.inspector(), &function.name));
             let address = hottest.map(|line| line.pc).or(start);
             (
                 function.name.to_string(),
@@ -140,7 +159,7 @@ fn show_table(ui: &mut Ui, view: &mut View, profile: &CycleProfile, mode: Mode) 
         };
         let share = own.busy() as f32 / profile.total.busy().max(1) as f32;
         let [running, stalled, waiting, inclusive, calls] =
-            [own.running, own.dma + own.z80, own.waiting, inclusive, calls].map(grouped);
+            [own.running, own.stalled(), own.waiting, inclusive, calls].map(grouped);
         let cells = [format!("{:.1}%", 100.0 * share), running, stalled, waiting, inclusive, calls];
         let row = clickable(ui, columns(cells, &name));
         let bar = row.rect.with_max_x(row.rect.left() + share * ui.clip_rect().width());

@@ -1,10 +1,9 @@
 //! A chain as a tree of links, each of which leads to its moment, its code and its memory.
 
-use crate::debug::Moment;
 use crate::debug::provenance::{End, Storage};
 use crate::desktop::overlay::panels::Request;
 use crate::desktop::theme;
-use crate::inspector::why::{Chain, Link};
+use crate::inspector::why::{Chain, Link, Write};
 use egui::{Label, RichText, Ui};
 
 const INDENT: f32 = 14.0;
@@ -12,7 +11,8 @@ const INDENT: f32 = 14.0;
 /// What the user asked for by a click.
 #[derive(Default)]
 pub(super) struct Choice {
-    pub moment: Option<Moment>,
+    /// The game is to go to just before it.
+    pub write: Option<Write>,
     pub requests: Vec<Request>,
 }
 
@@ -43,10 +43,10 @@ pub(super) fn show(ui: &mut Ui, chain: &Chain, choice: &mut Choice) {
 fn show_ways(ui: &mut Ui, link: &Link, choice: &mut Choice) {
     if let Some(write) = &link.write {
         if ui.small_button("Go").on_hover_text("To just before this write").clicked() {
-            choice.moment = Some(write.moment);
+            choice.write = Some(write.clone());
         }
         if !write.stack.is_empty() && ui.small_button("Show code").clicked() {
-            choice.moment = Some(write.moment);
+            choice.write = Some(write.clone());
             choice.requests.push(Request::ShowCode(None));
         }
     }

@@ -4,6 +4,7 @@
 mod chain_view;
 
 use super::{Panel, Request, expression_line, hint};
+use crate::debug::provenance::Storage;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::source::SourceFiles;
 use crate::desktop::theme;
@@ -27,6 +28,14 @@ pub(super) struct Why {
 enum Answer {
     Value(String, Option<Box<FollowedWrite>>),
     Pixel(PixelReport),
+}
+
+fn question_about(text: &str, inspector: &Inspector) -> anyhow::Result<Request> {
+    let expressions = inspector.expressions();
+    Ok(match expressions.sound_register_of(text)? {
+        Some(it) => Request::WhyBytes(text.into(), Storage::Sound(it), inspector.play.moment()),
+        None => Request::WhyValue(text.into(), expressions.place_of(text)?),
+    })
 }
 
 fn answer(question: Request, inspector: &Inspector) -> Option<anyhow::Result<Answer>> {
@@ -54,8 +63,8 @@ impl Panel for Why {
         let example = "a variable or an address";
         let inspector = view.game.inspector();
         if expression_line(ui, &mut self.entry, example, "Why?", inspector, Subject::Expression) {
-            match view.game.inspector().expressions().place_of(&self.entry) {
-                Ok(place) => self.question = Some(Request::WhyValue(self.entry.clone(), place)),
+            match question_about(&self.entry, view.game.inspector()) {
+                Ok(question) => self.question = Some(question),
                 Err(error) => self.answer = Some(Err(error)),
             }
         }
@@ -94,9 +103,9 @@ impl Panel for Why {
                 }
             }
         });
-        let Choice { moment, requests } = writes.choice;
-        if let Some(moment) = moment {
-            view.game.go_to(moment);
+        let Choice { write, requests } = writes.choice;
+        if let Some(write) = write {
+            view.game.go_to_write(&write);
         }
         view.shared.requests.extend(requests);
     }
@@ -131,7 +140,7 @@ impl WriteView<'_> {
         };
         ui.horizontal(|ui| {
             if ui.button("Go there").on_hover_text("To just before this write").clicked() {
-                self.choice.moment = Some(write.moment);
+                self.choice.write = Some(write.clone());
             }
             ui.colored_label(theme::CHANGED, write.summary());
         });
