@@ -1,7 +1,7 @@
 //! The library's whole public interface.
 
 use crate::console::Model;
-use crate::console::pads::Buttons;
+use crate::console::ports::{Buttons, Controls, DeviceKind, Hand, Pointer};
 use crate::debug::Start;
 use crate::engine::{Game, GameFiles};
 use crate::inspector::Inspector;
@@ -19,7 +19,7 @@ impl Error {
     }
 }
 
-/// A controller port.
+/// A player's pad, mouse or gun. Players are counted through port 1, then port 2, then a J-Cart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Pad {
@@ -27,6 +27,55 @@ pub enum Pad {
     One,
     /// The second player's.
     Two,
+    /// The third player's.
+    Three,
+    /// The fourth player's.
+    Four,
+    /// The fifth player's.
+    Five,
+    /// The sixth player's.
+    Six,
+    /// The seventh player's.
+    Seven,
+    /// The eighth player's.
+    Eight,
+}
+
+/// What a controller port can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Device {
+    /// A pad of three buttons.
+    Pad3,
+    /// A pad of six buttons.
+    Pad6,
+    /// Sega's multitap, with four pads.
+    TeamPlayer,
+    /// Electronic Arts' multitap, with four pads. It takes both ports.
+    FourWayPlay,
+    /// The mouse, whose left, middle and right buttons are A, B and C.
+    Mouse,
+    /// Sega's gun, whose trigger is A.
+    Menacer,
+    /// Konami's guns, for two players. The trigger is A.
+    Justifier,
+    /// An empty port.
+    Nothing,
+}
+
+impl Device {
+    fn kind(self) -> DeviceKind {
+        match self {
+            Self::Pad3 => DeviceKind::Pad3,
+            Self::Pad6 => DeviceKind::Pad6,
+            Self::TeamPlayer => DeviceKind::TeamPlayer,
+            Self::FourWayPlay => DeviceKind::FourWayPlay,
+            Self::Mouse => DeviceKind::Mouse,
+            Self::Menacer => DeviceKind::Menacer,
+            Self::Justifier => DeviceKind::Justifier,
+            Self::Nothing => DeviceKind::Nothing,
+        }
+    }
 }
 
 /// A button of the six-button pad.
@@ -94,26 +143,36 @@ pub struct Picture {
 /// A console with a game in it. The same ROM and presses give the same results on every machine.
 pub struct Emulator {
     inspector: Inspector,
-    held: [Buttons; 2],
-    opening_warnings: Vec<String>,
+    held: Controls,
+    warnings: Vec<String>,
 }
 
 impl Emulator {
     /// Opens a ROM, an ELF, a zip or an SGDK project's folder, with the symbols, the profile and the
     /// patch that lie beside it. A patch is named among the warnings. No battery save is read or written.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with_devices(path, None, None)
+    }
+
+    /// As [`Self::load`], with these in the ports. A port that is given none has the game's usual pad.
+    pub fn load_with_devices(
+        path: impl AsRef<Path>,
+        port_1: Option<Device>,
+        port_2: Option<Device>,
+    ) -> Result<Self, Error> {
         let files = GameFiles { rom: Some(path.as_ref().into()), ..GameFiles::default() };
         let game = Game::open(&files).map_err(Error::of)?;
-        let start = Start::new(Model::for_rom(&game.rom));
-        let opening_warnings = game.patch_notice.iter().cloned().chain(game.warnings()).collect();
+        let devices = [port_1, port_2].map(|device| device.map(Device::kind));
+        let start = Start::new(Model::for_rom(&game.rom).with_devices(devices).map_err(Error)?);
+        let warnings = game.patch_notice.iter().cloned().chain(game.warnings()).collect();
         let inspector = Inspector::new(game, start, None).map_err(Error::of)?;
-        Ok(Self { inspector, held: Default::default(), opening_warnings })
+        Ok(Self { inspector, held: Default::default(), warnings })
     }
 
     /// What may make a value mislead, such as symbols of another build. Each is one line, and is
     /// given once.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        let mut warnings = std::mem::take(&mut self.opening_warnings);
+        let mut warnings = std::mem::take(&mut self.warnings);
         warnings.extend(self.inspector.play.take_messages());
         warnings
             .extend(self.inspector.game().take_unknown_names().into_iter().map(|it| it.message));
@@ -122,9 +181,30 @@ impl Emulator {
 
     /// Holds these buttons on a pad, and no others, until the next call. `&[]` lets go.
     pub fn press(&mut self, pad: Pad, buttons: &[Button]) {
-        self.held[pad as usize] =
-            buttons.iter().fold(Buttons::NONE, |held, button| held | button.bit());
-        self.inspector.set_buttons(self.held);
+        let buttons = buttons.iter().fold(Buttons::NONE, |held, button| held | button.bit());
+        self.set_hand(pad, Hand { buttons, ..self.held.0[pad as usize] });
+    }
+
+    /// Moves a player's mouse by so much in each frame, until the next call.
+    pub fn move_mouse(&mut self, player: Pad, right: i16, down: i16) {
+        let pointer = Pointer::moving([right, down]);
+        self.set_hand(player, Hand { pointer, ..self.held.0[player as usize] });
+    }
+
+    /// Points a player's gun at a pixel's x and y, or with `None` away from the screen, until the next
+    /// call. At first it points at the middle.
+    pub fn aim(&mut self, player: Pad, pixel: Option<(i16, i16)>) {
+        let pointer = pixel.map_or(Pointer::Away, |(x, y)| Pointer::Aim([x, y]));
+        self.set_hand(player, Hand { pointer, ..self.held.0[player as usize] });
+    }
+
+    fn set_hand(&mut self, player: Pad, hand: Hand) {
+        let obstacle = self.inspector.console().lineup().obstacle_to(player as usize, hand);
+        let warning = obstacle.map(|cause| format!("the game misses some input, as {cause}"));
+        let is_new = |warning: &String| !hand.is_idle() && !self.warnings.contains(warning);
+        self.warnings.extend(warning.filter(is_new));
+        self.held.0[player as usize] = hand;
+        self.inspector.set_controls(self.held);
     }
 
     /// Runs this many frames.

@@ -47,7 +47,7 @@ mod symbols;
 mod terminal;
 mod text_file;
 
-pub use api::{Button, Emulator, Error, Pad, Picture, Value};
+pub use api::{Button, Device, Emulator, Error, Pad, Picture, Value};
 
 /// For the project's own binary, tests, fuzz targets and benchmarks. It may change in any release.
 #[doc(hidden)]
@@ -58,7 +58,7 @@ pub mod internals {
     pub use crate::console::m68k::{
         Activity, Decoder, FunctionCode, M68k, M68kBus, Registers, Vector,
     };
-    pub use crate::console::pads::{Buttons, PadKind};
+    pub use crate::console::ports::{Buttons, Controls, DeviceKind, Hand, PadKind, Pointer};
     pub use crate::console::region::Region;
     pub use crate::console::sound::{Mixer, Sound};
     pub use crate::console::vdp::Picture;

@@ -4,7 +4,7 @@ use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
 use super::progress::Progress;
 use super::{Verdict, output};
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::discovery::{self, Discovery, Finding, SelfPlay};
 use crate::engine::Game;
 use crate::files::{FileKind, is_same_place, is_stream};
@@ -92,7 +92,7 @@ impl Discover {
         let mut player = SelfPlay::new(inspector.console());
         while inspector.play.moment().frame <= last {
             let buttons = player.buttons(inspector.console());
-            inspector.set_buttons([buttons, Buttons::NONE]);
+            inspector.set_controls([buttons, Buttons::NONE].into());
             narrator.run_frame(inspector);
         }
         !player.has_played() && inspector.console().crash().is_none()

@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::options::{PlayOptions, check_allowances, parse_shard};
 use super::progress::Progress;
-use crate::console::pads::Buttons;
+use crate::console::ports::{Buttons, Hand, Pointer};
 use crate::explore::{self, Exploration, Folder, KeptArchive, Origin, Settings};
 use crate::inspector::checks::Allowance;
 use crate::quitting;
@@ -55,7 +55,7 @@ pub(super) struct Explore {
     #[arg(long, alias = "maximize", value_name = "EXPR", allow_hyphen_values = true)]
     maximise: Vec<String>,
     /// Press only these, as in left,right,a,p2:start [default: all of the first pad]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Buttons::of_pad)]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = buttons_of_pad)]
     buttons: Vec<(usize, Buttons)>,
     /// Silence a rule of `check`, wholly or in one function
     #[arg(long, value_name = "RULE[:FUNCTION]")]
@@ -77,6 +77,13 @@ pub(super) struct Explore {
     json: bool,
     #[command(flatten)]
     options: PlayOptions,
+}
+
+fn buttons_of_pad(text: &str) -> Result<(usize, Buttons), String> {
+    match Hand::of_player(text)? {
+        (player @ 0..2, Hand { buttons, pointer: Pointer::Rest }) => Ok((player, buttons)),
+        _ => Err("the search presses only the buttons of p1 and p2".into()),
+    }
 }
 
 impl Explore {

@@ -3,9 +3,9 @@
 use super::output::Destinations;
 use crate::console::Model;
 use crate::console::cartridge::CheatCode;
-use crate::console::pads::PadKind;
+use crate::console::ports::{DeviceKind, PadKind};
 use crate::console::region::Region;
-use crate::debug::actions::Press;
+use crate::debug::press::Press;
 use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
@@ -15,7 +15,8 @@ use crate::inspector::Inspector;
 use crate::inspector::checks::Allowance;
 use crate::symbols::expression::Scalars;
 use crate::terminal::{tell, warn};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,11 @@ enum PadName {
     Three,
     #[value(name = "6")]
     Six,
+}
+
+fn device_parser() -> impl TypedValueParser<Value = DeviceKind> {
+    PossibleValuesParser::new(DeviceKind::ALL.map(|entry| entry.1))
+        .try_map(|name| name.parse::<DeviceKind>())
 }
 
 #[derive(Args, Clone)]
@@ -114,7 +120,8 @@ impl SymbolOptions {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Console and input")]
 pub(super) struct PlayOptions {
-    /// Hold a button from a frame on, for 5 frames unless given: start@60, right@100+200, p2:a@10
+    /// Hold a button from a frame on, for 5 frames unless given: start@60, right@100+200, p2:a@10.
+    /// Players go up to p8. A mouse takes p2:move=4,-2@10, and a gun p2:a+aim=160,112@10
     #[arg(long, value_name = "BUTTON@FRAME[+HELD]")]
     press: Vec<Press>,
     /// Play a recording that `run --record` wrote
@@ -129,6 +136,12 @@ pub(super) struct PlayOptions {
     /// Buttons on each pad [default: 6, or 3 for a game that is known to need it]
     #[arg(long)]
     pad: Option<PadName>,
+    /// What is plugged into port 1 [default: a pad]
+    #[arg(long, value_name = "DEVICE", ignore_case = true, value_parser = device_parser())]
+    port1: Option<DeviceKind>,
+    /// What is plugged into port 2; its players are numbered after port 1's [default: a pad]
+    #[arg(long, value_name = "DEVICE", ignore_case = true, value_parser = device_parser())]
+    port2: Option<DeviceKind>,
     /// A later console, whose VDP is locked until the game writes SEGA
     #[arg(long)]
     tmss: bool,
@@ -264,10 +277,10 @@ impl PlayOptions {
             .transpose()?;
         let recorded_model = recording.as_ref().and_then(|recording| recording.model);
         let stored_model = state.as_ref().map(SaveState::model).or(recorded_model);
-        let model = stored_model.map_or(self.model_for(game), |model| self.changed(model));
+        let model = self.changed(stored_model.unwrap_or(Model::for_rom(&game.rom)))?;
         if let Some(path) = self.load_state.as_ref().filter(|_| stored_model != Some(model)) {
             bail!(
-                "{}: this state is of another console than the options ask for; leave out --region, --pad, --tmss, --tolerant and --ram-seed",
+                "{}: this state is of another console than the options ask for; leave out --region, --pad, --port1, --port2, --tmss, --tolerant and --ram-seed",
                 path.display()
             );
         }
@@ -279,7 +292,7 @@ impl PlayOptions {
                 is_covered,
                 "{path}: this recording starts from a save state at frame {first}; name that state with --load-state"
             );
-            if let Some(warning) = recording.warning_for(model) {
+            if let Some(warning) = recording.warning_for(model, &game.rom) {
                 warn(format_args!("{path}: {warning}"));
             }
         }
@@ -291,13 +304,15 @@ impl PlayOptions {
             .with_copy_of_save(self.sram_copy.as_deref())
     }
 
-    /// The console for a game that starts from power-on.
+    /// The console for a game that starts from power-on. Devices that do not go together have been
+    /// refused by the time that there is a second game.
     pub fn model_for(&self, game: &Game) -> Model {
-        self.changed(Model::for_rom(&game.rom))
+        let usual = Model::for_rom(&game.rom);
+        self.changed(usual).unwrap_or(usual)
     }
 
-    fn changed(&self, model: Model) -> Model {
-        Model {
+    fn changed(&self, model: Model) -> Result<Model> {
+        let changed = Model {
             region: self.region.map_or(model.region, |name| match name {
                 RegionName::Us => Region::Us,
                 RegionName::Jp => Region::Jp,
@@ -310,7 +325,11 @@ impl PlayOptions {
             tmss: model.tmss || self.tmss,
             tolerant: model.tolerant || self.tolerant,
             ram_seed: self.ram_seed.or(model.ram_seed),
-        }
+            ports: model.ports,
+        };
+        changed
+            .with_devices([self.port1, self.port2])
+            .map_err(|cause| anyhow!("--port1 and --port2: {cause}"))
     }
 }
 

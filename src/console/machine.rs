@@ -8,7 +8,7 @@ use super::board::{Board, Hardware};
 use super::cartridge::{Cartridge, Rom};
 use super::clock::{MasterClock, TICKS_PER_LINE};
 use super::m68k::{Activity, M68k, Registers};
-use super::pads::{Buttons, PadKind};
+use super::ports::{Buttons, Controls, DeviceKind, Lineup, PadKind};
 use super::region::Region;
 use super::scheduler::Shortcuts;
 use super::sound::Mixer;
@@ -19,7 +19,10 @@ use super::z80::Z80;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Model {
     pub region: Region,
+    /// Of the pads in a multitap, and in each port that has no other device.
     pub pad: PadKind,
+    /// Those other devices. [`Self::with_devices`] sets them.
+    pub ports: [Option<DeviceKind>; 2],
     /// A later console, whose VDP is locked until the game writes `SEGA`.
     pub tmss: bool,
     /// Ignores address errors and lock-ups, as some emulators do and some ROM hacks need.
@@ -30,7 +33,14 @@ pub struct Model {
 
 impl Model {
     pub fn new(region: Region) -> Self {
-        Self { region, pad: PadKind::SixButton, tmss: false, tolerant: false, ram_seed: None }
+        Self {
+            region,
+            pad: PadKind::SixButton,
+            ports: [None; 2],
+            tmss: false,
+            tolerant: false,
+            ram_seed: None,
+        }
     }
 
     /// The console on which a game plays unless its user asks for another.
@@ -109,9 +119,21 @@ impl Console {
         self.cpu.reset();
     }
 
+    /// The first two players hold these, and nobody does anything else.
     pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
-        self.cpu.bus.catch_up_z80_and_sound();
-        self.cpu.bus.hardware.ports.set_buttons(buttons);
+        self.set_controls(buttons.into());
+    }
+
+    pub fn set_controls(&mut self, controls: Controls) {
+        self.cpu.bus.set_controls(controls);
+    }
+
+    pub(crate) fn controls(&self) -> Controls {
+        self.hardware().ports.controls()
+    }
+
+    pub(crate) fn lineup(&self) -> Lineup {
+        self.model().lineup(self.rom())
     }
 
     pub fn rom(&self) -> &Rom {

@@ -53,6 +53,7 @@ impl Console {
         loop {
             if O::IS_PRESENT || !self.cpu.bus.vdp_may_lag() {
                 self.cpu.bus.catch_up_vdp();
+                self.cpu.bus.pass_light_on();
             }
             if self.report_z80(observer) == Flow::Stop {
                 return Stop::Requested;

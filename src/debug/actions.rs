@@ -4,11 +4,9 @@ use super::registers::AnyRegister;
 use crate::console::address::Address;
 use crate::console::cartridge::CheatCode;
 use crate::console::clock::MasterClock;
-use crate::console::pads::{Buttons, PadKind};
+use crate::console::ports::{Buttons, Controls};
 use crate::console::{Console, Space};
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
-use std::str::FromStr;
 
 /// A position between two of the 68000's steps: the first one of a frame from `clock` on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -113,7 +111,7 @@ impl Patch {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
-    Hold([Buttons; 2]),
+    Hold(Controls),
     Reset,
     Set(Patch),
     /// Sets the bytes, and sets them again after every instruction that changes them.
@@ -141,84 +139,13 @@ pub(crate) struct Entry {
     pub action: Action,
 }
 
-/// What is held on each pad in one frame.
+/// What is held on the first two pads in one frame.
 pub(crate) type Pads = [Buttons; 2];
 
 /// The entries that hold these inputs, one for each frame from `first_frame` on.
 pub(crate) fn holds_of(first_frame: u64, inputs: &[Pads]) -> impl Iterator<Item = Entry> {
     inputs.chunk_by(PartialEq::eq).scan(first_frame, |next, run| {
         let frame = std::mem::replace(next, *next + run.len() as u64);
-        Some(Entry { moment: Moment::start_of(frame), action: Action::Hold(run[0]) })
+        Some(Entry { moment: Moment::start_of(frame), action: Action::Hold(run[0].into()) })
     })
-}
-
-/// `[p2:]BUTTON@FRAME[+HELD]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Press {
-    pad: usize,
-    buttons: Buttons,
-    first_frame: u64,
-    frames: u64,
-}
-
-impl Press {
-    pub const USUAL_FRAMES: u64 = 5;
-
-    /// What to tell the user, if the game can never see it in these frames, on these pads.
-    pub fn warning_for(&self, run: &Range<u64>, pads: PadKind) -> Option<String> {
-        let is_of_six = [Buttons::X, Buttons::Y, Buttons::Z, Buttons::MODE]
-            .into_iter()
-            .any(|button| self.buttons.contains(button));
-
-        let cause = match run.end.checked_sub(1) {
-            _ if self.end() <= run.start => format!("the run starts at frame {}", run.start),
-            Some(last) if self.first_frame > last => format!("the run ends with frame {last}"),
-            _ if is_of_six && pads == PadKind::ThreeButton => "the pad has three buttons".into(),
-            _ => return None,
-        };
-        let pad = ["", "p2:"][self.pad];
-        let Self { buttons, first_frame, .. } = self;
-        Some(format!("{pad}{buttons}@{first_frame} is never pressed, as {cause}"))
-    }
-
-    /// The frame after its last.
-    pub fn end(&self) -> u64 {
-        self.first_frame.saturating_add(self.frames)
-    }
-
-    pub fn held_in(presses: &[Self], frame: u64) -> [Buttons; 2] {
-        let mut held = [Buttons::NONE; 2];
-        for press in presses {
-            if frame.checked_sub(press.first_frame).is_some_and(|since| since < press.frames) {
-                held[press.pad] |= press.buttons;
-            }
-        }
-        held
-    }
-}
-
-impl FromStr for Press {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        const FORM: &str = "write BUTTON@FRAME[+HELD], as in start@60, right@100+200 or p2:a@10";
-        let text = text.trim().to_ascii_lowercase();
-        let (pad, rest) = match text.split_once(':') {
-            None => (0, &*text),
-            Some(("p1", rest)) => (0, rest),
-            Some(("p2", rest)) => (1, rest),
-            Some((other, _)) => return Err(format!("{other:?} is not a pad; use p1 or p2")),
-        };
-        let (buttons, time) = rest.split_once('@').ok_or(FORM)?;
-        let number = |text: &str| text.trim().parse::<u64>().map_err(|_| FORM);
-        let (first_frame, frames) = match time.split_once('+') {
-            Some((first, frames)) => (number(first)?, number(frames)?),
-            None => (number(time)?, Self::USUAL_FRAMES),
-        };
-        if frames == 0 {
-            return Err("a button is held for at least 1 frame".into());
-        }
-        let buttons = buttons.parse::<Buttons>().map_err(|error| error.to_string())?;
-        Ok(Self { pad, buttons, first_frame, frames })
-    }
 }

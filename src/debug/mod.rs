@@ -17,6 +17,7 @@ pub(crate) mod outputs;
 pub(crate) mod pages;
 pub(crate) mod pixel;
 pub(crate) mod player;
+pub(crate) mod press;
 pub(crate) mod provenance;
 pub(crate) mod recording;
 pub(crate) mod registers;

@@ -200,7 +200,7 @@ impl<P: Probes> Player<P> {
     pub(super) fn act(&mut self, action: &Action) {
         self.done += 1;
         match action {
-            Action::Hold(buttons) => self.console.set_buttons(*buttons),
+            Action::Hold(controls) => self.console.set_controls(*controls),
             Action::Reset => {
                 self.console.press_reset();
                 self.tracker.console_was_reset(&self.console);

@@ -4,7 +4,7 @@ use super::actions::{Action, Entry, Moment, Patch};
 use super::registers::AnyRegister;
 use crate::console::cartridge::{CheatCode, Rom};
 use crate::console::clock::MasterClock;
-use crate::console::pads::{Buttons, PadKind};
+use crate::console::ports::{Controls, DeviceKind, Hand, MOST_PLAYERS, PadKind};
 use crate::console::region::Region;
 use crate::console::{Console, Model, Space};
 use crate::files::{PlayedRom, replace_file};
@@ -88,14 +88,25 @@ pub(crate) enum Builds {
     Any,
 }
 
+fn holds(entries: &[Entry]) -> impl DoubleEndedIterator<Item = Controls> {
+    entries.iter().filter_map(|entry| match entry.action {
+        Action::Hold(controls) => Some(controls),
+        _ => None,
+    })
+}
+
+fn last_held(entries: &[Entry]) -> Controls {
+    holds(entries).next_back().unwrap_or_default()
+}
+
 impl Recording {
-    pub(super) fn held_in(&self, frame: u64) -> [Buttons; 2] {
+    pub(super) fn held_in(&self, frame: u64) -> Controls {
         let so_far = self.entries.partition_point(|entry| entry.moment.frame <= frame);
-        let held = self.entries[..so_far].iter().rev().find_map(|entry| match entry.action {
-            Action::Hold(buttons) => Some(buttons),
-            _ => None,
-        });
-        held.filter(|_| frame < self.frames.end).unwrap_or_default()
+        if frame < self.frames.end {
+            last_held(&self.entries[..so_far])
+        } else {
+            Controls::default()
+        }
     }
 
     /// Everything but the buttons.
@@ -107,10 +118,21 @@ impl Recording {
     }
 
     /// What to tell the user, if it is to be played on this console.
-    pub fn warning_for(&self, model: Model) -> Option<&'static str> {
-        self.model
-            .is_some_and(|recorded| recorded != model)
-            .then_some("this was recorded on another console, so the game may play differently")
+    pub fn warning_for(&self, model: Model, rom: &Rom) -> Option<String> {
+        if self.model.is_some_and(|recorded| recorded != model) {
+            return Some(
+                "this was recorded on another console, so the game may play differently".into(),
+            );
+        }
+        // A window records every key of the player's, whether or not the pad has such a button.
+        let lineup = model.lineup(rom);
+        let obstacle = |(player, hand): (usize, Hand)| {
+            let pointing = Hand { pointer: hand.pointer, ..Hand::default() };
+            (!hand.is_idle()).then(|| lineup.obstacle_to(player, pointing))?
+        };
+        let cause =
+            holds(&self.entries).flat_map(|it| it.0.into_iter().enumerate()).find_map(obstacle)?;
+        Some(format!("the game sees only part of this, as {cause}; add a `port1` or `port2` line"))
     }
 
     /// This recording, with all that `older` has before and after it.
@@ -203,6 +225,8 @@ impl Recording {
         if let Some((number, _)) = lines.next() {
             return Err((number, "this comes after `end`; move it before that line".into()));
         }
+        let in_one_form = recording.model.map(|model| model.with_devices(model.ports));
+        recording.model = in_one_form.transpose().map_err(|cause| (last.0, cause))?;
         let last_hold =
             recording.entries.iter().rfind(|entry| matches!(entry.action, Action::Hold(_)));
         let needed = last_hold.map_or(0, |entry| entry.moment.frame.saturating_add(1));
@@ -263,6 +287,11 @@ impl Recording {
         match words[..] {
             ["region", name] => self.model.get_or_insert(usual).region = named(&REGIONS, name)?,
             ["pad", name] => self.model.get_or_insert(usual).pad = named(&PADS, name)?,
+            [port @ ("port1" | "port2"), name] => {
+                let model = self.model.get_or_insert(usual);
+                model.ports[usize::from(port == "port2")] = Some(name.parse::<DeviceKind>()?);
+                usual.with_devices(model.ports)?;
+            }
             ["tmss"] => self.model.get_or_insert(usual).tmss = true,
             ["tolerant"] => self.model.get_or_insert(usual).tolerant = true,
             ["ram-seed", seed] => self.model.get_or_insert(usual).ram_seed = Some(number(seed)?),
@@ -277,6 +306,11 @@ impl Recording {
                         "this is earlier than the line before; put the lines in order".into()
                     );
                 }
+                if let ["hold", hands @ ..] = action
+                    && !hands.is_empty()
+                {
+                    return self.read_hold(moment, &hands.join(" "));
+                }
                 let actions = parse_actions(action, rom)?;
                 self.entries.extend(actions.into_iter().map(|action| Entry { moment, action }));
             }
@@ -289,6 +323,36 @@ impl Recording {
         }
         Ok(())
     }
+
+    /// A line is of the first two players, or of the one that it names. The others go on as they were.
+    fn read_hold(&mut self, moment: Moment, hands: &str) -> Result<(), String> {
+        let mut controls = last_held(&self.entries);
+        let (first, second) = hands.split_once('/').unwrap_or((hands, "none"));
+        if second.contains('/') || hands.contains('/') && hands.contains(':') {
+            return Err("this form is for players 1 and 2; give each other player a line, such as `60 hold p3:start`".into());
+        }
+        if hands.contains(':') {
+            let (player, hand) = Hand::of_player(hands)?;
+            controls.0[player] = hand;
+            self.entries
+                .pop_if(|last| last.moment == moment && matches!(last.action, Action::Hold(_)));
+        } else {
+            [controls.0[0], controls.0[1]] = [first.parse()?, second.parse()?];
+        }
+        self.entries.push(Entry { moment, action: Action::Hold(controls) });
+        Ok(())
+    }
+}
+
+/// What follows the frame in each of the lines that lead from one hold to the next.
+fn hold_lines(Controls(before): Controls, Controls(hands): Controls) -> Vec<String> {
+    let changed = (2..MOST_PLAYERS).filter(|&player| hands[player] != before[player]);
+    let mut lines: Vec<_> = changed.map(|it| format!("hold {}", hands[it].text_for(it))).collect();
+    if lines.is_empty() || hands[..2] != before[..2] {
+        let second = if hands[1].is_idle() { String::new() } else { format!(" / {}", hands[1]) };
+        lines.insert(0, format!("hold {}{second}", hands[0]));
+    }
+    lines
 }
 
 fn check_version(first_line: &str) -> Result<(), String> {
@@ -327,12 +391,6 @@ fn parse_action(words: &[&str]) -> Result<Action, String> {
         Ok(Patch::new(named(&SPACES, space)?, address, from_hex(bytes)?))
     };
     Ok(match *words {
-        ["hold", ref pads @ ..] if !pads.is_empty() => {
-            let pads = pads.join(" ");
-            let (first, second) = pads.split_once('/').unwrap_or((&pads, "none"));
-            let buttons = |text: &str| text.parse::<Buttons>().map_err(|error| error.to_string());
-            Action::Hold([buttons(first)?, buttons(second)?])
-        }
         ["reset"] => Action::Reset,
         ["set", space, address, bytes] => Action::Set(patch(space, address, bytes)?),
         ["freeze", space, address, bytes] => Action::Freeze(patch(space, address, bytes)?),
@@ -388,8 +446,11 @@ impl fmt::Display for Recording {
             let escape = |name: String, (plain, escape): &(&str, &str)| name.replace(plain, escape);
             writeln!(out, "patch {}", ESCAPES.iter().fold(name.clone(), escape))?;
         }
-        if let Some(Model { region, pad, tmss, tolerant, ram_seed }) = self.model {
+        if let Some(Model { region, pad, ports, tmss, tolerant, ram_seed }) = self.model {
             writeln!(out, "region {}\npad {}", name_of(&REGIONS, region), name_of(&PADS, pad))?;
+            for (number, device) in (1..).zip(ports) {
+                device.map_or(Ok(()), |device| writeln!(out, "port{number} {}", device.name()))?;
+            }
             let switches = [tmss.then(|| "tmss".into()), tolerant.then(|| "tolerant".into())];
             for line in switches
                 .into_iter()
@@ -406,12 +467,14 @@ impl fmt::Display for Recording {
         for bytes in self.battery.iter().flat_map(|all| all.chunks(BATTERY_BYTES_IN_A_LINE)) {
             writeln!(out, "battery {}", to_hex(bytes))?;
         }
+        let mut held = Controls::default();
         for Entry { moment, action } in &self.entries {
             let place =
                 |patch: &Patch| format!("{} 0x{:X}", name_of(&SPACES, patch.space), patch.address);
             let action = match action {
-                Action::Hold([first, Buttons::NONE]) => format!("hold {first}"),
-                Action::Hold([first, second]) => format!("hold {first} / {second}"),
+                Action::Hold(next) => {
+                    hold_lines(std::mem::replace(&mut held, *next), *next).join("\n")
+                }
                 Action::Reset => "reset".into(),
                 Action::SetRom(offset, bytes) => format!("set rom 0x{offset:X} {}", to_hex(bytes)),
                 Action::Cheat(code, true) => format!("cheat {code} on"),
@@ -430,10 +493,11 @@ impl fmt::Display for Recording {
                 }
                 Action::Thaw(patch) => format!("thaw {} {}", place(patch), to_hex(&patch.mask)),
             };
-            let action = action.trim_end();
-            match moment.is_between_frames() {
-                true => writeln!(out, "{} {action}", moment.frame)?,
-                false => writeln!(out, "{}@{} {action}", moment.frame, moment.clock.0)?,
+            for line in action.lines().map(str::trim_end) {
+                match moment.is_between_frames() {
+                    true => writeln!(out, "{} {line}", moment.frame)?,
+                    false => writeln!(out, "{}@{} {line}", moment.frame, moment.clock.0)?,
+                }
             }
         }
         writeln!(out, "end")

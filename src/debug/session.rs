@@ -1,16 +1,17 @@
 //! One run of a game: its present, the log that led there, and its history.
 
-use super::actions::{Action, Entry, Moment, Press};
+use super::actions::{Action, Entry, Moment};
 use super::battery::{self, Battery};
 use super::history::History;
 use super::outputs::Outputs;
 use super::player::{Attention, Outcome, Player, Watcher};
+use super::press::Press;
 use super::recording::Recording;
 use super::save_state::SaveState;
 use super::tracker::code_plan::CodePlan;
 use super::tracker::{Probes, Tracker};
 use crate::console::cartridge::{CheatCode, Rom};
-use crate::console::pads::Buttons;
+use crate::console::ports::Controls;
 use crate::console::{Console, Model};
 use crate::files::BatteryError;
 use std::path::{Path, PathBuf};
@@ -85,7 +86,7 @@ pub(crate) struct Session<P> {
     pub(super) head: Moment,
     presses: Vec<Press>,
     recording: Option<Recording>,
-    live_buttons: [Buttons; 2],
+    live_controls: Controls,
     draws_picture: bool,
     mixes_sound: bool,
     battery: Battery,
@@ -116,7 +117,7 @@ impl<P: Probes> Session<P> {
             head: Moment::default(),
             presses: start.presses,
             recording: start.recording,
-            live_buttons: Default::default(),
+            live_controls: Controls::default(),
             draws_picture: true,
             mixes_sound: true,
             battery,
@@ -185,8 +186,8 @@ impl<P: Probes> Session<P> {
     /// A warning for each press that the run so far has not come to.
     pub fn missed_presses(&self) -> Vec<String> {
         let run = self.origin.moment.frame..self.head.frame;
-        let pads = self.console().model().pad;
-        self.presses.iter().filter_map(|press| press.warning_for(&run, pads)).collect()
+        let lineup = self.console().lineup();
+        self.presses.iter().filter_map(|press| press.warning_for(&run, lineup)).collect()
     }
 
     pub fn head(&self) -> Moment {
@@ -208,9 +209,9 @@ impl<P: Probes> Session<P> {
     }
 
     /// They count from the next frame's start. In the past, a button that is down takes over.
-    pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
-        self.live_buttons = buttons;
-        if buttons != [Buttons::NONE; 2] && self.is_in_past() {
+    pub fn set_controls(&mut self, controls: Controls) {
+        self.live_controls = controls;
+        if controls.presses_a_button() && self.is_in_past() {
             self.take_over();
         }
     }
@@ -274,16 +275,15 @@ impl<P: Probes> Session<P> {
         outcome
     }
 
-    /// Logs what the pads, the presses and the recording hold for a frame that is about to start.
+    /// Logs what the players, the presses and the recording hold for a frame that is about to start.
     fn log_planned_actions(&mut self, frame: u64) {
         let pressed = Press::held_in(&self.presses, frame);
         let recorded = self.recording.as_ref().map(|recording| recording.held_in(frame));
-        let held = [0, 1]
-            .map(|pad| self.live_buttons[pad] | pressed[pad] | recorded.unwrap_or_default()[pad]);
+        let held = recorded.unwrap_or_default().joined(self.live_controls).joined(pressed);
         // A loaded state may hold buttons already, of which a recording would know nothing.
-        let is_first_hold = held != [Buttons::NONE; 2]
+        let is_first_hold = held != Controls::default()
             && !self.log.iter().any(|entry| matches!(entry.action, Action::Hold(_)));
-        if is_first_hold || held != self.console().hardware().ports.buttons() {
+        if is_first_hold || held != self.console().controls() {
             self.log.push(Entry { moment: Moment::start_of(frame), action: Action::Hold(held) });
         }
         if let Some(recording) = &self.recording {

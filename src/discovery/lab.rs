@@ -5,7 +5,7 @@ use super::observation::sightings::{ShownSprite, shown_sprites};
 use super::observation::{Frame, scroll_of};
 use super::ram::{Cell, Ram};
 use crate::console::cartridge::Rom;
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::console::{Console, Model, Space, State};
 
 /// What moves on the screen.

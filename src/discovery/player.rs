@@ -6,7 +6,7 @@ use super::observation::Observation;
 use super::proof::Certainty;
 use super::tables::Table;
 use super::tables::layout::Row;
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOMENTS: usize = 8;

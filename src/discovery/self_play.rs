@@ -5,7 +5,7 @@
 
 use super::lab::{Lab, Stage};
 use crate::console::Console;
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 
 const FRAMES_OF_A_TURN: u64 = 30;
 const FRAMES_OF_A_TAP: u64 = 4;

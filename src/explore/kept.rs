@@ -9,7 +9,7 @@ use super::outing::Plan;
 use super::search::Search;
 use super::subject::Subject;
 use super::trail::{Leg, Trail};
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::debug::actions::Pads;
 use crate::text_file;
 use anyhow::{Result, anyhow, bail, ensure};

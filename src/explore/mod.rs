@@ -23,7 +23,7 @@ pub(crate) use background::BackgroundSearch;
 pub(crate) use kept::KeptArchive;
 pub(crate) use results::{Folder, Summary};
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::debug::Start;
 use crate::debug::actions::Pads;
 use crate::engine::{Game, GameFiles};

@@ -107,7 +107,7 @@ impl Subject {
         let first = self.prefix.frames.end;
         let is_untouched = recording.entries.is_empty() && self.origin.start.state.is_none();
         let is_needless =
-            |action: &Action| is_untouched && *action == Action::Hold(Pads::default());
+            |action: &Action| is_untouched && *action == Action::Hold(Default::default());
         recording.entries.extend(holds_of(first, inputs).skip_while(|it| is_needless(&it.action)));
         recording.frames.end = first + inputs.len() as u64;
         // Without the ROM's checksum it also plays on the build that mends the bug.

@@ -37,7 +37,7 @@ pub(crate) use play::Play;
 pub(crate) use stop::Break;
 
 use crate::console::Console;
-use crate::console::pads::Buttons;
+use crate::console::ports::Controls;
 use crate::debug::actions::Action;
 use crate::debug::player::{Attention, Both, Outcome, Watcher};
 use crate::debug::{Moment, Start};
@@ -182,11 +182,11 @@ impl Inspector {
     }
 
     /// They count from the next frame's start. In the past, a button that is down takes over.
-    pub fn set_buttons(&mut self, buttons: [Buttons; 2]) {
-        if buttons != [Buttons::NONE; 2] {
+    pub fn set_controls(&mut self, controls: Controls) {
+        if controls.presses_a_button() {
             self.keep_future();
         }
-        self.play.session.set_buttons(buttons);
+        self.play.session.set_controls(controls);
         self.forget_lost_future();
     }
 

@@ -126,9 +126,10 @@ fn start_of(plan: &Plan, game: &Game, variant: Variant) -> Result<Start> {
         .map(SaveState::model)
         .or(recording.as_ref().and_then(|recording| recording.model));
     let model = variant.applied_to(stored.unwrap_or(Model::for_rom(&game.rom)));
+    let model = model.with_devices(plan.ports).map_err(anyhow::Error::msg)?;
     ensure!(
         state.is_none() || stored == Some(model),
-        "a save state brings its own console; remove region, pad, ram_seed, tmss and tolerant"
+        "a save state brings its own console; remove region, pad, port1, port2, ram_seed, tmss and tolerant"
     );
     let first = state.as_ref().map_or(0, SaveState::frame);
     ensure!(
@@ -166,9 +167,13 @@ impl Case<'_> {
             .iter()
             .copied()
             .chain(of_steps)
-            .filter_map(|it| it.warning_for(&run, model.pad));
+            .filter_map(|it| it.warning_for(&run, model.lineup(&self.game.rom)));
         let of_recording = self.plan.input.as_ref().and_then(|path| {
-            Some(format!("{}: {}", path.display(), recording.as_ref()?.warning_for(*model)?))
+            Some(format!(
+                "{}: {}",
+                path.display(),
+                recording.as_ref()?.warning_for(*model, &self.game.rom)?
+            ))
         });
         missed.chain(of_recording).collect()
     }
@@ -238,7 +243,7 @@ impl Case<'_> {
         for frame in frames.clone() {
             stop_if_asked().map_err(|cause| Interruption::Invalid(1, cause.to_string()))?;
             match script.advance(&mut inspector)? {
-                Ok(buttons) => inspector.set_buttons(buttons),
+                Ok(controls) => inspector.set_controls(controls),
                 Err(failure) => {
                     failures.push(failure);
                     break;

@@ -6,7 +6,7 @@ use super::judge::Failure;
 use super::plan::Plan;
 use crate::console::Model;
 use crate::console::cartridge::CheatCode;
-use crate::debug::actions::Press;
+use crate::debug::press::Press;
 use crate::debug::recording::Recording;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::inspector::{Break, Inspector};
@@ -101,10 +101,13 @@ fn last_fault(case: &Case, start: &Start, frame: u64) -> Result<String> {
 
 fn command_line(case: &Case, pressed: &[String], input: &Option<PathBuf>, frame: u64) -> String {
     let plan = case.plan;
-    let Model { region, pad, tmss, tolerant, ram_seed } = case.start.model;
+    let Model { region, pad, tmss, tolerant, ram_seed, .. } = case.start.model;
     let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let recorded = case.start.recording.as_ref().and_then(|recording| recording.model);
     let usual = recorded.unwrap_or(Model::for_rom(&case.game.rom));
+    let devices = case.start.model.devices();
+    let has_other_devices = Model { pad, ..usual }.devices() != devices;
+    let device = |port: usize| has_other_devices.then(|| devices[port].name().into());
     let valued = [
         ("--symbols", shown(&plan.game.symbols)),
         ("--profile", shown(&plan.game.profile)),
@@ -114,6 +117,8 @@ fn command_line(case: &Case, pressed: &[String], input: &Option<PathBuf>, frame:
         ("--sram-copy", shown(&plan.sram)),
         ("--region", (region != usual.region).then(|| region.name().into())),
         ("--pad", (pad != usual.pad).then(|| pad.button_count().to_string())),
+        ("--port1", device(0)),
+        ("--port2", device(1)),
         ("--ram-seed", ram_seed.map(|seed| seed.to_string())),
         ("--cheat", Some(CheatCode::joined(&case.start.cheats)).filter(|it| !it.is_empty())),
         ("--pause-at", Some(frame.to_string())),

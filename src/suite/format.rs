@@ -49,6 +49,8 @@ pub(super) struct TestFile {
     pub sram: Option<String>,
     pub region: Option<OneOrMany<Region>>,
     pub pad: Option<OneOrMany<u8>>,
+    pub port1: Option<Spanned<String>>,
+    pub port2: Option<Spanned<String>>,
     pub ram_seed: Option<OneOrMany<u64>>,
     pub tmss: Option<bool>,
     pub tolerant: Option<bool>,

@@ -4,9 +4,9 @@ use super::expectation::{Expectation, Kind};
 use super::format::{self, Cheats, OneOrMany, TestFile};
 use super::step::Step;
 use crate::console::Model;
-use crate::console::pads::PadKind;
+use crate::console::ports::{DeviceKind, PadKind};
 use crate::console::region::Region;
-use crate::debug::actions::Press;
+use crate::debug::press::Press;
 use crate::engine::GameFiles;
 use crate::files::PatchChoice;
 use crate::symbols::expression::Scalars;
@@ -30,6 +30,7 @@ pub(super) struct Plan {
     /// As they were written, with their line.
     pub cheats: (Vec<String>, usize),
     pub may_crash: bool,
+    pub ports: [Option<DeviceKind>; 2],
     pub variants: Vec<Variant>,
     pub steps: Vec<Step>,
     pub expectations: Vec<Expectation>,
@@ -50,6 +51,7 @@ impl Variant {
         Model {
             region: self.region.unwrap_or(model.region),
             pad: self.pad.unwrap_or(model.pad),
+            ports: model.ports,
             ram_seed: self.ram_seed.or(model.ram_seed),
             tmss: self.tmss.unwrap_or(model.tmss),
             tolerant: self.tolerant.unwrap_or(model.tolerant),
@@ -156,6 +158,10 @@ impl Plan {
             Some((line, Cheats::One(code))) => (vec![code], line),
             Some((line, Cheats::Many(codes))) => (codes, line),
         };
+        let device = |name: Option<toml::Spanned<String>>| {
+            name.map(|it| it.get_ref().parse().map_err(|cause| (line_of(it.span()), cause)))
+                .transpose()
+        };
         let steps = each_with_line(file.step, line_of, Step::of)?;
         Step::check_names(&steps)?;
         let expectation = |given, line| Expectation::of(given, line, &steps);
@@ -182,6 +188,7 @@ impl Plan {
             sram: beside(file.sram),
             cheats,
             may_crash: file.may_crash,
+            ports: [device(file.port1)?, device(file.port2)?],
             variants: variants(file.region, file.pad, file.ram_seed, file.tmss, file.tolerant)
                 .map_err(|cause| (1, cause))?,
             steps,

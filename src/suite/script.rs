@@ -2,7 +2,7 @@
 
 use super::judge::{Failure, Interruption, truth_of};
 use super::step::Step;
-use crate::debug::actions::Pads;
+use crate::console::ports::Controls;
 use crate::inspector::Inspector;
 use crate::symbols::expression::Expression;
 use std::collections::VecDeque;
@@ -85,9 +85,9 @@ impl<'a> Script<'a> {
     /// What has been pressed, as `--press` takes it.
     pub fn presses(&self) -> Vec<String> {
         let text_of = |(frames, step): &(Range<u64>, &Step)| {
-            let (pad, buttons) = step.press.filter(|_| !frames.is_empty())?;
+            let (player, hand) = step.press.filter(|_| !frames.is_empty())?;
             let Range { start, end } = frames;
-            Some(format!("{}{buttons}@{start}+{}", ["", "p2:"][pad], end - start))
+            Some(format!("{}@{start}+{}", hand.text_for(player), end - start))
         };
         self.held.iter().filter_map(text_of).collect()
     }
@@ -96,7 +96,7 @@ impl<'a> Script<'a> {
     pub fn advance(
         &mut self,
         inspector: &mut Inspector,
-    ) -> Result<Result<Pads, Failure>, Interruption> {
+    ) -> Result<Result<Controls, Failure>, Interruption> {
         let frame = inspector.play.moment().frame;
         while let Some(next) = self.left.front().filter(|_| frame >= self.stage_from) {
             let step = next.step;
@@ -129,12 +129,12 @@ impl<'a> Script<'a> {
                 Stage::Holding => self.finish_step(frame + u64::from(frame > self.stage_from)),
             }
         }
-        let mut pads = Pads::default();
+        let mut controls = Controls::default();
         let held = self.held.last().filter(|(frames, _)| frames.contains(&frame));
-        if let Some((pad, buttons)) = held.and_then(|(_, step)| step.press) {
-            pads[pad] = buttons;
+        if let Some((player, hand)) = held.and_then(|(_, step)| step.press) {
+            controls.0[player] = hand;
         }
-        Ok(Ok(pads))
+        Ok(Ok(controls))
     }
 
     fn delay(&mut self, step: &Step, frame: u64) {

@@ -1,8 +1,8 @@
 //! One `[[step]]` of a test, checked as far as that is possible without its ROM.
 
 use super::format::{self, Assignments};
-use crate::console::pads::Buttons;
-use crate::debug::actions::Press;
+use crate::console::ports::Hand;
+use crate::debug::press::Press;
 
 pub(super) struct Step {
     pub line: usize,
@@ -13,8 +13,8 @@ pub(super) struct Step {
     pub delay: u64,
     /// Each place, with its new value.
     pub assignments: Vec<(String, String)>,
-    /// The pad's number from 0, and its buttons.
-    pub press: Option<(usize, Buttons)>,
+    /// The player's number from 0, and what that player does.
+    pub press: Option<(usize, Hand)>,
     pub hold: u64,
     /// In place of `hold`.
     pub until: Option<String>,
@@ -49,7 +49,7 @@ fn assignment_of(text: &str) -> Result<(String, String), String> {
 impl Step {
     pub fn of(given: format::Step, line: usize) -> Result<Self, String> {
         check_keys(&given)?;
-        let press = given.press.map(|text| Buttons::of_pad(&text).map_err(|it| it.to_string()));
+        let press = given.press.map(|text| Hand::of_player(&text));
         let assignments = match given.set {
             None => Vec::new(),
             Some(Assignments::One(text)) => vec![text],

@@ -1,6 +1,7 @@
 //! The whole console, on small programs that the tests assemble and on our own ROMs.
 
 mod behaviours;
+mod light_guns;
 mod mode_4;
 mod musashi;
 mod pictures;

@@ -8,7 +8,7 @@ use megascope::internals::{Buttons, Console, Model, Region, Rom, Shortcuts, Spac
 use crate::program::*;
 use crate::random_programs::{random_bytes, random_port_writes, random_sprites};
 
-const EACH_OFF: [Shortcuts; 4] = [
+pub const EACH_OFF: [Shortcuts; 4] = [
     Shortcuts::NONE,
     Shortcuts { catch_up_late: false, ..Shortcuts::ALL },
     Shortcuts { batch_slots: false, ..Shortcuts::ALL },
@@ -27,7 +27,7 @@ fn all_that_a_game_reads(console: &Console) -> impl PartialEq {
     (console.now(), console.registers().clone(), console.work_ram().to_vec(), z80_ram)
 }
 
-fn assert_same(name: &str, rom: &Rom, model: Model, frames: u64, references: &[Shortcuts]) {
+pub fn assert_same(name: &str, rom: &Rom, model: Model, frames: u64, references: &[Shortcuts]) {
     let start = |shortcuts| {
         let mut console = Console::new(rom.clone(), model);
         console.set_shortcuts(shortcuts);

@@ -11,7 +11,7 @@ use crate::console::description::{
     Checked, Description, LATEST_TICK, LONGEST_LAG, Reader, list, named_values, optional,
 };
 use crate::console::m68k::Registers;
-use crate::console::pads::{PadKind, Ports};
+use crate::console::ports::{PadKind, Ports};
 use crate::console::region::Region;
 use crate::console::sound::Sound;
 use crate::console::vdp::{Vdp, status};
@@ -80,19 +80,25 @@ impl Model {
         Description::new()
             .with("region", self.region)
             .with("pad", self.pad)
+            .with("devices", list(self.ports.map(optional)))
             .with("tmss", self.tmss)
             .with("tolerant", self.tolerant)
             .with("ram_seed", optional(self.ram_seed))
     }
 
     fn from_description(from: &Reader) -> Checked<Self> {
-        Ok(Self {
+        let with_pads = Self {
             region: from.key("region").read()?,
             pad: from.key("pad").read()?,
+            ports: [None; 2],
             tmss: from.key("tmss").read()?,
             tolerant: from.key("tolerant").read()?,
             ram_seed: from.key("ram_seed").read()?,
-        })
+        };
+        let devices = from.key("devices");
+        with_pads
+            .with_devices(devices.or_else_use([None; 2], Reader::read)?)
+            .map_err(|_| devices.must("not have another device beside ea-4way"))
     }
 }
 

@@ -181,10 +181,7 @@ impl Board {
             Device::WorkRam => self.set_ram(address, width, value),
             Device::Vdp => self.write_vdp(address, word, drives_low),
             Device::Z80Side => self.write_z80_side(address, high),
-            Device::Ports if drives_low => {
-                self.run_z80_to(self.now());
-                self.hardware.ports.write(self.now(), address.get() | 1, low);
-            }
+            Device::Ports if drives_low => self.write_ports(address, low),
             Device::Z80BusRequest if drives_high => {
                 self.note(Event::Z80BusRequested(high & 1 != 0));
                 self.set_z80_controls(high & 1 != 0, self.hardware.z80.in_reset);

@@ -1,5 +1,6 @@
 //! The main board: everything that the 68000 is wired to.
 
+mod controller_ports;
 mod cpu_clock;
 mod description;
 mod fast_paths;
@@ -25,8 +26,8 @@ use super::cartridge::{Cartridge, Rom};
 use super::clock::MasterClock;
 use super::memory::Memory;
 use super::observer::Event;
-use super::pads::Ports;
 use super::polling::BusyCode;
+use super::ports::Ports;
 use super::sound::{Mixer, Sound};
 use super::vdp::{Screen, Vdp};
 use super::{Model, Shortcuts};
@@ -102,7 +103,7 @@ impl Board {
             vdp: Vdp::new(model.region),
             z80: z80_side::Z80Side::default(),
             sound: Sound::default(),
-            ports: Ports::new(model.region, model.pad, model.tmss),
+            ports: Ports::new(model),
             security_code: [0; 4],
             locked_up_at: None,
         };
@@ -128,6 +129,7 @@ impl Board {
             deadline: CpuClock::default(),
         };
         board.update_fast_paths();
+        board.aim_guns();
         board
     }
 
@@ -194,6 +196,7 @@ impl Board {
         self.run_z80_to(self.now().min(self.hardware.z80.next_settlement));
         self.catch_up_z80_and_sound();
         self.hardware.frame += 1;
+        self.finish_frame_for_devices();
     }
 
     pub fn set_journalling(&mut self, is_on: bool) {

@@ -13,7 +13,6 @@ use super::save_ram::SaveRam;
 use super::spi_eeprom::{BYTES_BEFORE_DATA, SPI_EEPROM_LENGTH, SpiEeprom};
 use super::{Cartridge, MAX_ROM_LENGTH, Mapper, Rom, SaveChip};
 use crate::console::description::{Checked, Description, Reader, list, named_values};
-use crate::console::pads::Buttons;
 
 /// Only the EverDrive switches the first 512 KiB, whose bank so has a key of its own.
 const SWITCHED_SLOTS: usize = 7;
@@ -162,9 +161,7 @@ impl JCart {
     }
 
     fn from_description(from: &Reader) -> Checked<Self> {
-        const ALL_BUTTONS: u16 = (1 << Buttons::NAMED.len()) - 1;
-        let bits = from.key("buttons").array(|held| held.within(0..=ALL_BUTTONS))?;
-        Ok(Self { th_high: from.key("th_high").read()?, buttons: bits.map(Buttons::from_bits) })
+        Ok(Self { th_high: from.key("th_high").read()?, buttons: from.key("buttons").read()? })
     }
 }
 

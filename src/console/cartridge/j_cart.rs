@@ -1,10 +1,10 @@
-//! Codemasters' J-Cart: two more pad sockets on the cartridge, for players 3 and 4.
+//! Codemasters' J-Cart: two more pad sockets on the cartridge, for players 3 and 4 beside two pads.
 //!
 //! Bit 0 of a write drives the TH line of both. A read gives the first socket's pins in bits 0 to 5,
 //! TH in bit 6, and the second's pins in bits 8 to 13. Micro Machines 2 needs bit 14 to be low.
 
 use super::CARTRIDGE_END;
-use crate::console::pads::{Buttons, three_button_pins};
+use crate::console::ports::{Buttons, three_button_pins};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 

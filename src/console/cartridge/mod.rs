@@ -32,7 +32,7 @@ pub(crate) use rom::MAX_ROM_LENGTH;
 pub use rom::Rom;
 pub use save_chip::{SaveDoubt, SaveFileFit};
 
-use super::pads::Buttons;
+use super::ports::Buttons;
 use alterations::Alterations;
 use eeprom_board::Strobe;
 use j_cart::{J_CART_ADDRESSES, JCart};

@@ -196,18 +196,23 @@ impl Vdp {
         if self.registers.counter_latched() && self.registers.mode_5() {
             return self.beam.latched_counter;
         }
+        let running = self.running_counter_at(moment);
+        // As on a Master System, mode 4 gives only the H count that was last latched.
+        match self.registers.mode_5() {
+            true => running,
+            false => running & 0xFF00 | self.beam.latched_counter & 0xFF,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn running_counter_at(&self, moment: MasterClock) -> u16 {
         let (line, tick) = self.beam.locate(moment);
         let mut vertical = self.beam.v_counter(line);
         if self.registers.interlaced() {
             vertical <<= u16::from(self.registers.double_resolution());
             vertical = vertical & !1 | vertical >> 8 & 1;
         }
-        // As on a Master System, mode 4 gives only the H count that was last latched.
-        let horizontal = match self.registers.mode_5() {
-            true => self.timing().h_counter(tick),
-            false => self.beam.latched_counter as u8,
-        };
-        u16::from_be_bytes([vertical as u8, horizontal])
+        u16::from_be_bytes([vertical as u8, self.timing().h_counter(tick)])
     }
 
     /// The vertical and horizontal blanking flags at such a moment, from the beam alone.

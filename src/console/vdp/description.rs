@@ -47,6 +47,10 @@ impl Vdp {
             .with("fifo", self.fifo.describe())
             .with("dma", self.dma.describe().with("bytes_since_power_on", self.dma_bytes))
             .with("interrupts", self.interrupts.describe())
+            .with(
+                "next_light_at",
+                optional(Some(self.next_light).filter(|&at| at != MasterClock::NEVER)),
+            )
             .with("sprites", self.sprites.describe())
     }
 
@@ -83,6 +87,10 @@ impl Vdp {
             dma_bytes: from.key("dma").key("bytes_since_power_on").within(0..=LATEST_TICK)?,
             registers,
             interrupts,
+            next_light: from
+                .key("next_light_at")
+                .or_else_use(None, |it| it.optional(|it| it.moment(now)))?
+                .unwrap_or(MasterClock::NEVER),
             sprites: Sprites::from_description(&from.key("sprites"), now)?,
         })
     }
@@ -277,6 +285,7 @@ impl Interrupts {
     fn describe(&self) -> Description {
         let pulse = &self.z80_pulse;
         Description::new()
+            .with("external", self.external.describe())
             .with("line", self.line.describe())
             .with("frame", self.frame.describe())
             .with("line_countdown", self.line_countdown)
@@ -286,6 +295,9 @@ impl Interrupts {
     fn from_description(from: &Reader, now: MasterClock) -> Checked<Self> {
         let pulse_start = from.key("z80_interrupt_at").optional(|it| it.moment(now))?;
         Ok(Self {
+            external: from
+                .key("external")
+                .or_else_use(Request::default(), |it| Request::from_description(it, now))?,
             line: Request::from_description(&from.key("line"), now)?,
             frame: Request::from_description(&from.key("frame"), now)?,
             line_countdown: from.key("line_countdown").read()?,

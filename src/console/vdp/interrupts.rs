@@ -1,4 +1,4 @@
-//! The line interrupt (level 4), the frame interrupt (level 6) and the Z80's interrupt.
+//! The external interrupt (level 2), the line's (level 4), the frame's (level 6) and the Z80's.
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -46,6 +46,7 @@ impl Request {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Interrupts {
+    pub(super) external: Request,
     pub(super) line: Request,
     pub(super) frame: Request,
     pub(super) line_countdown: u8,
@@ -60,6 +61,8 @@ impl Vdp {
             6
         } else if self.interrupts.line.is_seen(now) {
             4
+        } else if self.interrupts.external.is_seen(now) {
+            2
         } else {
             0
         }
@@ -68,8 +71,8 @@ impl Vdp {
     /// The VDP does not look at which level is acknowledged: it clears the one that it is
     /// requesting by then (jgenesis 254; Fatal Rewind needs it).
     pub fn acknowledge_interrupt(&mut self) {
-        let Interrupts { frame, line, .. } = &mut self.interrupts;
-        let mut requests = [frame, line].into_iter();
+        let Interrupts { frame, line, external, .. } = &mut self.interrupts;
+        let mut requests = [frame, line, external].into_iter();
         if let Some(request) = requests.find(|request| request.seen_from != MasterClock::NEVER) {
             request.pending = false;
             request.seen_from = MasterClock::NEVER;
@@ -84,7 +87,7 @@ impl Vdp {
     /// If nothing writes to the VDP, then until this moment the 68000's interrupt level does not
     /// rise above `mask`, vertical blanking neither starts nor ends, and no frame ends.
     pub fn next_event(&self, mask: u8) -> MasterClock {
-        let mut next = self.beam.next_landmark(self.height());
+        let mut next = self.beam.next_landmark(self.height()).min(self.next_light);
         if let Some(moment) = self.next_stage.frame_interrupt_due(self) {
             next = next.min(moment);
         }
@@ -96,6 +99,9 @@ impl Vdp {
             next = next.min(self.interrupts.line.seen_from);
             next = next.min(self.beam.line_start + lines * TICKS_PER_LINE);
         }
+        if mask < 2 {
+            next = next.min(self.interrupts.external.seen_from);
+        }
         next
     }
 
@@ -106,6 +112,17 @@ impl Vdp {
     pub(super) fn update_interrupt_pins(&mut self, now: MasterClock) {
         self.interrupts.line.update(self.registers.line_interrupt_enabled(), now);
         self.interrupts.frame.update(self.registers.frame_interrupt_enabled(), now);
+    }
+
+    /// Unlike the others, it is not remembered while it is disabled, as in Genesis Plus GX.
+    pub(super) fn raise_external_interrupt(&mut self, now: MasterClock) {
+        self.interrupts.external.pending = true;
+        self.update_external_interrupt(now);
+    }
+
+    pub(super) fn update_external_interrupt(&mut self, now: MasterClock) {
+        self.interrupts.external.pending &= self.registers.external_interrupt_enabled();
+        self.interrupts.external.update(true, now);
     }
 
     /// The countdown runs as each drawn line ends, the one before the picture included. As a

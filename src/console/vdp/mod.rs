@@ -7,6 +7,7 @@
 mod beam;
 mod description;
 mod dma;
+mod external;
 mod fifo;
 mod interrupts;
 mod memory;
@@ -47,6 +48,8 @@ pub(crate) struct Vdp {
     pub vsram: Memory<{ 2 * VSRAM_WORDS }>,
     /// Bytes that DMA of any kind has moved since power-on.
     pub dma_bytes: u64,
+    /// When a gun will next see the beam, and so may lower the HL pin.
+    pub next_light: MasterClock,
     /// Every access slot before this moment has been served.
     now: MasterClock,
     beam: beam::Beam,
@@ -75,6 +78,7 @@ impl Vdp {
             cram: Memory::default(),
             vsram: Memory::default(),
             dma_bytes: 0,
+            next_light: MasterClock::NEVER,
             now: MasterClock(0),
             beam: beam::Beam::new(region),
             next_stage: stages::NextStage::default(),

@@ -107,6 +107,7 @@ impl Vdp {
         self.beam.plan_jump(self.registers.blanking_line());
         // The write takes effect in the next slot.
         self.update_interrupt_pins(self.now + self.slot_ticks(1));
+        self.update_external_interrupt(self.now + self.slot_ticks(1));
         screen.registers_written(self);
     }
 

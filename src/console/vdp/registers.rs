@@ -122,6 +122,10 @@ impl VdpRegisters {
         self.values[LINE_INTERRUPT_INTERVAL]
     }
 
+    pub fn external_interrupt_enabled(&self) -> bool {
+        self.bit(11, 3)
+    }
+
     pub fn scrolls_by_column(&self) -> bool {
         self.bit(11, 2)
     }

@@ -15,7 +15,7 @@ use super::WriteLast;
 use super::file_watch::FileWatch;
 use super::notices::Notices;
 use crate::console::Console;
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::debug::Moment;
 use crate::debug::tracker::record::Note;
 use crate::files::PatchChoice;
@@ -266,7 +266,7 @@ impl RunningGame {
 
     fn run(&mut self, buttons: [Buttons; 2], notices: &mut Notices, run: impl FnOnce(&mut Self)) {
         let was_in_past = self.inspector.play.is_in_past();
-        self.inspector.set_buttons(buttons);
+        self.inspector.set_controls(buttons.into());
         self.keep_dropped_future();
         let is_live = !self.inspector.play.is_in_past();
         self.history += u64::from(was_in_past && is_live);

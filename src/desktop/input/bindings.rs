@@ -4,7 +4,7 @@ use super::action::Action;
 use super::chord::Chord;
 use super::game_pads::control::Control;
 use super::game_pads::model::Model;
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -5,7 +5,7 @@ pub(super) mod bindings;
 pub(super) mod chord;
 pub(super) mod game_pads;
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use action::Action;
 use bindings::{Bindings, Target};
 use chord::Chord;

@@ -32,7 +32,7 @@ pub(super) struct Frame {
     pub screen: [i32; 2],
     /// For each axis, how far each plane is moved to the right or down, at the picture's middle.
     pub scroll: [[i16; 2]; 2],
-    pub buttons: [crate::console::pads::Buttons; 2],
+    pub buttons: [crate::console::ports::Buttons; 2],
     /// Only some frames keep the console's, for experiments to start from.
     pub state: Option<Box<State>>,
     /// In those frames, the actors that the game's symbols or its profile already give.

@@ -1,7 +1,7 @@
 //! Where the next outing starts: first a front, and then a cell of it that few outings have seen.
 
 use super::{Archive, Cell, Front, FrontId, HEADINGS, Odds, Situation};
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::explore::learning::{Place, Senses};
 use fastrand::Rng;
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 //! front has, and points them outwards.
 
 use super::{Archive, Cell, FrontId};
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::explore::learning::Place;
 
 /// Each with its step on the grid.

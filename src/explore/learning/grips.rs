@@ -1,7 +1,7 @@
 //! Which of A, B and C help in each direction. A platformer climbs only with its jump, and a lander
 //! sinks only without its thrust.
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::explore::archive::Map;
 use fastrand::Rng;
 

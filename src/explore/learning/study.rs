@@ -1,6 +1,6 @@
 //! Has discovery find the player, in a game whose profile has none.
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::discovery::{self, Progress, SelfPlay};
 use crate::engine::profile::Profile;
 use crate::explore::archive::Situation;

@@ -1,6 +1,6 @@
 //! Random input that is like a person's: directions are held, and buttons are tapped or held.
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::debug::actions::Pads;
 use fastrand::Rng;
 use std::ops::Range;

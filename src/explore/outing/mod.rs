@@ -24,7 +24,7 @@ use super::learning::{
 use super::subject::Subject;
 use super::trail::Trail;
 use crate::console::address::Address;
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::debug::actions::Pads;
 use crate::debug::check::Rule;
 use crate::debug::code_set::InstructionSet;

@@ -4,7 +4,7 @@
 //! elsewhere, so a *careful* try ends as soon as the player has left the old track. That makes a
 //! failure cheap, and leaves the budget for the successes, which must run to the end.
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::debug::actions::Pads;
 use crate::debug::trial::Packed;
 use crate::explore::archive::Map;

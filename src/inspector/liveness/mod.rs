@@ -11,7 +11,7 @@ mod stretch;
 pub(crate) use dead_end::{DeadEnd, DeadEndKind};
 pub(crate) use scenery::Scenery;
 
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::console::{Console, State};
 use crate::debug::actions::Pads;
 

@@ -117,7 +117,7 @@ fn edits_freezes_and_resets_are_replayed_from_history_and_from_a_recording() {
 fn a_button_in_the_past_replaces_the_future() {
     let mut inspector = after(80, demo(&[]));
     inspector.travel().seek_frame(44);
-    inspector.set_buttons(["left".parse().unwrap(), Default::default()]);
+    inspector.set_controls(["left".parse().unwrap(), Default::default()].into());
     assert_eq!((inspector.play.frames(), inspector.reports.summaries().len()), (0..45, 45));
     inspector = after(30, inspector);
     inspector.travel().seek_frame(70);

@@ -6,7 +6,7 @@ use crate::console::cartridge::games::{BOARDS, Signs};
 use crate::console::cartridge::mapper::RESETS_COUNTED;
 use crate::console::cartridge::{Cartridge, Mapper, Rom};
 use crate::console::description::{Description, Reader};
-use crate::console::pads::{Buttons, PadKind};
+use crate::console::ports::{Buttons, PadKind};
 use crate::console::region::Region;
 
 const MIB: usize = 1 << 20;

@@ -9,7 +9,9 @@ use crate::debug::tracker::record::{Note, NoteKind, Span};
 use std::collections::BTreeSet;
 
 /// Where one shape stands in several places, the list has it once: as the second of a pair.
-const SAME_SHAPES: [(&str, &str); 8] = [
+const SAME_SHAPES: [(&str, &str); 10] = [
+    ("machine.io.devices[].pads[].", "machine.io.pads[]."),
+    ("machine.vdp.interrupts.external.", "machine.vdp.interrupts.line."),
     ("debugger.this_frame.", "debugger.last_frame."),
     ("debugger.stack.parked_calls[].", "debugger.stack.calls[]."),
     ("debugger.stack.calls[].callee.", "debugger.last_frame.spans[].callee."),
@@ -78,6 +80,37 @@ fn states_of_rare_boards() -> [SaveState; 5] {
     })
 }
 
+fn rom_for_devices() -> Rom {
+    let mut program = Program::with_display();
+    program.register(11, 8).write_byte(0xA1_0009, 0xE0).write_byte(0xA1_000B, 0xB0);
+    program.hang().rom()
+}
+
+/// Each device but the plain pad, in the midst of a frame, with players at work.
+fn states_with_devices() -> [SaveState; 3] {
+    use crate::console::ports::DeviceKind::{FourWayPlay, Justifier, Menacer, Mouse, TeamPlayer};
+    let rom = rom_for_devices();
+    [[TeamPlayer, Menacer], [Mouse, Justifier], [FourWayPlay; 2]].map(|devices| {
+        let model = usual_start(&rom).model.with_devices(devices.map(Some)).unwrap();
+        let presses = ["mode+move=3,-4@0", "p2:aim=9,9@0", "p3:aim=off@0", "p5:a@0"];
+        let presses = presses.map(|press| press.parse().unwrap()).into();
+        let mut play = begin(&rom, Start { presses, ..Start::new(model) });
+        play.run_frames(2);
+        play.run_ticks(100 * TICKS_PER_LINE);
+        play.save_state()
+    })
+}
+
+#[test]
+fn every_device_comes_back_as_it_was() {
+    let rom = rom_for_devices();
+    for state in states_with_devices() {
+        let loaded = load(&rom, &state.to_bytes()).console().state();
+        assert_eq!(loaded.hardware.ports, state.snapshot.console.hardware.ports);
+        assert_eq!(loaded.hardware.vdp, state.snapshot.console.hardware.vdp);
+    }
+}
+
 #[test]
 fn the_keys_are_those_of_the_list() {
     let mut keys = BTreeSet::new();
@@ -94,6 +127,7 @@ fn the_keys_are_those_of_the_list() {
     }
     add_keys(&state_with_posted_writes(), &mut keys);
     add_keys(&state_with_alterations(), &mut keys);
+    states_with_devices().iter().for_each(|state| add_keys(state, &mut keys));
     states_of_rare_boards().iter().for_each(|state| add_keys(state, &mut keys));
 
     let list = String::from_utf8(fixture_file("keys.txt")).unwrap();

@@ -5,7 +5,7 @@ mod device;
 pub(in crate::desktop) mod model;
 
 use super::bindings::{Bindings, PadButton};
-use crate::console::pads::Buttons;
+use crate::console::ports::Buttons;
 use crate::desktop::notices::Notices;
 use control::Control;
 use device::Device;

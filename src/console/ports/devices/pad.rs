@@ -1,7 +1,17 @@
 //! A pad: a multiplexer that shows its buttons on six pins, chosen by the console's TH line.
+//!
+//! ```text
+//! TH  rises so far  TR     TL  D3     D2    D1    D0
+//! 1                 C      B   Right  Left  Down  Up      a held button is low
+//! 0                 Start  A   0      0     Down  Up
+//! 0   2             Start  A   0      0     0     0       these three only with six buttons
+//! 1   3             C      B   Mode   X     Y     Z
+//! 0   3             Start  A   1      1     1     1
+//! ```
 
-use super::Buttons;
 use crate::console::clock::MasterClock;
+use crate::console::ports::Buttons;
+use crate::console::ports::pins::{Pins, TH};
 use serde::{Deserialize, Serialize};
 
 /// About 1.5 ms after TH last rose, the six-button pad starts its sequence again.
@@ -18,16 +28,8 @@ pub enum PadKind {
     SixButton,
 }
 
-/// What the console does with the TH line.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Select {
-    Low,
-    High,
-    Released,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Pad {
+pub(in crate::console::ports) struct Pad {
     pub(super) kind: PadKind,
     pub(super) buttons: Buttons,
     pub(super) select_high: bool,
@@ -35,6 +37,8 @@ pub(super) struct Pad {
     pub(super) rises_at: Option<MasterClock>,
     pub(super) rising_edges: u8,
     pub(super) last_rise: MasterClock,
+    /// It then acts as a three-button pad, for the games that misread six.
+    pub(super) mode_held_at_power_on: bool,
 }
 
 impl PadKind {
@@ -55,17 +59,31 @@ impl Pad {
             rises_at: None,
             rising_edges: 0,
             last_rise: MasterClock(0),
+            mode_held_at_power_on: false,
         }
     }
 
-    pub(super) fn select(&mut self, now: MasterClock, select: Select) {
+    pub(super) fn has_six_buttons(&self) -> bool {
+        self.kind == PadKind::SixButton && !self.mode_held_at_power_on
+    }
+
+    pub(super) fn hold(&mut self, buttons: Buttons, is_power_on: bool) {
+        self.buttons = buttons;
+        self.mode_held_at_power_on |= is_power_on && buttons.contains(Buttons::MODE);
+    }
+
+    pub(super) fn write(&mut self, now: MasterClock, pins: Pins) {
         self.catch_up(now);
-        match select {
-            Select::Low => (self.select_high, self.rises_at) = (false, None),
+        match (pins.is_high(TH), pins.is_driven_high(TH)) {
+            (false, _) => (self.select_high, self.rises_at) = (false, None),
             _ if self.select_high => {}
-            Select::High => self.rise(now),
-            Select::Released => self.rises_at = self.rises_at.or(Some(now + PULL_UP_DELAY)),
+            (true, true) => self.rise(now),
+            (true, false) => self.rises_at = self.rises_at.or(Some(now + PULL_UP_DELAY)),
         }
+    }
+
+    pub(super) fn read(&self, now: MasterClock) -> u8 {
+        TH | self.pins(now)
     }
 
     fn catch_up(&mut self, now: MasterClock) {
@@ -82,12 +100,12 @@ impl Pad {
     }
 
     fn edges_remembered(&self, now: MasterClock) -> u8 {
-        let counting = self.kind == PadKind::SixButton && now - self.last_rise < SEQUENCE_TIMEOUT;
+        let counting = self.has_six_buttons() && now - self.last_rise < SEQUENCE_TIMEOUT;
         if counting { self.rising_edges } else { 0 }
     }
 
     /// The levels of pins 0 to 5. A held button pulls its pin low.
-    pub(super) fn pins(mut self, now: MasterClock) -> u8 {
+    fn pins(mut self, now: MasterClock) -> u8 {
         self.catch_up(now);
         let [mode_xyz, held] = self.buttons.bits().to_be_bytes();
         let start_a = held >> 2 & 0x30;

@@ -1,4 +1,4 @@
-//! The buttons held on one pad.
+//! The buttons held on one pad. A mouse and a gun have some of the same names.
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -24,6 +24,7 @@ impl Buttons {
     pub const Y: Self = Self(1 << 9);
     pub const X: Self = Self(1 << 10);
     pub const MODE: Self = Self(1 << 11);
+    pub const ALL: Self = Self((1 << Self::NAMED.len()) - 1);
 
     pub const NAMED: [(&str, Self); 12] = [
         ("up", Self::UP),
@@ -40,12 +41,9 @@ impl Buttons {
         ("mode", Self::MODE),
     ];
 
-    /// Reads `[p2:]BUTTONS`, and also returns the pad's number from 0.
-    pub(crate) fn of_pad(text: &str) -> Result<(usize, Self), UnknownButton> {
-        let text = text.trim().to_lowercase();
-        let second = text.strip_prefix("p2:").map(|names| (1, names));
-        let (pad, names) = second.unwrap_or((0, text.trim_start_matches("p1:")));
-        Ok((pad, names.parse()?))
+    /// A bit for each of these buttons that is held, the first lowest.
+    pub(super) fn on_lines<const N: usize>(self, buttons: [Self; N]) -> u8 {
+        buttons.iter().rfold(0, |lines, &button| lines << 1 | u8::from(self.contains(button)))
     }
 
     pub fn contains(self, other: Self) -> bool {
