@@ -11,6 +11,7 @@ pub(crate) mod disassembly;
 pub(crate) mod excerpt;
 mod fork;
 mod history;
+pub(crate) mod input_edit;
 mod kdebug;
 pub(crate) mod lineage;
 pub(crate) mod outputs;

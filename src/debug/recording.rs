@@ -100,7 +100,7 @@ fn last_held(entries: &[Entry]) -> Controls {
 }
 
 impl Recording {
-    pub(super) fn held_in(&self, frame: u64) -> Controls {
+    pub fn held_in(&self, frame: u64) -> Controls {
         let so_far = self.entries.partition_point(|entry| entry.moment.frame <= frame);
         if frame < self.frames.end {
             last_held(&self.entries[..so_far])
@@ -110,7 +110,7 @@ impl Recording {
     }
 
     /// Everything but the buttons.
-    pub(super) fn edits_in(&self, frame: u64) -> impl Iterator<Item = &Entry> {
+    pub fn edits_in(&self, frame: u64) -> impl Iterator<Item = &Entry> {
         let first = self.entries.partition_point(|entry| entry.moment.frame < frame);
         let in_frame =
             self.entries[first..].iter().take_while(move |entry| entry.moment.frame == frame);

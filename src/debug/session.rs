@@ -85,7 +85,9 @@ pub(crate) struct Session<P> {
     /// The furthest that the game has run. Before it, running replays the log.
     pub(super) head: Moment,
     presses: Vec<Press>,
-    recording: Option<Recording>,
+    pub(super) recording: Option<Recording>,
+    /// Input that was edited. For as far as it goes, it alone is played.
+    pub(super) edited: Option<Arc<Recording>>,
     live_controls: Controls,
     draws_picture: bool,
     mixes_sound: bool,
@@ -117,6 +119,7 @@ impl<P: Probes> Session<P> {
             head: Moment::default(),
             presses: start.presses,
             recording: start.recording,
+            edited: None,
             live_controls: Controls::default(),
             draws_picture: true,
             mixes_sound: true,
@@ -211,7 +214,7 @@ impl<P: Probes> Session<P> {
     /// They count from the next frame's start. In the past, a button that is down takes over.
     pub fn set_controls(&mut self, controls: Controls) {
         self.live_controls = controls;
-        if controls.presses_a_button() && self.is_in_past() {
+        if controls.presses_a_button() && self.has_future() {
             self.take_over();
         }
     }
@@ -220,6 +223,7 @@ impl<P: Probes> Session<P> {
     pub fn take_over(&mut self) {
         self.head = self.moment();
         self.log.truncate(self.player.done);
+        self.edited = None;
         if let Some(history) = &mut self.history {
             history.forget_after(self.head.frame, &mut self.player.tracker.written);
         }
@@ -279,20 +283,28 @@ impl<P: Probes> Session<P> {
     fn log_planned_actions(&mut self, frame: u64) {
         let pressed = Press::held_in(&self.presses, frame);
         let recorded = self.recording.as_ref().map(|recording| recording.held_in(frame));
-        let held = recorded.unwrap_or_default().joined(self.live_controls).joined(pressed);
+        let played = recorded.unwrap_or_default().joined(self.live_controls).joined(pressed);
+        let held = self.edited_future().map_or(played, |input| input.held_in(frame));
+        let edits = self.planned_edits(frame);
         // A loaded state may hold buttons already, of which a recording would know nothing.
         let is_first_hold = held != Controls::default()
             && !self.log.iter().any(|entry| matches!(entry.action, Action::Hold(_)));
         if is_first_hold || held != self.console().controls() {
             self.log.push(Entry { moment: Moment::start_of(frame), action: Action::Hold(held) });
         }
-        if let Some(recording) = &self.recording {
-            // A state that was saved just after an edit holds that edit already.
-            let earlier = self.origin.earlier_inputs();
-            let mut done = earlier.into_iter().flat_map(|inputs| inputs.edits_in(frame));
-            let to_do = recording.edits_in(frame).skip_while(|&edit| done.next() == Some(edit));
-            self.log.extend(to_do.cloned());
-        }
+        self.log.extend(edits);
+    }
+
+    /// All but the buttons, of a recording or of edited input, that has yet to be done in a frame.
+    fn planned_edits(&self, frame: u64) -> Vec<Entry> {
+        let Some(input) = self.edited_future().or(self.recording.as_ref()) else {
+            return Vec::new();
+        };
+        // A state that was saved just after an edit holds that edit already.
+        let earlier = self.origin.earlier_inputs().into_iter().flat_map(|it| it.edits_in(frame));
+        let logged = &self.log[self.log.partition_point(|entry| entry.moment.frame < frame)..];
+        let mut done = earlier.chain(logged.iter().filter(|_| self.edited_future().is_some()));
+        input.edits_in(frame).skip_while(|&edit| done.next() == Some(edit)).cloned().collect()
     }
 
     /// Goes to a moment, or as near to it as the history reaches, in silence.
@@ -350,6 +362,7 @@ impl<P: Probes> Session<P> {
     /// The log and the history start afresh from the state, which must be of this ROM.
     pub fn load_state(&mut self, state: SaveState) {
         self.log.clear();
+        self.edited = None;
         self.player.restore(state.snapshot.clone(), &[]);
         self.player.tracker.written.clear();
         self.head = self.moment();
@@ -366,9 +379,12 @@ impl<P: Probes> Session<P> {
     }
 
     /// Everything that was done up to the head: from power-on, unless the play began at a state that
-    /// lacks its inputs.
+    /// lacks its inputs. Edited input that has yet to run follows.
     pub fn recording(&self) -> Recording {
-        self.recording_of(&self.log, self.head)
+        let mut so_far = self.recording_of(&self.log, self.head);
+        let Some(edited) = self.edited_future() else { return so_far };
+        so_far.entries.retain(|entry| entry.moment.frame < so_far.frames.end);
+        so_far.spliced_into(edited)
     }
 
     /// `log` is the part of the log that leads to `end`.

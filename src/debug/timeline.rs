@@ -2,15 +2,20 @@
 
 use super::actions::{Entry, Moment};
 use super::history::History;
+use super::recording::Recording;
 use super::save_state::SaveState;
 use super::session::{Origin, Session};
 use super::tracker::Probes;
 use super::written::Written;
 use crate::console::clock::MasterClock;
+use std::sync::Arc;
 
 pub(crate) struct Timeline {
     origin: Origin,
     log: Vec<Entry>,
+    edited: Option<Arc<Recording>>,
+    /// What was being played.
+    recording: Option<Recording>,
     history: History,
     written: Written,
     present: Moment,
@@ -24,9 +29,10 @@ impl Timeline {
         self.history.bytes()
     }
 
-    /// How many frames lie between its present and its head.
+    /// How many frames lie between its present and the end of its input.
     pub fn future_frames(&self) -> u64 {
-        self.head.frame - self.present.frame
+        self.edited.as_ref().map_or(0, |input| input.frames.end).max(self.head.frame)
+            - self.present.frame
     }
 }
 
@@ -37,6 +43,8 @@ impl<P: Probes> Session<P> {
             history: self.history.clone()?,
             origin: self.origin.clone(),
             log: self.log.clone(),
+            edited: self.edited.clone(),
+            recording: self.recording_under_way().cloned(),
             written: self.player.tracker.written.clone(),
             present: self.moment(),
             done: self.player.done,
@@ -45,9 +53,16 @@ impl<P: Probes> Session<P> {
     }
 
     pub fn return_to(&mut self, timeline: Timeline) {
-        let Timeline { origin, log, history, written, present, done, head } = timeline;
+        let Timeline { origin, log, edited, recording, history, written, present, done, head } =
+            timeline;
         self.origin = origin;
         self.log = log;
+        self.edited = edited;
+        if recording.is_some() {
+            self.recording = recording;
+        } else if head.frame < self.recording.as_ref().map_or(0, |played| played.frames.end) {
+            self.stop_playback();
+        }
         self.history = Some(history);
         self.head = head;
         self.player.tracker.written = written;

@@ -22,6 +22,9 @@ impl App {
             Action::Slots => self.toggle_dialog(Dialog::Slots(Default::default())),
             Action::Controls => self.toggle_dialog(Dialog::Controls(Default::default())),
             Action::Cheats => self.toggle_dialog(Dialog::Cheats(Default::default())),
+            Action::Record => self.toggle_recording(),
+            Action::InputDisplay => self.settings.input_display ^= true,
+            Action::InputEditor => self.open_input_editor(),
             Action::Open => self.file_dialog.choose_rom(self.game.path()),
             Action::Reload => self.reload(),
             Action::Quit => self.has_quit = true,
@@ -91,8 +94,8 @@ impl App {
     }
 
     fn step_forward(&mut self, motion: Motion) {
-        let buttons = self.input.take_buttons(&self.settings.controls);
-        self.game.step_forward(motion, buttons, &mut self.notices);
+        let controls = self.input.take_controls(&self.settings, &self.game.inspector().play);
+        self.game.step_forward(motion, controls, &mut self.notices);
     }
 
     fn set_volume(&mut self, percent: u8) {
@@ -126,6 +129,7 @@ impl App {
     pub(super) fn use_file(&mut self, purpose: Purpose, path: PathBuf) {
         let saved = match purpose {
             Purpose::Rom => return self.open(&path),
+            Purpose::Recording => return self.play_recording(&path),
             Purpose::Patch => return self.change_patch(PatchChoice::File(path)),
             Purpose::ExportedPatch => self.game.inspector().play.export_patch(&path).map(|()| path),
             Purpose::Test(_)
@@ -157,10 +161,13 @@ impl App {
         }
     }
 
-    /// A patch is applied to the game that is open.
+    /// A patch or a recording is for the game that is open.
     pub(super) fn open(&mut self, path: &Path) {
         if PatchFormat::of_name(path).is_some() {
             return self.change_patch(PatchChoice::File(path.into()));
+        }
+        if FileKind::Recording.is_at(path) {
+            return self.play_recording(path);
         }
         let opened = self.game.open(path, &self.model, &mut self.notices);
         if self.notices.report(opened).is_some() {

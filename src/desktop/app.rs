@@ -129,6 +129,9 @@ impl App {
             self.input.typed.push(key);
             return false;
         }
+        if key == KeyCode::Escape && self.input.pointer.let_go() {
+            return true;
+        }
         if key == KeyCode::Escape && self.dialog.take().is_none() && !egui.any_popup_open() {
             self.settings.full_screen = false;
         }
@@ -204,8 +207,8 @@ impl App {
             if left == 0 && self.shows_overlay {
                 self.overlay.note_values(self.game.inspector());
             }
-            self.game
-                .play_frame(self.input.take_buttons(&self.settings.controls), &mut self.notices);
+            let controls = self.input.take_controls(&self.settings, &self.game.inspector().play);
+            self.game.play_frame(controls, &mut self.notices);
             self.frames_left = self.frames_left.map(|left| left - 1);
             self.has_quit = self.frames_left == Some(0);
             if self.has_quit || self.game.is_paused || is_fast && started.elapsed() > LONGEST_HURRY
@@ -256,6 +259,7 @@ impl App {
         } else {
             self.screen.show(ui, self.game.console(), &self.settings);
         }
+        self.show_input(ui);
         if let Some(pace) = self.unusual_pace() {
             self.screen.show_pace(ui, pace);
         }

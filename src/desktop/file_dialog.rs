@@ -18,6 +18,7 @@ pub(super) struct FileDialog {
 pub(super) enum Purpose {
     Rom,
     Patch,
+    Recording,
     ExportedPatch,
     Contents(Vec<u8>),
     /// With the watches that it is to check.
@@ -45,6 +46,14 @@ impl FileDialog {
             .add_filter("IPS and BPS patches", &["ips", "bps", "IPS", "BPS"])
             .add_filter("All files", &["*"]);
         self.ask(Purpose::Patch, move || dialog.pick_file());
+    }
+
+    pub fn choose_recording(&mut self, beside: Option<&Path>) {
+        let dialog = rfd::FileDialog::new()
+            .set_directory(beside.and_then(Path::parent).unwrap_or(Path::new(".")))
+            .add_filter("Recordings", &["txt"])
+            .add_filter("All files", &["*"]);
+        self.ask(Purpose::Recording, move || dialog.pick_file());
     }
 
     /// A patch with the ROM's own name would be applied from then on.
@@ -81,7 +90,7 @@ impl FileDialog {
             Answer::Cancelled => {}
             Answer::NoDialog => notices.error(
                 "this desktop has no file dialog; install xdg-desktop-portal or zenity. \
-                 A ROM or a patch can also be dropped on the window",
+                 A ROM, a patch or a recording can also be dropped on the window",
             ),
         }
         None

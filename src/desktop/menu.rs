@@ -23,6 +23,7 @@ impl App {
             egui::MenuBar::new().ui(ui, |ui| {
                 ui.menu_button("File", |ui| self.file_menu(ui));
                 ui.menu_button("Play", |ui| self.play_menu(ui));
+                ui.menu_button("Input", |ui| self.input_menu(ui));
                 ui.menu_button("View", |ui| self.view_menu(ui));
                 ui.menu_button("Panels", |ui| {
                     self.items(ui, &[Action::Overlay]);
@@ -30,6 +31,7 @@ impl App {
                 });
                 ui.menu_button("Help", |ui| self.items(ui, &[Action::Help]));
                 self.show_alterations(ui);
+                self.show_recording_sign(ui);
                 if !self.shows_overlay {
                     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                         ui.weak(format!("{} looks inside the game", self.key_of(Action::Overlay)));
@@ -65,7 +67,7 @@ impl App {
         self.settings.controls.key(Target::Hotkey(action)).to_string()
     }
 
-    fn items(&mut self, ui: &mut Ui, actions: &[Action]) {
+    pub(super) fn items(&mut self, ui: &mut Ui, actions: &[Action]) {
         for &action in actions {
             if ui.add(Button::new(action.label()).shortcut_text(self.key_of(action))).clicked() {
                 self.perform(action);

@@ -12,6 +12,8 @@ mod file_watch;
 mod game;
 mod graphics;
 mod input;
+mod input_display;
+mod input_menu;
 mod menu;
 mod notices;
 mod overlay;

@@ -17,11 +17,13 @@ pub(super) struct Screen {
     pub zoom: [usize; 2],
     /// What it was last given: the picture and the black around it.
     pub space: Rect,
+    /// From the game's coordinates to the window's, as it was last shown.
+    pub to_window: RectTransform,
 }
 
 impl Default for Screen {
     fn default() -> Self {
-        Self { zoom: [1, 1], space: Rect::ZERO }
+        Self { zoom: [1, 1], space: Rect::ZERO, to_window: RectTransform::identity(Rect::ZERO) }
     }
 }
 
@@ -58,7 +60,9 @@ impl Screen {
             );
         }
         let [left, top] = picture.origin().map(|offset| -(offset as f32));
-        (response, RectTransform::from_to(Rect::from_min_size(Pos2::new(left, top), pixels), rect))
+        self.to_window =
+            RectTransform::from_to(Rect::from_min_size(Pos2::new(left, top), pixels), rect);
+        (response, self.to_window)
     }
 
     /// Says in the picture's corner that time does not pass as usual.

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 const SIZE_FOR_PLAY: LogicalSize<f64> = LogicalSize::new(880.0, 696.0);
 const SIZE_WITH_OVERLAY: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
@@ -52,6 +52,7 @@ struct OpenWindow {
     is_occluded: bool,
     title: String,
     is_full_screen: bool,
+    holds_pointer: bool,
     has_grown_for_overlay: bool,
 }
 
@@ -83,6 +84,11 @@ impl ApplicationHandler for Handler<'_> {
             WindowEvent::Occluded(hidden) => open.is_occluded = *hidden,
             WindowEvent::ModifiersChanged(modifiers) => open.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.app.input.release_all(),
+            WindowEvent::MouseInput { state, button, .. }
+                if self.app.input.pointer.take_button(*button, state.is_pressed()) =>
+            {
+                return;
+            }
             WindowEvent::MouseInput { .. } | WindowEvent::Touch(_) => {
                 open.unsettled_passes = PASSES_TO_SETTLE;
             }
@@ -101,6 +107,12 @@ impl ApplicationHandler for Handler<'_> {
         }
         if open.egui.on_window_event(&open.window, &event).repaint {
             open.window.request_redraw();
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (right, down) } = event {
+            self.app.input.pointer.take_motion(egui::vec2(right as f32, down as f32));
         }
     }
 
@@ -170,6 +182,7 @@ impl OpenWindow {
             is_occluded: false,
             title: app.title(),
             is_full_screen: false,
+            holds_pointer: false,
             has_grown_for_overlay: app.shows_overlay,
         })
     }
@@ -184,6 +197,15 @@ impl OpenWindow {
         if self.is_full_screen != app.settings.full_screen {
             self.is_full_screen = app.settings.full_screen;
             self.window.set_fullscreen(self.is_full_screen.then_some(Fullscreen::Borderless(None)));
+        }
+        if self.holds_pointer != app.input.pointer.is_captured() {
+            self.holds_pointer ^= true;
+            // Each platform has only one of the two ways to hold it.
+            let grab = |mode| self.window.set_cursor_grab(mode);
+            let _ = match self.holds_pointer {
+                true => grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined)),
+                false => grab(CursorGrabMode::None),
+            };
         }
         if app.shows_overlay && !std::mem::replace(&mut self.has_grown_for_overlay, true) {
             let size: LogicalSize<f64> =

@@ -84,6 +84,11 @@ impl FileKind {
         }
     }
 
+    /// Whether the file is of this kind, by its contents or else by its name.
+    pub fn is_at(self, path: &Path) -> bool {
+        self.found_at(path) == Some(self)
+    }
+
     fn found_at(self, path: &Path) -> Option<Self> {
         let mut head = Vec::new();
         let file = (!is_stream(path)).then(|| File::open(path).ok()).flatten()?;

@@ -235,7 +235,7 @@ impl Inspector {
     }
 
     fn keep_future(&mut self) {
-        if self.play.is_in_past() {
+        if self.play.has_future() {
             self.replaced_play = KeptPlay::of(self);
         }
     }

@@ -131,6 +131,23 @@ impl Play {
         self.session.is_in_past()
     }
 
+    /// The same, or edited input has yet to run.
+    pub fn has_future(&self) -> bool {
+        self.session.has_future()
+    }
+
+    /// The frame before which a recording that is being played will end.
+    pub fn end_of_playback(&self) -> Option<u64> {
+        self.session.recording_under_way().map(|recording| recording.frames.end)
+    }
+
+    /// All input that is known, past and to come, and the frames of it that can be edited.
+    pub fn whole_input(&self) -> (Recording, Range<u64>) {
+        let input = self.session.whole_input();
+        let frames = self.session.first_editable_frame()..input.frames.end;
+        (input, frames)
+    }
+
     /// Keeps the least history, which is enough for an excerpt. To be called before the first run.
     pub fn keep_start(&mut self) {
         self.session.keep_history(0);

@@ -42,6 +42,11 @@ impl Recorder {
         Self { path, older, stored_state, due, written: None }
     }
 
+    /// For a play that may have begun at a slot, which the user may save over.
+    pub fn midway(path: PathBuf) -> Self {
+        Self { path, older: None, stored_state: None, due: Instant::now(), written: None }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

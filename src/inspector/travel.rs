@@ -6,6 +6,7 @@ use super::stepping::Stepper;
 use super::why::Write;
 use crate::console::clock::TICKS_PER_LINE;
 use crate::debug::Moment;
+use crate::debug::input_edit::InputEdit;
 use crate::debug::save_state::SaveState;
 use crate::debug::timeline::Timeline;
 
@@ -63,6 +64,16 @@ impl<'a> Travel<'a> {
     fn drop_future(&mut self) {
         self.inspector.play.session.take_over();
         self.inspector.forget_lost_future();
+    }
+
+    /// Leaves the game before the first changed frame, from where running on plays the new input. It
+    /// returns the play as it was, or `None` if history does not reach the frames.
+    pub fn edit_input(&mut self, edit: &InputEdit) -> Option<KeptPlay> {
+        let is_reached = edit.frames.start >= self.inspector.play.session.first_editable_frame();
+        let before = KeptPlay::of(self.inspector).filter(|_| is_reached)?;
+        self.inspector.play.session.edit_input(edit);
+        self.inspector.forget_lost_future();
+        Some(before)
     }
 
     /// The play as it was before a button, an edit or a reset last replaced its future.

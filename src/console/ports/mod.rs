@@ -18,7 +18,7 @@ pub use controls::{Controls, Hand, MOST_PLAYERS, Pointer};
 pub use devices::PadKind;
 pub(super) use devices::three_button_pins;
 pub use lineup::DeviceKind;
-pub(crate) use lineup::Lineup;
+pub(crate) use lineup::{Controller, Lineup};
 
 use super::Model;
 use super::clock::MasterClock;

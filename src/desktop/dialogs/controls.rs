@@ -76,8 +76,11 @@ impl Controls {
         ui.horizontal_top(|ui| {
             ui.vertical(|ui| {
                 Grid::new("pads").striped(true).show(ui, |ui| {
-                    for heading in ["Button", "Pad 1", "Pad 2", "Game pad 1", "Game pad 2"] {
+                    for heading in ["Button", "Pad 1", "Pad 2"] {
                         ui.strong(heading);
+                    }
+                    for number in 1..=game_pads.places_in_use() {
+                        ui.strong(format!("Game pad {number}"));
                     }
                     ui.end_row();
                     for button in PadButton::all() {
@@ -85,14 +88,14 @@ impl Controls {
                         for pad in 0..2 {
                             self.key(ui, Target::Pad(pad, button), bindings);
                         }
-                        for port in 0..2 {
+                        for port in 0..game_pads.places_in_use() {
                             self.control(ui, game_pads.model(port), port, button, bindings);
                         }
                         ui.end_row();
                     }
                 });
                 ui.add_space(12.0);
-                for port in 0..2 {
+                for port in 0..game_pads.places_in_use() {
                     let (name, doubt) = match game_pads.model(port) {
                         Some(model) if model.is_unknown => {
                             (&*model.name, " (its usual buttons are a guess)")

@@ -2,6 +2,7 @@
 
 mod discovering;
 mod exploring;
+mod inputs;
 mod opening;
 mod outputs;
 mod serving;
@@ -15,7 +16,7 @@ use super::WriteLast;
 use super::file_watch::FileWatch;
 use super::notices::Notices;
 use crate::console::Console;
-use crate::console::ports::Buttons;
+use crate::console::ports::Controls;
 use crate::debug::Moment;
 use crate::debug::tracker::record::Note;
 use crate::files::PatchChoice;
@@ -157,12 +158,12 @@ impl RunningGame {
         }
     }
 
-    pub fn play_frame(&mut self, buttons: [Buttons; 2], notices: &mut Notices) {
+    pub fn play_frame(&mut self, controls: Controls, notices: &mut Notices) {
         // A player who rewinds wants another try, and not to see the same mistake again.
         if std::mem::take(&mut self.has_rewound) {
             self.inspector_for_edits().travel().take_over();
         }
-        self.run(buttons, notices, |game| {
+        self.run(controls, notices, |game| {
             let stop = game.inspector.run_frame();
             game.tell_server(stop.clone());
             if let Some(reason) = stop {
@@ -221,8 +222,8 @@ impl RunningGame {
         }
     }
 
-    pub fn step_forward(&mut self, motion: Motion, buttons: [Buttons; 2], notices: &mut Notices) {
-        self.run(buttons, notices, |game| game.step(motion, Direction::Forward));
+    pub fn step_forward(&mut self, motion: Motion, controls: Controls, notices: &mut Notices) {
+        self.run(controls, notices, |game| game.step(motion, Direction::Forward));
     }
 
     pub fn step_back(&mut self, motion: Motion) {
@@ -264,9 +265,9 @@ impl RunningGame {
         &mut self.inspector
     }
 
-    fn run(&mut self, buttons: [Buttons; 2], notices: &mut Notices, run: impl FnOnce(&mut Self)) {
+    fn run(&mut self, controls: Controls, notices: &mut Notices, run: impl FnOnce(&mut Self)) {
         let was_in_past = self.inspector.play.is_in_past();
-        self.inspector.set_controls(buttons.into());
+        self.inspector.set_controls(controls);
         self.keep_dropped_future();
         let is_live = !self.inspector.play.is_in_past();
         self.history += u64::from(was_in_past && is_live);

@@ -74,7 +74,7 @@ impl RunningGame {
         self.refuse_while_serving()?;
         let shown = self.returns_to.or(self.hurries_to).unwrap_or(self.frame());
         let replay = if replays_inputs { self.inputs_so_far(shown) } else { None };
-        let model = model(&game);
+        let model = self.model_for_next(&game, model);
         let (mut inspector, warnings) =
             self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
         // A replay switches the cheats itself, each at its time.
@@ -103,18 +103,38 @@ impl RunningGame {
         frame: u64,
         notices: &mut Notices,
     ) -> anyhow::Result<()> {
+        let recording = Recording::read(path, &self.inspector.game().rom, Builds::Any)?;
+        let model = recording.model.unwrap_or(self.console().model());
+        self.restart(model, Some(Replay { recording }), notices)?;
+        (self.hurries_to, self.is_paused) = (Some(frame), true);
+        Ok(())
+    }
+
+    /// Starts the same build at power-on, in a way that can be undone.
+    pub fn restart(
+        &mut self,
+        model: Model,
+        replay: Option<Replay>,
+        notices: &mut Notices,
+    ) -> anyhow::Result<()> {
         self.refuse_while_serving()?;
         let game = self.inspector.game().clone();
-        let recording = Recording::read(path, &game.rom, Builds::Any)?;
-        let model = recording.model.unwrap_or(self.console().model());
         self.remember_play();
-        let (inspector, _) =
-            self.source.reload(&mut self.inspector, game, model, Some(&Replay { recording }))?;
+        let (mut inspector, _) =
+            self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
+        if replay.is_none() {
+            inspector.edit().switch_cheats(self.console().alterations().cheats(), true);
+        }
         let kept = (std::mem::take(&mut self.explorations), std::mem::take(&mut self.undoable));
         self.replace(inspector, self.source.clone(), None, notices);
         (self.explorations, self.undoable) = kept;
-        (self.hurries_to, self.is_paused) = (Some(frame), true);
         Ok(())
+    }
+
+    /// For the next build: the running console, if the user or a file chose it over the usual one.
+    fn model_for_next(&self, next: &Game, usual: &ChooseModel) -> Model {
+        let running = self.console().model();
+        if running == usual(self.inspector.game()) { usual(next) } else { running }
     }
 
     /// If the last build's inputs are still being replayed, they go on to the next.

@@ -1,4 +1,4 @@
-//! Undoing a load, a save, or the loss of a future to live play.
+//! Undoing a load, a save, an edit of the input, or the loss of a future to live play.
 //!
 //! Undoing swaps what was kept with what there is now, and puts that at the far end. So pressing
 //! on goes further back, and comes round to the present again.
@@ -31,6 +31,7 @@ enum Step {
 enum Loss {
     Load,
     Future,
+    Input,
 }
 
 impl RunningGame {
@@ -58,6 +59,10 @@ impl RunningGame {
     pub(super) fn remember_play(&mut self) {
         self.keep_dropped_future();
         self.present_as(Loss::Load).into_iter().for_each(|step| self.remember(step));
+    }
+
+    pub(super) fn remember_input(&mut self, before: KeptPlay) {
+        self.remember(Step::Play(Loss::Input, before.into(), self.notes.clone()));
     }
 
     pub fn remember_save(&mut self, before: SlotFile) {
@@ -111,11 +116,13 @@ impl RunningGame {
                 self.notes = notes;
                 self.next_noted_frame = self.inspector.play.frames().end;
                 // A button that is still down would drop the future again.
-                self.is_paused |= self.inspector.play.is_in_past();
-                (
-                    if loss == Loss::Load { "Undid the load" } else { "Brought the future back" },
-                    present,
-                )
+                self.is_paused |= self.inspector.play.has_future();
+                let done = match loss {
+                    Loss::Load => "Undid the load",
+                    Loss::Future => "Brought the future back",
+                    Loss::Input => "Undid the edit of the input",
+                };
+                (done, present)
             }
         };
         present.into_iter().for_each(|step| self.undoable.steps.push_front(step));

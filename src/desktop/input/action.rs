@@ -29,6 +29,9 @@ pub(in crate::desktop) enum Action {
     Undo,
     Controls,
     Cheats,
+    Record,
+    InputDisplay,
+    InputEditor,
     FullScreen,
     Screenshot,
     Quieter,
@@ -37,7 +40,7 @@ pub(in crate::desktop) enum Action {
 
 impl Action {
     /// Each with its name in menus and its usual key, in the order of the help screen.
-    pub const ALL: [(Self, &str, &str); 28] = [
+    pub const ALL: [(Self, &str, &str); 31] = [
         (Self::Overlay, "Overlay", "F1"),
         (Self::Help, "Keys and hints", "F2"),
         (Self::Open, "Open…", "Ctrl+O"),
@@ -62,6 +65,9 @@ impl Action {
         (Self::Undo, "Undo load, save or lost future", "Ctrl+Z"),
         (Self::Controls, "Controls…", "F9"),
         (Self::Cheats, "Cheats…", "F10"),
+        (Self::Record, "Start or stop recording", "Ctrl+K"),
+        (Self::InputDisplay, "Input display", "Ctrl+I"),
+        (Self::InputEditor, "Edit the input", "Ctrl+E"),
         (Self::FullScreen, "Full screen", "F11"),
         (Self::Screenshot, "Screenshot", "F12"),
         (Self::Quieter, "Quieter", "Minus"),

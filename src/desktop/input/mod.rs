@@ -1,20 +1,28 @@
-//! From the host's keyboard and game pads to the console's buttons and the window's actions.
+//! From the host's keyboard, mouse and game pads to the console's players and the window's actions.
 
 pub(super) mod action;
 pub(super) mod bindings;
 pub(super) mod chord;
 pub(super) mod game_pads;
+pub(super) mod pointer;
+pub(super) mod turbo;
 
-use crate::console::ports::Buttons;
+use super::settings::Settings;
+use crate::console::ports::{Buttons, Controls, Hand, Pointer};
+use crate::inspector::Play;
 use action::Action;
 use bindings::{Bindings, Target};
 use chord::Chord;
 use game_pads::GamePads;
+use pointer::HostPointer;
+use turbo::Turbo;
 use winit::keyboard::{KeyCode, ModifiersState};
 
 #[derive(Default)]
 pub(super) struct Input {
     pub game_pads: GamePads,
+    pub pointer: HostPointer,
+    turbo: Turbo,
     held: Vec<(KeyCode, Target)>,
     /// Pressed since the last frame, so that a tap between two frames is not lost.
     tapped: [Buttons; 2],
@@ -60,25 +68,39 @@ impl Input {
 
     pub fn release_all(&mut self) {
         (self.held, self.tapped, self.typed) = Default::default();
+        self.pointer.let_go();
     }
 
     pub fn is_held(&self, action: Action) -> bool {
         self.held.iter().any(|held| held.1 == Target::Hotkey(action))
     }
 
-    /// The buttons for the next frame.
-    pub fn take_buttons(&mut self, bindings: &Bindings) -> [Buttons; 2] {
-        let mut pads = std::mem::take(&mut self.tapped);
+    /// What the console's players do in the next frame. The keyboard has the first two of them.
+    pub fn take_controls(&mut self, settings: &Settings, play: &Play) -> Controls {
+        let mut keys = std::mem::take(&mut self.tapped);
         for (_, target) in &self.held {
             if let Target::Pad(pad, button) = *target {
-                pads[pad] |= button.as_set();
+                keys[pad] |= button.as_set();
             }
         }
-        std::array::from_fn(|port| {
+        let lineup = play.console().lineup();
+        let mut controls = Controls::default();
+        for (player, _) in lineup.players() {
+            let held = keys.get(player).copied().unwrap_or_default()
+                | self.game_pads.held(player, &settings.controls);
             // A real pad cannot press opposite directions, and some games crash on them.
-            let held = pads[port] | self.game_pads.held(port, bindings);
             let opposites = [Buttons::UP | Buttons::DOWN, Buttons::LEFT | Buttons::RIGHT];
-            opposites.into_iter().filter(|both| held.contains(*both)).fold(held, Buttons::without)
-        })
+            let held = opposites
+                .into_iter()
+                .filter(|both| held.contains(*both))
+                .fold(held, Buttons::without);
+            let Hand { buttons, pointer } = self.pointer.take_hand(lineup, player, held);
+            controls.0[player] = Hand {
+                buttons: self.turbo.pulse(player, buttons, &settings.turbo),
+                // The host's mouse is always somewhere, and would spoil a recording's aim.
+                pointer: if play.end_of_playback().is_some() { Pointer::Rest } else { pointer },
+            };
+        }
+        controls
     }
 }

@@ -23,7 +23,7 @@ use crate::inspector::Inspector;
 use crate::inspector::reports::FrameReport;
 use egui_dock::{DockArea, DockState, TabViewer};
 use layout::Layout;
-use panels::{COLUMN_HEADS, GAME, PANELS, Panel, Request};
+use panels::{COLUMN_HEADS, GAME, INPUT_EDITOR, PANELS, Panel, Request};
 use std::sync::Arc;
 use table_cache::TableCache;
 
@@ -160,6 +160,16 @@ impl Overlay {
     /// Brings a panel to the front, or finds it a place.
     pub fn open(&mut self, title: &str) {
         placement::open(self.dock.main_surface_mut(), title, None);
+    }
+
+    /// It needs height, which the usual layout has only where Actors is.
+    pub fn open_input_editor(&mut self) {
+        if self.dock.find_tab(&INPUT_EDITOR.into()).is_none()
+            && let Some((group, _)) = self.dock.main_surface().find_tab(&"Actors".into())
+        {
+            self.dock.main_surface_mut()[group].append_tab(INPUT_EDITOR.into());
+        }
+        self.open(INPUT_EDITOR);
     }
 
     pub fn show(&mut self, ui: &mut egui::Ui, surroundings: Surroundings) {

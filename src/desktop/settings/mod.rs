@@ -3,6 +3,7 @@
 pub(super) mod file;
 
 use super::input::bindings::Bindings;
+use super::input::turbo::TurboSettings;
 use super::overlay::layout::Layout;
 use serde::{Deserialize, Deserializer, Serialize};
 use std::path::{Path, PathBuf};
@@ -28,6 +29,8 @@ pub(super) struct Settings {
     pub borders: bool,
     pub watch: bool,
     pub replay_after_reload: bool,
+    pub input_display: bool,
+    pub turbo: TurboSettings,
     pub controls: Bindings,
 }
 
@@ -42,6 +45,8 @@ impl Default for Settings {
             borders: false,
             watch: false,
             replay_after_reload: false,
+            input_display: false,
+            turbo: TurboSettings::default(),
             controls: Bindings::default(),
         }
     }

@@ -86,7 +86,7 @@ fn a_refused_edit_stays_open_and_a_held_enter_is_not_start() {
     let enter = |bench: &mut Bench| {
         let app = bench.ui.state_mut();
         app.take_key(KeyCode::Enter, ModifiersState::empty(), &context);
-        app.input.take_buttons(&app.settings.controls) != <[_; 2]>::default()
+        app.input.take_controls(&app.settings, &app.game.inspector().play).presses_a_button()
     };
     assert!(!enter(&mut bench));
     bench.type_then(" 3", &[Key::Enter]);

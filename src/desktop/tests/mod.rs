@@ -9,6 +9,7 @@ mod discovery;
 mod explore;
 mod focus;
 mod hardware_panels;
+mod inputs;
 mod panels;
 mod patches;
 mod playing;

@@ -1,11 +1,11 @@
-//! The host's game pads, through gilrs. Each takes the first free port when it is plugged in.
+//! The host's game pads, through gilrs. Each takes the first free player's place when it is plugged in.
 
 pub(in crate::desktop) mod control;
 mod device;
 pub(in crate::desktop) mod model;
 
 use super::bindings::{Bindings, PadButton};
-use crate::console::ports::Buttons;
+use crate::console::ports::{Buttons, MOST_PLAYERS};
 use crate::desktop::notices::Notices;
 use control::Control;
 use device::Device;
@@ -16,7 +16,7 @@ use std::ops::BitOr;
 #[derive(Default)]
 pub(in crate::desktop) struct GamePads {
     gilrs: Option<Gilrs>,
-    ports: [Option<Device>; 2],
+    ports: [Option<Device>; MOST_PLAYERS],
 }
 
 /// A control that has just gone down.
@@ -66,6 +66,11 @@ impl GamePads {
             Some(Press { port, control: device.take(event.event, &gilrs.gamepad(event.id))? })
         };
         events.into_iter().filter_map(press).collect()
+    }
+
+    /// Up to the last place that is taken, and at least two.
+    pub fn places_in_use(&self) -> usize {
+        self.ports.iter().rposition(Option::is_some).map_or(0, |last| last + 1).max(2)
     }
 
     pub fn model(&self, port: usize) -> Option<&Model> {

@@ -9,6 +9,7 @@ mod code_log;
 mod compare;
 mod explore;
 mod game;
+mod input;
 mod log;
 mod memory;
 mod names;
@@ -35,6 +36,7 @@ use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 
 pub(super) const GAME: &str = "Game";
+pub(super) const INPUT_EDITOR: &str = "Input editor";
 
 type Make = fn() -> Box<dyn Panel>;
 
@@ -52,6 +54,7 @@ pub(in crate::desktop) const PANELS: &[(&str, Make)] = &[
     ("Budgets", make::<budgets::Budgets>),
     ("Checks", make::<checks::Checks>),
     ("Explore", make::<explore::Explore>),
+    (INPUT_EDITOR, make::<input::InputEditor>),
     ("Log", make::<log::Log>),
     ("Planes", make::<video::Planes>),
     ("Tiles", make::<video::Tiles>),
