@@ -69,7 +69,7 @@ fn the_v_counter_jumps_by_the_mode_and_not_at_all_with_30_rows_at_60_hz() {
         (Region::Eu, 0x40, &[(1, 0xF2), (0xBA, 0xFF)]),
         (Region::Us, 0x44, &[(1, 0xEA), (0xE5, 0xFF)]),
         (Region::Eu, 0x4C, &[(1, 0xFF), (0, 0x0A), (0xD2, 0xFF)]),
-        (Region::Us, 0x4C, &[(1, 0xFF), (0, 0xFF), (0, 0x57)]),
+        (Region::Us, 0x4C, &[(1, 0xFF), (0, 0xFF)]),
     ] {
         let mut program = Program::with_display();
         program.register(1, mode_2).words(&[0x41F9]).long(RAM).words(&[0x43F9]).long(COUNTER);

@@ -79,7 +79,7 @@ fn the_margin_sets_breakpoints_and_the_menu_runs_to_an_instruction() {
     bench.go("Run to here");
     assert_eq!(bench.ui.state().game.console().registers().pc(), later.address);
     bench.click("Z80");
-    assert!(bench.shows("hl ") && bench.shows("It is in reset."));
+    assert!(bench.shows("hl ") && bench.shows("holds its bus"));
 }
 
 #[test]
