@@ -50,6 +50,8 @@ impl Console {
         let decoder = &*DECODER;
         self.cpu.bus.set_journalling(O::IS_PRESENT);
         self.cpu.bus.watch_z80(observer.z80_watch());
+        // The last run may have stopped at the Z80's stall.
+        self.cpu.bus.pay_for_ram_refresh();
         loop {
             if O::IS_PRESENT || !self.cpu.bus.vdp_may_lag() {
                 self.cpu.bus.catch_up_vdp();
@@ -62,17 +64,18 @@ impl Console {
             let flow = if board.is_time_to_settle() {
                 let was_stalled =
                     board.settle_with_z80(self.cpu.registers.activity() == Activity::Running);
-                if !was_stalled {
-                    continue;
+                let flow = match was_stalled {
+                    true => self.report(observer, Step::Stalled(BusOwner::Z80)),
+                    false => Flow::Continue,
+                };
+                if flow == Flow::Continue {
+                    self.cpu.bus.pay_for_ram_refresh();
                 }
-                self.report(observer, Step::Stalled(BusOwner::Z80))
+                flow
             } else if board.hardware.vdp.frames_ended() > board.hardware.frame {
                 board.catch_up_vdp();
                 board.finish_frame();
                 return Stop::FrameEnded;
-            } else if board.owes_for_ram_refresh() {
-                board.pay_for_ram_refresh();
-                continue;
             } else {
                 self.run_slice(decoder, observer)
             };

@@ -62,7 +62,7 @@ impl State {
             work_ram: from.key("work_ram").read()?,
             ram_refresh: from
                 .key("work_ram_refresh")
-                .or_else_use(RamRefresh::default(), RamRefresh::from_description)?,
+                .or_else_use(RamRefresh::default(), |it| RamRefresh::from_description(it, now))?,
             cartridge: Cartridge::from_description(&from.key("cartridge"), rom)?,
             vdp: Vdp::from_description(&from.key("vdp"), model.region, frame, now)?,
             z80: Z80Side::from_description(&from.key("z80_side"), z80, now)?,
@@ -105,13 +105,15 @@ impl Model {
 impl RamRefresh {
     fn describe(&self) -> Description {
         Description::new()
-            .with("accesses_in_line", self.accesses)
+            .with("counted_from", self.counted_from)
+            .with("accesses", self.accesses)
             .with("cycles_owed", self.cycles_owed)
     }
 
-    fn from_description(from: &Reader) -> Checked<Self> {
+    fn from_description(from: &Reader, now: MasterClock) -> Checked<Self> {
         Ok(Self {
-            accesses: from.key("accesses_in_line").read::<u16>()?.into(),
+            counted_from: from.key("counted_from").moment(now)?,
+            accesses: from.key("accesses").read::<u16>()?.into(),
             cycles_owed: from.key("cycles_owed").read()?,
         })
     }

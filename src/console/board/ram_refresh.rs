@@ -3,34 +3,37 @@
 //! A refresh falls due every 120 cycles, and waits a little for an access to follow. That access takes
 //! 3 cycles longer. If none comes, the refresh costs nothing (traces of Nuked-MD, a model of the die).
 //! Testing each access for that would slow the whole emulator by a tenth. So accesses are counted, and
-//! once a line the 68000 pays what so many cost on average.
+//! once a line the 68000 pays what so many cost on average. Delays that come before a wait for the FIFO only
+//! shorten that wait, so each one starts the count afresh (Overdrive's 512-colour screen needs that).
 
 use serde::{Deserialize, Serialize};
 
 use super::Board;
-use crate::console::clock::{M68K_DIVIDER, TICKS_PER_LINE};
+use crate::console::clock::{M68K_DIVIDER, MasterClock, TICKS_PER_LINE};
 
 /// Costs are worked out in this part of a cycle.
 const UNIT: u64 = 1024;
-const PERIOD: u64 = 120;
+const PERIOD_TICKS: u64 = 120 * M68K_DIVIDER;
 const DELAY: u64 = 3 * UNIT;
 /// Left alone, a refresh waits for 19 cycles in every 133, in which an access may meet it.
 const COST_OF_A_LONE_ACCESS: u64 = DELAY * 19 / 133;
-const COST_OF_MEETING_ALL: u64 = DELAY * TICKS_PER_LINE / M68K_DIVIDER / PERIOD;
 /// The bus's own refresh, of 2 cycles in 128, is hidden if it falls in the 4 cycles of such an access.
 /// The clock has charged for it already.
 const REFUND_FOR_AN_ACCESS: u64 = 2 * UNIT * 4 / 128;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RamRefresh {
-    /// The 68000's accesses since the last line was settled.
+    /// When the last line was settled, or the last wait for the VDP's FIFO ended.
+    pub(super) counted_from: MasterClock,
+    /// The 68000's, since then.
     pub(super) accesses: u32,
-    /// Paid before its next step, so that a debugger does not take them for the Z80's.
+    /// Paid after the Z80's stall has been reported, so that a debugger does not take them for the Z80's.
     pub(super) cycles_owed: u8,
 }
 
 impl RamRefresh {
-    pub(super) const MOST_CYCLES_IN_A_LINE: u64 = COST_OF_MEETING_ALL.div_ceil(UNIT);
+    pub(super) const MOST_CYCLES_IN_A_LINE: u64 =
+        (DELAY * TICKS_PER_LINE).div_ceil(PERIOD_TICKS * UNIT);
 
     #[inline(always)]
     pub(super) fn count_access(&mut self) {
@@ -38,10 +41,15 @@ impl RamRefresh {
     }
 
     #[inline(always)]
-    pub(super) fn settle_line(&mut self, cpu_is_running: bool) {
+    pub(super) fn settle_line(&mut self, moment: MasterClock, cpu_is_running: bool) {
+        let ticks = (moment - self.counted_from).min(TICKS_PER_LINE);
+        self.counted_from = self.counted_from.max(moment);
+        if self.accesses == 0 {
+            return;
+        }
         let accesses = u64::from(std::mem::take(&mut self.accesses));
         let cost = (accesses * COST_OF_A_LONE_ACCESS)
-            .min(COST_OF_MEETING_ALL)
+            .min(DELAY * ticks / PERIOD_TICKS)
             .saturating_sub(accesses * REFUND_FOR_AN_ACCESS);
         self.cycles_owed = if cpu_is_running { ((cost + UNIT / 2) / UNIT) as u8 } else { 0 };
     }
@@ -49,8 +57,13 @@ impl RamRefresh {
 
 impl Board {
     #[inline(always)]
-    pub fn owes_for_ram_refresh(&self) -> bool {
-        self.hardware.ram_refresh.cycles_owed > 0
+    pub(super) fn wait_for_fifo_until(&mut self, moment: MasterClock) {
+        let before = self.hardware.clock;
+        self.hardware.clock.wait_until(moment);
+        if self.hardware.clock != before {
+            self.hardware.ram_refresh.counted_from = moment;
+            self.hardware.ram_refresh.accesses = 0;
+        }
     }
 
     #[inline(always)]

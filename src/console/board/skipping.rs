@@ -52,9 +52,8 @@ impl Turn {
             return 0;
         }
         let (turns, rest) = (cycles as u32 / period, cycles as u32 % period);
-        let boundaries = &self.boundaries[..=self.instructions];
-        let passed = boundaries.iter().filter(|&&(cycles, _)| cycles < rest).count();
-        turns * in_each_turn + boundaries[passed].1
+        let next_boundary = self.boundaries.iter().find(|&&(cycles, _)| cycles >= rest);
+        turns * in_each_turn + next_boundary.map_or(0, |&(_, accesses)| accesses)
     }
 }
 
@@ -103,7 +102,8 @@ impl Board {
             let ram_accesses = turn.ram_accesses_within(settles_at.since(hardware.clock));
             hardware.ram_refresh.accesses += ram_accesses - ram_accesses_counted;
             ram_accesses_counted = ram_accesses;
-            self.settle_with_z80(true);
+            hardware.settle_line(true);
+            hardware.pay_for_z80(true);
             self.pay_for_ram_refresh();
         }
         let hardware = &mut self.hardware;

@@ -100,7 +100,7 @@ impl Board {
             Port::Counter => return self.hardware.vdp.counter_at(self.now()),
             Port::Data => match self.with_vdp(Vdp::read_data) {
                 Some((value, ready_at)) => {
-                    self.hardware.clock.wait_until(ready_at);
+                    self.wait_for_fifo_until(ready_at);
                     return value;
                 }
                 None => self.lock_up(address),
@@ -152,7 +152,7 @@ impl Board {
             Port::Data => {
                 self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
                 let accepted_at = self.with_vdp(|vdp, wiring| vdp.write_data(value, wiring));
-                self.hardware.clock.wait_until(accepted_at);
+                self.wait_for_fifo_until(accepted_at);
             }
             Port::Control => self.write_vdp_control(value),
             Port::Debug => self.hardware.vdp.write_debug_register(value, &mut self.screen),

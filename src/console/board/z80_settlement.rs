@@ -8,9 +8,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Board;
 use super::memory_map::{Device, Width};
 use super::z80_side::Z80Side;
+use super::{Board, Hardware};
 use crate::console::address::Address;
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 use crate::console::observer::{Access, Event};
@@ -89,6 +89,33 @@ impl Z80Side {
     }
 }
 
+impl Hardware {
+    /// For a Z80 that needs no attention.
+    #[inline(always)]
+    pub(super) fn settle_line(&mut self, cpu_is_running: bool) {
+        // The delays that came before a wait for the VDP's FIFO have only shortened it.
+        let since_wait = self.z80.next_settlement - self.ram_refresh.counted_from;
+        if since_wait < TICKS_PER_LINE {
+            self.z80.stall_owed =
+                (u64::from(self.z80.stall_owed) * since_wait / TICKS_PER_LINE) as u32;
+        }
+        self.ram_refresh.settle_line(self.z80.next_settlement, cpu_is_running);
+        self.z80.next_settlement += TICKS_PER_LINE;
+    }
+
+    /// Returns whether the 68000 was delayed.
+    #[inline(always)]
+    pub(super) fn pay_for_z80(&mut self, cpu_is_running: bool) -> bool {
+        if self.z80.stall_owed < 10 {
+            return false;
+        }
+        let cycles = if cpu_is_running { self.z80.cycles_owed() } else { 0 };
+        self.z80.stall_owed %= 10;
+        self.clock.spend(cycles);
+        cycles > 0
+    }
+}
+
 impl Board {
     #[inline(always)]
     pub fn is_time_to_settle(&self) -> bool {
@@ -99,18 +126,13 @@ impl Board {
     #[inline]
     pub fn settle_with_z80(&mut self, cpu_is_running: bool) -> bool {
         self.advance_z80_unless_waiting(self.hardware.z80.next_settlement);
-        let mut has_landed = false;
-        if self.hardware.z80.needs_attention() {
-            has_landed = self.settle_closely(cpu_is_running);
+        let has_landed = if self.hardware.z80.needs_attention() {
+            self.settle_closely(cpu_is_running)
         } else {
-            self.hardware.ram_refresh.settle_line(cpu_is_running);
-            self.hardware.z80.next_settlement += TICKS_PER_LINE;
-        }
-        let hardware = &mut self.hardware;
-        let cycles = if cpu_is_running { hardware.z80.cycles_owed() } else { 0 };
-        hardware.z80.stall_owed %= 10;
-        hardware.clock.spend(cycles);
-        has_landed || cycles > 0
+            self.hardware.settle_line(cpu_is_running);
+            false
+        };
+        self.hardware.pay_for_z80(cpu_is_running) || has_landed
     }
 
     /// Lands what is due, and chooses the next settlement. Returns whether anything landed.
@@ -143,7 +165,7 @@ impl Board {
             z80.settled_vdp_status = status::FIFO_EMPTY;
         }
         if z80.next_settlement >= next_of_a_line {
-            self.hardware.ram_refresh.settle_line(cpu_is_running);
+            self.hardware.ram_refresh.settle_line(settlement, cpu_is_running);
         }
         has_landed
     }

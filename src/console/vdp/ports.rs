@@ -103,6 +103,9 @@ impl Vdp {
         if changed.display_enabled() != self.registers.display_enabled() {
             screen.draw_pixels_in_flight(self);
         }
+        if changed.display_enabled() {
+            self.regain_sprite_slots(screen);
+        }
         self.registers = changed;
         self.beam.plan_jump(self.registers.blanking_line());
         // The write takes effect in the next slot.

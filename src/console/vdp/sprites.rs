@@ -228,7 +228,6 @@ impl Vdp {
 
     pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
         let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
-        self.sprites.lost_slots = 0;
         self.sprites.found = [0; MOST_PER_LINE];
         self.sprites.found_count = 0;
         if scanned == 0 || self.beam.in_vertical_blank || !self.registers.mode_5() {
@@ -247,7 +246,18 @@ impl Vdp {
         self.sprites.overflowed |= positions != 0;
     }
 
+    /// The scan is made in one go, before its last slots. If the display comes on in time for those, it
+    /// reaches further after all.
+    pub(super) fn regain_sprite_slots(&mut self, screen: &mut Screen) {
+        let regained = self.sprites.lost_slots & self.slots_from(self.now);
+        if !self.next_stage.is_fetch() && regained & self.timing().cell_slots != 0 {
+            self.sprites.lost_slots &= !regained;
+            self.scan_sprites(screen);
+        }
+    }
+
     pub(super) fn fetch_sprite_attributes(&mut self) {
+        self.sprites.lost_slots = 0;
         let count = if self.beam.in_vertical_blank { 0 } else { self.sprites.found_count };
         self.sprites.keep_rows(count);
         if count == 0 {

@@ -108,6 +108,7 @@ impl Vdp {
         }
         if self.beam.line != first {
             self.sprites.keep_rows(0);
+            self.sprites.lost_slots = 0;
             self.next_stage = NextStage { at: self.fetch_time(), ..NextStage::default() };
         }
     }

@@ -171,8 +171,10 @@ impl Screen {
     }
 
     pub(super) fn finish_line(&mut self, vdp: &Vdp) {
-        self.fetch_columns(vdp, usize::MAX);
-        self.draw_pixels(vdp, usize::MAX);
+        if !self.line.pixels.is_empty() {
+            self.fetch_columns(vdp, usize::MAX);
+            self.draw_pixels(vdp, usize::MAX);
+        }
     }
 
     pub(super) fn finish_frame(&mut self, vdp: &Vdp) {
@@ -222,8 +224,10 @@ impl Screen {
         let right = shown.end.clamp(start, end);
         let row = &mut self.raster.pixels[self.line.offset..];
         let backdrop = self.palette.colours[usize::from(registers.backdrop())];
-        row[start..left].fill(backdrop);
-        row[right..end].fill(backdrop);
+        if (left, right) != (start, end) {
+            row[start..left].fill(backdrop);
+            row[right..end].fill(backdrop);
+        }
         if left < right {
             let span = left - LEFT_BORDER..right - LEFT_BORDER;
             let [a, b] = self.planes.spans(span.clone());
