@@ -31,6 +31,7 @@ extern crate self as megascope;
 
 mod api;
 mod cli;
+mod clips;
 mod console;
 mod debug;
 #[cfg(feature = "desktop")]

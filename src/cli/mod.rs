@@ -22,6 +22,7 @@ mod profile;
 mod progress;
 mod references;
 mod run;
+mod run_clips;
 mod run_outputs;
 mod serve;
 mod test;

@@ -23,6 +23,7 @@ Examples:
   megascope run game.bin --record bug.txt
   megascope run game.bin --headless --frames 600 --press start@60 --screenshot title.png
   megascope run game.bin --headless --frames 3600 --input bug.txt --wav music.wav
+  megascope run game.bin --headless --frames 900 --clip-from 600 --clip jump.gif --vgm music.vgm
   megascope run game.bin --headless --frames 3600 --freeze FF0B72=9@100 --record lives.txt";
 
 /// An interlaced picture is woven from two frames.
@@ -145,7 +146,8 @@ impl Run {
         }
         let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(inspector));
         let ran = ran.unwrap_or_else(|panic| resume_unwind(panic));
-        ran.and(recorded).and(self.outputs.write_last(inspector))
+        let written = self.outputs.write_last(inspector);
+        ran.and(recorded).and(written).and(self.outputs.clips.write(inspector, self.borders))
     }
 
     fn run_frames(
@@ -157,6 +159,7 @@ impl Run {
         let outputs = &self.outputs;
         let first = inspector.play.moment().frame;
         let mut end = first.saturating_add(frames);
+        outputs.clips.prepare(inspector, first..end)?;
         let first_captured =
             outputs.capture_dir.as_ref().map(|_| outputs.capture_from.unwrap_or(0));
         if let (Some(folder), Some(from)) = (&outputs.capture_dir, first_captured) {
@@ -168,7 +171,7 @@ impl Run {
         }
         let wants_last_picture = outputs.screenshot.is_some() || outputs.save_state.is_some();
         let mut wav = outputs.create_wav(inspector, frames)?;
-        if wav.is_none() && outputs.save_state.is_none() {
+        if wav.is_none() && outputs.save_state.is_none() && !outputs.clips.are_given() {
             inspector.play.outputs().mixer().abandon();
         }
         let mut narrator = Narrator::new(inspector, end.saturating_sub(1));

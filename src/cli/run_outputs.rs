@@ -1,9 +1,12 @@
 //! The files that `run` is asked to write.
 
 use super::output::{Destinations, WavFile, write_file};
+use super::run_clips::Clips;
 use crate::files::{FileKind, PatchFormat, is_same_place, png_of};
 use crate::inspector::Inspector;
-use anyhow::{Result, ensure};
+use crate::inspector::viewers::sheets::Sheet;
+use crate::inspector::viewers::video::Plane;
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Clone)]
@@ -33,20 +36,40 @@ pub(super) struct Outputs {
     /// The edits of the cartridge, as a patch whose name ends in .ips or .bps
     #[arg(long, value_name = "FILE")]
     pub export_patch: Option<PathBuf>,
+    /// All of VRAM as tiles after the last frame, as PNG
+    #[arg(long, value_name = "FILE")]
+    tiles: Option<PathBuf>,
+    /// The palette of --tiles, from 0 to 3 [default: 0]
+    #[arg(long, value_name = "N", requires = "tiles", value_parser = clap::value_parser!(u16).range(0..=3))]
+    tiles_palette: Option<u16>,
+    /// The whole of plane A after the last frame, as PNG
+    #[arg(long, value_name = "FILE")]
+    plane_a: Option<PathBuf>,
+    /// The same of plane B
+    #[arg(long, value_name = "FILE")]
+    plane_b: Option<PathBuf>,
+    /// The same of the VDP's window
+    #[arg(long, value_name = "FILE")]
+    plane_window: Option<PathBuf>,
+    #[command(flatten)]
+    pub clips: Clips,
 }
 
 impl Outputs {
     pub fn check(&self, mut destinations: Destinations) -> Result<()> {
         self.export_patch.as_deref().map(PatchFormat::for_output).transpose()?;
-        for (path, kind) in [
+        let files = [
             (&self.record, FileKind::Recording),
             (&self.save_state, FileKind::State),
             (&self.screenshot, FileKind::Picture),
             (&self.wav, FileKind::Sound),
             (&self.dump_ram, FileKind::RamDump),
             (&self.export_patch, FileKind::Patch),
-        ] {
-            let Some(path) = path else { continue };
+        ];
+        let files = files.into_iter().filter_map(|(path, kind)| Some((path.as_ref()?, kind)));
+        let sheets = self.sheets().map(|(path, _)| (path, FileKind::Picture));
+        let clips = self.clips.paths().map(|path| (path, FileKind::Other));
+        for (path, kind) in files.chain(sheets).chain(clips) {
             destinations.add(path, kind)?;
             ensure!(
                 !self.is_among_captures(path),
@@ -54,7 +77,17 @@ impl Outputs {
                 path.display()
             );
         }
-        Ok(())
+        self.clips.check_formats()
+    }
+
+    fn sheets(&self) -> impl Iterator<Item = (&PathBuf, Sheet)> {
+        let sheets = [
+            (&self.tiles, Sheet::Tiles(self.tiles_palette.unwrap_or(0))),
+            (&self.plane_a, Sheet::Plane(Plane::A)),
+            (&self.plane_b, Sheet::Plane(Plane::B)),
+            (&self.plane_window, Sheet::Plane(Plane::Window)),
+        ];
+        sheets.into_iter().filter_map(|(path, sheet)| Some((path.as_ref()?, sheet)))
     }
 
     pub fn capture_path(folder: &Path, frame: u64) -> PathBuf {
@@ -88,6 +121,10 @@ impl Outputs {
             .map(|path| png_of(console.picture()).and_then(|png| write_file(path, &png)));
         let ram = self.dump_ram.as_ref().map(|path| write_file(path, console.work_ram()));
         let patch = self.export_patch.as_ref().map(|path| inspector.play.export_patch(path));
-        [state, picture, ram, patch].into_iter().flatten().collect()
+        let sheets = self.sheets().map(|(path, sheet)| {
+            let png = sheet.png(&console.hardware().vdp);
+            write_file(path, &png.with_context(|| path.display().to_string())?)
+        });
+        [state, picture, ram, patch].into_iter().flatten().chain(sheets).fold(Ok(()), Result::and)
     }
 }

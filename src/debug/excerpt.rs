@@ -1,6 +1,7 @@
 //! A stretch of a play, cut loose from its session so that another thread can replay it.
 
 use super::actions::{Entry, Moment, Pads, holds_of};
+use super::outputs::Outputs;
 use super::player::{Attention, Outcome, Player, Snapshot, Watcher};
 use super::session::Session;
 use super::tracker::{Probes, Tracker};
@@ -18,7 +19,7 @@ pub(crate) struct Excerpt {
     pub(super) log: Vec<Entry>,
 }
 
-/// A console that goes through an excerpt, and draws and mixes nothing.
+/// A console that goes through an excerpt.
 pub(crate) struct Replay<'a, P> {
     player: Player<P>,
     log: &'a [Entry],
@@ -37,9 +38,25 @@ impl Excerpt {
         longer
     }
 
-    /// It stands at the start of the first frame.
+    /// It stands at the start of the first frame, and draws and mixes nothing.
     pub fn replay<P: Probes + Default>(&self) -> Replay<'_, P> {
-        let console = Console::without_outputs(self.rom.clone(), self.model());
+        self.replay_on(Console::without_outputs(self.rom.clone(), self.model()))
+    }
+
+    /// As [`Self::replay`], but its sound chips keep their whole state, and it can draw and mix.
+    pub fn replay_with_outputs<P: Probes + Default>(
+        &self,
+        picture: bool,
+        sound: bool,
+    ) -> Replay<'_, P> {
+        let mut console = Console::new(self.rom.clone(), self.model());
+        console.set_outputs(false, false);
+        let mut replay = self.replay_on(console);
+        replay.player.console.set_outputs(picture, sound);
+        replay
+    }
+
+    fn replay_on<P: Probes + Default>(&self, console: Console) -> Replay<'_, P> {
         let tracker = Tracker::new(Default::default(), P::default());
         let mut player = Player::new(console, tracker, Attention::Everything);
         player.restore(self.start.clone(), &self.log);
@@ -54,6 +71,10 @@ impl Excerpt {
 impl<P: Probes> Replay<'_, P> {
     pub fn player(&self) -> &Player<P> {
         &self.player
+    }
+
+    pub fn outputs(&mut self) -> Outputs<'_> {
+        Outputs(&mut self.player.console)
     }
 
     /// Goes to a snapshot of its own player.

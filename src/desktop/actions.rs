@@ -73,6 +73,8 @@ impl App {
                 self.slots.current = (self.slots.current + step) % SLOTS;
                 self.notices.say(format!("Slot {}", self.slots.current));
             }
+            Action::Clip => self.start_or_stop_clip(),
+            Action::ClipLastSeconds => self.clip_last_seconds(),
             Action::FullScreen => self.settings.full_screen ^= true,
             Action::Quieter => self.set_volume(self.settings.volume.saturating_sub(VOLUME_STEP)),
             Action::Louder => self.set_volume(self.settings.volume + VOLUME_STEP),

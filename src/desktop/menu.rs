@@ -3,7 +3,7 @@
 use super::app::App;
 use super::input::action::Action;
 use super::input::bindings::Target;
-use super::settings::Aspect;
+use super::settings::{Aspect, Scaler};
 use super::theme;
 use crate::debug::tracker::record::NoteKind;
 use crate::files::PatchChoice;
@@ -32,6 +32,7 @@ impl App {
                 ui.menu_button("Help", |ui| self.items(ui, &[Action::Help]));
                 self.show_alterations(ui);
                 self.show_recording_sign(ui);
+                self.show_clip_signs(ui);
                 if !self.shows_overlay {
                     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                         ui.weak(format!("{} looks inside the game", self.key_of(Action::Overlay)));
@@ -102,6 +103,7 @@ impl App {
         ui.separator();
         self.items(ui, &[Action::SaveState, Action::LoadState, Action::Slots, Action::Undo]);
         ui.separator();
+        ui.menu_button("Clip", |ui| self.clip_menu(ui));
         self.items(ui, &[Action::Screenshot, Action::Quit]);
     }
 
@@ -147,6 +149,12 @@ impl App {
         ui.radio_value(&mut self.settings.aspect, Aspect::Television, "As on a television");
         ui.radio_value(&mut self.settings.aspect, Aspect::SquarePixels, "Square pixels");
         ui.radio_value(&mut self.settings.aspect, Aspect::Stretch, "Stretch to fill");
+        ui.separator();
+        ui.radio_value(&mut self.settings.scaler, Scaler::Sharp, "Sharp, even pixels");
+        ui.radio_value(&mut self.settings.scaler, Scaler::Nearest, "Nearest pixel");
+        ui.radio_value(&mut self.settings.scaler, Scaler::Smooth, "Smooth");
+        let scanlines = egui::Slider::new(&mut self.settings.scanlines, 0..=100);
+        ui.add(scanlines.suffix("%").text("Scanlines"));
     }
 
     pub(super) fn show_transport(&mut self, ui: &mut Ui) {

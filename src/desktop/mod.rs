@@ -5,6 +5,7 @@
 
 mod actions;
 mod app;
+mod clip_menu;
 mod clipboard;
 mod dialogs;
 mod file_dialog;
@@ -18,6 +19,7 @@ mod menu;
 mod notices;
 mod overlay;
 mod pacer;
+mod scanlines;
 mod screen;
 mod settings;
 mod slots;

@@ -1,7 +1,8 @@
 //! Places the console's picture in the space that it is given.
 
 use super::graphics::PICTURE_TEXTURE;
-use super::settings::{Aspect, Settings};
+use super::scanlines::scanlines;
+use super::settings::{Aspect, Scaler, Settings};
 use super::theme;
 use crate::console::Console;
 use egui::emath::{GuiRounding, RectTransform};
@@ -9,7 +10,7 @@ use egui::{Align2, Color32, FontId, Galley, Pos2, Rect, Sense, Vec2, vec2};
 use std::sync::Arc;
 
 /// Beyond this, smoothing the edges of pixels is too slight to see.
-const MOST_ZOOM: f32 = 4.0;
+const MOST_ZOOM: f32 = 5.0;
 
 #[derive(Debug)]
 pub(super) struct Screen {
@@ -43,12 +44,18 @@ impl Screen {
         let corner = (space.center() - size / density / 2.0).round_to_pixels(density);
         let rect = Rect::from_min_size(corner, size / density);
         self.space = space;
-        self.zoom =
-            <[f32; 2]>::from(size / pixels).map(|scale| scale.clamp(1.0, MOST_ZOOM) as usize);
+        self.zoom = match settings.scaler {
+            // Rounding down would leave a picture of less than twice its size wholly blurred.
+            Scaler::Sharp => <[f32; 2]>::from((size / pixels).ceil())
+                .map(|scale| scale.clamp(1.0, MOST_ZOOM) as usize),
+            Scaler::Nearest | Scaler::Smooth => [1, 1],
+        };
 
         let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
         ui.painter().rect_filled(space, 0.0, Color32::BLACK);
         ui.painter().image(PICTURE_TEXTURE, rect, whole, Color32::WHITE);
+        let lines = picture.height() / fields_in(pixels) as usize;
+        ui.painter().add(scanlines(rect, lines, density, settings.scanlines));
         let response = ui.interact(rect, ui.id().with("picture"), Sense::CLICK);
         response
             .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "Picture"));
@@ -90,6 +97,10 @@ fn show_sign(ui: &egui::Ui, place: Rect, lines: Arc<Galley>, id: &str) {
     ui.painter().galley(place.min, lines, theme::TEXT);
 }
 
+fn fields_in(pixels: Vec2) -> f32 {
+    if pixels.y > 320.0 { 2.0 } else { 1.0 }
+}
+
 /// In the monitor's pixels. Integer scaling gives each line the same height; the width then follows
 /// from the aspect.
 pub(super) fn fitted_size(
@@ -102,10 +113,9 @@ pub(super) fn fitted_size(
         true => (room / unit).floor() * unit,
         false => room,
     };
-    let fields = if pixels.y > 320.0 { 2.0 } else { 1.0 };
     let ratio = match settings.aspect {
         Aspect::Television => television_ratio,
-        Aspect::SquarePixels => pixels.x * fields / pixels.y,
+        Aspect::SquarePixels => pixels.x * fields_in(pixels) / pixels.y,
         Aspect::Stretch => return vec2(whole(space.x, pixels.x), whole(space.y, pixels.y)),
     };
     let height = whole(space.y.min((space.x / ratio).round()), pixels.y).max(1.0);

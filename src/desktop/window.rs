@@ -4,6 +4,7 @@ use super::app::App;
 use super::clipboard::Clipboard;
 use super::graphics::{FrameContents, Graphics};
 use super::input::game_pads::GamePads;
+use super::settings::Scaler;
 use anyhow::{Context, anyhow};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -258,6 +259,7 @@ impl OpenWindow {
             pixels_per_point,
             picture: app.game.console().picture(),
             zoom: app.screen.zoom,
+            is_smoothed: app.settings.scaler != Scaler::Nearest,
         })?;
         if !is_shown {
             self.repaint_at = Some(Instant::now() + RETRY_DELAY);

@@ -117,6 +117,12 @@ impl FileKind {
             [0x7F, b'E', b'L', b'F', ..] => Self::Elf,
             [0x89, b'P', b'N', b'G', ..] => Self::Picture,
             [b'R', b'I', b'F', b'F', ..] => Self::Sound,
+            [b'G', b'I', b'F', b'8', ..] => Self::Picture,
+            // MP4 or QuickTime, and Matroska or WebM.
+            [_, _, _, _, b'f', b't', b'y', b'p', ..] | [0x1A, 0x45, 0xDF, 0xA3, ..] => {
+                Self::Picture
+            }
+            _ if is_vgm(head) => Self::Sound,
             // An archive of several ROMs opens as none.
             [b'P', b'K', 3, 4, ..] => Self::Rom,
             _ if PatchFormat::of_contents(head).is_some() => Self::Patch,
@@ -125,4 +131,12 @@ impl FileKind {
             _ => return None,
         })
     }
+}
+
+/// Any other gzip file is taken for a packed ROM.
+fn is_vgm(head: &[u8]) -> bool {
+    const SIGNATURE: [u8; 4] = *b"Vgm ";
+    let mut unpacked = [0; 4];
+    let is_packed = flate2::read::GzDecoder::new(head).read_exact(&mut unpacked).is_ok();
+    head.starts_with(&SIGNATURE) || is_packed && unpacked == SIGNATURE
 }

@@ -3,6 +3,7 @@
 mod addresses;
 mod cartridges;
 mod check;
+mod clips;
 mod devices;
 mod discover;
 mod errors;

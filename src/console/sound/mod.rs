@@ -5,6 +5,7 @@
 
 mod description;
 mod fm;
+mod log;
 mod mixer;
 mod psg;
 mod reading;
@@ -12,6 +13,7 @@ mod register;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use log::{SoundWrite, WriteLog};
 pub use mixer::Mixer;
 pub(crate) use reading::{CHANNEL_NAMES, ChannelReading, Voice};
 pub(crate) use register::SoundRegister;
@@ -39,6 +41,9 @@ impl Sound {
             self.fm.write_address(port, value);
         } else {
             self.make_room(now, out);
+            if let Some(log) = &mut out.log {
+                self.fm.log_data(now, port, value, log);
+            }
             self.fm.write_data(now, port, value, &mut out.fm);
         }
     }
@@ -57,11 +62,17 @@ impl Sound {
 
     pub fn reset_fm(&mut self, now: MasterClock, out: &mut Mixer) {
         self.make_room(now, out);
+        if let Some(log) = &mut out.log {
+            log.add(now, SoundWrite::FmReset);
+        }
         self.fm.reset(now, &mut out.fm);
     }
 
     pub fn write_psg(&mut self, now: MasterClock, value: u8, out: &mut Mixer) {
         self.make_room(now, out);
+        if let Some(log) = &mut out.log {
+            log.add(now, SoundWrite::Psg(value));
+        }
         self.psg.write(now, value, &mut out.psg);
     }
 

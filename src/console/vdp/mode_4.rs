@@ -78,9 +78,26 @@ impl Vdp {
     }
 
     /// Each of a row's four bytes holds one bit of all its pixels.
-    fn mode_4_pattern_row(&self, pattern: usize, row: usize) -> [u8; 8] {
+    pub(crate) fn mode_4_pattern_row(&self, pattern: usize, row: usize) -> [u8; 8] {
         let planes = [0, 1, 2, 3].map(|plane| self.mode_4_byte(32 * pattern + 4 * row + plane));
         std::array::from_fn(|x| (0..4).map(|bit| (planes[bit] >> (7 - x) & 1) << bit).sum())
+    }
+
+    /// Eight pixels of the unscrolled plane, as CRAM indices with [`IN_FRONT`].
+    pub(crate) fn mode_4_cell_row(&self, column: usize, y: usize) -> [u8; 8] {
+        let entry = self.registers.mode_4_name_table() + y / 8 * 64 + column * 2;
+        let name = u16::from_le_bytes([self.mode_4_byte(entry), self.mode_4_byte(entry + 1)]);
+        let [is_mirrored, is_flipped, has_second_palette, has_priority] =
+            [9, 10, 11, 12].map(|bit| name >> bit & 1 != 0);
+        let row = if is_flipped { 7 - y % 8 } else { y % 8 };
+        let mut colours = self.mode_4_pattern_row(usize::from(name & 0x1FF), row);
+        if is_mirrored {
+            colours.reverse();
+        }
+        colours.map(|colour| {
+            let in_front = if has_priority && colour != 0 { IN_FRONT } else { 0 };
+            colour | u8::from(has_second_palette) << 4 | in_front
+        })
     }
 
     /// CRAM indices, with [`IN_FRONT`].
@@ -94,20 +111,7 @@ impl Vdp {
             let is_locked = registers.locks_right_columns() && column >= 24;
             let down = if is_locked { 0 } else { usize::from(self.scroll.mode_4_vertical) };
             let y = (usize::from(line) + down) % PLANE_LINES;
-            let entry =
-                registers.mode_4_name_table() + y / 8 * 64 + (column + 32 - across / 8) % 32 * 2;
-            let name = u16::from_le_bytes([self.mode_4_byte(entry), self.mode_4_byte(entry + 1)]);
-            let [is_mirrored, is_flipped, has_second_palette, has_priority] =
-                [9, 10, 11, 12].map(|bit| name >> bit & 1 != 0);
-            let row = if is_flipped { 7 - y % 8 } else { y % 8 };
-            let mut colours = self.mode_4_pattern_row(usize::from(name & 0x1FF), row);
-            if is_mirrored {
-                colours.reverse();
-            }
-            for (pixel, colour) in target.iter_mut().zip(colours) {
-                let in_front = if has_priority && colour != 0 { IN_FRONT } else { 0 };
-                *pixel = colour | u8::from(has_second_palette) << 4 | in_front;
-            }
+            target.copy_from_slice(&self.mode_4_cell_row((column + 32 - across / 8) % 32, y));
         }
         std::array::from_fn(|x| pixels[x])
     }

@@ -1,5 +1,6 @@
 //! The game in the window: its inspector, whether it is running, and the files that it came from.
 
+mod clipping;
 mod discovering;
 mod exploring;
 mod inputs;
@@ -8,6 +9,7 @@ mod outputs;
 mod serving;
 mod undo;
 
+pub(super) use clipping::ClipOrder;
 pub(crate) use opening::ChooseModel;
 pub(super) use serving::Serving;
 pub(crate) use serving::SharedServer;
@@ -49,6 +51,7 @@ pub(super) struct RunningGame {
     pub serving: Option<Serving>,
     pub recorder: Option<Recorder>,
     pub write_last: Option<WriteLast>,
+    pub clips: clipping::Clips,
     pub discoveries: discovering::Discoveries,
     pub explorations: exploring::Explorations,
     undoable: undo::Undoable,
@@ -85,6 +88,7 @@ impl RunningGame {
             serving: None,
             recorder: None,
             write_last: None,
+            clips: clipping::Clips::default(),
             discoveries: discovering::Discoveries::default(),
             explorations: exploring::Explorations::default(),
             undoable: undo::Undoable::default(),
@@ -299,6 +303,7 @@ impl RunningGame {
     pub fn do_chores(&mut self, now: Instant, notices: &mut Notices) {
         self.inspector.play.poll_battery();
         self.tend_exploration(notices);
+        self.tend_clips(notices);
         self.recorder.iter_mut().for_each(|recorder| recorder.keep_up(&self.inspector, now));
         self.pass_messages_on(notices);
         self.inspector.game().take_unknown_names().iter().for_each(|it| notices.warn(&it.message));

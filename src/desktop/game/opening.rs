@@ -164,10 +164,12 @@ impl RunningGame {
         if self.console().alterations().edited_bytes() > 0 {
             notices.warn("the edits of the cartridge were dropped; to keep such edits, export them as a patch and apply that");
         }
+        self.end_clip();
         let part = self.recorded_part();
         *self = Self {
             recorder: self.recorder.take(),
             write_last: self.write_last.take(),
+            clips: std::mem::take(&mut self.clips),
             revision: self.revision + 1,
             history: self.history + 1,
             loads: self.loads + 1,

@@ -34,6 +34,7 @@ impl RunningGame {
         // Whoever gets the inspector back flushes it again, and reports a failure.
         let _ = self.inspector.play.flush_battery();
         let recorded = self.recorder.take().map_or(Ok(()), |it| it.finish(&self.inspector));
-        recorded.and(self.write_last.take().map_or(Ok(()), |write| write(&mut self.inspector)))
+        let written = self.write_last.take().map_or(Ok(()), |write| write(&mut self.inspector));
+        recorded.and(written).and(self.finish_clips())
     }
 }

@@ -90,6 +90,7 @@ impl RunningGame {
         let part = self.recorded_part();
         let end = self.inspector.play.frames().end;
         if !self.inspector_for_edits().travel().rewind_to(&state) {
+            self.end_clip();
             self.inspector.travel().restore(state);
             self.set_aside(part, notices);
         } else if self.recorder.is_some() {
@@ -130,6 +131,7 @@ impl RunningGame {
     }
 
     fn return_to(&mut self, play: KeptPlay, notices: &mut Notices) {
+        self.end_clip();
         let beginning = |game: &Self| game.inspector.play.first_state().map(Arc::as_ptr);
         let began = beginning(self);
         let part = self.recorded_part();

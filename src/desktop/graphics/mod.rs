@@ -57,6 +57,8 @@ pub(super) struct FrameContents<'a> {
     /// Each of the picture's pixels is repeated this often before the GPU smooths the rest of the
     /// way, which keeps pixels sharp and of even size at any scale.
     pub zoom: [usize; 2],
+    /// If not, the GPU takes the nearest pixel.
+    pub is_smoothed: bool,
 }
 
 pub(super) struct Graphics {
@@ -71,6 +73,7 @@ pub(super) struct Graphics {
 struct Gpu {
     renderer: Renderer,
     output: Box<dyn Output>,
+    picture_filter: FilterMode,
     first_error: Arc<OnceLock<String>>,
 }
 
@@ -148,7 +151,7 @@ impl Gpu {
         for (id, image) in textures.iter() {
             renderer.update_texture(device, output.queue(), *id, image);
         }
-        Self { renderer, output, first_error }
+        Self { renderer, output, picture_filter: FilterMode::Linear, first_error }
     }
 
     fn check(&self) -> anyhow::Result<()> {
@@ -160,7 +163,7 @@ impl Gpu {
         for (id, change) in &contents.textures.set {
             self.renderer.update_texture(self.output.device(), self.output.queue(), *id, change);
         }
-        self.set_picture(contents.picture, contents.zoom)?;
+        self.set_picture(contents)?;
         let largest = largest_side(self.output.device());
         let size = <[u32; 2]>::from(window.inner_size()).map(|side| side.min(largest));
         let screen =
@@ -180,16 +183,19 @@ impl Gpu {
         self.check().map(|()| is_shown)
     }
 
-    fn set_picture(&mut self, picture: Picture, zoom: [usize; 2]) -> anyhow::Result<()> {
+    fn set_picture(&mut self, contents: &FrameContents) -> anyhow::Result<()> {
+        let FrameContents { picture, zoom, is_smoothed, .. } = *contents;
+        let filter = if is_smoothed { FilterMode::Linear } else { FilterMode::Nearest };
         let size = [picture.width() * zoom[0], picture.height() * zoom[1]].map(|side| side as u32);
         let texture = self.output.picture_texture();
-        if size != [texture.width(), texture.height()] {
+        if size != [texture.width(), texture.height()] || filter != self.picture_filter {
+            self.picture_filter = filter;
             self.output.resize_picture(size)?;
             let view = self.output.picture_texture().create_view(&Default::default());
             self.renderer.update_egui_texture_from_wgpu_texture(
                 self.output.device(),
                 &view,
-                FilterMode::Linear,
+                filter,
                 PICTURE_TEXTURE,
             );
         }

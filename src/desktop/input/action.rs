@@ -34,13 +34,15 @@ pub(in crate::desktop) enum Action {
     InputEditor,
     FullScreen,
     Screenshot,
+    Clip,
+    ClipLastSeconds,
     Quieter,
     Louder,
 }
 
 impl Action {
     /// Each with its name in menus and its usual key, in the order of the help screen.
-    pub const ALL: [(Self, &str, &str); 31] = [
+    pub const ALL: [(Self, &str, &str); 33] = [
         (Self::Overlay, "Overlay", "F1"),
         (Self::Help, "Keys and hints", "F2"),
         (Self::Open, "Open…", "Ctrl+O"),
@@ -70,6 +72,8 @@ impl Action {
         (Self::InputEditor, "Edit the input", "Ctrl+E"),
         (Self::FullScreen, "Full screen", "F11"),
         (Self::Screenshot, "Screenshot", "F12"),
+        (Self::Clip, "Start or stop a clip", "Shift+F12"),
+        (Self::ClipLastSeconds, "Clip the last seconds", "Ctrl+F12"),
         (Self::Quieter, "Quieter", "Minus"),
         (Self::Louder, "Louder", "Equal"),
     ];

@@ -5,10 +5,13 @@ pub(super) mod file;
 use super::input::bindings::Bindings;
 use super::input::turbo::TurboSettings;
 use super::overlay::layout::Layout;
+use crate::clips::ClipFormat;
 use serde::{Deserialize, Deserializer, Serialize};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 const MOST_RECENT_FILES: usize = 10;
+pub(super) const CLIP_SECONDS: RangeInclusive<u32> = 1..=600;
 
 /// The platform's usual folder, unless `MEGASCOPE_SETTINGS` names another.
 pub(super) fn folder() -> Option<PathBuf> {
@@ -26,6 +29,14 @@ pub(super) struct Settings {
     pub full_screen: bool,
     pub integer_scaling: bool,
     pub aspect: Aspect,
+    pub scaler: Scaler,
+    /// How dark they are, in percent.
+    #[serde(deserialize_with = "darkness")]
+    pub scanlines: u8,
+    pub clip_format: ClipFormat,
+    /// For a clip of the last seconds.
+    #[serde(deserialize_with = "clip_length")]
+    pub clip_seconds: u32,
     pub borders: bool,
     pub watch: bool,
     pub replay_after_reload: bool,
@@ -42,6 +53,10 @@ impl Default for Settings {
             full_screen: false,
             integer_scaling: false,
             aspect: Aspect::Television,
+            scaler: Scaler::Sharp,
+            scanlines: 0,
+            clip_format: ClipFormat::Gif,
+            clip_seconds: 10,
             borders: false,
             watch: false,
             replay_after_reload: false,
@@ -53,10 +68,34 @@ impl Default for Settings {
 }
 
 fn percentage<'de, D: Deserializer<'de>>(input: D) -> Result<u8, D::Error> {
-    match i64::deserialize(input)? {
-        percent @ 0..=100 => Ok(percent as u8),
-        _ => Err(serde::de::Error::custom("the volume goes from 0 to 100")),
-    }
+    within(input, 0..=100, "the volume").map(|percent| percent as u8)
+}
+
+fn darkness<'de, D: Deserializer<'de>>(input: D) -> Result<u8, D::Error> {
+    within(input, 0..=100, "the scanlines' darkness").map(|percent| percent as u8)
+}
+
+fn clip_length<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    within(input, CLIP_SECONDS, "a clip's length")
+}
+
+fn within<'de, D: Deserializer<'de>>(
+    input: D,
+    range: RangeInclusive<u32>,
+    what: &str,
+) -> Result<u32, D::Error> {
+    let number = u32::try_from(i64::deserialize(input)?).ok().filter(|it| range.contains(it));
+    let (least, most) = range.into_inner();
+    number.ok_or_else(|| serde::de::Error::custom(format!("{what} goes from {least} to {most}")))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Scaler {
+    /// Sharp bilinear: only the monitor's pixel on an edge is blended.
+    Sharp,
+    Nearest,
+    Smooth,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod actors;
 mod addresses;
 mod arrangement;
+mod clips;
 mod code_panels;
 mod completion;
 mod discovery;

@@ -5,6 +5,7 @@ pub(crate) mod channels;
 pub(crate) mod memory;
 pub(crate) mod ram_search;
 pub(crate) mod register_words;
+pub(crate) mod sheets;
 pub(crate) mod sprites;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,7 @@ use std::fmt;
 /// A name table wraps here, whatever size the planes are set to.
 const TABLE_BYTES: usize = 0x2000;
 pub(crate) const TILES_ACROSS: usize = 32;
+pub(super) const TILE_SHEET_SIZE: [usize; 2] = [8 * TILES_ACROSS, VRAM_BYTES / 4 / TILES_ACROSS];
 
 pub(crate) struct Image {
     pub size: [usize; 2],
@@ -43,18 +44,21 @@ impl TileName {
         [11, 12].map(|bit| self.0 >> bit & 1 != 0)
     }
 
+    /// As [`Self::index_at`], but where the tile is transparent it is the backdrop's.
+    pub(super) fn colour_at(self, vdp: &Vdp, cells: [usize; 2], place: [usize; 2]) -> usize {
+        let index = self.index_at(vdp, cells, place);
+        if index.is_multiple_of(16) { vdp.registers.backdrop().into() } else { index }
+    }
+
     /// The CRAM index at a place in a block of cells, whose tiles run down each column in turn.
-    /// Where it is transparent, that is the backdrop's.
-    pub(super) fn colour_at(self, vdp: &Vdp, cells: [usize; 2], [x, y]: [usize; 2]) -> usize {
+    pub(super) fn index_at(self, vdp: &Vdp, cells: [usize; 2], [x, y]: [usize; 2]) -> usize {
         let height = cell_height(vdp);
         let [flips_x, flips_y] = self.flips();
         let x = if flips_x { 8 * cells[0] - 1 - x } else { x };
         let y = if flips_y { height * cells[1] - 1 - y } else { y };
         let row = (self.tile() + x / 8 * cells[1]) * height + y;
-        match vdp.vram[(4 * row + x % 8 / 2) % VRAM_BYTES] >> (4 - x % 2 * 4) & 15 {
-            0 => vdp.registers.backdrop().into(),
-            colour => 16 * self.palette() + usize::from(colour),
-        }
+        let colour = vdp.vram[(4 * row + x % 8 / 2) % VRAM_BYTES] >> (4 - x % 2 * 4) & 15;
+        16 * self.palette() + usize::from(colour)
     }
 }
 
@@ -79,7 +83,7 @@ pub(super) fn draw(vdp: &Vdp, size: [usize; 2], index_at: impl Fn(usize, usize) 
 /// All of VRAM as tiles in one palette, [`TILES_ACROSS`] to a row.
 pub(crate) fn tile_sheet(vdp: &Vdp, palette: u16) -> Image {
     let height = cell_height(vdp);
-    draw(vdp, [8 * TILES_ACROSS, VRAM_BYTES / 4 / TILES_ACROSS], |x, y| {
+    draw(vdp, TILE_SHEET_SIZE, |x, y| {
         let tile = (y / height * TILES_ACROSS + x / 8) as u16;
         TileName(palette << 13 | tile).colour_at(vdp, [1, 1], [x % 8, y % height])
     })

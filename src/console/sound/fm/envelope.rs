@@ -107,7 +107,7 @@ impl Shape {
     }
 
     #[inline(always)]
-    fn has_ssg(&self, bits: u8) -> bool {
+    pub(super) fn has_ssg(&self, bits: u8) -> bool {
         self.ssg & (SSG_ENABLED | bits) == SSG_ENABLED | bits
     }
 

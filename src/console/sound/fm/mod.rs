@@ -15,6 +15,7 @@ mod registers;
 mod status;
 mod timer;
 mod timing;
+mod transcript;
 mod waves;
 
 pub(super) use channel::Workspace;

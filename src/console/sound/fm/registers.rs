@@ -8,27 +8,30 @@ use super::{DAC_CHANNEL, Fm, SPECIAL_CHANNEL, SpecialMode};
 use crate::console::clock::MasterClock;
 use crate::console::sound::mixer::{FmTrack, Speakers};
 
-const LFO: u16 = 0x22;
-const TIMER_A_HIGH: u16 = 0x24;
-const TIMER_A_LOW: u16 = 0x25;
+pub(super) const LFO: u16 = 0x22;
+pub(super) const TIMER_A_HIGH: u16 = 0x24;
+pub(super) const TIMER_A_LOW: u16 = 0x25;
 const TIMER_B: u16 = 0x26;
-const TIMER_CONTROL: u16 = 0x27;
-const KEYS: u16 = 0x28;
-const DAC_LEVEL: u16 = 0x2A;
-const DAC_ENABLE: u16 = 0x2B;
+pub(super) const TIMER_CONTROL: u16 = 0x27;
+pub(super) const KEYS: u16 = 0x28;
+pub(super) const DAC_LEVEL: u16 = 0x2A;
+pub(super) const DAC_ENABLE: u16 = 0x2B;
 const DAC_TEST: u16 = 0x2C;
 
-const FREQUENCY_LOW: u16 = 0xA0;
-const FREQUENCY_HIGH: u16 = 0xA4;
-const SEPARATE_FREQUENCY_LOW: u16 = 0xA8;
-const SEPARATE_FREQUENCY_HIGH: u16 = 0xAC;
-const FEEDBACK_AND_ALGORITHM: u16 = 0xB0;
-const SPEAKERS_AND_LFO_DEPTHS: u16 = 0xB4;
+pub(super) const FREQUENCY_LOW: u16 = 0xA0;
+pub(super) const FREQUENCY_HIGH: u16 = 0xA4;
+pub(super) const SEPARATE_FREQUENCY_LOW: u16 = 0xA8;
+pub(super) const SEPARATE_FREQUENCY_HIGH: u16 = 0xAC;
+pub(super) const FEEDBACK_AND_ALGORITHM: u16 = 0xB0;
+pub(super) const SPEAKERS_AND_LFO_DEPTHS: u16 = 0xB4;
 
 /// The bits of that last register.
 pub(super) const LEFT_SPEAKER: u8 = 0x80;
 pub(super) const RIGHT_SPEAKER: u8 = 0x40;
 pub(super) const LFO_DEPTHS: u8 = 0x37;
+
+/// Each operator's bit in `KEYS`, in the order of their registers.
+pub(super) const KEY_BITS: [u8; 4] = [0x10, 0x40, 0x20, 0x80];
 
 /// An operator fetches its frequency one cycle before its other registers.
 const FREQUENCY_LEAD: i64 = 1;
@@ -82,7 +85,7 @@ impl Fm {
                 if let Some(channel) = channel_in_bank((value >> 2).into(), value.into()) {
                     let stored = cycle.next_turn(channel, CYCLES_PER_SAMPLE);
                     self.update_operators(channel, stored, 0, out, |index, operator| {
-                        operator.key = value & [0x10, 0x40, 0x20, 0x80][index] != 0;
+                        operator.key = value & KEY_BITS[index] != 0;
                     });
                 }
             }

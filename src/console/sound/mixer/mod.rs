@@ -11,6 +11,7 @@ mod tracks;
 
 pub(super) use tracks::{FmTrack, PsgTrack, Speakers};
 
+use super::WriteLog;
 use super::fm::{TICKS_PER_SAMPLE, settled_samples};
 use crate::console::clock::MasterClock;
 use crate::console::region::Region;
@@ -24,6 +25,8 @@ const KEPT_SECONDS: usize = 2;
 pub struct Mixer {
     pub(super) fm: FmTrack,
     pub(super) psg: PsgTrack,
+    /// While there is one, it gets every write to the chips.
+    pub(crate) log: Option<WriteLog>,
     mixed_until: MasterClock,
     resampler: Resampler,
     sample_rate_hz: u32,
@@ -41,6 +44,7 @@ impl Mixer {
         Self {
             fm: FmTrack::default(),
             psg: PsgTrack::default(),
+            log: None,
             mixed_until: MasterClock::default(),
             resampler: Resampler::new(chip_rate_hz, sample_rate_hz.into()),
             sample_rate_hz,

@@ -20,8 +20,10 @@ use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::vdp::Vdp;
 use crate::debug::provenance::Storage;
+use crate::desktop::file_dialog::Purpose;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::canvas::Canvas;
+use crate::inspector::viewers::sheets::Sheet;
 use crate::symbols::machine::Location;
 
 fn vdp<'a>(view: &'a View) -> &'a Vdp {
@@ -30,6 +32,16 @@ fn vdp<'a>(view: &'a View) -> &'a Vdp {
 
 fn place(space: Space, address: usize) -> Location {
     Location { space, address: Address::new(address as u32) }
+}
+
+/// The sheet is saved as it is when the button is clicked.
+fn offer_png(ui: &mut egui::Ui, view: &mut View, name: &str, sheet: Sheet) {
+    if ui.button("Save as PNG…").clicked() {
+        let png = sheet.png(vdp(view));
+        if let Some(png) = view.notices.report(png) {
+            view.file_dialog.save_as(&format!("{name}.png"), Purpose::Contents(png));
+        }
+    }
 }
 
 /// Describes the bytes under the pointer. A click asks why, and a right click shows them in hex.

@@ -1,12 +1,13 @@
 //! A whole plane with the screen's outline on it, and the switches that hide layers in the game.
 
-use super::{offer_bytes, place, vdp};
+use super::{offer_bytes, offer_png, place, vdp};
 use crate::console::Space;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::{Canvas, texture};
 use crate::desktop::overlay::panels::{Panel, choice};
 use crate::desktop::theme;
+use crate::inspector::viewers::sheets::Sheet;
 use crate::inspector::viewers::video::{Plane, cell_height};
 use egui::{TextureHandle, Ui};
 
@@ -21,6 +22,7 @@ impl Panel for Planes {
         ui.horizontal_wrapped(|ui| layer_switches(ui, view));
         ui.horizontal_wrapped(|ui| {
             choice(ui, &mut self.plane, Plane::ALL.map(|plane| (plane, plane.name())));
+            offer_png(ui, view, &self.plane.name().to_lowercase(), Sheet::Plane(self.plane));
             let [across, down] = self.plane.cells(vdp(view));
             let table = self.plane.table(vdp(view));
             ui.weak(format!("{across} by {down} cells at 0x{table:04X}. The screen is outlined."));

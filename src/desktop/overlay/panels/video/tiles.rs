@@ -1,11 +1,12 @@
 //! All of VRAM as tiles.
 
-use super::{offer_bytes, place, vdp};
+use super::{offer_bytes, offer_png, place, vdp};
 use crate::console::Space;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
 use crate::desktop::overlay::canvas::{Canvas, texture};
 use crate::desktop::overlay::panels::{Panel, choice};
+use crate::inspector::viewers::sheets::Sheet;
 use crate::inspector::viewers::video::{TILES_ACROSS, cell_height, tile_bytes, tile_sheet};
 use egui::{TextureHandle, Ui};
 
@@ -18,7 +19,10 @@ pub(in crate::desktop::overlay::panels) struct Tiles {
 impl Panel for Tiles {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let palettes = (0..4).map(|palette| (palette, format!("Palette {palette}")));
-        ui.horizontal_wrapped(|ui| choice(ui, &mut self.palette, palettes));
+        ui.horizontal_wrapped(|ui| {
+            choice(ui, &mut self.palette, palettes);
+            offer_png(ui, view, "tiles", Sheet::Tiles(self.palette));
+        });
         let key = (view.game.revision(), self.palette);
         let sheet = self.sheet.get(key, || texture(ui, &tile_sheet(vdp(view), key.1)));
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
