@@ -31,11 +31,13 @@ impl<'a> Editor<'a> {
     /// Gives a place the value of an expression.
     pub fn set(&mut self, place: &Place, value: &str) -> Result<()> {
         let patch = self.patch(place, value)?;
-        // A place among the vectors is most often reached through a null pointer.
-        let is_in_rom = patch.address >= VECTORS_END && self.rom_offset(&patch).is_some();
-        match is_in_rom {
-            true => self.overwrite(place.location, &patch.bytes),
-            false => self.set_memory(patch.space, patch.address, &patch.bytes),
+        match self.rom_offset(&patch) {
+            Some(_) if patch.address < VECTORS_END => bail!(
+                "{} is not in RAM but among the ROM's vectors, where a null pointer leads; if you mean to change them, use the Memory panel",
+                place.location
+            ),
+            Some(_) => self.overwrite(place.location, &patch.bytes),
+            None => self.set_memory(patch.space, patch.address, &patch.bytes),
         }
     }
 

@@ -102,6 +102,18 @@ impl Vdp {
         if self.registers.mode_5() { address } else { mode_4::vram_offset(address) }
     }
 
+    /// Where an address leads, for the debugger, which shows each memory as mode 5 finds it.
+    #[inline(always)]
+    pub(super) fn place_of(&self, memory: VideoMemory, address: u32) -> (VideoMemory, u32) {
+        let place = match memory {
+            _ if self.registers.mode_5() => address,
+            VideoMemory::Vram => self.vram_address(address),
+            VideoMemory::Cram => 2 * self.cram_entry(address, 0).0 as u32,
+            VideoMemory::Vsram => address,
+        };
+        (memory, place)
+    }
+
     /// The caller lets the screen catch up first.
     #[inline(always)]
     pub(super) fn store_vram_word(&mut self, address: u32, value: u16, screen: &mut Screen) {

@@ -11,7 +11,7 @@ mod external;
 mod fifo;
 mod interrupts;
 mod memory;
-mod mode_4;
+pub(crate) mod mode_4;
 mod ports;
 mod registers;
 mod schedule;

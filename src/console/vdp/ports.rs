@@ -125,7 +125,7 @@ impl Vdp {
 
     /// Where the next data port write would go, if anywhere.
     pub fn write_target(&self) -> Option<(VideoMemory, u32)> {
-        VideoMemory::written_by(self.command.code).map(|memory| (memory, self.command.address))
+        Some(self.place_of(VideoMemory::written_by(self.command.code)?, self.command.address))
     }
 
     /// Returns when the FIFO had room for the word.
@@ -206,10 +206,8 @@ impl Vdp {
     /// Where the data port was read so many reads ago, if the command is still the same.
     pub fn earlier_read(&self, ago: u32) -> Option<(VideoMemory, u32)> {
         let distance = ago * u32::from(self.registers.values[15]);
-        Some((
-            VideoMemory::read_by(self.command.code)?,
-            self.command.address.wrapping_sub(distance),
-        ))
+        let address = self.command.address.wrapping_sub(distance);
+        Some(self.place_of(VideoMemory::read_by(self.command.code)?, address))
     }
 
     /// The VDP fetches ahead of the reader.

@@ -2,8 +2,9 @@ use super::channels::note_name;
 use super::memory::{Area, parse_hex_bytes};
 use super::ram_search::{Comparison, NUMBER_TYPES, RamSearch};
 use super::register_words::describe;
+use super::sheets::Sheet;
 use super::sprites::{LineLoad, line_loads, linked_sprites};
-use super::video::{Plane, tile_sheet};
+use super::video::Plane;
 use super::vram_map::{Usage, usages};
 use crate::console::address::Address;
 use crate::console::region::Region;
@@ -27,11 +28,11 @@ fn a_plane_shows_flipped_tiles_in_their_palette_and_its_viewport_wraps() {
     let mut vdp = vdp(&[(0x20, &[0x1000]), (0xC082, &[0x2801]), (0xFC00, &[10])]);
     vdp.cram[2 * 17 + 1] = 0x0E;
     vdp.vsram[1] = 100;
-    let image = Plane::A.image(&vdp);
+    let image = Sheet::Plane(Plane::A).image(&vdp).unwrap();
     assert_eq!(image.size, [512, 256]);
     let lit: Vec<_> = image.pixels.iter().enumerate().filter(|it| *it.1 != [0; 3]).collect();
     assert_eq!(lit, [(8 * 512 + 15, &[255, 0, 0])]);
-    assert_eq!(tile_sheet(&vdp, 1).pixels[8], [255, 0, 0]);
+    assert_eq!(Sheet::Tiles(1).image(&vdp).unwrap().pixels[8], [255, 0, 0]);
     let edge = Plane::A.viewport(&vdp);
     assert!(edge.contains(&[502, 100]) && edge.contains(&[309, 67]) && !edge.contains(&[50, 150]));
     assert!(Plane::Window.viewport(&vdp).is_empty());
@@ -68,7 +69,11 @@ fn any_register_values_can_be_shown() {
         random.fill(&mut vdp.registers.values);
         random.fill(&mut vdp.vram[..]);
         for plane in Plane::ALL {
-            let [width, height] = plane.image(&vdp).size;
+            let Ok(image) = Sheet::Plane(plane).image(&vdp) else {
+                assert!(vdp.registers.mode_4() && plane != Plane::A);
+                continue;
+            };
+            let [width, height] = image.size;
             assert!(plane.viewport(&vdp).iter().all(|&[x, y]| x < width && y < height));
         }
         assert!(linked_sprites(&vdp).iter().all(|it| !it.image(&vdp).pixels.is_empty()));

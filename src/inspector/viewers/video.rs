@@ -1,12 +1,10 @@
-//! Planes and tiles as pictures, from the VDP as it stands.
+//! The planes and their tiles, read from the VDP as it stands.
 
 use crate::console::vdp::{VRAM_BYTES, Vdp};
 use std::fmt;
 
 /// A name table wraps here, whatever size the planes are set to.
 const TABLE_BYTES: usize = 0x2000;
-pub(crate) const TILES_ACROSS: usize = 32;
-pub(super) const TILE_SHEET_SIZE: [usize; 2] = [8 * TILES_ACROSS, VRAM_BYTES / 4 / TILES_ACROSS];
 
 pub(crate) struct Image {
     pub size: [usize; 2],
@@ -80,15 +78,6 @@ pub(super) fn draw(vdp: &Vdp, size: [usize; 2], index_at: impl Fn(usize, usize) 
     Image { size, pixels }
 }
 
-/// All of VRAM as tiles in one palette, [`TILES_ACROSS`] to a row.
-pub(crate) fn tile_sheet(vdp: &Vdp, palette: u16) -> Image {
-    let height = cell_height(vdp);
-    draw(vdp, TILE_SHEET_SIZE, |x, y| {
-        let tile = (y / height * TILES_ACROSS + x / 8) as u16;
-        TileName(palette << 13 | tile).colour_at(vdp, [1, 1], [x % 8, y % height])
-    })
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Plane {
     #[default]
@@ -128,20 +117,13 @@ impl Plane {
         (address, TileName(word(&vdp.vram[..], address)))
     }
 
-    pub fn image(self, vdp: &Vdp) -> Image {
-        let [across, down] = self.cells(vdp);
-        let height = cell_height(vdp);
-        let name = |cell| self.entry(vdp, [cell % across, cell / across]).1;
-        let names: Vec<_> = (0..across * down).map(name).collect();
-        draw(vdp, [8 * across, height * down], |x, y| {
-            names[y / height * across + x / 8].colour_at(vdp, [1, 1], [x % 8, y % height])
-        })
-    }
-
-    /// The place in [`Self::image`] that a pixel of the screen shows.
-    pub fn place_under(self, vdp: &Vdp, [x, y]: [usize; 2]) -> [usize; 2] {
+    /// The place in the plane that a pixel of the screen shows.
+    fn place_under(self, vdp: &Vdp, [x, y]: [usize; 2]) -> Option<[usize; 2]> {
+        if vdp.registers.mode_4() {
+            return vdp.mode_4_place_under([x, y]);
+        }
         if self == Self::Window {
-            return [x, y];
+            return Some([x, y]);
         }
         let registers = &vdp.registers;
         let height = cell_height(vdp);
@@ -152,10 +134,10 @@ impl Plane {
             if registers.scrolls_by_column() { x.saturating_sub(right % 16) / 16 } else { 0 };
         let up = usize::from(word(&vdp.vsram[..], 4 * column + offset));
         let [across, down] = self.cells(vdp);
-        [x.wrapping_sub(right) % (8 * across), (y + up) % (height * down)]
+        Some([x.wrapping_sub(right) % (8 * across), (y + up) % (height * down)])
     }
 
-    /// The places in [`Self::image`] along the edges of the screen, or of the window's part of it.
+    /// The places in the plane along the edges of the screen, or of the window's part of it.
     /// Scrolling by line or by column makes them ragged.
     pub fn viewport(self, vdp: &Vdp) -> Vec<[usize; 2]> {
         const THICKNESS: usize = 2;
@@ -180,7 +162,7 @@ impl Plane {
                     && below.contains(x)
             };
             let edge = own.clone().filter(|x| !is_inside(x));
-            places.extend(edge.map(|x| self.place_under(vdp, [x, y])));
+            places.extend(edge.filter_map(|x| self.place_under(vdp, [x, y])));
         }
         places
     }

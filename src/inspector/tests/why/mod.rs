@@ -1,10 +1,12 @@
 mod chains;
 
 use super::*;
-use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::observer::{Event, Flow, Observer, Step, Watch};
+use crate::console::{Console, Space};
 use crate::debug::pixel::{Layer, source_of_pixel};
+use crate::inspector::viewers::sheets::Sheet;
+use crate::inspector::viewers::video::Plane;
 use crate::inspector::why::Change;
 use std::collections::{BTreeMap, HashSet};
 
@@ -103,6 +105,61 @@ fn every_pixel_has_the_colour_of_the_palette_entry_named_for_it() {
         layers.insert(source.layer as u8);
     }
     assert!(layers.len() >= 3 && shown.len() > 10);
+}
+
+#[test]
+fn mode_4s_pixels_and_its_plane_are_read_as_the_screen_draws_them() {
+    // The right columns and the top rows are locked, the sprites are tall, and both scrolls are uneven.
+    let registers = [0x80C4, 0x82FF, 0x85FF, 0x882B, 0x8915, 0x8142];
+    let main = [registers.map(|it| [0x30BC, it]).concat(), vec![0x60FE]].concat();
+    let mut inspector = after(1, inspect(program(&main, &[RTE], &[]), start(&[])));
+    let mut random = fastrand::Rng::with_seed(4);
+    for (space, size) in [(Space::Vram, 0x4000), (Space::Cram, 64)] {
+        let noise: Vec<_> = (0..size).map(|_| random.u8(..0xD0)).collect();
+        inspector.edit().set_memory(space, 0, &noise).unwrap();
+    }
+    let inspector = after(2, inspector);
+    let vdp = &inspector.console().hardware().vdp;
+    let plane = Sheet::Plane(Plane::A).image(vdp).unwrap();
+    let mut layers = HashSet::new();
+    for (x, y) in (0..192).flat_map(|y| (0..256).map(move |x| (x, y))) {
+        let source = source_of_pixel(vdp, x, y);
+        let shown = &inspector.console().picture().row(y)[x][..3];
+        assert_eq!(vdp.colours()[usize::from(source.palette_entry)], shown, "{x},{y}");
+        if source.layer == Layer::PlaneA {
+            let [across, down] = vdp.mode_4_place_under([x, y]).unwrap();
+            assert_eq!(plane.pixels[256 * down + across], shown, "{x},{y}");
+        }
+        layers.insert(source.layer as u8);
+    }
+    assert_eq!(layers.len(), 3);
+}
+
+#[test]
+fn mode_4s_pixel_is_traced_to_the_writes_of_its_cell_its_tile_and_its_colour() {
+    let control = |word| [0x30BC, word];
+    let data = |word| [0x317C, word, 0xFFFC];
+    // Tile 9 gets colour 5 in its first row, and the first cell gets that tile.
+    let set_up = [0x8004, 0x8F01, 0x82FF, 0x8100].map(control).concat();
+    let main: [&[u16]; 10] = [
+        &set_up,
+        &control(0x4120),
+        &data(0x00FF),
+        &data(0x00FF),
+        &control(0x7800),
+        &data(9),
+        &control(0xC005),
+        &data(0x3F),
+        &control(0x8140),
+        &[0x60FE],
+    ];
+    let inspector = after(3, inspect(program(&main.concat(), &[RTE], &[]), start(&[])));
+    let report = inspector.why().pixel(2, 0).unwrap();
+    assert_eq!((report.layer, report.tile, report.palette_entry), (Layer::PlaneA, Some(9), 5));
+    let writes = report.parts.iter().filter_map(|it| it.write.as_ref());
+    let writers = writes.map(|write| write.pc.get() as usize);
+    let start_of = |part: usize| ENTRY + 2 * (SET_UP.len() + main[..part].concat().len());
+    assert_eq!(writers.collect::<Vec<_>>(), [5, 2, 3, 7].map(start_of));
 }
 
 #[test]

@@ -44,6 +44,35 @@ fn offer_png(ui: &mut egui::Ui, view: &mut View, name: &str, sheet: Sheet) {
     }
 }
 
+/// A picture of a sheet, whose cells can be asked about, or else why there is none.
+fn show_sheet(
+    ui: &mut egui::Ui,
+    view: &mut View,
+    label: &str,
+    sheet: Sheet,
+    picture: &anyhow::Result<egui::TextureHandle>,
+) {
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match picture {
+        Ok(picture) => {
+            let canvas = Canvas::of_picture(ui, label, picture, Sheet::cell_size(vdp(view)));
+            if let Some(cell) = canvas.pointed_cell() {
+                let (what, bytes) = sheet.describe_cell(vdp(view), cell);
+                offer_bytes(&canvas, view, &what, place(Space::Vram, bytes.start), bytes.len());
+            }
+        }
+        Err(cause) => drop(ui.weak(cause.to_string())),
+    });
+}
+
+/// Says so, for a panel that knows only mode 5's tables.
+fn is_in_mode_4(ui: &mut egui::Ui, view: &View) -> bool {
+    let is_mode_4 = vdp(view).registers.mode_4();
+    if is_mode_4 {
+        ui.weak("The VDP is in mode 4, whose tables this panel cannot read.");
+    }
+    is_mode_4
+}
+
 /// Describes the bytes under the pointer. A click asks why, and a right click shows them in hex.
 fn offer_bytes(canvas: &Canvas, view: &mut View, what: &str, at: Location, size: usize) {
     let name = format!("{what} ({at})");

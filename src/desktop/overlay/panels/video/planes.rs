@@ -1,20 +1,20 @@
 //! A whole plane with the screen's outline on it, and the switches that hide layers in the game.
 
-use super::{offer_bytes, offer_png, place, vdp};
-use crate::console::Space;
+use super::{offer_png, show_sheet, vdp};
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
-use crate::desktop::overlay::canvas::{Canvas, texture};
+use crate::desktop::overlay::canvas::texture;
 use crate::desktop::overlay::panels::{Panel, choice};
 use crate::desktop::theme;
 use crate::inspector::viewers::sheets::Sheet;
-use crate::inspector::viewers::video::{Plane, cell_height};
+use crate::inspector::viewers::video::Plane;
+use anyhow::Result;
 use egui::{TextureHandle, Ui};
 
 #[derive(Default)]
 pub(in crate::desktop::overlay::panels) struct Planes {
     plane: Plane,
-    picture: Cached<(u64, Plane), TextureHandle>,
+    picture: Cached<(u64, Plane), Result<TextureHandle>>,
 }
 
 impl Panel for Planes {
@@ -23,27 +23,24 @@ impl Panel for Planes {
         ui.horizontal_wrapped(|ui| {
             choice(ui, &mut self.plane, Plane::ALL.map(|plane| (plane, plane.name())));
             offer_png(ui, view, &self.plane.name().to_lowercase(), Sheet::Plane(self.plane));
+            if vdp(view).registers.mode_4() {
+                ui.weak("The VDP is in mode 4. The screen is outlined.");
+                return;
+            }
             let [across, down] = self.plane.cells(vdp(view));
             let table = self.plane.table(vdp(view));
             ui.weak(format!("{across} by {down} cells at 0x{table:04X}. The screen is outlined."));
         });
         let plane = self.plane;
         let picture = self.picture.get((view.game.revision(), plane), || {
-            let mut image = plane.image(vdp(view));
+            let mut image = Sheet::Plane(plane).image(vdp(view))?;
             let [red, green, blue, _] = theme::ACCENT.to_array();
             for [x, y] in plane.viewport(vdp(view)) {
                 image.pixels[y * image.size[0] + x] = [red, green, blue];
             }
-            texture(ui, &image)
+            Ok(texture(ui, &image))
         });
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let canvas = Canvas::of_picture(ui, "The plane", picture, [8, cell_height(vdp(view))]);
-            if let Some(cell @ [column, row]) = canvas.pointed_cell() {
-                let (address, name) = plane.entry(vdp(view), cell);
-                let what = format!("cell {column}, {row} of {}: {name}", plane.name());
-                offer_bytes(&canvas, view, &what, place(Space::Vram, address), 2);
-            }
-        });
+        show_sheet(ui, view, "The plane", Sheet::Plane(plane), picture);
     }
 }
 

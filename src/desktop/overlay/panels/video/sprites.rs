@@ -1,6 +1,6 @@
 //! The sprites in link order, and how near each line is to its limits.
 
-use super::{place, vdp};
+use super::{is_in_mode_4, place, vdp};
 use crate::console::Space;
 use crate::debug::provenance::Storage;
 use crate::desktop::overlay::View;
@@ -24,6 +24,9 @@ pub(in crate::desktop::overlay::panels) struct Sprites {
 
 impl Panel for Sprites {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        if is_in_mode_4(ui, view) {
+            return;
+        }
         let linked = linked_sprites(vdp(view));
         let loads = line_loads(vdp(view), &linked);
         let limit = LineLoad::limit(vdp(view));

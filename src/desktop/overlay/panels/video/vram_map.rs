@@ -1,6 +1,6 @@
 //! What each part of VRAM is used for.
 
-use super::{offer_bytes, place, vdp};
+use super::{is_in_mode_4, offer_bytes, place, vdp};
 use crate::console::Space;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::cached::Cached;
@@ -31,6 +31,9 @@ pub(in crate::desktop::overlay::panels) struct VramMap {
 
 impl Panel for VramMap {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        if is_in_mode_4(ui, view) {
+            return;
+        }
         let blocks = self.blocks.get(view.game.revision(), || usages(vdp(view)));
         let tables = tables(vdp(view));
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {

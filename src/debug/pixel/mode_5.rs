@@ -1,66 +1,16 @@
-//! Works out which layer, tile and palette entry a pixel shows, from the VDP as it stands while the
-//! pixel is drawn.
+//! What the two planes, the window and the sprites each have at a pixel.
 
-use super::actions::Moment;
-use super::player::Watcher;
-use super::provenance::Storage;
-use super::session::Session;
-use super::tracker::calls::Call;
-use super::tracker::{Events, Probes};
-use crate::console::address::Address;
-use crate::console::observer::{Flow, Step};
+use super::{Layer, PixelSource, ingredient};
+use crate::console::Space;
 use crate::console::vdp::Vdp;
-use crate::console::{Console, Space};
-use crate::symbols::machine::Location;
-use serde::Serialize;
 
 const SPRITE_ORIGIN: usize = 128;
 const PRIORITY: u16 = 0x8000;
 const FLIPPED_VERTICALLY: u16 = 0x1000;
 const FLIPPED_HORIZONTALLY: u16 = 0x0800;
 const TILE: u16 = 0x07FF;
-const BACKDROP_REGISTER: u8 = 7;
 /// In shadow and highlight mode, a sprite's pixels of these colours only tint what lies below.
 const TINTS: [u8; 2] = [62, 63];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Layer {
-    Backdrop,
-    PlaneA,
-    PlaneB,
-    Window,
-    Sprite,
-}
-
-/// Bytes that had a say in a pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ingredient {
-    pub what: &'static str,
-    pub bytes: Storage,
-}
-
-fn ingredient(what: &'static str, space: Space, address: usize, size: u32) -> Ingredient {
-    Ingredient {
-        what,
-        bytes: Storage::Memory(
-            Location { space, address: Address::new(address as u32 & 0xFFFF) },
-            size,
-        ),
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct PixelSource {
-    pub layer: Layer,
-    /// Its number in the VDP's table.
-    pub sprite: Option<usize>,
-    pub tile: Option<u16>,
-    /// From 0 to 63: sixteen to a palette.
-    pub palette_entry: u8,
-    pub priority: bool,
-    pub ingredients: Vec<Ingredient>,
-}
 
 struct Reader<'a> {
     vdp: &'a Vdp,
@@ -180,68 +130,17 @@ impl Reader<'_> {
         }
         None
     }
-
-    fn source(&self) -> PixelSource {
-        let registers = &self.vdp.registers;
-        let is_blank =
-            !registers.display_enabled() || registers.left_column_blanked() && self.x < 8;
-        let is_tint = |sprite: &PixelSource| {
-            registers.shadow_and_highlight() && TINTS.contains(&sprite.palette_entry)
-        };
-        let sprite = self.sprite().filter(|sprite| !is_tint(sprite));
-        // Of equals the last wins, so the front layer comes last.
-        let layers = [self.plane(Layer::PlaneB), self.plane(Layer::PlaneA), sprite];
-        let front =
-            layers.into_iter().flatten().filter(|_| !is_blank).max_by_key(|layer| layer.priority);
-        let mut source = front.unwrap_or_else(|| PixelSource {
-            layer: Layer::Backdrop,
-            sprite: None,
-            tile: None,
-            palette_entry: registers.backdrop(),
-            priority: false,
-            ingredients: vec![Ingredient {
-                what: "backdrop",
-                bytes: Storage::VdpRegister(BACKDROP_REGISTER),
-            }],
-        });
-        source.ingredients.push(ingredient(
-            "colour",
-            Space::Cram,
-            2 * usize::from(source.palette_entry),
-            2,
-        ));
-        source
-    }
 }
 
-pub(crate) fn source_of_pixel(vdp: &Vdp, x: usize, y: usize) -> PixelSource {
-    Reader { vdp, x, y, rows_per_line: 1 + usize::from(vdp.registers.double_resolution()) }.source()
-}
-
-/// Stops once the beam is at a pixel.
-struct Beam {
-    x: usize,
-    y: usize,
-}
-
-impl Watcher for Beam {
-    fn stepped(&mut self, _: Step, _: Events, console: &Console, _: &[Call]) -> Flow {
-        let vdp = &console.hardware().vdp;
-        let wanted = (self.y >> u8::from(vdp.registers.double_resolution())) as u16;
-        let line = console.scanline();
-        let h_counter = usize::from(vdp.counter_at(console.now()) as u8);
-        // A line starts in the blanking before it, and the H counter counts pairs of pixels.
-        let is_at_column = (self.x / 2..=vdp.registers.active_width() / 2).contains(&h_counter);
-        let is_past = line > wanted && line < vdp.registers.active_lines();
-        if is_past || line == wanted && is_at_column { Flow::Stop } else { Flow::Continue }
-    }
-}
-
-impl<P: Probes> Session<P> {
-    /// What a pixel of a frame's picture showed, and when it was drawn. `None` without history.
-    pub fn pixel(&self, frame: u64, x: usize, y: usize) -> Option<(PixelSource, Moment)> {
-        let mut fork = self.fork(Moment::start_of(frame))?;
-        fork.run_to(Moment::end_of(frame).min(self.head()), Some(&mut Beam { x, y }));
-        Some((source_of_pixel(&fork.player.console.hardware().vdp, x, y), fork.player.moment()))
-    }
+pub(super) fn front_layer(vdp: &Vdp, x: usize, y: usize) -> Option<PixelSource> {
+    let registers = &vdp.registers;
+    let rows_per_line = 1 + usize::from(registers.double_resolution());
+    let reader = Reader { vdp, x, y, rows_per_line };
+    let is_tint = |sprite: &PixelSource| {
+        registers.shadow_and_highlight() && TINTS.contains(&sprite.palette_entry)
+    };
+    let sprite = reader.sprite().filter(|sprite| !is_tint(sprite));
+    // Of equals the last wins, so the front layer comes last.
+    let layers = [reader.plane(Layer::PlaneB), reader.plane(Layer::PlaneA), sprite];
+    layers.into_iter().flatten().max_by_key(|layer| layer.priority)
 }
