@@ -14,6 +14,7 @@ use super::m68k::instruction::{
 
 /// Longer loops do work of some kind.
 pub(super) const MOST_INSTRUCTIONS: usize = 8;
+const RECENT_READINGS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PollingLoop {
@@ -27,7 +28,27 @@ impl PollingLoop {
     #[inline(always)]
     pub fn around(registers: &Registers, board: &mut Board) -> Option<Self> {
         let pc = Address::new(registers.pc());
-        if board.busy_code.contains(pc) { None } else { Self::read_around(pc, registers, board) }
+        if board.busy_code.contains(pc) { None } else { Self::recall(pc, registers, board) }
+    }
+
+    #[inline(never)]
+    fn recall(pc: Address, registers: &Registers, board: &mut Board) -> Option<Self> {
+        let setting = Setting {
+            pc,
+            address_registers: std::array::from_fn(|number| registers.general[8 + number]),
+            vdp_is_busy: board.hardware.vdp.is_busy(),
+        };
+        let place = pc.get() as usize / 2 % RECENT_READINGS;
+        match &board.recent_readings.0[place] {
+            Some((known, found)) if *known == setting => *found,
+            _ => {
+                let found = Self::read_around(pc, registers, board);
+                if pc.in_work_ram().is_none() {
+                    board.recent_readings.0[place] = Some((setting, found));
+                }
+                found
+            }
+        }
     }
 
     #[inline(never)]
@@ -52,6 +73,18 @@ impl PollingLoop {
         (self.head..=self.tail).contains(&pc)
     }
 }
+
+/// All that the reading of code in ROM depends on, while the cartridge's mapping stays the same.
+#[derive(PartialEq, Eq)]
+struct Setting {
+    pc: Address,
+    address_registers: [u32; 8],
+    vdp_is_busy: bool,
+}
+
+/// A game with line interrupts comes back to its wait on every line.
+#[derive(Default)]
+pub(super) struct RecentReadings([Option<(Setting, Option<PollingLoop>)>; RECENT_READINGS]);
 
 /// The addresses in ROM from which the code leads to no polling loop, whatever the registers hold.
 /// Most slices start in such code, and reading it again each time would miss the host's caches.
@@ -326,6 +359,14 @@ mod tests {
             assert_eq!(loop_at(pc, PAD_DATA, &mut board), None);
             assert_eq!(loop_at(pc, WORK_RAM, &mut board), two_instructions_from(CODE));
         }
+    }
+
+    #[test]
+    fn a_changed_rom_is_read_afresh() {
+        let mut board = board_with(WAIT);
+        assert_eq!(loop_at(CODE, WORK_RAM, &mut board), two_instructions_from(CODE));
+        board.replace_rom(board_with(COUNT).rom);
+        assert_eq!(loop_at(CODE, WORK_RAM, &mut board), None);
     }
 
     #[test]

@@ -80,6 +80,7 @@ impl Board {
     /// To be called when the cartridge's mapping may have changed.
     pub fn update_fast_paths(&mut self) {
         self.fast.fetch_rom_below = self.hardware.cartridge.plain_rom_length(&self.rom);
+        self.recent_readings = Default::default();
         self.fast.apply_watch();
     }
 

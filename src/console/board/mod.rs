@@ -26,7 +26,7 @@ use super::cartridge::{Cartridge, Rom};
 use super::clock::MasterClock;
 use super::memory::Memory;
 use super::observer::Event;
-use super::polling::BusyCode;
+use super::polling::{BusyCode, RecentReadings};
 use super::ports::Ports;
 use super::sound::{Mixer, Sound};
 use super::vdp::{Screen, Vdp};
@@ -67,6 +67,7 @@ pub(crate) struct Board {
     pub mixer: Mixer,
     pub shortcuts: Shortcuts,
     pub(super) busy_code: BusyCode,
+    pub(super) recent_readings: RecentReadings,
     pub journal: Vec<(MasterClock, Event)>,
     pub faults_seen: u64,
     is_journalling: bool,
@@ -118,6 +119,7 @@ impl Board {
             rom,
             shortcuts: Shortcuts::ALL,
             busy_code: BusyCode::default(),
+            recent_readings: RecentReadings::default(),
             journal: Vec::new(),
             faults_seen: 0,
             is_journalling: false,

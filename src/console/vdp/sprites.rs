@@ -226,6 +226,7 @@ impl Vdp {
         self.sprites.collided || !may_overlap(&rows[..count])
     }
 
+    #[inline(always)]
     pub(super) fn scan_sprites(&mut self, screen: &mut Screen) {
         let scanned = self.sprite_capacity().saturating_sub(2 * self.lost_sprite_slots());
         self.sprites.found = [0; MOST_PER_LINE];

@@ -9,6 +9,8 @@ use crate::console::vdp::{VRAM_BYTES, Vdp};
 const COLUMN: usize = 16;
 /// The hidden column, twenty more, and room for fine scrolling to push them right.
 pub(super) const BUFFER: usize = 22 * COLUMN;
+/// Fetching so few takes less time than looking through their row.
+const FEW_COLUMNS: usize = 4;
 /// A name table wraps at 8 KiB, whatever size the planes are set to.
 const TABLE_BYTES: usize = 0x2000;
 
@@ -52,6 +54,15 @@ struct Strip<'a, const DOUBLED: bool> {
 }
 
 impl<const DOUBLED: bool> Strip<'_, DOUBLED> {
+    /// As the empty rows of a plane are. Most others show it at the first glance, which saves the rest.
+    #[inline(always)]
+    fn is_uniform(&self) -> bool {
+        let first = u32::from_ne_bytes(self.names[0]);
+        let differences = |all, name: &[u8; 4]| all | u32::from_ne_bytes(*name) ^ first;
+        let halfway = &self.names[self.names.len() / 2 - 1];
+        differences(0, halfway) == 0 && self.names.iter().fold(0, differences) == 0
+    }
+
     #[inline(always)]
     fn column(&self, number: usize) -> [u8; COLUMN] {
         let pair = u32::from_be_bytes(self.names[number & (self.names.len() - 1)]);
@@ -145,6 +156,10 @@ impl<'a, const DOUBLED: bool> Fetcher<'a, DOUBLED> {
             }
         } else {
             let strip = self.plane_strip(plane, 0);
+            if targets.len() > FEW_COLUMNS && strip.is_uniform() {
+                let pixels = strip.column(0);
+                return targets.for_each(|(target, _)| *target = pixels);
+            }
             for (target, column) in targets {
                 *target = strip.column(leftmost + column);
             }
