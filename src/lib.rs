@@ -64,7 +64,7 @@ pub mod internals {
     pub use crate::console::sound::{Mixer, Sound};
     pub use crate::console::vdp::Picture;
     pub use crate::console::z80::{Aftermath, Z80, Z80Bus};
-    pub use crate::console::{Console, Crash, Model, Shortcuts, Space, State, Stop};
+    pub use crate::console::{Console, Crash, Model, Shortcuts, Space, State, Stop, Timing};
     pub use crate::files::{
         BatteryError, BatteryFile, LoadedRom, RomError, RomFormat, load_rom, load_rom_from_bytes,
         replace_file,

@@ -326,6 +326,7 @@ impl PlayOptions {
             tolerant: model.tolerant || self.tolerant,
             ram_seed: self.ram_seed.or(model.ram_seed),
             ports: model.ports,
+            timing: model.timing,
         };
         changed
             .with_devices([self.port1, self.port2])

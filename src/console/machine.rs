@@ -15,6 +15,15 @@ use super::sound::Mixer;
 use super::vdp::{Picture, SavedPicture, Screen};
 use super::z80::Z80;
 
+/// A few cycles can move a loading screen's end by a frame, and so spoil every input after it. A stored play
+/// therefore keeps the timing that it was made with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Timing {
+    /// The first release's. Work RAM is not refreshed, and the Z80 waits alike for every device.
+    First,
+    Second,
+}
+
 /// Which console it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Model {
@@ -29,6 +38,7 @@ pub struct Model {
     pub tolerant: bool,
     /// Fills work RAM with noise at power-on, instead of zeros.
     pub ram_seed: Option<u64>,
+    pub timing: Timing,
 }
 
 impl Model {
@@ -40,7 +50,13 @@ impl Model {
             tmss: false,
             tolerant: false,
             ram_seed: None,
+            timing: Timing::Second,
         }
+    }
+
+    /// For a play that starts afresh.
+    pub fn with_latest_timing(self) -> Self {
+        Self { timing: Self::new(self.region).timing, ..self }
     }
 
     /// The console on which a game plays unless its user asks for another.
@@ -165,12 +181,6 @@ impl Console {
     pub(crate) fn z80_mut(&mut self) -> &mut Z80 {
         self.cpu.bus.catch_up_z80_and_sound();
         &mut self.cpu.bus.hardware.z80.cpu
-    }
-
-    #[cfg(test)]
-    pub(crate) fn stop_refreshing_work_ram(&mut self) {
-        self.cpu.bus.refreshes_work_ram = false;
-        self.cpu.bus.hardware.ram_refresh = Default::default();
     }
 
     #[inline(always)]

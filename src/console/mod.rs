@@ -17,5 +17,5 @@ pub(crate) mod sound;
 pub(crate) mod vdp;
 pub(crate) mod z80;
 
-pub use machine::{Console, Crash, Model, Space, State};
+pub use machine::{Console, Crash, Model, Space, State, Timing};
 pub use scheduler::{Shortcuts, Stop};

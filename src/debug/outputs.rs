@@ -24,9 +24,4 @@ impl<'a> Outputs<'a> {
     pub fn hidden_layers(self) -> &'a mut HiddenLayers {
         &mut self.0.screen().hidden_layers
     }
-
-    #[cfg(test)]
-    pub fn stop_refreshing_work_ram(self) {
-        self.0.stop_refreshing_work_ram();
-    }
 }

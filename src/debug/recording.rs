@@ -6,7 +6,7 @@ use crate::console::cartridge::{CheatCode, Rom};
 use crate::console::clock::MasterClock;
 use crate::console::ports::{Controls, DeviceKind, Hand, MOST_PLAYERS, PadKind};
 use crate::console::region::Region;
-use crate::console::{Console, Model, Space};
+use crate::console::{Console, Model, Space, Timing};
 use crate::files::{PlayedRom, replace_file};
 use crate::text_file;
 use anyhow::{Result, anyhow};
@@ -20,6 +20,9 @@ const LARGEST_FILE: u64 = 64 << 20;
 const BATTERY_BYTES_IN_A_LINE: usize = 32;
 const REGIONS: [(&str, Region); 3] = [("us", Region::Us), ("jp", Region::Jp), ("eu", Region::Eu)];
 const PADS: [(&str, PadKind); 2] = [("3", PadKind::ThreeButton), ("6", PadKind::SixButton)];
+const TIMINGS: [(&str, Timing); 2] = [("1", Timing::First), ("2", Timing::Second)];
+/// The first release wrote all of these, and no `timing`.
+const FIRST_RELEASES_SETTINGS: [&str; 3] = ["region", "pad", "stop"];
 /// For what a file's name may hold and a line may not.
 const ESCAPES: [(&str, &str); 4] = [("%", "%25"), ("#", "%23"), ("\n", "%0A"), ("\r", "%0D")];
 const SPACES: [(&str, Space); 5] = [
@@ -205,7 +208,12 @@ impl Recording {
             let cause = "this recording is cut short: its last line is not `end`; use another copy, or add that line";
             return Err((last.0, cause.into()));
         }
-        let mut recording = Self::default();
+        let keys = lines.clone().filter_map(|(_, line)| line.split_whitespace().next());
+        let has = |key: &&str| keys.clone().any(|found| found.eq_ignore_ascii_case(key));
+        // A `timing` line goes on to change it.
+        let model = Some(Model { timing: Timing::First, ..Model::for_rom(rom) })
+            .filter(|_| FIRST_RELEASES_SETTINGS.iter().all(has));
+        let mut recording = Self { model, ..Self::default() };
         let mut rom_line = 0;
         let console = LazyCell::new(|| Console::new(rom.clone(), Model::new(Region::Us)));
         for (number, line) in lines.by_ref().take_while(|(_, line)| !is_end(line)) {
@@ -292,6 +300,7 @@ impl Recording {
                 model.ports[usize::from(port == "port2")] = Some(name.parse::<DeviceKind>()?);
                 usual.with_devices(model.ports)?;
             }
+            ["timing", name] => self.model.get_or_insert(usual).timing = named(&TIMINGS, name)?,
             ["tmss"] => self.model.get_or_insert(usual).tmss = true,
             ["tolerant"] => self.model.get_or_insert(usual).tolerant = true,
             ["ram-seed", seed] => self.model.get_or_insert(usual).ram_seed = Some(number(seed)?),
@@ -446,8 +455,9 @@ impl fmt::Display for Recording {
             let escape = |name: String, (plain, escape): &(&str, &str)| name.replace(plain, escape);
             writeln!(out, "patch {}", ESCAPES.iter().fold(name.clone(), escape))?;
         }
-        if let Some(Model { region, pad, ports, tmss, tolerant, ram_seed }) = self.model {
+        if let Some(Model { region, pad, ports, tmss, tolerant, ram_seed, timing }) = self.model {
             writeln!(out, "region {}\npad {}", name_of(&REGIONS, region), name_of(&PADS, pad))?;
+            writeln!(out, "timing {}", name_of(&TIMINGS, timing))?;
             for (number, device) in (1..).zip(ports) {
                 device.map_or(Ok(()), |device| writeln!(out, "port{number} {}", device.name()))?;
             }

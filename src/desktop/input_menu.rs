@@ -100,7 +100,7 @@ impl App {
                 chosen = Some(Model { region, ..model });
             }
         });
-        chosen
+        chosen.map(Model::with_latest_timing)
     }
 
     fn recordings_menu(&mut self, ui: &mut Ui) {

@@ -52,6 +52,7 @@ impl Variant {
             region: self.region.unwrap_or(model.region),
             pad: self.pad.unwrap_or(model.pad),
             ports: model.ports,
+            timing: model.timing,
             ram_seed: self.ram_seed.or(model.ram_seed),
             tmss: self.tmss.unwrap_or(model.tmss),
             tolerant: self.tolerant.unwrap_or(model.tolerant),

@@ -23,6 +23,35 @@ fn a_recording_and_a_state_carry_a_run_on() {
 }
 
 #[test]
+fn a_play_of_the_first_release_keeps_its_timing() {
+    // What that release counts with `addq.l #1,0xFF8000` in a loop.
+    const FIRST_RELEASES_COUNT: &str = "221825\n";
+    let shell = Shell::new();
+    let mut rom = vec![0; 0x400];
+    rom[..8].copy_from_slice(&[0, 0xFF, 0xFE, 0, 0, 0, 2, 0]);
+    rom[0x100..0x104].copy_from_slice(b"SEGA");
+    rom[0x200..0x206].copy_from_slice(&[0x52, 0xB8, 0x80, 0, 0x60, 0xFA]);
+    shell.write("count.bin", rom);
+    let count = |rest: &str| {
+        shell.run(&format!("inspect count.bin --frame 59 --eval *(u32*)0xFF8000 {rest}"))
+    };
+    let run = |rest: &str| shell.run(&format!("run count.bin --headless --frames 30 {rest}"));
+    shell.write("old.txt", "megascope recording 1\nrom 6558CE1B\nregion us\npad 6\nstop 60\nend\n");
+    run("--input old.txt --record again.txt --save-state old.state");
+    for play in ["--input old.txt", "--input again.txt", "--load-state old.state"] {
+        assert_eq!(count(play), FIRST_RELEASES_COUNT, "{play}");
+    }
+
+    let present = count("--region us");
+    assert_ne!(present, FIRST_RELEASES_COUNT);
+    run("--record new.txt --save-state new.state");
+    shell.write("typed.txt", "megascope recording 1\nregion us\n5 hold a\nend\n");
+    for play in ["--input new.txt", "--input typed.txt", "--load-state new.state"] {
+        assert_eq!(count(play), present, "{play}");
+    }
+}
+
+#[test]
 fn a_recording_from_a_loaded_state_plays_with_or_without_it() {
     let shell = Shell::new();
     let run = |rest: &str| shell.run(&format!("run stars.elf --headless {rest}"));

@@ -16,7 +16,7 @@ use crate::console::region::Region;
 use crate::console::sound::Sound;
 use crate::console::vdp::{Vdp, status};
 use crate::console::z80::Z80;
-use crate::console::{Model, Space, State};
+use crate::console::{Model, Space, State, Timing};
 
 /// The first frame is the shortest, as it starts at the top of the picture.
 const SHORTEST_FRAME: u64 = 192 * TICKS_PER_LINE;
@@ -27,6 +27,7 @@ const MOST_STALL_TENTHS: u32 = 1 << 20;
 
 named_values!(Region { Us => "us", Jp => "jp", Eu => "eu" });
 named_values!(PadKind { ThreeButton => "three_button", SixButton => "six_button" });
+named_values!(Timing { First => "first", Second => "second" });
 named_values!(Space { Bus => "bus", Vram => "vram", Cram => "cram", Vsram => "vsram", Z80Ram => "z80_ram" });
 
 impl State {
@@ -84,6 +85,7 @@ impl Model {
             .with("tmss", self.tmss)
             .with("tolerant", self.tolerant)
             .with("ram_seed", optional(self.ram_seed))
+            .with("timing", self.timing)
     }
 
     fn from_description(from: &Reader) -> Checked<Self> {
@@ -94,6 +96,7 @@ impl Model {
             tmss: from.key("tmss").read()?,
             tolerant: from.key("tolerant").read()?,
             ram_seed: from.key("ram_seed").read()?,
+            timing: from.key("timing").or_else_use(Timing::First, Reader::read)?,
         };
         let devices = from.key("devices");
         with_pads

@@ -72,9 +72,6 @@ pub(crate) struct Board {
     pub faults_seen: u64,
     is_journalling: bool,
     fast: fast_paths::FastPaths,
-    /// The first release did not, and what it computed is the measure for its save states.
-    #[cfg(test)]
-    pub refreshes_work_ram: bool,
     z80_trail: z80_watch::Trail,
     z80_run: z80_bus::Z80Run,
     z80_waiting: z80_run::Waiting,
@@ -123,8 +120,6 @@ impl Board {
             journal: Vec::new(),
             faults_seen: 0,
             is_journalling: false,
-            #[cfg(test)]
-            refreshes_work_ram: true,
             z80_trail: z80_watch::Trail::default(),
             z80_run: z80_bus::Z80Run::default(),
             z80_waiting: z80_run::Waiting::default(),

@@ -9,6 +9,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Board;
+use crate::console::Timing;
 use crate::console::clock::{M68K_DIVIDER, MasterClock, TICKS_PER_LINE};
 
 /// Costs are worked out in this part of a cycle.
@@ -69,8 +70,8 @@ impl Board {
     #[inline(always)]
     pub fn pay_for_ram_refresh(&mut self) {
         let cycles = std::mem::take(&mut self.hardware.ram_refresh.cycles_owed);
-        #[cfg(test)]
-        let cycles = if self.refreshes_work_ram { cycles } else { 0 };
-        self.hardware.clock.spend(cycles.into());
+        if self.hardware.model.timing != Timing::First {
+            self.hardware.clock.spend(cycles.into());
+        }
     }
 }

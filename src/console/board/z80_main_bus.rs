@@ -9,6 +9,7 @@ use super::Board;
 use super::memory_map::{Device, byte_of};
 use super::video_ports::Port;
 use super::z80_settlement::{Errand, Posted};
+use crate::console::Timing;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 
@@ -18,6 +19,7 @@ const CARTRIDGE_WAIT_TICKS: u64 = 49;
 /// The VDP answers a 68000 cycle sooner, and has no refresh to wait for: 2.5 cycles in all (notaz's
 /// testpico, on consoles).
 const VDP_WAIT_TICKS: u64 = 37;
+const FIRST_TIMINGS_WAIT_TICKS: u64 = 44;
 
 impl Board {
     /// Asks for the 68000's bus if the address lies there.
@@ -40,6 +42,15 @@ impl Board {
         Some(Address::new(target))
     }
 
+    #[inline(always)]
+    fn z80_wait_for(&self, device: Device) -> u64 {
+        match (self.hardware.model.timing, device) {
+            (Timing::First, _) => FIRST_TIMINGS_WAIT_TICKS,
+            (Timing::Second, Device::Vdp) => VDP_WAIT_TICKS,
+            (Timing::Second, _) => CARTRIDGE_WAIT_TICKS,
+        }
+    }
+
     /// Returns the byte, and when the Z80 has it.
     #[inline(always)]
     pub(super) fn read_main_bus_for_z80(
@@ -48,10 +59,10 @@ impl Board {
         target: Address,
     ) -> (u8, MasterClock) {
         if let Some(&word) = self.fast.plain_rom().get(target.get() as usize / 2) {
-            return (byte_of(word, target), now + CARTRIDGE_WAIT_TICKS);
+            return (byte_of(word, target), now + self.z80_wait_for(Device::Cartridge));
         }
         let device = Device::at(target);
-        let at = now + wait_for(device);
+        let at = now + self.z80_wait_for(device);
         let hardware = &self.hardware;
         let word = match device {
             Device::Cartridge => hardware.cartridge.read_word(&self.rom, target.get() & !1),
@@ -96,7 +107,7 @@ impl Board {
         value: u8,
     ) -> MasterClock {
         let device = Device::at(target);
-        let at = now + wait_for(device);
+        let at = now + self.z80_wait_for(device);
         let port = Port::at(target.get());
         match device {
             Device::Vdp if port == Port::Psg => {
@@ -147,9 +158,4 @@ impl Board {
         self.z80_run.step_end = MasterClock(0);
         self.z80_run.must_pause = true;
     }
-}
-
-#[inline(always)]
-fn wait_for(device: Device) -> u64 {
-    if device == Device::Vdp { VDP_WAIT_TICKS } else { CARTRIDGE_WAIT_TICKS }
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::memory_map::{Device, Width};
 use super::z80_side::Z80Side;
 use super::{Board, Hardware};
+use crate::console::Timing;
 use crate::console::address::Address;
 use crate::console::clock::{MasterClock, TICKS_PER_LINE};
 use crate::console::observer::{Access, Event};
@@ -95,7 +96,7 @@ impl Hardware {
     pub(super) fn settle_line(&mut self, cpu_is_running: bool) {
         // The delays that came before a wait for the VDP's FIFO have only shortened it.
         let since_wait = self.z80.next_settlement - self.ram_refresh.counted_from;
-        if since_wait < TICKS_PER_LINE {
+        if since_wait < TICKS_PER_LINE && self.model.timing != Timing::First {
             self.z80.stall_owed =
                 (u64::from(self.z80.stall_owed) * since_wait / TICKS_PER_LINE) as u32;
         }

@@ -74,7 +74,10 @@ impl RunningGame {
         self.refuse_while_serving()?;
         let shown = self.returns_to.or(self.hurries_to).unwrap_or(self.frame());
         let replay = if replays_inputs { self.inputs_so_far(shown) } else { None };
-        let model = self.model_for_next(&game, model);
+        let mut model = self.model_for_next(&game, model);
+        if replay.is_some() {
+            model.timing = self.console().model().timing;
+        }
         let (mut inspector, warnings) =
             self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
         // A replay switches the cheats itself, each at its time.
@@ -133,7 +136,7 @@ impl RunningGame {
 
     /// For the next build: the running console, if the user or a file chose it over the usual one.
     fn model_for_next(&self, next: &Game, usual: &ChooseModel) -> Model {
-        let running = self.console().model();
+        let running = self.console().model().with_latest_timing();
         if running == usual(self.inspector.game()) { usual(next) } else { running }
     }
 

@@ -1,10 +1,9 @@
 //! The states in `tests/fixtures/states`, which earlier builds wrote and which are never made again.
 //!
-//! `expected.txt` has what the release that wrote version 1 made of its own states. That release had no
-//! refresh of work RAM, so these tests run without it too.
+//! `expected.txt` has what the release that wrote version 1 made of its own states.
 
 use super::*;
-use crate::console::Space;
+use crate::console::{Space, Timing};
 use crate::debug::recording::{Builds, Recording};
 
 const FRAMES_BEFORE: u64 = 21;
@@ -12,7 +11,6 @@ const FRAMES_AFTER: u64 = 60;
 
 /// Runs on, and gives a line of `expected.txt`.
 fn outcome(name: &str, play: &mut Play) -> String {
-    play.outputs().stop_refreshing_work_ram();
     let mut samples = Vec::new();
     for _ in 0..FRAMES_AFTER {
         play.run_frames(1);
@@ -27,10 +25,9 @@ fn played_from_power_on(name: &str, rom: &Rom) -> Play {
     let freezes = String::from_utf8(fixture_file("freezes.txt")).unwrap();
     let recording =
         Recording::parse(&freezes, rom, Builds::ThisOne).ok().filter(|_| name == "freezes");
-    let mut play = begin(rom, Start { recording, ..usual_start(rom) });
-    play.outputs().stop_refreshing_work_ram();
+    let model = Model { timing: Timing::First, ..usual_start(rom).model };
+    let mut play = begin(rom, Start { recording, model, ..usual_start(rom) });
     play.run_frames(FRAMES_BEFORE);
-    play.outputs().stop_refreshing_work_ram();
     play.listen_afresh();
     play
 }
@@ -42,7 +39,9 @@ fn judge(name: &str, condition: &[(&str, Value)], spoiled: (&str, Value)) {
     let expectations = String::from_utf8(fixture_file("expected.txt")).unwrap();
     let expected = expectations.lines().find(|line| line.starts_with(name)).unwrap();
     let mut unbroken = played_from_power_on(name, &rom);
-    let machine = unbroken.console().state();
+    let mut machine = unbroken.console().state();
+    // These states are older than the count, for which their timing has no use.
+    machine.hardware.ram_refresh = Default::default();
     assert_eq!(outcome(name, &mut unbroken), expected, "from power-on");
 
     for version in [1, 2] {
