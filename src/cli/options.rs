@@ -344,6 +344,11 @@ fn codes_of_cheat(text: &str, game: &Game) -> Result<Vec<CheatCode>> {
         Some(list) if !list.cheats.is_empty() => {
             bail!("--cheat: {cause}, or give a name that `megascope cheats` lists")
         }
+        _ if game.rom.patch_name().is_some() => {
+            bail!(
+                "--cheat: {cause}; a patched game has its own saved cheats, and this one has none"
+            )
+        }
         _ => bail!("--cheat: {cause}"),
     })
 }

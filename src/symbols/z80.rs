@@ -69,16 +69,19 @@ impl Symbols {
         nearest.clone().find(is_code).or(nearest.next())
     }
 
-    /// What to call the Z80's code at `pc`, within a routine that was entered at `entry`.
-    pub(crate) fn z80_routine_name(&self, entry: Option<u16>, pc: u16) -> Arc<str> {
+    /// What to call the Z80's code at `pc`, within a routine that was entered at `entry`. Code that nothing
+    /// called takes the nearest name, unless that is of one of the `called` routines.
+    pub(crate) fn z80_routine_name(&self, entry: Option<u16>, pc: u16, called: &[u16]) -> Arc<str> {
         let label = self.z80_label_for(entry.unwrap_or(pc));
+        let is_called =
+            |it: &Variable| called.iter().any(|&at| Address::of_z80_code(at) == it.address);
         match (label, entry) {
-            (Some(label), None) => label.name.clone(),
+            (Some(label), None) if !is_called(label) => label.name.clone(),
             (Some(label), Some(entry)) if label.address == Address::of_z80_code(entry) => {
                 label.name.clone()
             }
             (_, Some(entry)) => format!("{PREFIX}0x{entry:04X}").into(),
-            (None, None) => format!("{PREFIX}(outermost)").into(),
+            (_, None) => format!("{PREFIX}(outermost)").into(),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::debug::player::Watcher;
 use crate::debug::tracker::Events;
 use crate::debug::tracker::calls::Call;
 use crate::debug::z80_calls::{CallChange, Z80Call, Z80Calls};
-use crate::inspector::z80::describe_stack;
+use crate::inspector::z80::describe_stack_among;
 use crate::symbols::Symbols;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
@@ -66,9 +66,10 @@ impl Z80Meter {
     pub fn sums(&self, symbols: &Symbols) -> Sums {
         let mut sums = Sums::default();
         let mut instructions = IndexMap::<_, InstructionCost>::new();
+        let called: Vec<_> = self.paths.values().flatten().map(|call| call.routine).collect();
         for (&(path, pc), &(cost, calls)) in &self.tallies {
             let path = &self.paths[path];
-            let mut entries = describe_stack(path, pc, symbols);
+            let mut entries = describe_stack_among(&called, path, pc, symbols);
             if path.first().is_some_and(|call| call.is_interrupt) {
                 entries.pop();
             }

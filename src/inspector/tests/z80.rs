@@ -55,7 +55,11 @@ fn beside_each_68000() -> [Inspector; 3] {
 }
 
 fn with_symbols() -> Inspector {
-    let mut game = game_with(DRIVER, &[BUSY]);
+    with_symbols_for(DRIVER)
+}
+
+fn with_symbols_for(driver: &[(u16, &[u8])]) -> Inspector {
+    let mut game = game_with(driver, &[BUSY]);
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, SYMBOLS).unwrap();
     Arc::make_mut(&mut game.symbols).add_z80_names(file.path(), game.rom.bytes()).unwrap();
@@ -242,6 +246,18 @@ fn the_profiler_charges_each_instruction_its_documented_cycles() {
     let [.., often_held] = beside_each_68000();
     let total = Profiler::replay(Cpu::Z80, &often_held.play, 1..3).unwrap().total;
     assert!(total.held > total.running / 10 && total.total().abs_diff(2 * 262 * 228) < 40);
+}
+
+#[test]
+fn the_main_loop_is_not_charged_to_a_routine_whose_name_comes_before_it() {
+    let driver: &[(u16, &[u8])] = &[
+        (0x00, &[0x31, 0x00, 0x1F, 0x18, 0x2B]), // ld sp,0x1F00; jr 0x30
+        (0x20, &[0xC9]),                         // bump: ret
+        (0x30, &[0xCD, 0x20, 0x00, 0x18, 0xFB]), // call bump; jr 0x30
+    ];
+    let profile = Profiler::replay(Cpu::Z80, &with_symbols_for(driver).play, 1..3).unwrap();
+    let names: Vec<_> = profile.functions.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["z80::(outermost)", "z80::bump"]);
 }
 
 #[test]

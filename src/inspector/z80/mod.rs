@@ -133,9 +133,20 @@ impl Watcher for RecentPast {
 }
 
 /// Innermost first, from calls that are outermost first.
-pub(super) fn describe_stack(calls: &[Z80Call], mut pc: u16, symbols: &Symbols) -> Vec<StackEntry> {
+pub(super) fn describe_stack(calls: &[Z80Call], pc: u16, symbols: &Symbols) -> Vec<StackEntry> {
+    let called: Vec<_> = calls.iter().map(|call| call.routine).collect();
+    describe_stack_among(&called, calls, pc, symbols)
+}
+
+/// The same, knowing of more routines that are called.
+pub(super) fn describe_stack_among(
+    called: &[u16],
+    calls: &[Z80Call],
+    mut pc: u16,
+    symbols: &Symbols,
+) -> Vec<StackEntry> {
     let entry = |call: Option<&Z80Call>| {
-        let function = symbols.z80_routine_name(call.map(|call| call.routine), pc);
+        let function = symbols.z80_routine_name(call.map(|call| call.routine), pc, called);
         let own_pc = Address::of_z80_code(pc);
         pc = call.map_or(pc, |call| call.from);
         StackEntry { function, pc: own_pc, file: None, line: None }

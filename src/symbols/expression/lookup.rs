@@ -104,6 +104,11 @@ impl<'a> Compiler<'a> {
             .chain(self.locals.iter().map(|local| &*local.name))
             .chain(parameters.map(|parameter| &*parameter.0))
             .chain(REGISTERS.iter().map(|register| register.0));
+        if matches!(name, "fm" | "psg") {
+            return format!(
+                "`{name}`'s registers cannot be read; ask `why` about one, or break on a write to it"
+            );
+        }
         let near = suggestion(name.rsplit("::").next().unwrap_or(name), known);
         let cause = if near.is_empty() && scope.symbols.format.is_none() {
             "; this ROM has no symbols (see --symbols)"

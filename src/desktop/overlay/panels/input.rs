@@ -29,8 +29,8 @@ pub(super) struct InputEditor {
     typed: String,
     /// With the game's revision, and the frames that can be edited.
     input: Option<(u64, Recording, Range<u64>)>,
-    /// The frame that was last scrolled into sight.
-    followed: Option<u64>,
+    /// The frame that was last scrolled into sight, and whether it had a row by then.
+    followed: Option<(u64, bool)>,
 }
 
 /// A drag, which takes effect when it ends, and so is one step to undo.
@@ -172,7 +172,8 @@ impl InputEditor {
         let first = frames.start.max(shown.saturating_sub(MOST_ROWS / 2));
         let rows = frames.end.saturating_sub(first).saturating_add(SPARE_ROWS).min(MOST_ROWS);
         let mut area = egui::ScrollArea::vertical().auto_shrink(false);
-        if self.followed.replace(shown) != Some(shown) {
+        let target = (shown, shown < frames.end);
+        if self.followed.replace(target) != Some(target) {
             let offset =
                 shown.saturating_sub(first) as f32 * ROW_HEIGHT - ui.available_height() / 2.0;
             area = area.vertical_scroll_offset(offset.max(0.0)).animated(false);
@@ -240,7 +241,7 @@ impl InputEditor {
             None if response.double_clicked() => view.game.reach_frame(ends[1]),
             None => {}
         }
-        self.followed = Some(view.game.hurries_to.unwrap_or(view.game.frame()));
+        self.followed = Some((view.game.hurries_to.unwrap_or(view.game.frame()), true));
     }
 
     fn paint_row(&self, ui: &Ui, view: &View, roll: &Roll, input: &Recording, frame: u64) {
