@@ -46,7 +46,7 @@ fn recordings_and_states_keep_the_devices_and_all_that_the_players_do() {
     let run = |options: &str| shell.run(&format!("run stars.elf --headless {options}"));
     let play = "--port1 team-player --port2 mouse --press a@1+2 --press p3:b@1+1 --press p5:c+move=3,-4@2+4";
     run(&format!("{play} --frames 8 --record play.txt --save-state whole.state"));
-    let lines = "pad 6\nport1 team-player\nport2 mouse\nstop 8\n1 hold a\n1 hold p3:b\n\
+    let lines = "pad 6\ntiming 2\nport1 team-player\nport2 mouse\nstop 8\n1 hold a\n1 hold p3:b\n\
         2 hold p3:none\n2 hold p5:c+move=3,-4\n3 hold none\n6 hold p5:none\nend\n";
     assert!(text(&shell, "play.txt").ends_with(lines), "{}", text(&shell, "play.txt"));
     run("--input play.txt --frames 4 --save-state half.state");
@@ -58,7 +58,7 @@ fn recordings_and_states_keep_the_devices_and_all_that_the_players_do() {
         "another console",
     );
     run("--port1 pad3 --port2 pad3 --press p2:a@0 --frames 1 --record pads.txt");
-    assert!(text(&shell, "pads.txt").ends_with("pad 3\nstop 1\n0 hold none / a\nend\n"));
+    assert!(text(&shell, "pads.txt").ends_with("pad 3\ntiming 2\nstop 1\n0 hold none / a\nend\n"));
 }
 
 #[test]
