@@ -52,30 +52,27 @@ impl Cheats {
         let game = Game::open_bare(&self.cartridge.files(Some(&self.rom)))?;
         game.patch_notice.iter().for_each(terminal::tell);
         let path = game.cheat_list_path().context("this game has no file to keep cheats beside")?;
-        let mut list = CheatList::read(&path)?;
-        let before = list.cheats.clone();
-        self.remove.iter().try_for_each(|name| list.remove(name))?;
-        if let Some(text) = &self.add {
-            let codes =
-                CheatCode::parse_for(text, &game.rom).map_err(|it| anyhow!("--add: {it}"))?;
-            list.add(Cheat::new(self.name.as_deref().unwrap_or_default(), codes, true))?;
-        }
-        self.on.iter().try_for_each(|name| list.switch(name, true))?;
-        self.off.iter().try_for_each(|name| list.switch(name, false))?;
-        if list.cheats != before {
-            list.write()?;
-        }
+        let cheats = CheatList::change(&path, |list| {
+            self.remove.iter().try_for_each(|name| list.remove(name))?;
+            if let Some(text) = &self.add {
+                let codes =
+                    CheatCode::parse_for(text, &game.rom).map_err(|it| anyhow!("--add: {it}"))?;
+                list.add(Cheat::new(self.name.as_deref().unwrap_or_default(), codes, true))?;
+            }
+            self.on.iter().try_for_each(|name| list.switch(name, true))?;
+            self.off.iter().try_for_each(|name| list.switch(name, false))
+        })?;
         let mut out = terminal::output();
         if self.json {
-            let cheats: Vec<_> = list.cheats.iter().map(as_json).collect();
+            let cheats: Vec<_> = cheats.iter().map(as_json).collect();
             writeln!(out, "{}", json!({"file": path.display().to_string(), "cheats": cheats}))?;
             return Ok(Verdict::Success);
         }
-        for Cheat { name, codes, is_on } in &list.cheats {
+        for Cheat { name, codes, is_on } in &cheats {
             writeln!(out, "{:<4}{name}", if *is_on { "on" } else { "off" })?;
             codes.iter().try_for_each(|code| writeln!(out, "      {code} {}", code.effect()))?;
         }
-        if list.cheats.is_empty() {
+        if cheats.is_empty() {
             terminal::tell(format_args!("{} has no cheats; --add saves one", path.display()));
         }
         Ok(Verdict::Success)

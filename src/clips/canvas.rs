@@ -4,9 +4,6 @@
 use crate::console::vdp::Picture;
 use std::ops::Range;
 
-/// No field has more lines than this, even with its borders.
-const MOST_LINES: usize = 320;
-
 pub(super) type Rgb = [u8; 3];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +18,7 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn of(picture: Picture) -> Self {
-        let fields = if picture.height() > MOST_LINES { 2 } else { 1 };
+        let fields = picture.fields();
         let lines = picture.height() / fields;
         let shown_width = picture.aspect_ratio() * lines as f32;
         Self { columns: picture.width(), lines, fields, shown_width }

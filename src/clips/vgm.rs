@@ -3,7 +3,9 @@
 use super::{Clip, OnFrame};
 use crate::console::clock::{M68K_DIVIDER, MasterClock, TICKS_PER_LINE, Z80_DIVIDER};
 use crate::console::region::Region;
-use crate::console::sound::{Sound, SoundWrite, WriteLog};
+use crate::console::sound::{
+    DAC_ENABLE, DAC_LEVEL, KEYS, Sound, SoundWrite, TIMER_CONTROL, WriteLog,
+};
 use anyhow::{Context, Result};
 use std::fs::File;
 use std::io::{self, Write};
@@ -20,12 +22,8 @@ const END: u8 = 0x66;
 /// For one sample, and the fifteen commands after it for up to sixteen.
 const SHORT_WAIT: u8 = 0x70;
 
-const TIMER_CONTROL: u16 = 0x27;
-/// Only these bits are heard: channel 3's mode, and the timer that can key it.
+/// Of the timers' control, only these bits are heard: channel 3's mode, and the timer that can key it.
 const AUDIBLE_TIMER_BITS: u8 = 0xC1;
-const KEYS: u16 = 0x28;
-const DAC_LEVEL: u16 = 0x2A;
-const DAC_ENABLE: u16 = 0x2B;
 const TOTAL_LEVELS: u16 = 0x40;
 const RELEASE_RATES: u16 = 0x80;
 

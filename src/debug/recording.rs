@@ -190,7 +190,7 @@ impl Recording {
     pub fn played_rom(path: &Path) -> Option<PlayedRom> {
         let text = text_file::read(path, LARGEST_FILE).ok()?;
         let mut heading = Self::default();
-        for line in text.lines().map(|line| line.split('#').next().unwrap_or_default()) {
+        for line in without_comments(&text) {
             heading.read_identity(line).ok()?;
         }
         Some(PlayedRom { crc: heading.rom.map(|rom| rom.crc), patch: heading.patch })
@@ -198,8 +198,8 @@ impl Recording {
 
     /// The error is a line's number, with the cause and the cure.
     pub fn parse(text: &str, rom: &Rom, builds: Builds) -> Result<Self, (usize, String)> {
-        let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default());
-        let mut lines = (1..).zip(uncommented).filter(|(_, line)| !line.trim().is_empty());
+        let mut lines =
+            (1..).zip(without_comments(text)).filter(|(_, line)| !line.trim().is_empty());
         let (number, first) = lines.next().unwrap_or((1, ""));
         check_version(&first.to_lowercase()).map_err(|cause| (number, cause))?;
         let is_end = |line: &str| line.trim().eq_ignore_ascii_case("end");
@@ -362,6 +362,10 @@ fn hold_lines(Controls(before): Controls, Controls(hands): Controls) -> Vec<Stri
         lines.insert(0, format!("hold {}{second}", hands[0]));
     }
     lines
+}
+
+fn without_comments(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.lines().map(|line| line.split('#').next().unwrap_or_default())
 }
 
 fn check_version(first_line: &str) -> Result<(), String> {

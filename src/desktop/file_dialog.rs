@@ -33,27 +33,23 @@ enum Answer {
 
 impl FileDialog {
     pub fn choose_rom(&mut self, beside: Option<&Path>) {
-        let dialog = rfd::FileDialog::new()
-            .set_directory(beside.and_then(Path::parent).unwrap_or(Path::new(".")))
-            .add_filter("Mega Drive ROMs", &ROM_EXTENSIONS)
-            .add_filter("All files", &["*"]);
-        self.ask(Purpose::Rom, move || dialog.pick_file());
+        self.choose(Purpose::Rom, beside, "Mega Drive ROMs", &ROM_EXTENSIONS);
     }
 
     pub fn choose_patch(&mut self, beside: Option<&Path>) {
-        let dialog = rfd::FileDialog::new()
-            .set_directory(beside.and_then(Path::parent).unwrap_or(Path::new(".")))
-            .add_filter("IPS and BPS patches", &["ips", "bps", "IPS", "BPS"])
-            .add_filter("All files", &["*"]);
-        self.ask(Purpose::Patch, move || dialog.pick_file());
+        self.choose(Purpose::Patch, beside, "IPS and BPS patches", &["ips", "bps", "IPS", "BPS"]);
     }
 
     pub fn choose_recording(&mut self, beside: Option<&Path>) {
+        self.choose(Purpose::Recording, beside, "Recordings", &["txt"]);
+    }
+
+    fn choose(&mut self, purpose: Purpose, beside: Option<&Path>, kind: &str, extensions: &[&str]) {
         let dialog = rfd::FileDialog::new()
             .set_directory(beside.and_then(Path::parent).unwrap_or(Path::new(".")))
-            .add_filter("Recordings", &["txt"])
+            .add_filter(kind, extensions)
             .add_filter("All files", &["*"]);
-        self.ask(Purpose::Recording, move || dialog.pick_file());
+        self.ask(purpose, move || dialog.pick_file());
     }
 
     /// A patch with the ROM's own name would be applied from then on.

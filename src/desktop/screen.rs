@@ -54,7 +54,7 @@ impl Screen {
         let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
         ui.painter().rect_filled(space, 0.0, Color32::BLACK);
         ui.painter().image(PICTURE_TEXTURE, rect, whole, Color32::WHITE);
-        let lines = picture.height() / fields_in(pixels) as usize;
+        let lines = picture.height() / picture.fields();
         ui.painter().add(scanlines(rect, lines, density, settings.scanlines));
         let response = ui.interact(rect, ui.id().with("picture"), Sense::CLICK);
         response
@@ -97,10 +97,6 @@ fn show_sign(ui: &egui::Ui, place: Rect, lines: Arc<Galley>, id: &str) {
     ui.painter().galley(place.min, lines, theme::TEXT);
 }
 
-fn fields_in(pixels: Vec2) -> f32 {
-    if pixels.y > 320.0 { 2.0 } else { 1.0 }
-}
-
 /// In the monitor's pixels. Integer scaling gives each line the same height; the width then follows
 /// from the aspect.
 pub(super) fn fitted_size(
@@ -113,9 +109,10 @@ pub(super) fn fitted_size(
         true => (room / unit).floor() * unit,
         false => room,
     };
+    let fields = if pixels.y > 320.0 { 2.0 } else { 1.0 };
     let ratio = match settings.aspect {
         Aspect::Television => television_ratio,
-        Aspect::SquarePixels => pixels.x * fields_in(pixels) / pixels.y,
+        Aspect::SquarePixels => pixels.x * fields / pixels.y,
         Aspect::Stretch => return vec2(whole(space.x, pixels.x), whole(space.y, pixels.y)),
     };
     let height = whole(space.y.min((space.x / ratio).round()), pixels.y).max(1.0);

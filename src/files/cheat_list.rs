@@ -90,6 +90,17 @@ impl CheatList {
         Ok(Self { cheats, path: path.into(), document: text.parse()? })
     }
 
+    /// Returns the cheats as they then are. The file is written only if they differ.
+    pub fn change(path: &Path, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Cheat>> {
+        let mut list = Self::read(path)?;
+        let before = list.cheats.clone();
+        change(&mut list)?;
+        if list.cheats != before {
+            list.write()?;
+        }
+        Ok(list.cheats)
+    }
+
     pub fn codes_that_are_on(&self) -> Vec<CheatCode> {
         self.cheats.iter().filter(|cheat| cheat.is_on).flat_map(|it| it.codes.clone()).collect()
     }

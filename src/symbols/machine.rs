@@ -22,6 +22,15 @@ impl Location {
         Self { space: Space::Bus, address }
     }
 
+    /// Where the 68000 finds it, without mirrors. That includes the Z80's RAM, and not the VDP's memories.
+    pub(crate) fn on_main_bus(self) -> Option<Address> {
+        match self.space {
+            Space::Bus => Some(self.address.without_any_mirror()),
+            Space::Z80Ram => Some(self.address.offset(Address::Z80_SIDE)),
+            _ => None,
+        }
+    }
+
     /// Pointers in expressions are integers, with the space above the address.
     pub(crate) fn from_pointer(pointer: i64) -> Self {
         let space = Self::SPACES.get((pointer >> 32) as usize).copied().unwrap_or(Space::Bus);

@@ -48,10 +48,8 @@ impl Board {
     }
 
     pub(super) fn finish_frame_for_devices(&mut self) {
-        if self.hardware.ports.has_mouse_or_gun() {
-            self.hardware.ports.finish_frame();
-            self.aim_guns();
-        }
+        self.hardware.ports.finish_frame();
+        self.aim_guns();
     }
 
     pub(super) fn aim_guns(&mut self) {

@@ -67,7 +67,7 @@ impl Board {
         let word = match device {
             Device::Cartridge => hardware.cartridge.read_word(&self.rom, target.get() & !1),
             Device::CartridgeRegister => hardware.cartridge.read_register(&self.rom, target.get()),
-            Device::Missing if self.flat_rom_word(target).is_some() => self.flat_rom_word(target),
+            Device::Missing if let word @ Some(_) = self.flat_rom_word(target) => word,
             Device::Vdp => self.read_vdp_for_z80(at, target),
             Device::Ports => return (hardware.ports.read(at, target.get() | 1), at),
             Device::Z80Side | Device::Missing => self.leave_z80_unanswered(at, target, false),

@@ -83,7 +83,6 @@ pub struct Ports {
     ports: [Port; 3],
     devices: [Device; 2],
     controls: Controls,
-    has_mouse_or_gun: bool,
 }
 
 impl Ports {
@@ -91,13 +90,10 @@ impl Ports {
         const NO_EXPANSION_UNIT: u8 = 0x20;
         let overseas = u8::from(model.region != Region::Jp) << 7;
         let pal = u8::from(model.region.is_pal()) << 6;
-        let devices = [0, 1].map(|port| Device::new(model.devices()[port], port, model.pad));
-        let points = |it: &Device| matches!(it, Device::Mouse(_)) || !it.light_sensors().is_empty();
         Self {
             version: overseas | pal | NO_EXPANSION_UNIT | u8::from(model.tmss),
             ports: [0xFF, 0xFF, 0xFB].map(|transmit| Port { transmit, ..Port::default() }),
-            has_mouse_or_gun: devices.iter().any(points),
-            devices,
+            devices: [0, 1].map(|port| Device::new(model.devices()[port], port, model.pad)),
             controls: Controls::default(),
         }
     }
@@ -120,7 +116,9 @@ impl Ports {
 
     /// Only these need to be told of frames and of the beam.
     pub(super) fn has_mouse_or_gun(&self) -> bool {
-        self.has_mouse_or_gun
+        self.devices
+            .iter()
+            .any(|it| matches!(it, Device::Mouse(_)) || !it.light_sensors().is_empty())
     }
 
     pub(super) fn finish_frame(&mut self) {

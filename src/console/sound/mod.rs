@@ -13,6 +13,7 @@ mod register;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use fm::{DAC_ENABLE, DAC_LEVEL, KEYS, TIMER_CONTROL};
 pub(crate) use log::{SoundWrite, WriteLog};
 pub use mixer::Mixer;
 pub(crate) use reading::{CHANNEL_NAMES, ChannelReading, Voice};

@@ -4,11 +4,11 @@
 //! ever longer stretches, backwards from the present.
 
 use super::{FoundWrite, SearchError, Storage, Writer};
+use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::observer::{Event, Flow, Step, Watch, Z80Access, Z80Step, Z80Watch};
 use crate::console::sound::SoundRegister;
-use crate::console::{Console, Space};
 use crate::debug::actions::{Action, Entry, Moment};
 use crate::debug::player::Watcher;
 use crate::debug::session::Session;
@@ -65,26 +65,19 @@ pub(in crate::debug) fn accesses_of_68000<'a>(
         };
         let address = address.without_any_mirror();
         let sound_register = console.hardware().sound.register_behind(address).filter(|_| is_write);
-        (address.on_z80_side().is_some() || address.get() == Address::PSG_PORT)
-            .then_some(ByteAccess { address, sound_register, value, is_write })
+        is_z80s_or_psgs(address).then_some(ByteAccess { address, sound_register, value, is_write })
     })
 }
 
-/// The Z80's RAM is named by where the 68000 finds it.
-fn on_main_bus(at: Location) -> Option<Address> {
-    match at.space {
-        Space::Bus => Some(at.address.without_any_mirror()),
-        Space::Z80Ram => Some(at.address.offset(Address::Z80_SIDE)),
-        _ => None,
-    }
+fn is_z80s_or_psgs(address: Address) -> bool {
+    address.on_z80_side().is_some() || address.get() == Address::PSG_PORT
 }
 
 impl Storage {
     /// Whether it is the Z80's RAM, or belongs to a sound chip.
     pub fn is_on_sound_side(self) -> bool {
         match self {
-            Self::Memory(at, _) => on_main_bus(at)
-                .is_some_and(|at| at.on_z80_side().is_some() || at.get() == Address::PSG_PORT),
+            Self::Memory(at, _) => at.on_main_bus().is_some_and(is_z80s_or_psgs),
             Self::VdpRegister(_) => false,
             Self::Sound(_) => true,
         }
@@ -94,7 +87,7 @@ impl Storage {
     pub(in crate::debug) fn offset_of_byte(self, access: ByteAccess) -> Option<u32> {
         match self {
             Self::Memory(at, size) => {
-                access.address.get().checked_sub(on_main_bus(at)?.get()).filter(|&it| it < size)
+                access.address.get().checked_sub(at.on_main_bus()?.get()).filter(|&it| it < size)
             }
             Self::VdpRegister(_) => None,
             Self::Sound(register) => (access.sound_register == Some(register)).then_some(0),
@@ -201,7 +194,7 @@ impl Watcher for Search {
         let (Action::Set(patch) | Action::Freeze(patch)) = &entry.action else { return };
         let first = Location { space: patch.space, address: Address::new(patch.address) };
         let stored = self.written_by((0..).zip(&patch.bytes).filter_map(|(offset, &value)| {
-            let address = on_main_bus(first.offset(offset))?;
+            let address = first.offset(offset).on_main_bus()?;
             Some(ByteAccess { address, sound_register: None, value, is_write: true })
         }));
         if !stored.is_empty() {

@@ -112,15 +112,9 @@ impl Cheats {
     }
 
     fn change_list(&mut self, app: &App, change: impl FnOnce(&mut CheatList) -> Result<()>) {
-        let changed = app.files_beside().and_then(|beside| {
-            let mut list = CheatList::read(&CheatList::path_beside(&beside))?;
-            let before = list.cheats.clone();
-            change(&mut list)?;
-            if list.cheats != before {
-                list.write()?;
-            }
-            Ok(list.cheats)
-        });
+        let changed = app
+            .files_beside()
+            .and_then(|beside| CheatList::change(&CheatList::path_beside(&beside), change));
         self.problem = changed.map(|cheats| self.saved = cheats).err().map(|it| format!("{it:#}"));
     }
 }

@@ -78,12 +78,7 @@ impl RunningGame {
         if replay.is_some() {
             model.timing = self.console().model().timing;
         }
-        let (mut inspector, warnings) =
-            self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
-        // A replay switches the cheats itself, each at its time.
-        if replay.is_none() {
-            inspector.edit().switch_cheats(self.console().alterations().cheats(), true);
-        }
+        let (inspector, warnings) = self.successor(game, model, replay.as_ref())?;
         let was_paused = self.is_paused;
         let explorations = std::mem::take(&mut self.explorations);
         self.replace(inspector, self.source.clone(), replay, notices);
@@ -123,15 +118,26 @@ impl RunningGame {
         self.refuse_while_serving()?;
         let game = self.inspector.game().clone();
         self.remember_play();
-        let (mut inspector, _) =
-            self.source.reload(&mut self.inspector, game, model, replay.as_ref())?;
-        if replay.is_none() {
-            inspector.edit().switch_cheats(self.console().alterations().cheats(), true);
-        }
+        let (inspector, _) = self.successor(game, model, replay.as_ref())?;
         let kept = (std::mem::take(&mut self.explorations), std::mem::take(&mut self.undoable));
         self.replace(inspector, self.source.clone(), None, notices);
         (self.explorations, self.undoable) = kept;
         Ok(())
+    }
+
+    /// It has this play's cheats, unless it replays, and so switches each at its time. With its warnings.
+    fn successor(
+        &mut self,
+        game: Game,
+        model: Model,
+        replay: Option<&Replay>,
+    ) -> anyhow::Result<(Inspector, Vec<String>)> {
+        let (mut inspector, warnings) =
+            self.source.reload(&mut self.inspector, game, model, replay)?;
+        if replay.is_none() {
+            inspector.edit().switch_cheats(self.console().alterations().cheats(), true);
+        }
+        Ok((inspector, warnings))
     }
 
     /// For the next build: the running console, if the user or a file chose it over the usual one.

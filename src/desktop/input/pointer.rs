@@ -36,7 +36,7 @@ pub(in crate::desktop) fn pointing_player(lineup: Lineup) -> Option<(usize, Cont
 
 /// From the pixels in which a gun aims to the window. Interlace doubles the rows, and not the lines.
 pub(in crate::desktop) fn aim_to_window(console: &Console, screen: &Screen) -> RectTransform {
-    let rows_in_a_line = if console.picture().active_size()[1] > 320 { 2.0 } else { 1.0 };
+    let rows_in_a_line = console.picture().fields() as f32;
     let from = screen.to_window.from();
     let [min, max] = [from.min, from.max].map(|at| egui::pos2(at.x, at.y / rows_in_a_line));
     RectTransform::from_to(Rect { min, max }, *screen.to_window.to())

@@ -4,7 +4,7 @@
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::observer::Z80Step;
-use crate::symbols::machine::{ConsoleView, Machine, Register};
+use crate::symbols::machine::{ConsoleView, Location, Machine, Register};
 
 pub(in crate::inspector) struct BeforeStep<'a> {
     pub after: ConsoleView<'a>,
@@ -14,13 +14,14 @@ pub(in crate::inspector) struct BeforeStep<'a> {
 impl Machine for BeforeStep<'_> {
     fn byte(&self, space: Space, address: u32) -> Option<u8> {
         let now = self.after.byte(space, address)?;
-        let on_bus = match space {
-            Space::Z80Ram => Address::new(Address::Z80_SIDE + address),
-            Space::Bus => Address::new(address).without_any_mirror(),
-            _ => return Some(now),
-        };
+        let on_bus = Location { space, address: Address::new(address) }.on_main_bus();
         let in_its_ram = self.step.accesses.iter().filter(|it| it.address.on_z80_side().is_some());
-        Some(in_its_ram.filter(|it| it.address == on_bus).find_map(|it| it.replaced).unwrap_or(now))
+        Some(
+            in_its_ram
+                .filter(|it| Some(it.address) == on_bus)
+                .find_map(|it| it.replaced)
+                .unwrap_or(now),
+        )
     }
 
     fn register(&self, register: Register) -> u64 {

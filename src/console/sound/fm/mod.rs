@@ -19,6 +19,7 @@ mod transcript;
 mod waves;
 
 pub(super) use channel::Workspace;
+pub(crate) use registers::{DAC_ENABLE, DAC_LEVEL, KEYS, TIMER_CONTROL};
 pub(super) use timing::{TICKS_PER_SAMPLE, settled_samples};
 
 use super::mixer::FmTrack;

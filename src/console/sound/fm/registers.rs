@@ -12,10 +12,10 @@ pub(super) const LFO: u16 = 0x22;
 pub(super) const TIMER_A_HIGH: u16 = 0x24;
 pub(super) const TIMER_A_LOW: u16 = 0x25;
 const TIMER_B: u16 = 0x26;
-pub(super) const TIMER_CONTROL: u16 = 0x27;
-pub(super) const KEYS: u16 = 0x28;
-pub(super) const DAC_LEVEL: u16 = 0x2A;
-pub(super) const DAC_ENABLE: u16 = 0x2B;
+pub(crate) const TIMER_CONTROL: u16 = 0x27;
+pub(crate) const KEYS: u16 = 0x28;
+pub(crate) const DAC_LEVEL: u16 = 0x2A;
+pub(crate) const DAC_ENABLE: u16 = 0x2B;
 const DAC_TEST: u16 = 0x2C;
 
 pub(super) const FREQUENCY_LOW: u16 = 0xA0;

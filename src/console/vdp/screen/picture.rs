@@ -61,6 +61,11 @@ impl<'a> Picture<'a> {
         self.height
     }
 
+    /// The rows that it has for each line: two at double resolution.
+    pub(crate) fn fields(&self) -> usize {
+        1 + usize::from(self.woven)
+    }
+
     /// Width over height, as a television shows it.
     pub fn aspect_ratio(&self) -> f32 {
         self.aspect_ratio

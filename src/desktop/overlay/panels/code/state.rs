@@ -30,11 +30,7 @@ impl StateView {
     ) -> Option<usize> {
         show_assignment(ui, view, &mut self.assignment, "$d0 = 5", level);
         let mut chosen = None;
-        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            ui.spacing_mut().item_spacing.y = 1.0;
-            ui.spacing_mut().interact_size.y = 14.0;
-            let section = |title| CollapsingHeader::new(title).default_open(true);
+        show_column(ui, |ui| {
             section("Call stack").show_unindented(ui, |ui| {
                 for (position, frame) in stack.iter().enumerate() {
                     let files = &view.game.inspector().symbols().lines;
@@ -78,6 +74,19 @@ impl StateView {
             });
         }
     }
+}
+
+pub(super) fn show_column(ui: &mut Ui, sections: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.spacing_mut().interact_size.y = 14.0;
+        sections(ui);
+    });
+}
+
+pub(super) fn section(title: &str) -> CollapsingHeader {
+    CollapsingHeader::new(title).default_open(true)
 }
 
 /// The field in which `name = value` is typed.

@@ -1,6 +1,6 @@
 //! The Z80's call stack and registers.
 
-use super::state::{show_assignment, show_flags};
+use super::state::{section, show_assignment, show_column, show_flags};
 use crate::console::address::Address;
 use crate::console::z80::Z80Register;
 use crate::desktop::overlay::View;
@@ -10,7 +10,7 @@ use crate::desktop::theme;
 use crate::engine::stack::StackEntry;
 use crate::inspector::Cpu;
 use crate::inspector::study::operand_values::z80_flags;
-use egui::{CollapsingHeader, RichText, Ui};
+use egui::{RichText, Ui};
 
 #[derive(Default)]
 pub(super) struct Z80StateView {
@@ -25,11 +25,7 @@ impl Z80StateView {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) -> Option<Address> {
         show_assignment(ui, view, &mut self.assignment, "$z80_a = 5", 0);
         let mut chosen = None;
-        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            ui.spacing_mut().item_spacing.y = 1.0;
-            ui.spacing_mut().interact_size.y = 14.0;
-            let section = |title| CollapsingHeader::new(title).default_open(true);
+        show_column(ui, |ui| {
             section("Call stack").show_unindented(ui, |ui| chosen = self.show_stack(ui, view));
             section("Registers").show_unindented(ui, |ui| self.show_registers(ui, view));
         });
