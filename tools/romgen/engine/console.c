@@ -117,10 +117,12 @@ __attribute__((interrupt_handler)) void vertical_interrupt(void)
 {
     if (waiting) {
         if (picture_ready) {
+            sound_before_transfers();
             present_sprites();
             present_palettes();
             present_planes();
             present_text();
+            sound_after_transfers();
             if (!display_on) VDP_CONTROL = MODE_2 | DISPLAY_ON;
             display_on = 1;
             picture_ready = 0;

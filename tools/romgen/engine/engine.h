@@ -6,6 +6,8 @@
 #define OBSERVED __attribute__((noipa))
 /* Kept for the overlay, even if no code reads it. */
 #define USED __attribute__((used))
+/* Pictures and sound, which lie after all else so that save RAM hides no table. */
+#define BULK(alignment) __attribute__((section(".bulk"), aligned(alignment), nonstring))
 #define OFFSET(field) __builtin_offsetof(Actor, field)
 #define PAIR(first_word) (*(u32 *)&(first_word))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
@@ -204,10 +206,6 @@ INLINE void advance_by(s16 *whole, u16 *part, fixed speed)
     *whole += sum >> 8;
 }
 
-/* sound.c */
-void set_up_sound(void), advance_sound(void), play_music(const Music *music);
-void play_sound(const Sound *sound);
-
 /* maths.c. Dividing by zero gives zero. */
 s16 random_below(s16 limit);
 s32 whole_quotient(s32 a, s32 b), whole_remainder(s32 a, s32 b);
@@ -236,3 +234,4 @@ INLINE s16 sign_of(s32 a) { return (a > 0) - (a < 0); }
 INLINE s16 clamped(s16 a, s16 low, s16 high) { return a < low ? low : a > high ? high : a; }
 
 #include "modules.h"
+#include "sound.h"

@@ -9,7 +9,9 @@ static s16 drawn_column, drawn_row;
 
 void load_tiles(const Tiles *tiles)
 {
+    sound_before_transfers();
     load_vram(tiles->first * 32, tiles->patterns, tiles->count * 16);
+    sound_after_transfers();
 }
 
 static const u16 *map_cell(s16 column, s16 row)

@@ -159,21 +159,3 @@ typedef struct {
     const Script *updates, *scripts;
     void (*reset_variables)(void);
 } Scene;
-
-/* A step of a tune is a note from 1, or one of these. */
-enum { NOTE_HOLD = 0, NOTE_REST = 255 };
-typedef enum __attribute__((packed)) { BASS, BELL, BRASS, FLUTE, PAD, PLUCK, DRUMS } Instrument;
-typedef struct {
-    Instrument instrument;
-    u16 length;
-    const u8 *steps;
-} Voice;
-typedef struct {
-    u16 steps_per_minute, voice_count;
-    const Voice *voices;
-} Music;
-typedef struct {
-    u8 noise, period;
-    u16 length;
-    const u8 *steps;
-} Sound;

@@ -5,6 +5,7 @@
 mod assets;
 mod compile;
 mod emit;
+mod mistakes;
 mod names;
 mod output;
 mod project;
@@ -14,8 +15,9 @@ mod toolchain;
 
 use emit::Generated;
 use include_dir::{Dir, include_dir};
+use mistakes::Mistake;
 use project::Project;
-use source::{Mistake, Sources};
+use source::Sources;
 use std::fmt;
 use std::path::Path;
 use toolchain::{Linked, Toolchain};
@@ -23,8 +25,17 @@ use toolchain::{Linked, Toolchain};
 static ENGINE: Dir = include_dir!("$CARGO_MANIFEST_DIR/engine");
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
 
-const MODULES: [&str; 8] =
-    ["timers", "tweens", "camera", "scroll", "projectiles", "particles", "arrays", "threads"];
+const MODULES: &[&str] = &[
+    "timers",
+    "tweens",
+    "camera",
+    "scroll",
+    "projectiles",
+    "particles",
+    "arrays",
+    "threads",
+    "driver",
+];
 const ROM_BYTES: usize = 4 << 20;
 const RAM_BYTES: usize = 64 << 10;
 const STACK_BYTES: usize = 8 << 10;
@@ -85,7 +96,7 @@ pub fn build(project: &Path, out: &Path, options: Options) -> Result<Report, Err
     build_sources(&sources, out, options).map_err(|mistake| Error(sources.render(&mistake, true)))
 }
 
-fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Result<Report> {
+fn build_sources(sources: &Sources, out: &Path, options: Options) -> mistakes::Result<Report> {
     let mut nodes = Vec::new();
     for file in 0..sources.files.len() {
         nodes.extend(syntax::parse_file(sources, file)?);
@@ -122,7 +133,8 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Res
         .map(|file| file.0.clone())
         .filter(|name| name.ends_with(".c") || name.ends_with(".s"))
         .collect();
-    let linked = toolchain.build(sources, scratch.path(), &compiled)?;
+    let linked = toolchain.build(sources, scratch.path(), &compiled);
+    let linked = linked.ok_or_else(|| sources.mistakes.errors().remove(0))?;
     check_sizes(&project, &generated, &linked)?;
 
     let usage = usage(&generated, &linked);
@@ -134,11 +146,13 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> source::Res
     output::replace_build(out, &files, &unused)?;
     Ok(Report {
         usage,
-        warnings: generated.warnings.iter().map(|warning| sources.render(warning, false)).collect(),
+        warnings: (generated.warnings.iter().chain(&sources.mistakes.warnings()))
+            .map(|warning| sources.render(warning, false))
+            .collect(),
     })
 }
 
-fn check_sizes(project: &Project, generated: &Generated, linked: &Linked) -> source::Result {
+fn check_sizes(project: &Project, generated: &Generated, linked: &Linked) -> mistakes::Result {
     if linked.rom_used > ROM_BYTES {
         let message = format!(
             "ROM overflow: the game takes {} bytes, and a cartridge holds {ROM_BYTES}; use smaller maps",

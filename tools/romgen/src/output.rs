@@ -1,6 +1,6 @@
 //! Puts files into a folder, without leaving any half written.
 
-use crate::source::{Mistake, Result};
+use crate::mistakes::{Mistake, Result};
 use std::fs;
 use std::io::Write;
 use std::path::Path;

@@ -1,16 +1,20 @@
-//! A project's text files, places in them, and the mistakes that point at those places.
+//! A project's text files, the places in them, and the other files that it reads.
 
+use crate::mistakes::{Mistake, Mistakes, Result};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use unicode_normalization::UnicodeNormalization;
 
 pub(crate) const EXTENSION: &str = "game";
+const LARGEST_INPUT: u64 = 128 << 20;
 /// The hint that makes `chardetng` favour Windows-1252 in a short file.
 const WESTERN_EUROPE: &[u8] = b"fr";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
     pub(crate) file: usize,
     pub(crate) start: usize,
@@ -31,24 +35,6 @@ impl Span {
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct Mistake {
-    pub(crate) span: Option<Span>,
-    pub(crate) message: String,
-}
-
-impl Mistake {
-    pub(crate) fn general(message: impl Into<String>) -> Self {
-        Self { span: None, message: message.into() }
-    }
-
-    pub(crate) fn about(path: &Path, what: &str, cause: impl std::fmt::Display) -> Self {
-        Self::general(format!("{}: {what}: {cause}", path.display()))
-    }
-}
-
-pub(crate) type Result<T = ()> = std::result::Result<T, Mistake>;
-
 pub(crate) struct File {
     /// From the project's folder, with forward slashes.
     pub(crate) name: String,
@@ -60,6 +46,9 @@ pub(crate) struct File {
 pub(crate) struct Sources {
     pub(crate) folder: PathBuf,
     pub(crate) files: Vec<File>,
+    pub(crate) mistakes: Mistakes,
+    /// The pictures, maps and sounds that the build has asked for, whether they are there or not.
+    pub(crate) inputs: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Sources {
@@ -70,7 +59,7 @@ impl Sources {
             Some(parent) if project.is_file() => parent,
             _ => project,
         };
-        let mut sources = Self { folder: folder.to_owned(), files: Vec::new() };
+        let mut sources = Self { folder: folder.to_owned(), ..Self::default() };
         sources.read_folder(folder, "")?;
         if sources.files.is_empty() {
             let cure = "start one with `romgen new FOLDER`";
@@ -95,7 +84,8 @@ impl Sources {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 self.read_folder(&path, &format!("{prefix}{name}/"))?;
             } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case(EXTENSION)) {
-                let text = read_text(&path).map_err(|error| unreadable(&path, error))?;
+                let text = fs::read(&path).and_then(|bytes| decode_text(&bytes));
+                let text = text.map_err(|error| unreadable(&path, error))?;
                 let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
                 let line_starts = std::iter::once(0).chain(breaks).collect();
                 self.files.push(File { name: format!("{prefix}{name}"), text, line_starts });
@@ -132,6 +122,20 @@ impl Sources {
         path.join(name.trim().replace('\\', "/"))
     }
 
+    /// The bytes of a picture, a map or a sound. `span` is what asks for it.
+    pub(crate) fn read_input(&self, path: &Path, span: Span) -> Result<Vec<u8>> {
+        self.inputs.borrow_mut().insert(path.to_owned());
+        let unreadable = |error| span.mistake(format!("cannot read {}: {error}", path.display()));
+        let length = fs::metadata(path).map_err(unreadable)?.len();
+        if length > LARGEST_INPUT {
+            return span.fail(format!(
+                "{} has {length} bytes, and a file may have {LARGEST_INPUT}; use a smaller one",
+                path.display()
+            ));
+        }
+        fs::read(path).map_err(unreadable)
+    }
+
     pub(crate) fn render(&self, mistake: &Mistake, is_error: bool) -> String {
         let (level, word) =
             if is_error { (Level::ERROR, "error") } else { (Level::WARNING, "warning") };
@@ -147,11 +151,10 @@ impl Sources {
 
 /// Text as editors save it: UTF-8, UTF-16 with its byte-order mark, or Windows-1252, with any kind
 /// of line ending.
-pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    let bytes = fs::read(path)?;
+pub(crate) fn decode_text(bytes: &[u8]) -> io::Result<String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes, true);
-    let (text, _, _) = detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(&bytes);
+    detector.feed(bytes, true);
+    let (text, _, _) = detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(bytes);
     if text.chars().take(2).any(|letter| letter == '\0') {
         let cause = "it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8";
         return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
@@ -162,16 +165,4 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
         if letter.is_control() && !matches!(letter, '\n' | '\t') { ' ' } else { letter }
     };
     Ok(text.nfc().filter(shown).map(spaced).collect())
-}
-
-/// The end of a message about an unknown name.
-pub(crate) fn suggestion<'a>(
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    let distance =
-        |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-    let nearest = known.into_iter().min_by_key(|other| distance(other))?;
-    (distance(nearest) <= name.chars().count().div_ceil(3).min(name.len() / 2))
-        .then(|| format!("did you mean `{nearest}`?"))
 }

@@ -1,6 +1,7 @@
 //! Pictures in the console's 512 colours.
 
-use crate::source::{Result, Sources, Span};
+use crate::mistakes::Result;
+use crate::source::{Sources, Span};
 use crate::syntax::{Expression, Shape};
 use std::collections::BTreeSet;
 use std::io::Cursor;

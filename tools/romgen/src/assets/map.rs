@@ -1,7 +1,8 @@
 //! Reads a Tiled map: its picture, what is solid in it, and its objects.
 
 use super::image::{Image, LONGEST_SIDE, MOST_PIXELS, colour_of};
-use crate::source::{Result, Span, read_text};
+use crate::mistakes::Result;
+use crate::source::{Span, decode_text};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io::{self, Cursor};
@@ -35,7 +36,7 @@ struct Reader {
 }
 
 fn as_utf8(path: &Path) -> io::Result<Cursor<String>> {
-    let text = read_text(Path::new(&path.to_string_lossy().replace('\\', "/")))?;
+    let text = decode_text(&std::fs::read(path.to_string_lossy().replace('\\', "/"))?)?;
     Ok(Cursor::new(text.trim_start().to_owned()))
 }
 

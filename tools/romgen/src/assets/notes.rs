@@ -1,6 +1,7 @@
 //! Reads the notes of music and of sound effects: one word for each step.
 
-use crate::source::{Result, Sources, Span};
+use crate::mistakes::Result;
+use crate::source::{Sources, Span};
 use crate::syntax::Expression;
 use std::ops::RangeInclusive;
 

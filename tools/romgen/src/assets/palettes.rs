@@ -1,7 +1,7 @@
 //! Shares the VDP's four palettes of 15 colours among all that a scene shows.
 
 use super::image::{Colour, Image, written_colour};
-use crate::source::Result;
+use crate::mistakes::Result;
 use crate::syntax::{Node, Verb};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

@@ -6,8 +6,9 @@ use super::map::{Map, Object};
 use super::palettes::{Colours, PER_PALETTE, Palettes, recoloured};
 use super::sheet::Sheet;
 use super::tiles::Distinct;
+use crate::mistakes::Result;
 use crate::project::Project;
-use crate::source::{Result, Span};
+use crate::source::Span;
 use crate::syntax::{Node, Verb};
 use std::collections::BTreeSet;
 

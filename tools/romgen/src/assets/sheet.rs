@@ -3,8 +3,8 @@
 use super::image::Image;
 use super::palettes::{Colours, PER_PALETTE};
 use super::tiles::Distinct;
+use crate::mistakes::Result;
 use crate::project::Project;
-use crate::source::Result;
 use crate::syntax::Node;
 
 const LARGEST_PIECE: usize = 32;

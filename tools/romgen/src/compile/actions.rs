@@ -3,8 +3,8 @@
 use super::code::hole;
 use super::scope::Scope;
 use super::{Compiler, Thing};
+use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::source::Result;
 use crate::syntax::{Expression, Node, Shape, Verb};
 
 impl Compiler<'_> {

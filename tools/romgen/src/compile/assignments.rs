@@ -2,9 +2,9 @@
 
 use super::Compiler;
 use super::value::Value;
+use crate::mistakes::Result;
 use crate::project::Kind;
 use crate::project::fields::{self, Write};
-use crate::source::Result;
 use crate::syntax::{Expression, Node, Shape};
 
 /// Somewhere that a value can be put.

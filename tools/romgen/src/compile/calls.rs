@@ -4,8 +4,9 @@ use super::Compiler;
 use super::code::hole;
 use super::scope::Scope;
 use super::value::Value;
+use crate::mistakes::{Result, suggestion};
 use crate::project::Kind;
-use crate::source::{Result, Span, suggestion};
+use crate::source::Span;
 use crate::syntax::{Expression, Shape};
 
 const BUTTONS: [&str; 8] = ["up", "down", "left", "right", "a", "b", "c", "start"];

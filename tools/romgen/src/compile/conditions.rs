@@ -2,8 +2,8 @@
 
 use super::Compiler;
 use super::scope::Scope;
+use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::source::Result;
 use crate::syntax::{Expression, Node, Shape, Verb};
 
 fn split<'a>(condition: &'a Expression, into: &mut Vec<&'a Expression>) {

@@ -4,9 +4,10 @@ use super::code::hole;
 use super::scope::Scope;
 use super::value::Value;
 use super::{Compiler, Local};
+use crate::mistakes::{Mistake, Result, suggestion};
 use crate::project::Kind;
 use crate::project::fields::{self, FIELDS};
-use crate::source::{Mistake, Result, Span, suggestion};
+use crate::source::Span;
 use crate::syntax::{Expression, Shape};
 
 /// What any script can read of the engine.

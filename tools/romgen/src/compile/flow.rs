@@ -3,8 +3,8 @@
 use super::Compiler;
 use super::code::assembly;
 use super::scope::Scope;
+use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::source::Result;
 use crate::syntax::{Node, Verb};
 
 impl Compiler<'_> {

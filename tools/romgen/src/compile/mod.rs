@@ -12,12 +12,14 @@ mod expressions;
 mod flow;
 mod scope;
 mod services;
+mod sound;
 mod value;
 mod waits;
 
+use crate::mistakes::Result;
 use crate::names::identifier;
 use crate::project::{Kind, Project};
-use crate::source::{Result, Span};
+use crate::source::Span;
 use crate::syntax::{Node, Verb};
 use code::{Code, Step};
 use scope::Scope;

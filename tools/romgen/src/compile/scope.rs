@@ -2,8 +2,8 @@
 
 use super::Compiler;
 use super::code::hole;
+use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::source::Result;
 use crate::syntax::{Expression, Shape};
 
 /// Each holds the name of a C variable.

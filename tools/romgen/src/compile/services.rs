@@ -3,9 +3,10 @@
 use super::code::hole;
 use super::{Compiler, Thing};
 use crate::assets::font;
+use crate::mistakes::Result;
 use crate::names::c_string;
 use crate::project::Kind;
-use crate::source::{Result, Span};
+use crate::source::Span;
 use crate::syntax::{Node, Verb, parse_expression, unescape};
 
 impl Compiler<'_> {
@@ -22,8 +23,6 @@ impl Compiler<'_> {
 
     pub(super) fn service(&mut self, node: &Node) -> Result {
         let project = self.project;
-        let address =
-            |c_type: &str, name: &str| hole(&format!("const {c_type} *"), format!("&{name}"));
         let c = match node.verb {
             Verb::Text => return self.text(node),
             Verb::Shoot | Verb::Emit | Verb::Open => {
@@ -60,14 +59,12 @@ impl Compiler<'_> {
                     self.whole_or(node, "frames", "20")?
                 )
             }
-            Verb::PlaySound => format!(
-                "play_sound({});",
-                address("Sound", &project.sounds.find(&node["sound"])?.c)
-            ),
-            Verb::PlayMusic => {
-                format!("play_music({});", address("Music", &project.tunes.find(&node["music"])?.c))
-            }
-            Verb::StopMusic => "play_music(NULL);".into(),
+            Verb::PlaySound
+            | Verb::StopSounds
+            | Verb::PlayMusic
+            | Verb::StopMusic
+            | Verb::PauseMusic
+            | Verb::ResumeMusic => self.sound_action(node)?,
             Verb::TimerAfter | Verb::TimerEvery | Verb::StopTimer => {
                 self.use_module("timers");
                 let timer = hole("Event", &project.timers.find(&node["name"])?.c);

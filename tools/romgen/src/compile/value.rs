@@ -1,8 +1,9 @@
 //! A value as C with its kind, and the operators between values.
 
 use super::code::hole;
+use crate::mistakes::Result;
 use crate::project::{Constant, Kind};
-use crate::source::{Result, Span};
+use crate::source::Span;
 
 pub(super) struct Value {
     pub(super) c: String,

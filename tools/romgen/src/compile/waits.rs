@@ -4,8 +4,9 @@
 use super::calls::buttons;
 use super::code::hole;
 use super::{Compiler, Local};
+use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::source::{Result, Span};
+use crate::source::Span;
 use crate::syntax::{Node, Verb};
 
 /// A place where the function returns, to go on later.

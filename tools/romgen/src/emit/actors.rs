@@ -5,9 +5,9 @@ use super::data::rows;
 use super::resources::centred;
 use super::scripts::Scripts;
 use crate::compile::Thing;
+use crate::mistakes::Result;
 use crate::names::c_string;
 use crate::project::ActorType;
-use crate::source::Result;
 use crate::syntax::{Node, Verb};
 
 const FRAME_BEHAVIOUR: u16 = 0x8000;

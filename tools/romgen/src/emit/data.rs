@@ -1,6 +1,7 @@
 //! The arrays of `assets.c`. Those that are equal are written once.
 
 use super::Emitter;
+use crate::names::c_string;
 use std::collections::HashMap;
 use std::fmt::{Display, LowerHex, Write};
 
@@ -47,6 +48,23 @@ impl Emitter<'_> {
             let name = self.names.fresh(hint);
             let _ = writeln!(data.text, "const {c_type} {name}[] = {body};\n");
             let _ = writeln!(data.declarations, "extern const {c_type} {name}[];");
+            name
+        });
+        name.clone()
+    }
+
+    /// The name of an array that is read only as bytes, or by DMA. It is written as a string, which
+    /// the compiler reads many times faster than numbers, and is linked after all tables.
+    pub(super) fn bytes(&mut self, hint: &str, bytes: &[u8], alignment: usize) -> String {
+        let lines: Vec<_> = bytes.chunks(64).map(c_string).collect();
+        let body =
+            format!("\n    {}", if lines.is_empty() { c_string("") } else { lines.join("\n    ") });
+        let data = &mut self.data;
+        let name = data.known.entry(format!("{alignment}{body}")).or_insert_with(|| {
+            let name = self.names.fresh(hint);
+            let length = bytes.len().max(1);
+            let _ = writeln!(data.text, "BULK({alignment}) const u8 {name}[{length}] ={body};\n");
+            let _ = writeln!(data.declarations, "extern const u8 {name}[];");
             name
         });
         name.clone()

@@ -36,7 +36,7 @@ pub(super) fn write(project: &Project, needs: &Needs, is_debug: bool) -> String 
             .limits
             .map(|(name, limit)| (format!("MAX_{}", name.to_uppercase()), limit as usize)),
     );
-    numbers.extend(MODULES.map(|name| {
+    numbers.extend(MODULES.iter().map(|name| {
         (format!("USES_{}", name.to_uppercase()), needs.modules.contains(name).into())
     }));
 

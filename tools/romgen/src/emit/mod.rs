@@ -8,14 +8,16 @@ pub(crate) mod profile;
 mod resources;
 mod scenes;
 mod scripts;
+mod sound;
 
 use crate::assets::scene::Scenery;
 use crate::assets::sheet::Sheet;
 use crate::compile::code::{assembly, line_directive};
 use crate::compile::{Needs, Thing, label_name};
+use crate::mistakes::{Mistake, Result};
 use crate::names::{Identifiers, c_string};
 use crate::project::{Kind, Project};
-use crate::source::{Mistake, Result, Span};
+use crate::source::Span;
 use crate::syntax::Verb;
 use data::Data;
 use std::collections::BTreeSet;

@@ -3,9 +3,10 @@
 use super::{Emitter, joined};
 use crate::assets::map::Object;
 use crate::compile::Thing;
+use crate::mistakes::{Result, suggestion};
 use crate::project::fields::{self, Write};
 use crate::project::{Constant, Kind};
-use crate::source::{Result, Span, suggestion};
+use crate::source::Span;
 use crate::syntax::{Node, Verb};
 use tiled::PropertyValue;
 

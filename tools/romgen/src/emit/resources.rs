@@ -1,15 +1,11 @@
-//! The ROM's header, and the tables for sprites, sound, projectiles and particles.
+//! The ROM's header, and the tables for sprites, projectiles and particles.
 
 use super::data::rows;
 use super::{Emitter, joined};
-use crate::assets::notes::{self, Range};
 use crate::assets::sheet::Piece;
+use crate::mistakes::Result;
 use crate::names::{c_string, without_accents};
-use crate::source::Result;
-use crate::syntax::{Node, Verb};
-
-const INSTRUMENTS: [&str; 7] = ["bass", "bell", "brass", "flute", "pad", "pluck", "drums"];
-const MOST_VOICES: usize = 6;
+use crate::syntax::Verb;
 
 impl Emitter<'_> {
     /// Gives the part of `game.c` that scripts refer to.
@@ -20,25 +16,7 @@ impl Emitter<'_> {
         for index in 0..project.sprites.len() {
             text += &self.sprite(index)?;
         }
-        for tune in project.tunes.iter() {
-            text += &self.music(&tune.c, tune.value)?;
-        }
-        for sound in project.sounds.iter() {
-            let is_noise = sound.value.verb == Verb::Noise;
-            let steps = notes::steps(
-                project.sources,
-                &sound.value["notes"],
-                if is_noise { &Range::Drums } else { &Range::Psg },
-            )?;
-            let period = project.whole_or(sound.value, "period", 1..=255, 3)?;
-            let notes = self.numbers(&format!("{}_notes", sound.name), &steps);
-            text += &format!(
-                "const Sound {} = {{{}, {period}, {}, {notes}}};\n",
-                sound.c,
-                u8::from(is_noise),
-                steps.len()
-            );
-        }
+        text += &self.sounds()?;
         for kind in project.projectiles.iter().chain(project.particles.iter()) {
             let index = project.sprites.index_of(&kind.value["sprite"])?;
             let life = project.whole_or(kind.value, "life", 1..=32767, 40)?;
@@ -136,35 +114,6 @@ impl Emitter<'_> {
         };
         let counts = joined([index, frame_count, per_frame, animations.len()]);
         Ok(format!("{text}const Sprite {} = {{{counts}, {pieces}, {list}}};\n", sprite.c))
-    }
-
-    fn music(&mut self, c: &str, node: &Node) -> Result<String> {
-        if !(1..=MOST_VOICES).contains(&node.body.len()) {
-            return node.span.fail(format!(
-                "music has from 1 to {MOST_VOICES} voices, and this has {}",
-                node.body.len()
-            ));
-        }
-        let mut voices = Vec::new();
-        for line in &node.body {
-            let instrument = line["instrument"].name()?;
-            if !INSTRUMENTS.contains(&instrument) {
-                return line["instrument"]
-                    .span
-                    .fail(format!("expected an instrument: {}", INSTRUMENTS.join(", ")));
-            }
-            let steps = notes::steps(
-                self.project.sources,
-                &line["notes"],
-                if instrument == "drums" { &Range::Drums } else { &Range::Fm },
-            )?;
-            let list = self.numbers(&format!("{c}_{instrument}"), &steps);
-            voices.push(format!("{{{}, {}, {list}}}", instrument.to_uppercase(), steps.len()));
-        }
-        // A step is half a beat.
-        let steps_per_minute = self.project.whole(&node["tempo"], 20..=900)? * 2;
-        let list = self.array("Voice", &format!("{c}_voices"), rows(&voices, 1));
-        Ok(format!("const Music {c} = {{{steps_per_minute}, {}, {list}}};\n", voices.len()))
     }
 }
 

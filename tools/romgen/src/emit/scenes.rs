@@ -7,8 +7,8 @@ use super::{Emitter, joined};
 use crate::assets::image::Image;
 use crate::assets::scene::{Layout, Scenery, glyph_images};
 use crate::compile::Thing;
+use crate::mistakes::Result;
 use crate::names::c_string;
-use crate::source::Result;
 use crate::syntax::{Node, Shape, Verb};
 
 /// A bit each of an actor's `inside_triggers`, beside the temporary ones.

@@ -4,8 +4,9 @@ use super::Emitter;
 use super::data::rows;
 use crate::compile::code::Code;
 use crate::compile::{Thing, compile};
+use crate::mistakes::Result;
 use crate::names::c_string;
-use crate::source::{Result, Span};
+use crate::source::Span;
 use crate::syntax::{Node, Verb};
 use std::collections::HashMap;
 

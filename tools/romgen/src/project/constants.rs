@@ -1,7 +1,8 @@
 //! Numbers that are known when the game is built.
 
 use super::Project;
-use crate::source::{Result, Span};
+use crate::mistakes::Result;
+use crate::source::Span;
 use crate::syntax::{Expression, Node, Shape};
 use std::ops::RangeInclusive;
 

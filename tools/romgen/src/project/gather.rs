@@ -1,8 +1,9 @@
 //! Collects the declarations, and gives each its name in the C.
 
 use super::{ActorType, Array, Project, Settings, Table, Variable, fields};
+use crate::mistakes::Result;
 use crate::names::Identifiers;
-use crate::source::{Result, Sources, Span};
+use crate::source::{Sources, Span};
 use crate::syntax::{Expression, Node, Shape, Verb};
 
 /// A bit of `frame_events` each, beside the actor itself, its behaviour and its waiting scripts.
@@ -203,8 +204,8 @@ impl<'a> Project<'a> {
                 Verb::Scene => (&mut self.scenes, "scene"),
                 Verb::Sprite => (&mut self.sprites, "sprite"),
                 Verb::Palette => (&mut self.palettes, "palette"),
-                Verb::Music => (&mut self.tunes, "music"),
-                Verb::Tone | Verb::Noise => (&mut self.sounds, "sound"),
+                Verb::Music | Verb::Song => (&mut self.tunes, "music"),
+                Verb::Tone | Verb::Noise | Verb::Sample => (&mut self.sounds, "sound"),
                 Verb::Projectile
                     if self.types.iter().any(|actor| {
                         actor.value.is_in(node["name"].as_name().unwrap_or_default())
@@ -245,7 +246,7 @@ impl<'a> Project<'a> {
                     let written = &node["group"];
                     let name = node["group"].name()?;
                     if !self.types.iter().any(|actor| actor.value.is_in(name)) {
-                        let cure = crate::source::suggestion(name, self.types.names());
+                        let cure = crate::mistakes::suggestion(name, self.types.names());
                         let cure =
                             cure.unwrap_or_else(|| format!("write `group {name}` in its actors"));
                         return written

@@ -6,7 +6,8 @@ mod gather;
 mod settings;
 mod table;
 
-use crate::source::{Result, Sources, Span};
+use crate::mistakes::Result;
+use crate::source::{Sources, Span};
 use crate::syntax::{Expression, Node, Verb};
 pub(crate) use constants::{Constant, Kind};
 use settings::Settings;

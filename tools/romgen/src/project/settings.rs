@@ -1,11 +1,12 @@
 //! The `game` block: the title, the first scene, limits and options.
 
 use super::Project;
-use crate::source::{Result, Span};
+use crate::mistakes::Result;
+use crate::source::Span;
 use crate::syntax::{Node, Verb};
 
 /// The version of the project format.
-const FORMAT: i32 = 1;
+const FORMAT: i32 = 2;
 
 /// Each pool, with its usual and its largest size.
 const LIMITS: [(&str, i32, i32); 6] = [

@@ -1,6 +1,6 @@
 //! Things of one kind, by name and in order of declaration.
 
-use crate::source::{Result, suggestion};
+use crate::mistakes::{Result, suggestion};
 use crate::syntax::Expression;
 
 pub(crate) struct Entry<T> {

@@ -3,7 +3,7 @@
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::{Expression, Shape};
-use crate::source::Result;
+use crate::mistakes::Result;
 
 /// From the loosest to the tightest. `not` binds just above `and`.
 const LEVELS: &[&[&str]] = &[

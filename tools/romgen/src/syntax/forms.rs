@@ -59,9 +59,11 @@ forms! {
     Tint "tint <colour>" in Palette;
     Replace "replace <colour> with <new>" in Palette;
     Music "music <name> tempo <tempo>" in File => Music;
+    Song "music <name> <file> [once]" in File;
     Voice "voice <instrument> <notes...>" in Music;
-    Tone "sound <name> tone <notes> [every <period>]" in File;
-    Noise "sound <name> noise <notes> [every <period>]" in File;
+    Tone "sound <name> tone <notes> [every <period>] [priority <priority>]" in File;
+    Noise "sound <name> noise <notes> [every <period>] [priority <priority>]" in File;
+    Sample "sound <name> <file> [priority <priority>] [volume <volume>]" in File;
     Projectile "projectile <name> sprite <sprite> [life <life>] [gravity <gravity>]" in File;
     Particle "particle <name> sprite <sprite> [life <life>] [gravity <gravity>]" in File;
 
@@ -144,8 +146,11 @@ forms! {
     PreloadPalettes "preload palettes <palette>" in Script;
     Text "text <text> at <column>, <row>" in Script;
     PlaySound "play sound <sound>" in Script;
-    PlayMusic "play music <music>" in Script;
-    StopMusic "stop music" in Script;
+    StopSounds "stop sounds" in Script;
+    PlayMusic "play music <music> [fade <frames>]" in Script;
+    StopMusic "stop music [fade <frames>]" in Script;
+    PauseMusic "pause music" in Script;
+    ResumeMusic "resume music" in Script;
 
     TimerAfter "start timer <name> after <frames>" in Script;
     TimerEvery "start timer <name> every <frames>" in Script;

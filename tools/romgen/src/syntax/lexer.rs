@@ -1,7 +1,8 @@
 //! Cuts a file into words, numbers, text and signs.
 
 use super::Shape;
-use crate::source::{Result, Span};
+use crate::mistakes::Result;
+use crate::source::Span;
 
 #[derive(Clone, Debug)]
 pub(super) enum Kind {

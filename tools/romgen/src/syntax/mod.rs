@@ -5,7 +5,8 @@ pub(crate) mod forms;
 mod lexer;
 mod parser;
 
-use crate::source::{Result, Span};
+use crate::mistakes::Result;
+use crate::source::Span;
 pub(crate) use forms::Verb;
 pub(crate) use lexer::unescape;
 pub(crate) use parser::{parse_expression, parse_file};

@@ -3,7 +3,8 @@
 use super::forms::{Block, FORMS, Form};
 use super::lexer::{self, Kind, Token};
 use super::{Expression, Node, Shape, Verb};
-use crate::source::{Mistake, Result, Sources, Span, suggestion};
+use crate::mistakes::{Mistake, Result, suggestion};
+use crate::source::{Sources, Span};
 
 /// Deeper nesting would overflow a stack, ours or the console's.
 const DEEPEST: usize = 60;

@@ -7,4 +7,5 @@ mod harness;
 mod manual;
 mod mistakes;
 mod models;
+mod sound;
 mod steps;
