@@ -8,7 +8,9 @@ Actor actors[MAX_ACTORS], *first_of_type[TYPE_COUNT];
 const Actor nobody;
 static Handle last_handles[MAX_ACTORS];
 static u16 next_slot;
-static u8 deletions_pending;
+static Actor **type_ends[TYPE_COUNT];
+static Actor *doomed_actors[MAX_ACTORS];
+static u16 doomed_count;
 
 OBSERVED static void warn_create_failed(const Definition *definition) { (void)definition; }
 OBSERVED static void warn_stale_handle(u32 slot) { (void)slot; }
@@ -64,11 +66,38 @@ static Actor *take_slot(void)
 static void apply_settings(Actor *actor, const Setting *setting)
 {
     for (; setting && setting->offset != END_OF_SETTINGS; setting++) {
-        *(s16 *)((u8 *)actor + setting->offset) = setting->value;
+        u8 *place = (u8 *)actor + setting->offset;
+        if (setting->offset & 1) *(const char **)(place - 1) = first_texts[setting->value];
+        else *(s16 *)place = setting->value;
     }
 }
 
-static Actor *place(const Placement *placement, Actor *parent, s16 team)
+static void copy_definition(Actor *actor, const Definition *definition)
+{
+    actor->definition = definition, actor->update_scripts = definition->updates;
+    actor->behaviour = definition->behaviour, actor->steering_pad = definition->player;
+    actor->frame_events = definition->frame_events, actor->active_flag = definition->active_flag;
+    actor->own_box = definition->box, actor->moves_plainly = definition->moves_plainly;
+    actor->own_speed = definition->speed, actor->own_acceleration = definition->acceleration;
+    actor->own_friction = definition->friction, actor->own_gravity = definition->gravity;
+    actor->own_jump = definition->jump;
+}
+
+static void add_to_type(Actor *actor)
+{
+    Actor **link = first_of_type[actor->type] ? type_ends[actor->type] : &first_of_type[actor->type];
+    *link = actor, actor->type_link = link;
+    type_ends[actor->type] = &actor->next_of_type;
+}
+
+static void remove_from_type(Actor *actor)
+{
+    Actor *next = *actor->type_link = actor->next_of_type;
+    if (next) next->type_link = actor->type_link;
+    else type_ends[actor->type] = actor->type_link;
+}
+
+Actor *place_actor(const Placement *placement, Actor *parent, s16 team)
 {
     const Definition *definition = &definitions[placement->type];
     Actor *actor = take_slot();
@@ -76,13 +105,13 @@ static Actor *place(const Placement *placement, Actor *parent, s16 team)
         warn_create_failed(definition);
         return NULL;
     }
-    actor->type = placement->type, actor->definition = definition, actor->name = placement->name;
+    copy_definition(actor, definition);
+    actor->type = placement->type, actor->name = placement->name;
     actor->last_x = actor->x = placement->x, actor->last_y = actor->y = placement->y;
     actor->scale_x = actor->scale_y = ONE;
-    actor->behaviour = definition->behaviour, actor->team = team, actor->visible = 1;
+    actor->team = team, actor->visible = 1;
     actor->dynamic = definition->dynamic || (parent && parent->dynamic);
-    actor->deleting = parent && parent->deleting;
-    actor->frame_events = definition->frame_events, actor->active_flag = definition->active_flag;
+    if (parent && parent->deleting) delete_later(actor);
     actor->own_active = !placement->inactive;
     actor->active = actor->own_active && (!parent || parent->active);
     actor->in_tree = !placement->detached && (!parent || parent->in_tree);
@@ -91,32 +120,27 @@ static Actor *place(const Placement *placement, Actor *parent, s16 team)
     apply_settings(actor, placement->settings);
     if (!placement->detached) link_actor(actor, parent);
     if (placement->key) set_key(actor, placement->key);
-
-    Actor **link = &first_of_type[actor->type];
-    while (*link) link = &(*link)->next_of_type;
-    *link = actor;
-
-    const Sprite *sprite = definition->sprite;
-    if (sprite) {
-        actor->first_tile = current_scene->sprite_tiles[sprite->index];
-        if (sprite->animation_count) set_animation(actor, sprite->animations[0]->animation);
-        else set_frame(actor, actor->frame);
-        add_drawn(actor);
-    }
+    add_to_type(actor);
+    if (definition->sprite) wear_sprite(actor, definition->sprite);
     update_transform(actor);
     refresh_box(actor);
+#if USES_SOLIDS
+    actor->last_box = actor->box;
+#endif
     for (const Placement *child = definition->children; child && child->name; child++)
-        place(child, actor, actor->team);
+        place_actor(child, actor, actor->team);
     for (const Placement *child = placement->children; child && child->name; child++)
-        place(child, actor, actor->team);
+        place_actor(child, actor, actor->team);
     return actor;
 }
 
 OBSERVED void init_actors(void)
 {
     for (const Placement *root = current_scene->placements; root && root->name; root++)
-        place(root, NULL, 0);
-    tree_changed = 1;
+        place_actor(root, NULL, 0);
+#if USES_SLEEPERS
+    init_sleepers();
+#endif
     order_actors();
 }
 
@@ -128,44 +152,57 @@ void start_actor(Actor *actor)
     run_scripts(actor, actor->definition->scripts, EVENT_START, NULL, 0);
 }
 
+void start_subtree(Actor *top)
+{
+    for (Actor *actor = top; actor; actor = next_below(actor, top)) start_actor(actor);
+}
+
 Actor *create_actor(ActorType type, s16 x, s16 y, Actor *parent, const Actor *creator)
 {
     Placement placement = {definitions[type].name, NULL, type, 0, 0, x, y, NULL, NULL};
     located(parent);
-    Actor *actor = place(&placement, parent, or_nobody(creator)->team);
-    for (Actor *born = actor; born; born = next_below(born, actor)) start_actor(born);
+    Actor *actor = place_actor(&placement, parent, or_nobody(creator)->team);
+    start_subtree(actor);
     return actor;
 }
 
-OBSERVED static void mark_for_deletion(Actor *actor) { actor->deleting = 1; }
+void delete_later(Actor *actor)
+{
+    if (!actor->deleting) doomed_actors[doomed_count++] = actor;
+    actor->deleting = 1;
+}
+
+OBSERVED static void mark_for_deletion(Actor *actor) { delete_later(actor); }
 
 void destroy_actor(Actor *top)
 {
     for (Actor *actor = top; actor; actor = next_below(actor, top)) {
         if (!actor->deleting) mark_for_deletion(actor);
     }
-    deletions_pending = 1;
 }
 
 void remove_deleted_actors(void)
 {
-    if (!deletions_pending) return;
-    deletions_pending = 0;
-    for (Actor *actor = actors; actor < actors + MAX_ACTORS; actor++) {
-        if (!actor->deleting) continue;
+    if (!doomed_count) return;
+#if USES_DIALOGUE
+    if (speaker_is_deleted()) return;
+#endif
+    order_actors();
+    GroupBits groups = 0;
+    for (; doomed_count; doomed_count--) {
+        Actor *actor = doomed_actors[doomed_count - 1];
         unlink_actor(actor);
-        /* Children in later slots are going too, and one in no slot must not be looked for. */
+        /* Its children are going too, and must not look for it afterwards. */
         while (actor->first_child) unlink_actor(actor->first_child);
-        Actor **link = &first_of_type[actor->type];
-        while (*link != actor) link = &(*link)->next_of_type;
-        *link = actor->next_of_type;
+        remove_from_type(actor);
         if (actor->pieces) remove_drawn(actor);
 #if USES_THREADS
         end_threads(actor);
 #endif
+        groups |= actor->definition->groups | actor->definition->watched_groups;
         actor->handle = 0, actor->key = NULL, actor->deleting = 0;
     }
-    order_actors();
+    unlist_deleted(groups);
 }
 
 OBSERVED void release_actors(void)
@@ -174,6 +211,6 @@ OBSERVED void release_actors(void)
         actor->handle = 0, actor->key = NULL, actor->deleting = 0;
     }
     memset(first_of_type, 0, sizeof first_of_type);
-    first_root = run_order[0] = NULL;
-    next_slot = run_count = 0;
+    forget_tree();
+    next_slot = doomed_count = 0;
 }

@@ -1,11 +1,8 @@
-/* The VDP's ports, the pad and the vertical interrupt. */
+/* The VDP's ports and the vertical interrupt. */
 #include "engine.h"
 
-#define PAD_DATA (*(volatile u8 *)0xA10003)
-#define PAD_CONTROL (*(volatile u8 *)0xA10009)
-enum { SELECT = 0x40, DISPLAY_OFF = 0x34, DISPLAY_ON = 0x74, DMA_BUSY = 2 };
+enum { DISPLAY_OFF = 0x34, DISPLAY_ON = 0x74, DMA_BUSY = 2 };
 
-u16 buttons_held, buttons_pressed, buttons_released;
 u8 display_on, picture_ready;
 static volatile u8 waiting;
 
@@ -89,27 +86,10 @@ void set_up_console(void)
     for (u16 column = 0; column < 40; column++) VDP_DATA = 0;
     clear_vram(0, 0x8000);
     clear_vram(0x8000, 0x8000);
-    PAD_DATA = SELECT;
-    PAD_CONTROL = SELECT;
+    set_up_pads();
     set_up_sprites();
     set_up_sound();
     __asm__ volatile("move.w #0x2000, %%sr" : : : "memory");
-}
-
-static u8 read_pad_half(u8 select)
-{
-    PAD_DATA = select;
-    __asm__ volatile("nop\n nop\n nop\n nop");
-    return ~PAD_DATA;
-}
-
-static void read_pad(void)
-{
-    u16 held = (read_pad_half(0) & 0x30) << 2;
-    held |= read_pad_half(SELECT) & 0x3F;
-    buttons_pressed = held & ~buttons_held;
-    buttons_released = buttons_held & ~held;
-    buttons_held = held;
 }
 
 /* It touches the VDP only while the game waits, so a long frame never shows half done. */
@@ -121,17 +101,25 @@ __attribute__((interrupt_handler)) void vertical_interrupt(void)
             present_sprites();
             present_palettes();
             present_planes();
-            present_text();
+            present_transfers();
+            present_cells();
             sound_after_transfers();
             if (!display_on) VDP_CONTROL = MODE_2 | DISPLAY_ON;
             display_on = 1;
             picture_ready = 0;
         }
-        read_pad();
+        read_pads();
         waiting = 0;
     }
+#if USES_DIALOGUE
+    present_dialogue();
+#endif
     advance_sound();
 }
+
+#if !USES_DIALOGUE
+__attribute__((interrupt_handler)) void line_interrupt(void) {}
+#endif
 
 OBSERVED void wait_for_frame(void)
 {

@@ -32,7 +32,7 @@ s32 whole_remainder(s32 a, s32 b)
     return divides_at_once(a, b) ? divide_words(a, b) >> 16 : b ? a % b : 0;
 }
 
-u16 is_every(s16 frames)
+u16 is_every_of_any(s16 frames)
 {
     return frames > 0 && (frames == 1 || divide_words(game_timer, frames) >> 16 == 0);
 }

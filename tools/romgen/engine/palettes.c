@@ -7,6 +7,7 @@ static u16 shown_colours[COLOURS], backup_colours[COLOURS];
 static u8 colours_changed, fading_in;
 static u16 fade_frames, brightness;
 u16 fade_frames_left;
+u8 fades_in_pause;
 
 static void copy_palettes(u16 *to, u16 palette)
 {
@@ -46,7 +47,7 @@ static void set_brightness(u16 level)
 
 void start_fade(u16 in, s16 frames)
 {
-    fading_in = in;
+    fading_in = in, fades_in_pause = PROJECT_FORMAT > 1 && pause_wanted;
     fade_frames = fade_frames_left = clamped(frames, 1, 4000);
     set_brightness(in ? 0 : FULL);
 }

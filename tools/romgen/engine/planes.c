@@ -1,11 +1,24 @@
-/* The background on plane B, and the map on plane A, which is redrawn at its edges as it scrolls.
- */
+/* The foreground on plane A and the background on plane B. Each is a picture of any size, of which
+ * the plane holds what the screen can show. Its edges are drawn again as it scrolls. */
 #include "engine.h"
 
-enum { PLANE_COLUMNS = 64, PLANE_ROWS = 32, DRAWN_COLUMNS = 41, DRAWN_ROWS = 29 };
+enum { CHUNK = 16, DOWN = PLANE_COLUMNS * 2, ACROSS = 2 };
+/* A row that is further than this from its place is drawn anew, and not a column at a time. */
+enum { LONGEST_SLIDE = 8 };
+enum { EDGE_WORDS = 640 };
+
+typedef struct {
+    const PlanePicture *picture;
+    u16 address;
+    s16 first_row;
+    s16 first_columns[PLANE_ROWS]; /* Rows of the background may scroll apart. */
+} ScrolledPlane;
 
 s16 camera_x, camera_y, screen_width = 320, wanted_screen_width = 320;
-static s16 drawn_column, drawn_row;
+static ScrolledPlane front_plane, back_plane;
+static s16 background_x, background_y;
+/* The cells that this frame's transfers take. */
+static u16 edge_cells[EDGE_WORDS], *edges_end;
 
 void load_tiles(const Tiles *tiles)
 {
@@ -14,81 +27,254 @@ void load_tiles(const Tiles *tiles)
     sound_after_transfers();
 }
 
-static const u16 *map_cell(s16 column, s16 row)
+INLINE u16 wrapped(s16 place, u16 length)
 {
-    return current_scene->foreground + (u32)(u16)row * current_scene->map_pitch + column;
+    if (!RARELY((u16)place >= length)) return place;
+    s16 rest = whole_remainder(place, length);
+    return rest < 0 ? rest + length : rest;
 }
 
-static u16 plane_address(u16 column, u16 row)
+static void read_cells(const PlanePicture *picture, u16 *to, s16 first_column, s16 first_row,
+                       u16 count, u16 direction)
 {
-    return FOREGROUND + (row % PLANE_ROWS * PLANE_COLUMNS + column % PLANE_COLUMNS) * 2;
-}
-
-static void draw_row(s16 row)
-{
-    const u16 *cells = map_cell(drawn_column, row);
-    u16 before_wrap = lesser(DRAWN_COLUMNS, PLANE_COLUMNS - (u16)drawn_column % PLANE_COLUMNS);
-    load_vram(plane_address(drawn_column, row), cells, before_wrap);
-    if (before_wrap < DRAWN_COLUMNS)
-        load_vram(plane_address(0, row), cells + before_wrap, DRAWN_COLUMNS - before_wrap);
-}
-
-static void draw_column(s16 column)
-{
-    const u16 *cell = map_cell(column, drawn_row);
-    u16 pitch = current_scene->map_pitch;
-    VDP_CONTROL = INCREMENT | PLANE_COLUMNS * 2;
-    VDP_COMMAND = VRAM_WRITE(plane_address(column, drawn_row));
-    for (u16 row = drawn_row, end = row + DRAWN_ROWS; row != end; row++, cell += pitch) {
-        if (row % PLANE_ROWS == 0) VDP_COMMAND = VRAM_WRITE(plane_address(column, 0));
-        VDP_DATA = *cell;
+    u16 column = wrapped(first_column, picture->columns), row = wrapped(first_row, picture->rows);
+    for (u16 *cell = to, left = count; left;) {
+        u16 chunk = picture->chunks[(u32)(u16)(row / CHUNK) * picture->chunks_across + column / CHUNK];
+        const u16 *from = picture->cells + ((u32)chunk << 8) + (row % CHUNK * CHUNK + column % CHUNK);
+        u16 place = direction == DOWN ? row : column;
+        u16 end = direction == DOWN ? picture->rows : picture->columns;
+        u16 length = lesser(left, lesser(CHUNK - place % CHUNK, end - place));
+        left -= length, place += length;
+        if (place == end) place = 0;
+        s16 more = length - 1;
+        if (direction == DOWN) {
+            do *cell++ = *from, from += CHUNK;
+            while (--more != -1);
+            row = place;
+        } else {
+            do *cell++ = *from++;
+            while (--more != -1);
+            column = place;
+        }
     }
-    VDP_CONTROL = INCREMENT | 2;
+#if USES_TILES
+    if (picture == front_plane.picture)
+        apply_changed_tiles(to, first_column, first_row, count, direction == DOWN);
+#endif
+}
+
+void read_foreground(u16 *cells, s16 column, s16 row, u16 count)
+{
+    if (!front_plane.picture->cells) {
+        memset(cells, 0, count * 2);
+        return;
+    }
+    read_cells(front_plane.picture, cells, column, row, count, ACROSS);
+#if USES_TILE_STREAMING
+    if (front_plane.picture->looks) find_streamed_tiles(front_plane.picture, cells, count);
+#endif
+}
+
+#if USES_TILES && USES_TILE_STREAMING
+void drop_foreground_cell(s16 column, s16 row)
+{
+    u16 cell;
+    read_cells(front_plane.picture, &cell, column, row, 1, ACROSS);
+    drop_streamed_tiles(front_plane.picture, &cell, 1);
+}
+#endif
+
+u16 foreground_shows(s16 column, s16 row)
+{
+    return (u16)(row - front_plane.first_row) < DRAWN_ROWS &&
+           (u16)(column - front_plane.first_columns[(u16)row % PLANE_ROWS]) < DRAWN_COLUMNS;
+}
+
+static void draw_cells(ScrolledPlane *plane, s16 column, s16 row, u16 count, u16 direction)
+{
+    u16 *cells = edges_end;
+    edges_end += count;
+    read_cells(plane->picture, cells, column, row, count, direction);
+#if USES_TILE_STREAMING
+    if (plane->picture->looks) take_streamed_tiles(plane->picture, cells, count);
+#endif
+    u16 room = direction == DOWN ? PLANE_ROWS - (u16)row % PLANE_ROWS
+                                 : PLANE_COLUMNS - (u16)column % PLANE_COLUMNS;
+    queue_transfer(plane->address + cell_offset(column, row), cells, lesser(count, room), direction);
+    if (count > room) {
+        u16 start = direction == DOWN ? cell_offset(column, 0) : cell_offset(0, row);
+        queue_transfer(plane->address + start, cells + room, count - room, direction);
+    }
+    if (!display_on) make_transfers_now(), edges_end = edge_cells;
+}
+
+/* These cells have left the screen. */
+INLINE void drop_cells(MAYBE_UNUSED ScrolledPlane *plane, MAYBE_UNUSED s16 column,
+                       MAYBE_UNUSED s16 row, MAYBE_UNUSED u16 count, MAYBE_UNUSED u16 direction)
+{
+#if USES_TILE_STREAMING
+    if (!plane->picture->looks) return;
+    u16 cells[DRAWN_COLUMNS];
+    read_cells(plane->picture, cells, column, row, count, direction);
+    drop_streamed_tiles(plane->picture, cells, count);
+#endif
+}
+
+INLINE u16 has_time_for_edge(void)
+{
+    return has_time_for(USES_TILE_STREAMING ? DRAWN_COLUMNS : 4) &&
+           edges_end + DRAWN_COLUMNS <= edge_cells + EDGE_WORDS;
+}
+
+/* `leaving` is the row that makes way for it. */
+static void replace_row(ScrolledPlane *plane, s16 leaving, s16 row, s16 column)
+{
+    drop_cells(plane, plane->first_columns[(u16)leaving % PLANE_ROWS], leaving, DRAWN_COLUMNS, ACROSS);
+    plane->first_columns[(u16)row % PLANE_ROWS] = column;
+    draw_cells(plane, column, row, DRAWN_COLUMNS, ACROSS);
+}
+
+/* These two go as far toward `wanted` as there is time for, and give the scroll that they reach. */
+static s16 scroll_down(ScrolledPlane *plane, s16 wanted)
+{
+    while (plane->first_row != wanted >> 3) {
+        s16 first = plane->first_row, last = first + DRAWN_ROWS - 1;
+        if (!has_time_for_edge()) return clamped(wanted, first * 8, first * 8 + 7);
+        if (first < wanted >> 3) {
+            replace_row(plane, first, last + 1, plane->first_columns[(u16)last % PLANE_ROWS]);
+            plane->first_row++;
+        } else {
+            replace_row(plane, last, first - 1, plane->first_columns[(u16)first % PLANE_ROWS]);
+            plane->first_row--;
+        }
+    }
+    return wanted;
+}
+
+/* The rows are all drawn from the same column. */
+static s32 scroll_across(ScrolledPlane *plane, s16 row, u16 count, s32 wanted)
+{
+    s16 first = plane->first_columns[(u16)row % PLANE_ROWS], goal = wanted >> 3;
+    if (first == goal) return wanted;
+    if (plane == &back_plane && magnitude((s16)(goal - first)) > LONGEST_SLIDE) {
+        for (; count && has_time_for_edge(); count--, row++) replace_row(plane, row, row, goal);
+        return wanted;
+    }
+    while (first != goal && has_time_for_edge()) {
+        s16 leaving = first < goal ? first++ : --first + DRAWN_COLUMNS;
+        drop_cells(plane, leaving, row, count, DOWN);
+        draw_cells(plane, leaving < first ? leaving + DRAWN_COLUMNS : first, row, count, DOWN);
+    }
+    for (; count; count--, row++) plane->first_columns[(u16)row % PLANE_ROWS] = first;
+    return first == goal ? wanted : first * 8 + (first < goal ? 7 : 0);
+}
+
+static void draw_whole(ScrolledPlane *plane, s16 x, s16 y)
+{
+    plane->first_row = y >> 3;
+    if (!plane->picture->cells) return;
+    edges_end = edge_cells;
+    for (s16 row = y >> 3, end = row + DRAWN_ROWS; row < end; row++) {
+        plane->first_columns[(u16)row % PLANE_ROWS] = x >> 3;
+        draw_cells(plane, x >> 3, row, DRAWN_COLUMNS, ACROSS);
+    }
+}
+
+INLINE void aim_background(void)
+{
+    background_x = camera_x * current_scene->parallax_x >> 8;
+    background_y = camera_y * current_scene->parallax_y >> 8;
 }
 
 /* Only with the display off. */
 void redraw_map(void)
 {
-    drawn_column = camera_x >> 3, drawn_row = camera_y >> 3;
-    if (!current_scene->foreground) return;
-    for (s16 row = 0; row < DRAWN_ROWS; row++) draw_row(drawn_row + row);
+#if USES_TILE_STREAMING
+    forget_streamed_tiles();
+#endif
+    front_plane.picture = &current_scene->foreground, front_plane.address = FOREGROUND;
+    back_plane.picture = &current_scene->background, back_plane.address = BACKGROUND;
+    aim_background();
+    draw_whole(&front_plane, camera_x, camera_y);
+    draw_whole(&back_plane, background_x, background_y);
+    forget_text_on_map();
 }
 
-OBSERVED void draw_background(void)
+#if USES_SCROLL
+/* Rows that are drawn from one column and want one scroll move together. */
+static void scroll_bands_across(s32 *scrolls)
 {
-    load_tiles(&current_scene->background_tiles);
-    if (current_scene->background)
-        load_vram(BACKGROUND, current_scene->background, PLANE_BYTES / 2);
+    for (u16 first = 0, end = 1; first < DRAWN_ROWS; end++) {
+        s16 row = back_plane.first_row + first;
+        if (end < DRAWN_ROWS && scrolls[end] == scrolls[first] &&
+            back_plane.first_columns[(u16)(back_plane.first_row + end) % PLANE_ROWS] ==
+                back_plane.first_columns[(u16)row % PLANE_ROWS])
+            continue;
+        s32 reached = scroll_across(&back_plane, row, end - first, scrolls[first]);
+        while (first < end) scrolls[first++] = reached;
+    }
 }
+#endif
 
-OBSERVED void draw_foreground(void)
+/* If the foreground cannot keep up, the camera waits for it. */
+void scroll_planes(void)
 {
-    load_tiles(&current_scene->foreground_tiles);
-    redraw_map();
+    edges_end = edge_cells;
+    if (front_plane.picture->cells) {
+        camera_x = scroll_across(&front_plane, front_plane.first_row, DRAWN_ROWS, camera_x);
+        camera_y = scroll_down(&front_plane, camera_y);
+        if (edges_end != edge_cells) forget_text_on_map();
+    }
+    aim_background();
+    if (back_plane.picture->cells) background_y = scroll_down(&back_plane, background_y);
+#if USES_SCROLL
+    s32 scrolls[DRAWN_ROWS];
+    if (find_band_scrolls(scrolls, background_x, background_y)) {
+        if (back_plane.picture->cells) scroll_bands_across(scrolls);
+        show_band_scrolls(scrolls, background_y);
+        return;
+    }
+#endif
+    if (back_plane.picture->cells)
+        background_x = scroll_across(&back_plane, back_plane.first_row, DRAWN_ROWS, background_x);
 }
 
 void present_planes(void)
 {
-    if (current_scene->foreground) {
-        while (drawn_column < camera_x >> 3) draw_column(drawn_column++ + DRAWN_COLUMNS);
-        while (drawn_column > camera_x >> 3) draw_column(--drawn_column);
-        while (drawn_row < camera_y >> 3) draw_row(drawn_row++ + DRAWN_ROWS);
-        while (drawn_row > camera_y >> 3) draw_row(--drawn_row);
-    }
     VDP_COMMAND = VSRAM_WRITE;
-    VDP_DATA = camera_y;
+    VDP_DATA = camera_y, VDP_DATA = background_y;
     VDP_COMMAND = VRAM_WRITE(SCROLL_TABLE);
-    VDP_DATA = -camera_x;
+    VDP_DATA = -camera_x, VDP_DATA = -background_x;
 #if USES_SCROLL
     present_scroll();
 #endif
 }
 
+OBSERVED void draw_background(void)
+{
+    load_tiles(&current_scene->background_tiles);
+    if (!current_scene->background_plane) return;
+    sound_before_transfers();
+    load_vram(BACKGROUND, current_scene->background_plane, PLANE_BYTES / 2);
+    sound_after_transfers();
+}
+
+OBSERVED void draw_foreground(void)
+{
+    load_tiles(&current_scene->foreground_tiles);
+#if USES_TILE_ANIMATION
+    start_tile_animations();
+#endif
+    redraw_map();
+}
+
 OBSERVED void clear_maps(void)
 {
     blank_display();
-    /* Text that was never shown must not land on the next scene. */
-    present_text();
+    /* What was never shown must not land on the next scene. */
+    make_transfers_now();
+    present_cells();
+    reset_text();
     clear_vram(FOREGROUND, PLANE_BYTES * 2);
 }
 

@@ -5,11 +5,13 @@
 const Scene *current_scene, *next_scene;
 u16 game_timer;
 u8 paused, pause_wanted;
+const Script *pausing_script;
 
 OBSERVED static void setup_scene(void)
 {
     current_scene = next_scene;
     next_scene = NULL;
+    load_walls();
     if (current_scene->reset_variables) current_scene->reset_variables();
 }
 
@@ -22,7 +24,6 @@ OBSERVED static void set_scene_mode(void)
 OBSERVED static void wait_vsync(void) { wait_for_frame(); }
 OBSERVED static void scene_on_start(void) { send_to(NULL, EVENT_START, NULL, 0); }
 OBSERVED static void scene_on_exit(void) { send_to(NULL, EVENT_EXIT, NULL, 0); }
-OBSERVED static void scene_on_pause(void) { send_to(NULL, EVENT_PAUSE, NULL, 0); }
 
 OBSERVED static void actors_on_start(void)
 {
@@ -69,6 +70,9 @@ OBSERVED static void behaviours(void)
     overlap_actor_groups();
     overlap_within_groups();
     collide_scene();
+#if USES_SOLIDS
+    collide_solids();
+#endif
     on_collide();
 }
 
@@ -90,6 +94,12 @@ OBSERVED static void scene_update(void)
 OBSERVED static void update(void)
 {
     pre_update_actors();
+#if USES_DIALOGUE
+    update_dialogue();
+#endif
+#if USES_ANIMATION_ENDS
+    on_animation_end();
+#endif
 #if USES_TIMERS
     update_timers();
 #endif
@@ -100,11 +110,23 @@ OBSERVED static void update(void)
 #if USES_CAMERA
     update_camera();
 #endif
+#if USES_SLEEPERS
+    wake_actors();
+#endif
 #if USES_SCROLL
     update_scroll();
 #endif
+#if USES_TILE_ANIMATION
+    animate_tiles();
+#endif
     advance_timer();
     check_pause();
+#if USES_ANIMATION_ENDS
+    free_animation_ends();
+#endif
+#if USES_DIALOGUE
+    settle_dialogue();
+#endif
     sync_actors();
     advance_fade();
     remove_deleted_actors();
@@ -114,6 +136,9 @@ OBSERVED static void exit(void)
 {
     actors_on_exit();
     scene_on_exit();
+#if USES_DIALOGUE
+    free_dialogue();
+#endif
     free_preloaded_sprites();
     release_actors();
     clear_maps();
@@ -150,20 +175,37 @@ OBSERVED static void exit(void)
 #if USES_CAMERA
     update_camera();
 #endif
+#if USES_SLEEPERS
+    wake_actors();
+#endif
 }
 
 OBSERVED static void pause(void)
 {
     pre_update_actors();
-    scene_on_pause();
+#if USES_DIALOGUE
+    update_dialogue();
+#endif
+#if WAITS_IN_PAUSE
+    resume_in_pause();
+#endif
+    /* A dialogue stops the game without a pause, and a script may just have ended one. */
+    if (paused && pause_wanted) scene_on_pause();
     check_unpause();
+#if USES_DIALOGUE
+    settle_dialogue();
+#endif
     sync_actors();
+    if (fades_in_pause || (USES_DIALOGUE && !paused)) advance_fade();
     remove_deleted_actors();
 }
 
 int main(void)
 {
     set_up_console();
+#if USES_SAVES
+    load_saved_values();
+#endif
     /* Every process begins with the blanking period. */
     wait_for_frame();
     next_scene = &scenes[BOOT_SCENE];
@@ -172,8 +214,11 @@ int main(void)
         wait_for_frame();
         if (current_scene == &scenes[BOOT_SCENE] && game_timer == 2)
             next_scene = &scenes[FIRST_SCENE];
+#if WAITS_IN_PAUSE
+        frames_with_pauses++;
+#endif
         if (next_scene) exit();
-        else if (paused) pause();
+        else if (game_stands_still()) pause();
         else update();
     }
 }

@@ -17,9 +17,47 @@ void reverse_scope(Scope *scope)
     }
 }
 
+Actor *first_of_group(const ActorType *types)
+{
+    for (; *types != NO_TYPE; types++) {
+        if (first_of_type[*types]) return first_of_type[*types];
+    }
+    return NULL;
+}
+
+Actor *next_of_group(const ActorType *types, Actor *actor)
+{
+    if (actor->next_of_type) return actor->next_of_type;
+    while (*types++ != actor->type) {
+    }
+    return first_of_group(types);
+}
+
+void scope_group(Scope *scope, const ActorType *types)
+{
+    Actor **end = scope->actors;
+    for (; *types != NO_TYPE; types++) {
+        EACH_OF_TYPE(actor, *types) *end++ = actor;
+    }
+    scope->count = end - scope->actors;
+}
+
+void mark_scope(u16 step, const Scope *scope) { EACH_IN(actor, *scope) MARK(step, actor); }
+
+u16 count_of_group(const ActorType *types)
+{
+    u16 count = 0;
+    while (*types != NO_TYPE) count += count_of_type(*types++);
+    return count;
+}
+
+/* Those that sleep count too. */
 u16 count_of_type(ActorType type)
 {
     u16 count = 0;
+#if USES_SLEEPERS
+    count = sleeping_counts[type];
+#endif
     for (const Actor *actor = first_of_type[type]; actor; actor = actor->next_of_type) count++;
     return count;
 }

@@ -7,7 +7,7 @@ enum { DEEPEST_NESTING = 8 };
 const Script no_scripts[] = {{0}};
 Actor *event_other;
 s16 event_value;
-static u16 nesting;
+u16 script_nesting;
 
 OBSERVED static void warn_nested_too_deep(const Script *script) { (void)script; }
 OBSERVED static void warn_starved(const Actor *actor, const Script *script)
@@ -15,16 +15,28 @@ OBSERVED static void warn_starved(const Actor *actor, const Script *script)
     (void)actor, (void)script;
 }
 
+OBSERVED static void warn_stack_is_low(const char *function) { (void)function; }
+
+/* Asked before a function calls itself. The room is for the deepest step, and the interrupt. */
+u16 stack_has_room(const char *function)
+{
+    enum { ROOM = 3072 };
+    extern u8 __variables_end[];
+    if ((u8 *)&function > __variables_end + ROOM) return 1;
+    warn_stack_is_low(function);
+    return 0;
+}
+
 static void run_script(Actor *self, const Script *script, Actor *other, s16 value)
 {
-    if (nesting == DEEPEST_NESTING) {
+    if (script_nesting == DEEPEST_NESTING) {
         warn_nested_too_deep(script);
         return;
     }
     event_other = other, event_value = value;
-    nesting++;
+    script_nesting++;
     script->run(self, script, NULL);
-    nesting--;
+    script_nesting--;
 }
 
 /* True if any script took the event. */
@@ -86,6 +98,16 @@ void clear_active_flag(Actor *actor, const Script *script)
     actor->active_flag = 0;
 }
 
+OBSERVED void scene_on_pause(void)
+{
+    for (const Script *script = current_scene->scripts; script->event; script++) {
+#if USES_THREADS
+        if (is_waiting(NULL, script)) continue;
+#endif
+        if (script->event == EVENT_PAUSE) run_script(NULL, script, NULL, 0);
+    }
+}
+
 OBSERVED void scene_on_update(void)
 {
 #if USES_THREADS
@@ -123,7 +145,7 @@ OBSERVED void actors_on_update(void)
             continue;
         }
 #endif
-        for (const Script *script = actor->definition->updates; script->event; script++) {
+        for (const Script *script = actor->update_scripts; script->event; script++) {
             if (actor->frame_events & script->component && actor->awake &&
                 (!FRAME_NEEDS_ACTIVE || actor->active_flag)) {
                 script->run(actor, script, NULL);

@@ -19,6 +19,7 @@ typedef struct {
     const u8 *steps;
 } Sound;
 
+INLINE u16 music_is_playing(void) { return 0; }
 void set_up_sound(void), play_music(const Music *music), play_sound(const Sound *sound);
 /* The vertical interrupt calls this in every frame, after its transfers. */
 void advance_sound(void);

@@ -3,10 +3,10 @@
         .file   "start.s"
         .section .vectors, "a"
         .long   0x00FFFFF0, reset
-        .rept   28
+        .rept   26
         .long   crash
         .endr
-        .long   vertical_interrupt
+        .long   line_interrupt, crash, vertical_interrupt
         .rept   33
         .long   crash
         .endr

@@ -1,76 +1,131 @@
-/* Text, which waits in a queue for the blanking period. */
+/* Text on the screen. A line that is still there as it would be written is not written again. */
 #include "engine.h"
 
-/* As much as the blanking period has time for, beside a map that scrolls at its fastest. */
-enum { FRAME_WORDS = 160, QUEUE_WORDS = 1400, HIGH_PRIORITY = 0x8000 };
+enum { REMEMBERED_LINES = 24, SCREEN_ROWS = SCREEN_HEIGHT / 8, WIDEST_ROW = 40 };
 
-/* Runs of an address, a length, and that many cells. */
-static u16 text_queue[QUEUE_WORDS], queue_start, queue_end;
-static u16 *run_length, run_address, columns_left;
+typedef struct {
+    u16 address, length; /* The address is 0 in a free slot. */
+    const char *wording;
+    s32 values[MOST_TEXT_VALUES];
+} ShownLine;
 
-OBSERVED static void warn_text_queue_full(void) {}
+static ShownLine shown_lines[REMEMBERED_LINES], *lines_end = shown_lines, *last_line = shown_lines;
+/* The rows of plane A that have had text since it was all erased. */
+static u32 written_rows;
 
-void begin_text(s16 column, s16 row)
+INLINE u16 is_in_hud(s16 row) { return row < (s16)current_scene->hud_rows; }
+
+INLINE u16 address_of(s16 column, s16 row)
 {
-    run_length = NULL;
-    columns_left = column >= 0 && column < screen_width >> 3 && (u16)row < 28
-                       ? (screen_width >> 3) - column
-                       : 0;
-    if (row < (s16)current_scene->hud_rows) {
-        run_address = WINDOW + (row << (screen_width == 320 ? 7 : 6)) + column * 2;
-    } else {
-        run_address = FOREGROUND + ((row + (camera_y >> 3)) & 31) * 128 +
-                      ((column + (camera_x >> 3)) & 63) * 2;
+    if (is_in_hud(row)) return window_address(column, row);
+    return FOREGROUND + cell_offset(column + (camera_x >> 3), row + (camera_y >> 3));
+}
+
+/* A game writes its lines in the same order in each frame, so the next is tried first. */
+INLINE ShownLine *line_at(u16 address)
+{
+    if (last_line + 1 < lines_end && last_line[1].address == address) return last_line + 1;
+    for (ShownLine *line = shown_lines; line != lines_end; line++) {
+        if (line->address == address) return line;
+    }
+    return NULL;
+}
+
+static void forget_overwritten(u16 address, u16 length)
+{
+    for (ShownLine *line = shown_lines; line != lines_end; line++) {
+        if ((line->address ^ address) >= 128) continue;
+        u16 ahead = (u16)(line->address - address) % 128 / 2;
+        if (ahead < length || PLANE_COLUMNS - ahead < line->length) line->address = 0;
     }
 }
 
-static void print_character(u8 character)
+static ShownLine *free_line(void)
 {
-    if (!columns_left) return;
-    if (queue_end + 3 > QUEUE_WORDS) {
-        warn_text_queue_full();
-        columns_left = 0;
-        return;
-    }
-    if (!run_length) {
-        text_queue[queue_end++] = run_address;
-        run_length = &text_queue[queue_end++];
-        *run_length = 0;
-    }
-    text_queue[queue_end++] = HIGH_PRIORITY | current_scene->font_palette | glyph_tiles[character];
-    ++*run_length, columns_left--;
-    /* A row of the plane wraps round to its own start. */
-    run_address += 2;
-    if (run_address % 128 == 0) run_address -= 128, run_length = NULL;
+    ShownLine *line = line_at(0);
+    return line ? line : lines_end < shown_lines + REMEMBERED_LINES ? lines_end++ : last_line;
 }
 
-void print_text(const char *text)
+/* Reads what would be there without text. */
+static void read_bare(u16 *cells, s16 column, s16 row, u16 count)
 {
-    while (*text) print_character(*text++);
+    if (is_in_hud(row)) memset(cells, 0, count * 2);
+    else read_foreground(cells, column + (camera_x >> 3), row + (camera_y >> 3), count);
 }
 
-void print_number(s16 number, u16 digits)
+APART static void write_line(const char *wording, s16 column, s16 row, const s32 *values,
+                             u16 value_count, u16 old_length)
 {
-    static const u16 powers[] = {10000, 1000, 100, 10, 1};
-    u16 rest = magnitude(number);
-    if (number < 0) print_character('-');
-    for (u16 place = 0; place < 5; place++) {
-        u8 digit = '0';
-        for (; rest >= powers[place]; rest -= powers[place]) digit++;
-        if (digit != '0') digits = 5;
-        if (place + digits >= 5) print_character(digit);
+    char letters[WIDEST_ROW + 1];
+    u16 cells[WIDEST_ROW], address = address_of(column, row);
+    u16 length = put_into_words(letters, (screen_width >> 3) - column, wording, values);
+    u16 look = CELL_IN_FRONT | current_scene->font_palette, count = length, *cell = cells;
+    for (const u8 *letter = (u8 *)letters; *letter;) *cell++ = look | glyph_tiles[*letter++];
+    if (PROJECT_FORMAT > 1 && old_length > length)
+        read_bare(cell, column + length, row, old_length - length), count = old_length;
+    if (!queue_cells(address, cells, count)) return;
+    if (!is_in_hud(row)) written_rows |= 1u << address / 128 % PLANE_ROWS;
+    forget_overwritten(address, count);
+    ShownLine *line = last_line = free_line();
+    line->address = length ? address : 0, line->length = length, line->wording = wording;
+    for (s32 *kept = line->values; value_count--;) *kept++ = *values++;
+}
+
+void show_text(s16 column, s16 row, const char *wording, const s32 *values, u16 value_count)
+{
+    if ((u16)column >= (u16)screen_width >> 3 || (u16)row >= SCREEN_ROWS) return;
+    ShownLine *line = line_at(address_of(column, row));
+    if (line && line->wording == wording) {
+        const s32 *kept = line->values, *value = values;
+        u16 left = value_count;
+        while (left && *kept++ == *value++) left--;
+        last_line = line;
+        if (!left) return;
+    }
+    write_line(wording, column, row, values, value_count, line ? line->length : 0);
+}
+
+static void erase_row(s16 column, s16 row, u16 count)
+{
+    u16 cells[DRAWN_COLUMNS], address = address_of(column, row);
+    read_bare(cells, column, row, count);
+    queue_cells(address, cells, count);
+    forget_overwritten(address, count);
+}
+
+void erase_text(s16 column, s16 row, s16 width, s16 height)
+{
+    s16 left = greater(column, 0), right = lesser(column + width, screen_width >> 3);
+    s16 bottom = lesser(row + height, SCREEN_ROWS);
+    for (row = greater(row, 0); row < bottom && left < right; row++)
+        erase_row(left, row, right - left);
+}
+
+void erase_all_text(void)
+{
+    erase_text(0, 0, WIDEST_ROW, current_scene->hud_rows);
+    /* Text that has scrolled under the hud counts too. */
+    u16 cells[DRAWN_COLUMNS];
+    for (s16 row = camera_y >> 3, end = row + DRAWN_ROWS; row < end; row++) {
+        if (!(written_rows & 1u << (u16)row % PLANE_ROWS)) continue;
+        read_foreground(cells, camera_x >> 3, row, DRAWN_COLUMNS);
+        queue_cells(FOREGROUND + cell_offset(camera_x >> 3, row), cells, DRAWN_COLUMNS);
+    }
+    reset_text();
+}
+
+/* Each is written again when it is next asked for, and still covers what it replaces. */
+void forget_shown_text(void)
+{
+    for (ShownLine *line = shown_lines; line != lines_end; line++) line->wording = NULL;
+}
+
+void forget_text_on_map(void)
+{
+    if (!written_rows) return;
+    for (ShownLine *line = shown_lines; line != lines_end; line++) {
+        if (line->address < WINDOW) line->wording = NULL;
     }
 }
 
-void present_text(void)
-{
-    u16 limit = display_on ? lesser(queue_start + FRAME_WORDS, queue_end) : queue_end;
-    while (queue_start < limit) {
-        const u16 *word = &text_queue[queue_start];
-        u16 address = *word++, length = *word++;
-        VDP_COMMAND = VRAM_WRITE(address);
-        queue_start += length + 2;
-        while (length--) VDP_DATA = *word++;
-    }
-    if (queue_start == queue_end) queue_start = queue_end = 0;
-}
+void reset_text(void) { lines_end = last_line = shown_lines, written_rows = 0; }

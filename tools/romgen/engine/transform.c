@@ -35,7 +35,7 @@ void inherit_transform(Actor *actor)
 
 void refresh_box(Actor *actor)
 {
-    const Box *box = &actor->definition->box;
+    const Box *box = &actor->own_box;
     s16 x = actor->world_x, y = actor->world_y;
     actor->box.left = x + box->left, actor->box.top = y + box->top;
     actor->box.right = x + box->right, actor->box.bottom = y + box->bottom;

@@ -1,23 +1,25 @@
-/* Parents and children, the active flag that flows down them, and the order in which they run. */
+/* Parents and children, and the active flag that flows down them. */
 #include "engine.h"
 
 Actor *first_root;
-/* The actors that are awake, depth first. These lists end with null. */
-Actor *run_order[MAX_ACTORS + 1], *group_members[GROUP_COUNT][MAX_ACTORS + 1];
-/* Those that collide with a group, and are not in it. */
-Actor *group_watchers[GROUP_COUNT][MAX_ACTORS + 1];
-u16 run_count;
-u8 tree_changed;
+static Actor **roots_end = &first_root;
 
 OBSERVED static void warn_attach_loop(const Actor *actor) { (void)actor; }
 
 void link_actor(Actor *actor, Actor *parent)
 {
-    Actor **link = parent ? &parent->first_child : &first_root;
+    actor->parent = parent;
+    if (!parent) {
+        *roots_end = actor, roots_end = &actor->next_sibling;
+        if (!first_unlisted) first_unlisted = actor;
+        return;
+    }
+    Actor **link = &parent->first_child;
     while (*link) link = &(*link)->next_sibling;
     *link = actor;
-    actor->parent = parent;
-    tree_changed = 1;
+    /* Below a root that is itself not yet listed, the child is listed with it. */
+    while (parent->parent) parent = parent->parent;
+    if (parent != first_unlisted) tree_changed = 1;
 }
 
 void unlink_actor(Actor *actor)
@@ -25,51 +27,25 @@ void unlink_actor(Actor *actor)
     Actor **link = actor->parent ? &actor->parent->first_child : &first_root;
     while (*link && *link != actor) link = &(*link)->next_sibling;
     if (*link) *link = actor->next_sibling;
+    if (roots_end == &actor->next_sibling) roots_end = link;
     actor->parent = actor->next_sibling = NULL;
+}
+
+void forget_tree(void)
+{
+    first_root = NULL, roots_end = &first_root;
     tree_changed = 1;
+    order_actors();
 }
 
 /* The next actor depth first, within the subtree of `top`, or within the scene if that is null. */
-INLINE Actor *following(const Actor *actor, const Actor *top)
+Actor *next_below(const Actor *actor, const Actor *top)
 {
     if (actor->first_child) return actor->first_child;
     for (; actor && actor != top; actor = actor->parent) {
         if (actor->next_sibling) return actor->next_sibling;
     }
     return NULL;
-}
-
-Actor *next_below(const Actor *actor, const Actor *top) { return following(actor, top); }
-
-INLINE void add_to_lists(Actor *actor, u16 groups, Actor ***ends)
-{
-    for (; groups; groups >>= 1, ends++) {
-        if (groups & 1) *(*ends)++ = actor;
-    }
-}
-
-APART static void list_actors(void)
-{
-    Actor **end = run_order, **members[GROUP_COUNT], **watchers[GROUP_COUNT];
-    for (u16 group = 0; group < GROUP_COUNT; group++)
-        members[group] = group_members[group], watchers[group] = group_watchers[group];
-    for (Actor *actor = first_root; actor; actor = following(actor, NULL)) {
-        if (!actor->awake) continue;
-        *end++ = actor;
-        const Definition *definition = actor->definition;
-        add_to_lists(actor, definition->groups, members);
-        add_to_lists(actor, definition->watched_groups & ~definition->groups, watchers);
-    }
-    *end = NULL;
-    run_count = end - run_order;
-    for (u16 group = 0; group < GROUP_COUNT; group++) *members[group] = *watchers[group] = NULL;
-}
-
-/* Steps call this before their loops, so no script changes a list that is being walked. */
-void order_actors(void)
-{
-    if (tree_changed) list_actors();
-    tree_changed = 0;
 }
 
 /* All flags are settled before the first script hears of it, as it may change the tree again. */
@@ -81,7 +57,8 @@ static void propagate(Actor *top, u16 in_tree)
         u8 active = actor->own_active && (!parent || parent->active);
         if (active != actor->active) *end++ = actor;
         actor->active = active, actor->in_tree = in_tree, actor->awake = active && in_tree;
-        if (parent) actor->dynamic |= parent->dynamic, actor->deleting |= parent->deleting;
+        if (parent) actor->dynamic |= parent->dynamic;
+        if (parent && parent->deleting) delete_later(actor);
     }
     tree_changed = 1;
     for (Actor **at = changed; at < end; at++) {
@@ -90,7 +67,7 @@ static void propagate(Actor *top, u16 in_tree)
         run_scripts(actor, actor->definition->scripts,
                     actor->active ? EVENT_ACTIVATE : EVENT_DEACTIVATE, NULL, 0);
     }
-    for (Actor *actor = top; actor; actor = next_below(actor, top)) start_actor(actor);
+    start_subtree(top);
 }
 
 void set_active(Actor *actor, u16 active)

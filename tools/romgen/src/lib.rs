@@ -12,33 +12,48 @@ mod project;
 mod source;
 mod syntax;
 mod toolchain;
+mod usage;
+mod watch;
 
-use emit::Generated;
 use include_dir::{Dir, include_dir};
 use mistakes::Mistake;
 use project::Project;
 use source::Sources;
 use std::fmt;
-use std::path::Path;
-use toolchain::{Linked, Toolchain};
+use std::path::{Path, PathBuf};
+use toolchain::Toolchain;
+pub use watch::Watch;
 
 static ENGINE: Dir = include_dir!("$CARGO_MANIFEST_DIR/engine");
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
 
 const MODULES: &[&str] = &[
+    "animation_ends",
+    "arrays",
+    "camera",
+    "dialogue",
+    "driver",
+    "geometry",
+    "ladders",
+    "log",
+    "particles",
+    "projectiles",
+    "saves",
+    "scroll",
+    "sleepers",
+    "slopes",
+    "solids",
+    "sprite_streaming",
+    "strings",
+    "threads",
+    "tile_animation",
+    "tile_streaming",
+    "tiles",
     "timers",
     "tweens",
-    "camera",
-    "scroll",
-    "projectiles",
-    "particles",
-    "arrays",
-    "threads",
-    "driver",
 ];
-const ROM_BYTES: usize = 4 << 20;
-const RAM_BYTES: usize = 64 << 10;
-const STACK_BYTES: usize = 8 << 10;
+/// More than these are counted, and not shown.
+const MOST_MESSAGES: usize = 100;
 
 /// How to build.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,7 +75,7 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-/// Displays as a message for the user, with the file, the line and a caret where there is one.
+/// Displays as messages for the user, each with the file, the line and a caret where there is one.
 #[derive(Debug)]
 pub struct Error(String);
 
@@ -92,123 +107,96 @@ pub fn new_project(folder: &Path) -> Result<(), Error> {
 
 /// Writes `rom.bin`, `rom.elf`, `rom.profile.toml` and the C into `out`. A failed build writes nothing.
 pub fn build(project: &Path, out: &Path, options: Options) -> Result<Report, Error> {
-    let sources = Sources::read(project).map_err(without_place)?;
-    build_sources(&sources, out, options).map_err(|mistake| Error(sources.render(&mistake, true)))
+    build_noting_inputs(project, out, options).0
 }
 
-fn build_sources(sources: &Sources, out: &Path, options: Options) -> mistakes::Result<Report> {
-    let mut nodes = Vec::new();
-    for file in 0..sources.files.len() {
-        nodes.extend(syntax::parse_file(sources, file)?);
-    }
-    let mut names = names::Identifiers::of_file();
-    let project = Project::gather(sources, &nodes, &mut names)?;
-    let generated = emit::generate(&project, names, options.debug)?;
+/// Also gives the files, beside the `.game` files, that the build asked for.
+fn build_noting_inputs(
+    project: &Path,
+    out: &Path,
+    options: Options,
+) -> (Result<Report, Error>, Vec<PathBuf>) {
+    let sources = match Sources::read(project) {
+        Ok(sources) => sources,
+        Err(mistake) => return (Err(without_place(mistake)), Vec::new()),
+    };
+    let usage = build_sources(&sources, out, options);
+    let warnings = rendered(&sources, &sources.mistakes.warnings(), false);
+    let result = usage.map(|usage| Report { usage, warnings: warnings.clone() }).ok_or_else(|| {
+        let errors = sources.errors();
+        let mut messages = [warnings, rendered(&sources, &errors, true)].concat();
+        messages.extend(
+            (errors.len() > 1).then(|| format!("{} errors, and nothing was written", errors.len())),
+        );
+        Error(messages.join("\n\n"))
+    });
+    (result, sources.inputs.take().into_iter().collect())
+}
 
-    let module_file = |module: &&str| format!("engine/modules/{module}.c");
-    let unused: Vec<_> = MODULES
+fn rendered(sources: &Sources, mistakes: &[Mistake], are_errors: bool) -> Vec<String> {
+    let mut messages: Vec<_> = mistakes
         .iter()
-        .filter(|module| !generated.modules.contains(*module))
-        .map(module_file)
+        .take(MOST_MESSAGES)
+        .map(|mistake| sources.render(mistake, are_errors))
         .collect();
+    messages.extend(
+        (mistakes.len() > MOST_MESSAGES)
+            .then(|| format!("and {} more", mistakes.len() - MOST_MESSAGES)),
+    );
+    messages
+}
+
+/// Gives the use of memory, or `None` once the mistakes are noted.
+fn build_sources(sources: &Sources, out: &Path, options: Options) -> Option<String> {
+    let mistakes = &sources.mistakes;
+    let parsed: Vec<_> = (0..sources.files.len())
+        .map(|file| mistakes.note(syntax::parse_file(sources, file)))
+        .collect();
+    let nodes: Vec<_> =
+        parsed.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+    let has_faulty_lines = mistakes.has_errors();
+    let mut names = names::Identifiers::of_file();
+    let project = match Project::gather(sources, &nodes, &mut names) {
+        // What it lacks may well be on one of those.
+        Err(_) if has_faulty_lines => return None,
+        gathered => mistakes.note(gathered)?,
+    };
+    let generated = emit::generate(&project, names, options.debug);
+    if mistakes.has_errors() {
+        return None;
+    }
+
     let mut files = output::embedded(&ENGINE, "engine/");
-    files.retain(|(name, _)| !unused.contains(name));
+    let module_of =
+        |name: &str| name.strip_prefix("engine/modules/")?.strip_suffix(".c").map(str::to_owned);
+    files.retain(|(name, _)| {
+        module_of(name).is_none_or(|module| generated.modules.contains(&*module))
+    });
     // At the end, so that the lines keep their numbers.
     let signature = format!("\n/* {}, and replaced at each build. */\n", output::SIGNATURE);
     files.iter_mut().for_each(|(_, text)| text.extend(signature.bytes()));
-    let own = [
-        ("game.c", &generated.game),
-        ("assets.c", &generated.assets),
-        ("project.h", &generated.header),
-    ];
-    files.extend(own.map(|(name, text)| (name.into(), text.clone().into_bytes())));
+    files.extend(
+        generated.files.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes())),
+    );
 
-    let toolchain = Toolchain::find(options.strict)?;
+    let toolchain = mistakes.note(Toolchain::find(options.strict))?;
     let scratch = tempfile::tempdir().map_err(|error| {
         Mistake::about(&std::env::temp_dir(), "cannot make a folder to build in", error)
-    })?;
-    output::write(scratch.path(), &files)?;
-    let compiled: Vec<_> = files
-        .iter()
-        .map(|file| file.0.clone())
-        .filter(|name| name.ends_with(".c") || name.ends_with(".s"))
-        .collect();
-    let linked = toolchain.build(sources, scratch.path(), &compiled);
-    let linked = linked.ok_or_else(|| sources.mistakes.errors().remove(0))?;
-    check_sizes(&project, &generated, &linked)?;
+    });
+    let scratch = mistakes.note(scratch)?;
+    mistakes.note(output::write(scratch.path(), &files))?;
+    let is_compiled =
+        |name: &String| [".c", ".s", ".S"].iter().any(|ending| name.ends_with(ending));
+    let compiled: Vec<_> = files.iter().map(|file| file.0.clone()).filter(is_compiled).collect();
+    let linked = toolchain.build(sources, scratch.path(), &compiled)?;
+    mistakes.note(usage::check_sizes(&project, &generated, &linked))?;
 
-    let usage = usage(&generated, &linked);
+    let usage = usage::describe(&generated, &linked);
     files.push((
         "rom.profile.toml".into(),
         emit::profile::write(&project, &generated, &linked).into_bytes(),
     ));
     files.extend([("rom.elf".into(), linked.elf), ("rom.bin".into(), linked.rom)]);
-    output::replace_build(out, &files, &unused)?;
-    Ok(Report {
-        usage,
-        warnings: (generated.warnings.iter().chain(&sources.mistakes.warnings()))
-            .map(|warning| sources.render(warning, false))
-            .collect(),
-    })
-}
-
-fn check_sizes(project: &Project, generated: &Generated, linked: &Linked) -> mistakes::Result {
-    if linked.rom_used > ROM_BYTES {
-        let message = format!(
-            "ROM overflow: the game takes {} bytes, and a cartridge holds {ROM_BYTES}; use smaller maps",
-            linked.rom_used
-        );
-        return project.settings.span.fail(message);
-    }
-    let Some(excess @ 1..) = (linked.ram_used + STACK_BYTES).checked_sub(RAM_BYTES) else {
-        return Ok(());
-    };
-    let arrays = project.arrays.iter().map(|array| {
-        let cure = format!("the array `{}`; shorten it", array.name);
-        (array.value.length as usize * 2, array.value.span, cure)
-    });
-    let pools = project.settings.limits.map(|(things, limit)| {
-        let pool = match things {
-            "projectiles" => "projectile_pool",
-            "particles" => "particle_pool",
-            _ => things,
-        };
-        let bytes = linked.sizes.get(pool).copied().unwrap_or(0);
-        let lower = format!("lower `max {things}` in `game`, which is {limit}");
-        match generated.largest_wait.filter(|_| things == "threads") {
-            Some(wait) => (bytes, wait, format!("threads, as each has room for the values and the objects in scope that this wait keeps; {lower}")),
-            None => (bytes, project.settings.span, format!("{things}; {lower}")),
-        }
-    });
-    let (bytes, span, cure) =
-        pools.into_iter().chain(arrays).max_by_key(|user| user.0).unwrap_or_default();
-    span.fail(format!(
-        "RAM overflow: the game needs {excess} bytes more than the {} beside the stack. The most, {bytes}, go to {cure}",
-        RAM_BYTES - STACK_BYTES
-    ))
-}
-
-fn usage(generated: &Generated, linked: &Linked) -> String {
-    let most_tiles = assets::scene::MOST_TILES;
-    let mut lines = vec![
-        format!(
-            "ROM   {} of {ROM_BYTES} bytes; {} scripts in {} functions",
-            linked.rom_used,
-            generated.script_count,
-            generated.functions.len()
-        ),
-        format!("RAM   {} of {RAM_BYTES} bytes, and {STACK_BYTES} for the stack", linked.ram_used),
-    ];
-    lines.extend(generated.scenes.iter().map(|(name, tiles, colours)| {
-        format!(
-            "VRAM  {tiles} of {most_tiles} tiles ({} bytes) and {colours} of 60 colours in {name}",
-            tiles * 32
-        )
-    }));
-    let modules: Vec<_> = generated.modules.iter().copied().collect();
-    lines.push(format!(
-        "Modules: {}",
-        if modules.is_empty() { "none".into() } else { modules.join(", ") }
-    ));
-    lines.join("\n")
+    mistakes.note(output::replace_build(out, &files))?;
+    Some(usage)
 }

@@ -5,7 +5,10 @@ use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, ExitCode};
+use std::process::{self, Child, ExitCode, ExitStatus};
+use std::time::Duration;
+
+const WATCH_PERIOD: Duration = Duration::from_millis(100);
 
 /// Compiles a game's scenes, actors and events to a Mega Drive ROM
 #[derive(Parser)]
@@ -31,7 +34,7 @@ enum Command {
     Build(Build),
     /// Build a project and open it in Megascope
     #[command(
-        after_help = "Examples:\n  romgen run my-game\n  romgen run my-game -- --headless --frames 300 --screenshot shot.png"
+        after_help = "Examples:\n  romgen run my-game\n  romgen run my-game --watch\n  romgen run my-game -- --headless --frames 300 --screenshot shot.png"
     )]
     Run {
         #[command(flatten)]
@@ -61,28 +64,84 @@ struct Build {
     /// Compile the C with -Wall -Wextra -Werror
     #[arg(long)]
     strict: bool,
+    /// Build again whenever a file changes. The window then replays your buttons on the new build
+    #[arg(long)]
+    watch: bool,
 }
 
 impl Build {
-    /// Gives the ROM's path.
-    fn run(&self) -> Result<PathBuf, romgen::Error> {
+    fn out(&self) -> PathBuf {
         let folder = if self.project.is_file() {
             self.project.with_file_name("")
         } else {
             self.project.clone()
         };
-        let out = self.out.clone().unwrap_or_else(|| folder.join("out"));
+        self.out.clone().unwrap_or_else(|| folder.join("out"))
+    }
+
+    fn rom(&self) -> PathBuf {
+        self.out().join("rom.bin")
+    }
+
+    fn options(&self) -> romgen::Options {
         let mut options = romgen::Options::default();
         options.debug = self.debug;
         options.strict = self.strict;
-        let report = romgen::build(&self.project, &out, options)?;
+        options
+    }
+
+    fn tell(&self, report: &romgen::Report) {
         for warning in &report.warnings {
             eprintln!("{}\n", inert(warning));
         }
-        let rom = out.join("rom.bin");
-        say(&format!("{}\nWrote {}\n", report.usage, rom.display()));
-        Ok(rom)
+        say(&format!("{}\nWrote {}\n", report.usage, self.rom().display()));
     }
+
+    /// `megascope` has the options to play it with, if it is to be played.
+    fn run(&self, megascope: Option<&[OsString]>) -> Result<ExitCode, Box<dyn Error>> {
+        if self.watch && self.project.exists() {
+            return self.keep_building(megascope);
+        }
+        self.tell(&romgen::build(&self.project, &self.out(), self.options())?);
+        let Some(options) = megascope else { return Ok(ExitCode::SUCCESS) };
+        Ok(exit_code(start_megascope(&self.rom(), options, false)?.wait()?))
+    }
+
+    /// One window stays open, and ends this when it is closed. A run without one is made after each build.
+    fn keep_building(&self, megascope: Option<&[OsString]>) -> Result<ExitCode, Box<dyn Error>> {
+        let is_headless =
+            megascope.is_some_and(|options| options.iter().any(|option| option == "--headless"));
+        let mut watch = romgen::Watch::new(&self.project, &self.out(), self.options());
+        let mut window: Option<Child> = None;
+        loop {
+            match watch.build() {
+                Ok(report) => {
+                    self.tell(&report);
+                    match megascope {
+                        Some(options) if is_headless => {
+                            drop(start_megascope(&self.rom(), options, false)?.wait()?)
+                        }
+                        Some(options) if window.is_none() => {
+                            window = Some(start_megascope(&self.rom(), options, true)?)
+                        }
+                        _ => {}
+                    }
+                }
+                Err(error) => eprintln!("{}", inert(error)),
+            }
+            say("Watching for changes; Ctrl+C stops\n");
+            while !watch.poll() {
+                if let Some(status) = window.as_mut().map(Child::try_wait).transpose()?.flatten() {
+                    return Ok(exit_code(status));
+                }
+                std::thread::sleep(WATCH_PERIOD);
+            }
+        }
+    }
+}
+
+fn exit_code(status: ExitStatus) -> ExitCode {
+    status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
 }
 
 /// A message may quote a name from the project, whose control characters a terminal would obey.
@@ -96,7 +155,7 @@ fn say(text: &str) {
 }
 
 /// The one beside this program comes before the one on the PATH.
-fn open_in_megascope(rom: &Path, options: &[OsString]) -> Result<ExitCode, String> {
+fn start_megascope(rom: &Path, options: &[OsString], replays: bool) -> Result<Child, String> {
     let name = format!("megascope{}", std::env::consts::EXE_SUFFIX);
     let beside = std::env::current_exe()
         .ok()
@@ -107,13 +166,12 @@ fn open_in_megascope(rom: &Path, options: &[OsString]) -> Result<ExitCode, Strin
     if options.is_empty() {
         command.arg("--debug");
     }
-    let status = command.status().map_err(|error| {
+    command.args(
+        ["--watch", "--replay"].iter().filter(|flag| replays && !options.contains(&flag.into())),
+    );
+    command.spawn().map_err(|error| {
         format!("error: cannot start megascope: {error}; install it beside romgen or on the PATH, or open {} in any emulator", rom.display())
-    })?;
-    Ok(status
-        .code()
-        .and_then(|code| u8::try_from(code).ok())
-        .map_or(ExitCode::FAILURE, ExitCode::from))
+    })
 }
 
 fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
@@ -125,10 +183,8 @@ fn run(command: Command) -> Result<ExitCode, Box<dyn Error>> {
                 dir.join("main.game").display()
             ));
         }
-        Command::Build(build) => drop(build.run()?),
-        Command::Run { build, megascope } => {
-            return Ok(open_in_megascope(&build.run()?, &megascope)?);
-        }
+        Command::Build(build) => return build.run(None),
+        Command::Run { build, megascope } => return build.run(Some(&megascope)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "romgen", &mut script);

@@ -2,17 +2,20 @@
 
 use crate::source::Span;
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::Path;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mistake {
     pub(crate) span: Option<Span>,
     pub(crate) message: String,
+    /// Whether it is that the name at `span` is not known.
+    pub(crate) is_unknown_name: bool,
 }
 
 impl Mistake {
     pub(crate) fn general(message: impl Into<String>) -> Self {
-        Self { span: None, message: message.into() }
+        Self { span: None, message: message.into(), is_unknown_name: false }
     }
 
     pub(crate) fn about(path: &Path, what: &str, cause: impl std::fmt::Display) -> Self {
@@ -26,6 +29,8 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Mistake>;
 pub(crate) struct Mistakes {
     errors: RefCell<Vec<Mistake>>,
     warnings: RefCell<Vec<Mistake>>,
+    /// Names that a faulty line may have declared. Their uses are not blamed too.
+    doubted: RefCell<HashSet<String>>,
 }
 
 impl Mistakes {
@@ -40,6 +45,14 @@ impl Mistakes {
 
     pub(crate) fn warn(&self, span: Span, message: impl Into<String>) {
         self.warnings.borrow_mut().push(span.mistake(message));
+    }
+
+    pub(crate) fn doubt(&self, name: &str) {
+        self.doubted.borrow_mut().insert(name.into());
+    }
+
+    pub(crate) fn is_doubted(&self, name: &str) -> bool {
+        self.doubted.borrow().contains(name)
     }
 
     pub(crate) fn has_errors(&self) -> bool {

@@ -3,6 +3,7 @@
 use crate::ENGINE;
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -11,11 +12,21 @@ const RESERVED: &str = "auto break case char const continue default do double el
     float for goto if inline int long register restrict return short signed sizeof static struct \
     switch typedef union unsigned void volatile while asm typeof bool true false nullptr linux unix \
     mc68000 self script thread values header ActorType Event ACTOR_VARIABLES TYPE_COUNT GROUP_COUNT \
-    NO_TYPE NO_ANIMATION BOOT_SCENE FIRST_SCENE KEPT_WORDS DEBUG_BUILD SELF_COLLIDING_GROUPS";
+    NO_TYPE NO_ANIMATION BOOT_SCENE FIRST_SCENE KEPT_WORDS DEBUG_BUILD SELF_COLLIDING_GROUPS GroupBits SPRITE_COUNT";
+
+/// The types of `numbers.h`, and the engine's arrays that name the profile's tables.
+const IN_NUMBERS: [&str; 8] = ["u8", "s8", "u16", "s16", "u32", "s32", "fixed", "fraction"];
+const TABLES: [&str; 2] = ["actors", "run_order"];
 
 /// A field of `Actor` would hide these from the profile's expressions.
 const IN_PROFILE: &str =
     "it outer order cycles why actors scripts run_order run_count camera_x camera_y";
+
+/// The starts of the compiler's names, and of the engine's settings.
+const PREFIXES: [&str; 11] = [
+    "_", "MAX_", "MOST_", "USES_", "READS_", "EVENT_", "FRAME_", "LONGEST_", "PROJECT_",
+    "SCROLLS_", "WAITS_",
+];
 
 /// The text of each of the engine's files with this extension.
 pub(crate) fn engine_sources(extension: &str) -> impl Iterator<Item = &'static str> {
@@ -31,7 +42,19 @@ fn is_at_file_scope(word: &str, _: bool, depth: i32) -> bool {
 }
 
 /// The identifiers that are taken, in one of C's name spaces.
-pub(crate) struct Identifiers(HashSet<String>);
+pub(crate) struct Identifiers {
+    taken: HashSet<String>,
+    pub(crate) namesakes: Vec<Namesake>,
+}
+
+/// A variable of the game's that has the name of something in the engine. It is defined apart from
+/// the engine under its own name, for the debugger, and scripts reach it by another.
+pub(crate) struct Namesake {
+    pub(crate) own: String,
+    pub(crate) in_scripts: String,
+    /// If the engine's is a variable, that one is renamed. A function keeps its name.
+    pub(crate) displaces: bool,
+}
 
 impl Identifiers {
     /// For the game's variables. The headers' fields and parameters remain free.
@@ -41,7 +64,7 @@ impl Identifiers {
 
     /// The names in `project.h` are seen by the engine's files too, and must avoid their statics.
     pub(crate) fn avoid_statics(&mut self) {
-        *self = Self(std::mem::take(&mut self.0)).with_words_of("c", is_at_file_scope);
+        self.taken.extend(Self::taken("").with_words_of("c", is_at_file_scope).taken);
     }
 
     /// For the fields of `Actor`.
@@ -52,7 +75,7 @@ impl Identifiers {
     }
 
     fn taken(words: &str) -> Self {
-        Self(words.split(' ').map(str::to_owned).collect())
+        Self { taken: words.split(' ').map(str::to_owned).collect(), namesakes: Vec::new() }
     }
 
     /// `is_taken` is given each word of the engine's files of one kind, whether it is within
@@ -72,7 +95,7 @@ impl Identifiers {
                 for piece in line.split_inclusive(is_apart) {
                     let word = piece.trim_end_matches(is_apart);
                     if is_taken(word, in_actor, depth + i32::from(is_directive)) {
-                        self.0.insert(word.to_owned());
+                        self.taken.insert(word.to_owned());
                     }
                     depth += i32::from(piece.ends_with(['(', '{']))
                         - i32::from(piece.ends_with([')', '}']));
@@ -82,24 +105,58 @@ impl Identifiers {
         self
     }
 
+    /// Whether a script's own value can have this name in the C.
+    pub(crate) fn is_free_for_local(&self, name: &str) -> bool {
+        let is_ours =
+            PREFIXES.iter().any(|start| name.starts_with(start)) || ends_like_a_temporary(name);
+        !is_ours && !self.taken.contains(name)
+    }
+
+    pub(crate) fn for_variable(&mut self, name: &str) -> String {
+        let own = identifier(name);
+        let is_engines = Self::of_file_once().taken.contains(&own)
+            && own.starts_with(char::is_lowercase)
+            && !RESERVED.split(' ').chain(IN_NUMBERS).chain(TABLES).any(|word| word == own)
+            && !self.namesakes.iter().any(|other| other.own == own);
+        let in_scripts = self.fresh(name);
+        if is_engines {
+            let call = format!("{own}(");
+            let is_function = |text: &str| {
+                text.match_indices(&call).any(|(at, _)| text[..at].ends_with([' ', '*']))
+            };
+            let displaces = !engine_sources("h").any(is_function);
+            self.namesakes.push(Namesake { own, in_scripts: in_scripts.clone(), displaces });
+        }
+        in_scripts
+    }
+
+    fn of_file_once() -> &'static Self {
+        static NAMES: LazyLock<Identifiers> = LazyLock::new(Identifiers::of_file);
+        &NAMES
+    }
+
     /// An unused identifier as like `name` as can be.
     pub(crate) fn fresh(&mut self, name: &str) -> String {
         let mut plain = identifier(name);
-        // These are the compiler's, the engine's settings, and the ends of scripts' local names.
-        if ["_", "MAX_", "USES_", "EVENT_", "FRAME_"].iter().any(|start| plain.starts_with(start)) {
+        if PREFIXES.iter().any(|start| plain.starts_with(start)) {
             plain.insert_str(0, "my_");
         }
-        if plain.trim_end_matches(|digit: char| digit.is_ascii_digit()).ends_with('_') {
+        if ends_like_a_temporary(&plain) {
             plain.push('x');
         }
         let mut candidate = plain.clone();
         let mut number = 1;
-        while !self.0.insert(candidate.clone()) {
+        while !self.taken.insert(candidate.clone()) {
             number += 1;
             candidate = format!("{plain}{number}");
         }
         candidate
     }
+}
+
+/// The compiler's own values in a script, and those of the engine's macros, end so.
+fn ends_like_a_temporary(name: &str) -> bool {
+    name.trim_end_matches(|digit: char| digit.is_ascii_digit()).ends_with('_')
 }
 
 /// Without accents, and with `_` for whatever else C would refuse.

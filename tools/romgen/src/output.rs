@@ -3,7 +3,7 @@
 use crate::mistakes::{Mistake, Result};
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Each with its path from the folder.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
@@ -18,8 +18,8 @@ fn is_generated(path: &Path) -> bool {
     path.is_file() && fs::read(path).is_ok_and(is_signed)
 }
 
-/// Takes the place of an earlier build, which may have had the `unused` files too.
-pub(crate) fn replace_build(folder: &Path, files: &Files, unused: &[String]) -> Result {
+/// Takes the place of an earlier build, which may have had other modules and more files of scripts.
+pub(crate) fn replace_build(folder: &Path, files: &Files) -> Result {
     let mut paths = files.iter().map(|(name, _)| folder.join(name));
     if let Some(path) = paths.find(|path| path.symlink_metadata().is_ok() && !is_generated(path)) {
         return Err(Mistake::about(
@@ -29,7 +29,19 @@ pub(crate) fn replace_build(folder: &Path, files: &Files, unused: &[String]) -> 
         ));
     }
     write(folder, files)?;
-    for path in unused.iter().map(|name| folder.join(name)).filter(|path| is_generated(path)) {
+    let listed = |inner: &str| {
+        fs::read_dir(folder.join(inner)).into_iter().flatten().flatten().map(|entry| entry.path())
+    };
+    let is_optional = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        ["scripts_", "long_scripts_", "namesakes.c", "rom.z80.sym"]
+            .iter()
+            .any(|start| name.starts_with(start))
+    };
+    let earlier = listed("engine/modules").chain(listed(".").filter(is_optional));
+    for path in earlier.filter(|path| {
+        files.iter().all(|(name, _)| folder.join(name) != *path) && is_generated(path)
+    }) {
         // If it stays, it is only in the way.
         let _ = fs::remove_file(path);
     }

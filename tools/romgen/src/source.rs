@@ -27,7 +27,11 @@ impl Span {
     }
 
     pub(crate) fn mistake(self, message: impl Into<String>) -> Mistake {
-        Mistake { span: Some(self), message: message.into() }
+        Mistake { span: Some(self), ..Mistake::general(message) }
+    }
+
+    pub(crate) fn unknown_name(self, message: impl Into<String>) -> Mistake {
+        Mistake { is_unknown_name: true, ..self.mistake(message) }
     }
 
     pub(crate) fn fail<T>(self, message: impl Into<String>) -> Result<T> {
@@ -122,9 +126,37 @@ impl Sources {
         path.join(name.trim().replace('\\', "/"))
     }
 
+    /// The same, where a `*` in the file's name stands for any letters. Numbers in the names that
+    /// match are put in order as numbers.
+    pub(crate) fn paths_matching(&self, span: Span, name: &str) -> Result<Vec<PathBuf>> {
+        let pattern = self.path_from(span, name);
+        let lowercase_name =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let wanted = lowercase_name(&pattern);
+        let Some((start, end)) = wanted.split_once('*') else { return Ok(vec![pattern]) };
+        let folder = in_any_case(&pattern.with_file_name("."));
+        let entries =
+            fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let middle = |path: &Path| {
+            Some(lowercase_name(path).strip_prefix(start)?.strip_suffix(end)?.to_owned())
+        };
+        let mut found: Vec<_> = entries.filter_map(|path| Some((middle(&path)?, path))).collect();
+        found.retain(|(_, path)| !lowercase_name(path).starts_with('.'));
+        found.sort_by_cached_key(|(middle, path)| {
+            let words = middle.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            (words.to_owned(), middle[words.len()..].parse::<u64>().ok(), path.clone())
+        });
+        self.inputs.borrow_mut().insert(folder);
+        if found.is_empty() {
+            return span.fail(format!("no file matches {}", pattern.display()));
+        }
+        Ok(found.into_iter().map(|(_, path)| path).collect())
+    }
+
     /// The bytes of a picture, a map or a sound. `span` is what asks for it.
     pub(crate) fn read_input(&self, path: &Path, span: Span) -> Result<Vec<u8>> {
-        self.inputs.borrow_mut().insert(path.to_owned());
+        let path = &in_any_case(path);
+        self.inputs.borrow_mut().insert(path.clone());
         let unreadable = |error| span.mistake(format!("cannot read {}: {error}", path.display()));
         let length = fs::metadata(path).map_err(unreadable)?.len();
         if length > LARGEST_INPUT {
@@ -134,6 +166,17 @@ impl Sources {
             ));
         }
         fs::read(path).map_err(unreadable)
+    }
+
+    /// Without those that only follow from others.
+    pub(crate) fn errors(&self) -> Vec<Mistake> {
+        let all = self.mistakes.errors();
+        let follows = |mistake: &Mistake| {
+            mistake.is_unknown_name
+                && mistake.span.is_some_and(|span| self.mistakes.is_doubted(self.text(span)))
+        };
+        let own: Vec<_> = all.iter().filter(|mistake| !follows(mistake)).cloned().collect();
+        if own.is_empty() { all } else { own }
     }
 
     pub(crate) fn render(&self, mistake: &Mistake, is_error: bool) -> String {
@@ -147,6 +190,20 @@ impl Sources {
             .annotation(AnnotationKind::Primary.span(span.start..span.end));
         Renderer::plain().render(&[level.primary_title(&mistake.message).element(snippet)])
     }
+}
+
+/// A project that was made on Windows or macOS may spell a file's name in other letter case.
+fn in_any_case(path: &Path) -> PathBuf {
+    let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), path.exists()) else {
+        return path.to_owned();
+    };
+    let folder = in_any_case(folder);
+    let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+    let alike: Vec<_> = entries
+        .map(|entry| entry.file_name())
+        .filter(|other| other.eq_ignore_ascii_case(name))
+        .collect();
+    folder.join(if let [only] = alike.as_slice() { only } else { name })
 }
 
 /// Text as editors save it: UTF-8, UTF-16 with its byte-order mark, or Windows-1252, with any kind

@@ -4,10 +4,11 @@
 OBSERVED static void warn_outside_array(const Array *array, s32 index) { (void)array, (void)index; }
 
 /* Outside the array, reading gives zero and writing is lost. */
-s16 *array_item(const Array *array, s16 index)
+void *array_item(const Array *array, s16 index)
 {
-    static s16 spare;
-    if ((u16)index < array->length) return &array->items[index];
+    static s32 spare;
+    if ((u16)index < array->length)
+        return array->item_bytes == 2 ? (s16 *)array->items + index : (s16 *)array->items + index * 2;
     warn_outside_array(array, index);
     spare = 0;
     return &spare;
@@ -16,5 +17,5 @@ s16 *array_item(const Array *array, s16 index)
 OBSERVED void free_arrays(void)
 {
     for (const Array *const *array = scene_arrays; *array; array++)
-        memset((*array)->items, 0, (*array)->length * 2);
+        memset((*array)->items, 0, (u32)(*array)->length * (*array)->item_bytes);
 }

@@ -38,7 +38,7 @@ void draw_particles(void)
     for (const Particle *particle = particle_pool; particle < particle_pool + MAX_PARTICLES;
          particle++) {
         if (particle->frames_left)
-            draw_frame(particle->kind->sprite, particle->frame, particle->x, particle->y);
+            draw_frame(particle->kind->sprite, particle->frame, particle->x, particle->y, 0);
     }
 }
 

@@ -8,6 +8,8 @@ typedef struct {
     u16 part_x, part_y, frames_left;
     fixed vx, vy;
     Handle shooter;
+    const Pose *pose;
+    u16 pose_wait;
 } Projectile;
 
 static Projectile projectile_pool[MAX_PROJECTILES];
@@ -24,7 +26,7 @@ void shoot_projectile(const ProjectileKind *kind, s16 x, s16 y, fixed vx, fixed 
     for (Projectile *shot = projectile_pool; shot < projectile_pool + MAX_PROJECTILES; shot++) {
         if (shot->frames_left) continue;
         *shot = (Projectile){kind,           x,  y,  or_nobody(shooter)->team, 0, 0,
-                             kind->life + 1, vx, vy, handle_of(shooter)};
+                             kind->life + 1, vx, vy, handle_of(shooter), kind->pose, kind->pose ? kind->pose->period + 1 : 0};
         return;
     }
     warn_projectile_failed(kind);
@@ -37,6 +39,8 @@ OBSERVED static void move_projectiles(void)
         shot->vy += shot->kind->gravity;
         advance_by(&shot->x, &shot->part_x, shot->vx);
         advance_by(&shot->y, &shot->part_y, shot->vy);
+        if (shot->pose && !--shot->pose_wait)
+            shot->pose = shot->pose->next, shot->pose_wait = shot->pose->period;
     }
 }
 
@@ -61,7 +65,7 @@ OBSERVED static void overlap_projectiles(void)
 OBSERVED static void collide_projectiles(void)
 {
     EACH_PROJECTILE(shot) {
-        if (cell_at(shot->x, shot->y) & CELL_SOLID) shot->frames_left = 0;
+        if (map_has(CELL_SOLID, shot->x, shot->y)) shot->frames_left = 0;
     }
 }
 
@@ -76,8 +80,12 @@ void draw_projectiles(void)
 {
     EACH_PROJECTILE(shot) {
         const Sprite *sprite = shot->kind->sprite;
-        draw_frame(sprite, whole_remainder(shot->frames_left / 4, sprite->frame_count), shot->x,
-                   shot->y);
+        /* In format 1, one that names no animation plays its whole sheet backwards. */
+        if (shot->pose)
+            draw_frame(sprite, shot->pose->frame, shot->x, shot->y, shot->vx < 0 ? FLIP_ACROSS : 0);
+        else
+            draw_frame(sprite, whole_remainder(shot->frames_left / 4, sprite->frame_count), shot->x,
+                       shot->y, 0);
     }
 }
 

@@ -3,10 +3,16 @@
 
 static Thread threads[MAX_THREADS];
 Thread *scene_threads;
+u16 frames_with_pauses;
 
 OBSERVED static void warn_wait_failed(const Script *script) { (void)script; }
 
 static Thread **threads_of(Actor *owner) { return owner ? &owner->threads : &scene_threads; }
+
+INLINE u16 clock_of(const Thread *thread)
+{
+    return RARELY(thread->runs_in_pause) ? frames_with_pauses : game_timer;
+}
 
 /* Null if there is no thread to be had, and then the script ends here. */
 Thread *suspend_script(Thread *thread, Actor *owner, const Script *script, u16 resume_point,
@@ -24,27 +30,37 @@ Thread *suspend_script(Thread *thread, Actor *owner, const Script *script, u16 r
         *link = thread;
         if (owner) owner->frame_events |= FRAME_WAITING_SCRIPT;
     }
-    thread->resume_point = resume_point, thread->line = line, thread->since = game_timer;
+    thread->resume_point = resume_point, thread->line = line;
+    thread->runs_in_pause =
+        WAITS_IN_PAUSE && pause_wanted && (script == pausing_script || script->event == EVENT_PAUSE);
+    thread->has_waited_again = 1;
+    thread->since = clock_of(thread);
     thread->waits_for = waits_for, thread->amount = amount < 0 ? 0 : amount;
+#if USES_DIALOGUE
+    if (waits_for == WAIT_DIALOGUE) speaking_thread = thread;
+#endif
     return thread;
 }
 
 INLINE u16 is_due(const Thread *thread)
 {
-    u16 waited = game_timer - thread->since;
+    u16 waited = clock_of(thread) - thread->since;
+    if (thread->waits_for == WAIT_FRAMES) return waited && waited >= thread->amount;
+    if (thread->waits_for >= WAIT_DIALOGUE) return thread->waits_for == WAIT_ANSWERED;
     if (!waited) return 0;
-    if (thread->waits_for == WAIT_FRAMES) return waited >= thread->amount;
-    if (thread->waits_for == WAIT_BUTTON) return buttons_pressed & thread->amount;
+    if (thread->waits_for == WAIT_BUTTON)
+        return thread->amount & (thread->amount & ON_SECOND_PAD ? second_pressed : buttons_pressed);
     return thread->waits_for != WAIT_FADE || !fade_frames_left;
 }
 
-void resume_threads(Actor *owner)
+INLINE void resume_those_due(Actor *owner, u16 is_pause)
 {
     for (Thread **link = threads_of(owner), *thread; (thread = *link);) {
-        if (is_due(thread)) {
+        if ((!is_pause || thread->runs_in_pause || thread->waits_for == WAIT_ANSWERED) &&
+            is_due(thread)) {
+            thread->has_waited_again = 0;
             thread->script->run(owner, thread->script, thread);
-            /* Another wait would have set this. */
-            if (thread->since != game_timer) {
+            if (!thread->has_waited_again) {
                 thread->script = NULL;
                 *link = thread->next;
                 continue;
@@ -54,6 +70,18 @@ void resume_threads(Actor *owner)
     }
     if (owner && !owner->threads) owner->frame_events &= ~FRAME_WAITING_SCRIPT;
 }
+
+void resume_threads(Actor *owner) { resume_those_due(owner, 0); }
+
+#if WAITS_IN_PAUSE
+OBSERVED void resume_in_pause(void)
+{
+    resume_those_due(NULL, 1);
+    EACH_AWAKE(actor) {
+        if (actor->threads && actor->awake) resume_those_due(actor, 1);
+    }
+}
+#endif
 
 u16 is_waiting(const Actor *owner, const Script *script)
 {

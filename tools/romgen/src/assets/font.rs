@@ -1,87 +1,73 @@
-//! The built-in font: ASCII, and the letters of Latin-1 made from it and a few accents.
+//! The letters that a game can print, and the byte that stands for each. Latin-1 keeps its own
+//! codes, and any other letter of the game's own font takes one that is spare.
 
-use super::image::{Colour, Image};
-use unicode_normalization::UnicodeNormalization;
+use super::built_in_font;
+use crate::mistakes::Result;
+use crate::source::Span;
+use crate::syntax::{Node, Verb};
 
-/// From the space on. Each base-32 digit is a row of five pixels, from the top.
-const GLYPHS: &str = "0000000 4444404 AAA0000 AAVAVAA 4FKE5U4 PP248JJ CIK8LID 4480000 2488842 8422248 \
-    04LEL40 044V440 0000448 000V000 00000CC 11248GG EHJLPHE 4C4444E EH168GV U11E11U IIIV222 VGU11HE \
-    EGGUHHE V122444 EHHEHHE EHHF11E 0CC0CC0 0CC0C48 248G842 00V0V00 8421248 EH12404 EHNLNGE EHHVHHH \
-    UHHUHHU EHGGGHE UHHHHHU VGGUGGV VGGUGGG EHGNHHF HHHVHHH E44444E 7222IIC HIKOKIH GGGGGGV HRLLHHH \
-    HPLJHHH EHHHHHE UHHUGGG EHHHLID UHHUKIH FGGE11U V444444 HHHHHHE HHHHAA4 HHHLLRH HHA4AHH HHA4444 \
-    V1248GV E88888E GG84211 E22222E 4AH0000 000000V 8420000 00E1FHF GGUHHHU 00FGGGF 11FHHHF 00EHVGE \
-    68U8888 00FHF1E GGUHHHH 40C444E 20622IC GGIKOKI C44444E 00QLLLL 00UHHHH 00EHHHE 00UHUGG 00FHF11 \
-    00MPGGG 00FGE1U 88U8886 00HHHHF 00HHAA4 00HHLLA 00HA4AH 00HHF1E 00V248V 3448443 4444444 O44244O \
-    008L200";
-const OTHERS: [(char, &str); 9] = [
-    ('ß', "CIIKHHM"),
-    ('¡', "4044444"),
-    ('¿', "4048GHE"),
-    ('æ', "00Q5FKB"),
-    ('Æ', "FKKVKKN"),
-    ('ø', "00FJLPU"),
-    ('Ø', "FJJLPPU"),
-    ('°', "CIIC000"),
-    ('×', "0HA4AH0"),
-];
-/// The two rows above a letter.
-const ACCENTS: [(char, [u32; 2]); 6] = [
-    ('\u{300}', [8, 4]),
-    ('\u{301}', [2, 4]),
-    ('\u{302}', [4, 10]),
-    ('\u{303}', [13, 18]),
-    ('\u{308}', [10, 0]),
-    ('\u{30A}', [14, 10]),
-];
-const CEDILLA: char = '\u{327}';
+/// Below this are the codes that stand for a value in a wording.
+pub(crate) const CURSOR: u8 = 4;
 
-fn rows(letter: char) -> Option<Vec<u32>> {
-    let parse =
-        |digits: &str| digits.chars().filter_map(|digit| digit.to_digit(32)).collect::<Vec<_>>();
-    if let Some((_, digits)) = OTHERS.iter().find(|other| other.0 == letter) {
-        return Some(parse(digits));
-    }
-    let mut parts = [letter].into_iter().nfd();
-    let base = parts.next().filter(char::is_ascii)?;
-    let mut rows = parse(GLYPHS.split_whitespace().nth((base as usize).checked_sub(32)?)?);
-    match parts.next() {
-        None => {}
-        Some(CEDILLA) => rows.push(4),
-        Some(mark) => {
-            // A capital gives up two rows to make room.
-            let kept = if base.is_ascii_uppercase() { [0, 2, 3, 4, 6] } else { [2, 3, 4, 5, 6] };
-            let accent = ACCENTS.iter().find(|accent| accent.0 == mark)?.1;
-            rows = accent.into_iter().chain(kept.map(|row| rows[row])).collect();
+#[derive(Default)]
+pub(crate) struct Font {
+    /// What the game's own picture shows, in order. Unless it says, that is Latin-1 from the space on.
+    pub(crate) own_letters: Vec<char>,
+    borrowed_codes: Vec<(char, u8)>,
+}
+
+impl Font {
+    pub(crate) fn letters_of(game: &Node) -> Result<Self> {
+        let Some(line) = game.child(Verb::Font)? else { return Ok(Self::default()) };
+        let Some(written) = line.get("letters") else {
+            return Ok(Self { own_letters: (' '..='ÿ').collect(), borrowed_codes: Vec::new() });
+        };
+        let own_letters: Vec<_> = written.text()?.chars().collect();
+        let controls = (CURSOR + 1..b' ').filter(|&code| code != b'\n').chain(0x7F..0xA0);
+        let unused = (0xA0..=0xFF).rev().filter(|&code| !own_letters.contains(&char::from(code)));
+        let mut spare = controls.chain(unused);
+        let mut borrowed_codes = Vec::new();
+        for &letter in own_letters.iter().filter(|&&letter| letter > 'ÿ') {
+            let Some(code) = spare.next() else {
+                let most = borrowed_codes.len();
+                return written.span.fail(format!(
+                    "too many letters: this font has room for {most} beyond Latin-1"
+                ));
+            };
+            borrowed_codes.push((letter, code));
         }
+        Ok(Self { own_letters, borrowed_codes })
     }
-    Some(rows)
-}
 
-/// The letter in Latin-1, if the font has it.
-pub(crate) fn encode(letter: char) -> Option<u8> {
-    let plain = match letter {
-        '‘' | '’' => '\'',
-        '“' | '”' => '"',
-        '–' | '—' => '-',
-        _ if letter.is_whitespace() => ' ',
-        _ => letter,
-    };
-    rows(plain).and(u8::try_from(plain).ok())
-}
+    fn code_of(&self, letter: char) -> Option<u8> {
+        if let Some(&(_, code)) = self.borrowed_codes.iter().find(|pair| pair.0 == letter) {
+            return Some(code);
+        }
+        let plain = match letter {
+            '‘' | '’' => '\'',
+            '“' | '”' => '"',
+            '–' | '—' => '-',
+            '\n' => return Some(b'\n'),
+            _ if letter.is_whitespace() => ' ',
+            _ => letter,
+        };
+        let code = u8::try_from(plain).ok().filter(|&code| self.letter_of(code) == plain)?;
+        (built_in_font::has(plain) || self.own_letters.contains(&plain)).then_some(code)
+    }
 
-pub(crate) fn draw(glyph: u8, ink: Colour, shadow: Colour) -> Image {
-    let rows = rows(glyph.into()).unwrap_or_default();
-    let is_inked = |x: usize, y: usize| {
-        (1..=5).contains(&x) && rows.get(y).is_some_and(|row| row >> (5 - x) & 1 == 1)
-    };
-    let is_shaded = |x: usize, y: usize| {
-        [(1, 1), (0, 1), (1, 0)]
-            .iter()
-            .any(|(left, up)| is_inked(x.wrapping_sub(*left), y.wrapping_sub(*up)))
-    };
-    Image::from_fn(
-        8,
-        8,
-        |x, y| if is_inked(x, y) { Some(ink) } else { is_shaded(x, y).then_some(shadow) },
-    )
+    pub(crate) fn letter_of(&self, code: u8) -> char {
+        let borrower = self.borrowed_codes.iter().find(|pair| pair.1 == code);
+        borrower.map_or(if code == CURSOR { '▶' } else { code.into() }, |pair| pair.0)
+    }
+
+    pub(crate) fn encode(&self, text: &str, span: Span) -> Result<Vec<u8>> {
+        let encode = |letter: char| {
+            self.code_of(letter).ok_or_else(|| {
+                span.mistake(format!(
+                    "the font has no `{letter}`; it has ASCII and the accented letters of Latin-1, and the `letters` of the game's own `font`"
+                ))
+            })
+        };
+        text.chars().map(encode).collect()
+    }
 }

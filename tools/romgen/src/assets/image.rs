@@ -1,86 +1,112 @@
 //! Pictures in the console's 512 colours.
 
+use super::palettes::Colours;
 use crate::mistakes::Result;
-use crate::source::{Sources, Span};
+use crate::project::Project;
 use crate::syntax::{Expression, Shape};
-use std::collections::BTreeSet;
-use std::io::Cursor;
-use std::path::Path;
 
-pub(crate) const LONGEST_SIDE: usize = 16384;
-pub(crate) const MOST_PIXELS: usize = 1 << 24;
+/// An actor's position must fit a word, with some way to go beyond the edge.
+pub(crate) const LONGEST_SIDE: usize = 32000;
+pub(crate) const MOST_PIXELS: usize = 1 << 26;
 
 /// As the VDP stores it: `0000BBB0GGG0RRR0`.
 pub(crate) type Colour = u16;
 
-pub(crate) fn colour_of(rgb: [u8; 3]) -> Colour {
-    let level = |channel: u8| (u16::from(channel) * 7 + 127) / 255;
-    level(rgb[2]) << 9 | level(rgb[1]) << 5 | level(rgb[0]) << 1
+/// How a channel's 256 levels become the console's 8.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Steps {
+    /// To the nearest of eight from 0 to 255, as in format 1.
+    Nearest,
+    /// By the top three bits, as SGDK does. Both 00, 20 ... E0 and 00, 24 ... FF keep all eight.
+    TopBits,
 }
 
-pub(crate) fn written_colour(written: &Expression) -> Result<Colour> {
+impl Steps {
+    pub(crate) fn of(project: &Project) -> Self {
+        if project.is_format_1() { Self::Nearest } else { Self::TopBits }
+    }
+
+    pub(crate) fn colour(self, rgb: [u8; 3]) -> Colour {
+        let [red, green, blue] = rgb.map(u16::from).map(|channel| match self {
+            Self::Nearest => (channel * 7 + 127) / 255,
+            Self::TopBits => channel >> 5,
+        });
+        blue << 9 | green << 5 | red << 1
+    }
+}
+
+pub(crate) fn written_colour(project: &Project, written: &Expression) -> Result<Colour> {
     match written.shape {
-        Shape::Colour(rgb) => Ok(colour_of(rgb)),
+        Shape::Colour(rgb) => Ok(Steps::of(project).colour(rgb)),
         _ => written.span.fail("expected a colour, such as #ff8000"),
     }
 }
 
-/// None is transparent.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Pixel(u16);
+
+impl Pixel {
+    pub(crate) const CLEAR: Self = Self(0);
+    const OPAQUE: u16 = 0x8000;
+    const IN_FRONT: u16 = 0x4000;
+
+    pub(crate) fn of(colour: Colour) -> Self {
+        Self(colour | Self::OPAQUE)
+    }
+
+    pub(crate) fn colour(self) -> Option<Colour> {
+        (self != Self::CLEAR).then_some(self.0 & 0xEEE)
+    }
+
+    /// Whether its tile is to have the VDP's priority.
+    pub(crate) fn is_in_front(self) -> bool {
+        self.0 & Self::IN_FRONT != 0
+    }
+
+    pub(crate) fn with_priority(self, is_in_front: bool) -> Self {
+        if self == Self::CLEAR {
+            self
+        } else {
+            Self(self.0 & !Self::IN_FRONT | (u16::from(is_in_front) * Self::IN_FRONT))
+        }
+    }
+
+    pub(crate) fn over(self, below: Self) -> Self {
+        if self == Self::CLEAR { below } else { self }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Image {
     pub(crate) width: usize,
     pub(crate) height: usize,
-    pub(crate) pixels: Vec<Option<Colour>>,
+    pub(crate) pixels: Vec<Pixel>,
 }
 
 impl Image {
+    pub(crate) fn clear(width: usize, height: usize) -> Self {
+        Self { width, height, pixels: vec![Pixel::CLEAR; width * height] }
+    }
+
     pub(crate) fn from_fn(
         width: usize,
         height: usize,
-        pixel: impl Fn(usize, usize) -> Option<Colour>,
+        pixel: impl Fn(usize, usize) -> Pixel,
     ) -> Self {
-        Self {
-            width,
-            height,
-            pixels: (0..width * height).map(|at| pixel(at % width, at / width)).collect(),
+        let mut pixels = Vec::with_capacity(width * height);
+        for y in 0..height {
+            pixels.extend((0..width).map(|x| pixel(x, y)));
         }
+        Self { width, height, pixels }
     }
 
-    pub(crate) fn named(sources: &Sources, written: &Expression) -> Result<Self> {
-        Self::read(&sources.path_from(written.span, written.text()?), written.span)
-    }
-
-    pub(crate) fn read(path: &Path, span: Span) -> Result<Self> {
-        let bytes = std::fs::read(path)
-            .map_err(|error| span.mistake(format!("cannot read {}: {error}", path.display())))?;
-        Self::decode(&bytes)
-            .map_err(|error| span.mistake(format!("{}: {error}; save it as a PNG", path.display())))
-    }
-
-    fn decode(bytes: &[u8]) -> std::result::Result<Self, Box<dyn std::error::Error>> {
-        let mut decoder = png::Decoder::new(Cursor::new(bytes));
-        decoder.set_transformations(
-            png::Transformations::normalize_to_color8() | png::Transformations::ALPHA,
-        );
-        let mut reader = decoder.read_info()?;
-        let width = reader.info().width as usize;
-        let height = reader.info().height as usize;
-        if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
-            return Err(format!("{width}x{height} pixels is far too large").into());
+    /// Clear beyond the edges.
+    pub(crate) fn at(&self, x: usize, y: usize) -> Pixel {
+        if x < self.width && y < self.height {
+            self.pixels[y * self.width + x]
+        } else {
+            Pixel::CLEAR
         }
-        let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
-        let per_pixel = reader.next_frame(&mut samples)?.color_type.samples();
-        let pixel = |sample: &[u8]| match *sample {
-            [_, ..128] | [_, _, _, ..128] => None,
-            [red, green, blue, ..] => Some(colour_of([red, green, blue])),
-            _ => Some(colour_of([sample[0]; 3])),
-        };
-        Ok(Self { width, height, pixels: samples.chunks(per_pixel).map(pixel).collect() })
-    }
-
-    /// Transparent beyond the edges.
-    pub(crate) fn at(&self, x: usize, y: usize) -> Option<Colour> {
-        if x < self.width && y < self.height { self.pixels[y * self.width + x] } else { None }
     }
 
     pub(crate) fn part(&self, left: usize, top: usize, width: usize, height: usize) -> Self {
@@ -95,9 +121,20 @@ impl Image {
         })
     }
 
-    pub(crate) fn colours(&self) -> BTreeSet<Colour> {
-        let mut colours = BTreeSet::new();
-        colours.extend(self.pixels.iter().flatten());
-        colours
+    pub(crate) fn mapped(mut self, change: impl Fn(Pixel) -> Pixel) -> Self {
+        self.pixels.iter_mut().for_each(|pixel| *pixel = change(*pixel));
+        self
+    }
+
+    pub(crate) fn without(self, clear: Colour) -> Self {
+        self.mapped(|pixel| if pixel.colour() == Some(clear) { Pixel::CLEAR } else { pixel })
+    }
+
+    pub(crate) fn is_clear(&self) -> bool {
+        self.pixels.iter().all(|&pixel| pixel == Pixel::CLEAR)
+    }
+
+    pub(crate) fn colours(&self) -> Colours {
+        self.pixels.iter().filter_map(|pixel| pixel.colour()).collect()
     }
 }

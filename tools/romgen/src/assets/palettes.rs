@@ -1,81 +1,208 @@
 //! Shares the VDP's four palettes of 15 colours among all that a scene shows.
 
-use super::image::{Colour, Image, written_colour};
+use super::image::{Colour, Image, Pixel, written_colour};
 use crate::mistakes::Result;
+use crate::project::Project;
 use crate::syntax::{Node, Verb};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 pub(crate) const PER_PALETTE: usize = 15;
+/// The most placings that the search for a way to share the palettes tries.
+const MOST_TRIES: usize = 200_000;
 
-pub(crate) type Colours = BTreeSet<Colour>;
+/// A bit for each of the console's colours.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Colours([u64; 8]);
 
-#[derive(Default)]
+impl Colours {
+    pub(crate) fn len(self) -> usize {
+        self.0.iter().map(|bits| bits.count_ones() as usize).sum()
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
+    }
+
+    pub(crate) fn holds(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Colour> {
+        let numbers = (0..512_u16)
+            .filter(move |&number| self.0[usize::from(number / 64)] >> (number % 64) & 1 == 1);
+        numbers.map(|number| (number / 64) << 9 | (number / 8 % 8) << 5 | (number % 8) << 1)
+    }
+}
+
+impl FromIterator<Colour> for Colours {
+    fn from_iter<T: IntoIterator<Item = Colour>>(colours: T) -> Self {
+        let mut set = Self::default();
+        for colour in colours {
+            set.0[usize::from(colour >> 9 & 7)] |= 1 << ((colour >> 5 & 7) * 8 + (colour >> 1 & 7));
+        }
+        set
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Palettes([Colours; 4]);
 
 impl Palettes {
-    /// Each set must lie within one palette. The error is the index of one that found no room.
-    pub(crate) fn pack(sets: &[&Colours]) -> std::result::Result<Self, usize> {
-        let mut order: Vec<_> = (0..sets.len()).collect();
-        order.sort_by_key(|&index| Reverse(sets[index].len()));
-        let mut palettes = Self::default();
-        for index in order {
-            let set = sets[index];
-            let roomy =
-                palettes.0.iter_mut().filter(|palette| palette.union(set).count() <= PER_PALETTE);
-            let best = roomy
-                .min_by_key(|palette| (set.difference(palette).count(), Reverse(palette.len())));
-            best.ok_or(index)?.extend(set);
+    /// Each set must lie within one palette. A `hint` is a palette that a picture was drawn for.
+    /// The error has the palettes that hold as much as could readily be fitted.
+    pub(crate) fn share(sets: &[Colours], hints: &[Colours]) -> std::result::Result<Self, Self> {
+        let mut largest = sets.to_vec();
+        largest.sort_by_key(|set| (Reverse(set.len()), *set));
+        largest.dedup();
+        let mut needed: Vec<Colours> = Vec::new();
+        for set in largest {
+            if !needed.iter().any(|larger| larger.holds(set)) {
+                needed.push(set);
+            }
         }
-        Ok(palettes)
+        let all = needed.iter().fold(Colours::default(), |all, set| all.union(*set));
+        let searched = |sets: &[Colours]| Self::default().filled(sets, &mut { MOST_TRIES });
+        let found = (all.len() <= 4 * PER_PALETTE)
+            .then(|| searched(&joined_by(&needed, hints)).or_else(|| searched(&needed)));
+        found.flatten().ok_or_else(|| {
+            needed.iter().fold(Self::default(), |palettes, &set| {
+                palettes.placings(set).next().unwrap_or(palettes)
+            })
+        })
     }
 
-    pub(crate) fn holding(&self, colours: &Colours) -> usize {
-        self.0.iter().position(|palette| palette.is_superset(colours)).unwrap_or_default()
+    /// The ways of adding a set, with those that add the fewest colours first.
+    fn placings(self, set: Colours) -> impl Iterator<Item = Self> {
+        let is_new = |&index: &usize| !self.0[..index].contains(&self.0[index]);
+        let mut roomy: Vec<_> = (0..4)
+            .filter(is_new)
+            .filter(|&index| self.0[index].union(set).len() <= PER_PALETTE)
+            .collect();
+        roomy.sort_by_key(|&index| {
+            (self.0[index].union(set).len() - self.0[index].len(), Reverse(self.0[index].len()))
+        });
+        roomy.into_iter().map(move |index| {
+            let mut palettes = self;
+            palettes.0[index] = palettes.0[index].union(set);
+            palettes
+        })
+    }
+
+    /// Each level of this adds a colour, so it goes no more than 60 deep.
+    fn filled(self, sets: &[Colours], tries: &mut usize) -> Option<Self> {
+        let Some(next) = sets.iter().position(|&set| self.holding(set).is_none()) else {
+            return Some(self);
+        };
+        self.placings(sets[next]).find_map(|palettes| {
+            *tries = tries.checked_sub(1)?;
+            palettes.filled(&sets[next + 1..], tries)
+        })
+    }
+
+    pub(crate) fn holding(&self, colours: Colours) -> Option<usize> {
+        self.0.iter().position(|palette| palette.holds(colours))
+    }
+
+    /// The palette that comes nearest to these colours, once it has as many of them as fit.
+    pub(crate) fn make_do(&mut self, colours: Colours) -> usize {
+        let with_room = |palette: Colours| {
+            let missing =
+                colours.iter().filter(|&colour| !palette.holds([colour].into_iter().collect()));
+            palette.union(missing.take(PER_PALETTE - palette.len()).collect())
+        };
+        let error = |palette: Colours| -> u32 {
+            colours.iter().map(|colour| distance(colour, nearest(palette, colour))).sum()
+        };
+        let best = (0..4).min_by_key(|&index| {
+            (
+                error(with_room(self.0[index])),
+                self.0[index].union(colours).len() - self.0[index].len(),
+            )
+        });
+        let best = best.unwrap_or_default();
+        self.0[best] = with_room(self.0[best]);
+        best
     }
 
     pub(crate) fn colour_count(&self) -> usize {
-        self.0.iter().map(BTreeSet::len).sum()
+        self.0.iter().map(|palette| palette.len()).sum()
     }
 
-    /// The rows of an image's tiles, column by column as a sprite takes them.
-    pub(crate) fn patterns(&self, palette: usize, image: &Image) -> Vec<u32> {
-        let index = |colour| {
-            self.0[palette]
-                .iter()
-                .position(|&known| known == colour)
-                .map_or(0, |index| index as u32 + 1)
+    /// For each colour, the number of its entry in a palette, or of the nearest that is there.
+    pub(crate) fn indexer(&self, palette: usize) -> Indexer {
+        let entries: Vec<_> = self.0[palette].iter().collect();
+        let index = |colour: Colour| {
+            (1..)
+                .zip(&entries)
+                .min_by_key(|entry| distance(colour, *entry.1))
+                .map_or(0, |entry| entry.0)
         };
-        let row = |left: usize, y| {
-            (left..left + 8).fold(0, |bits, x| bits << 4 | image.at(x, y).map_or(0, index))
-        };
-        (0..image.width)
-            .step_by(8)
-            .flat_map(|left| (0..image.height).map(move |y| row(left, y)))
-            .collect()
+        Indexer((0..=0xEEE).map(index).collect())
     }
 
     /// All 64 entries of the colour RAM. The first is the backdrop.
     pub(crate) fn entries(&self, backdrop: Colour) -> Vec<Colour> {
         let padded = |palette: &Colours| {
-            [backdrop].into_iter().chain(palette.clone()).chain([0; 15]).take(16)
+            [backdrop].into_iter().chain(palette.iter()).chain([0; 15]).take(16)
         };
         self.0.iter().flat_map(padded).collect()
     }
 }
 
+/// Puts together the sets that one hint holds, which leaves the search little to do.
+fn joined_by(sets: &[Colours], hints: &[Colours]) -> Vec<Colours> {
+    let mut joined = vec![Colours::default(); hints.len()];
+    for &set in sets {
+        match hints.iter().position(|hint| hint.holds(set)) {
+            Some(index) => joined[index] = joined[index].union(set),
+            None => joined.push(set),
+        }
+    }
+    joined.sort_by_key(|set| Reverse(set.len()));
+    joined
+}
+
+fn distance(a: Colour, b: Colour) -> u32 {
+    [1, 5, 9].iter().map(|shift| u32::from((a >> shift & 7).abs_diff(b >> shift & 7)).pow(2)).sum()
+}
+
+fn nearest(palette: Colours, colour: Colour) -> Colour {
+    palette.iter().min_by_key(|&entry| distance(entry, colour)).unwrap_or_default()
+}
+
+pub(crate) struct Indexer(Vec<u8>);
+
+impl Indexer {
+    /// The bytes of an image's tiles, column by column as a sprite takes them.
+    pub(crate) fn patterns<'a>(&'a self, image: &'a Image) -> impl Iterator<Item = u8> + 'a {
+        let index = |pixel: Pixel| pixel.colour().map_or(0, |colour| self.0[usize::from(colour)]);
+        let row = move |left: usize, y: usize| {
+            [0, 2, 4, 6]
+                .map(|x| index(image.at(left + x, y)) << 4 | index(image.at(left + x + 1, y)))
+        };
+        (0..image.width)
+            .step_by(8)
+            .flat_map(move |left| (0..image.height).flat_map(move |y| row(left, y)))
+    }
+}
+
 /// `entries` as a `palette` of the project changes them, by each of its lines in turn.
-pub(crate) fn recoloured(entries: &[Colour], palette: &Node) -> Result<Vec<Colour>> {
+pub(crate) fn recoloured(
+    project: &Project,
+    entries: &[Colour],
+    palette: &Node,
+) -> Result<Vec<Colour>> {
     let mut entries = entries.to_vec();
     for line in &palette.body {
-        let given = written_colour(&line["colour"])?;
+        let given = written_colour(project, &line["colour"])?;
+        let new = line.get("new").map(|new| written_colour(project, new)).transpose()?;
         for entry in &mut entries {
             if line.verb == Verb::Tint {
                 let channel =
                     |shift: u16| (((*entry >> shift & 7) * (given >> shift & 7) + 3) / 7) << shift;
                 *entry = channel(1) | channel(5) | channel(9);
-            } else if written_colour(&line["new"]).map(|_| *entry == given)? {
-                *entry = written_colour(&line["new"])?;
+            } else if *entry == given {
+                *entry = new.unwrap_or(given);
             }
         }
     }

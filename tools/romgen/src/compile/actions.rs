@@ -17,6 +17,11 @@ impl Compiler<'_> {
                 return self.activate(&node["actor"], node.verb == Verb::Activate);
             }
             Verb::Attach => return self.attach(node),
+            Verb::SetBox => return self.set_box(node),
+            Verb::PlayAnimation => {
+                let animation = hole("u16", &self.project.animations.find(&node["animation"])?.c);
+                format!("start_animation(@, {animation});")
+            }
             Verb::Destroy => "destroy_actor(@);".into(),
             Verb::Detach => "detach_actor(@);".into(),
             Verb::Key => format!("set_key(@, {});", self.label(node["key"].text()?)),
@@ -41,10 +46,25 @@ impl Compiler<'_> {
         })
     }
 
+    fn set_box(&mut self, node: &Node) -> Result {
+        self.act_on(node.get("actor"), |compiler, actor| {
+            let size = format!(
+                "{}, {}",
+                compiler.whole(&node["width"])?,
+                compiler.whole(&node["height"])?
+            );
+            let (x, y) = (compiler.whole_or(node, "x", "0")?, compiler.whole_or(node, "y", "0")?);
+            compiler.write(format!("set_box({actor}, {size}, {x}, {y});"));
+            Ok(())
+        })
+    }
+
     fn parent(&mut self, node: &Node, child: Option<usize>) -> Result<String> {
         match node.get("parent") {
             Some(parent) if parent.as_name() != Some("scene") => {
-                self.needs.children.extend(child);
+                self.needs
+                    .children
+                    .extend(child.into_iter().flat_map(|child| self.project.members(child)));
                 Ok(self.value_as(parent, Kind::Actor)?.c)
             }
             _ => Ok("NULL".into()),
@@ -72,15 +92,22 @@ impl Compiler<'_> {
             _ => (None, written.as_name(), self.own_type()),
         };
         let active = u8::from(active);
-        match owner
-            .zip(name)
-            .and_then(|(owner, name)| self.project.types[owner].value.component_bit(name))
-        {
-            Some(bit) => self.apply(
-                subject,
-                &format!("set_component_active(@, {}, {active});", hole("u16", bit)),
-            ),
-            None => self.apply(Some(written), &format!("set_active(@, {active});")),
+        let members = owner.map_or(Vec::new(), |owner| self.project.members(owner));
+        let bit_in = |&member: &usize| {
+            Some((member, self.project.types[member].value.component_bit(name?)?))
+        };
+        let bits: Vec<_> = members.iter().filter_map(bit_in).collect();
+        let switch = |bit: u16| format!("set_component_active(@, {}, {active});", hole("u16", bit));
+        match bits.as_slice() {
+            [] => self.apply(Some(written), &format!("set_active(@, {active});")),
+            [(_, bit)] if members.len() == 1 => self.apply(subject, &switch(*bit)),
+            // Each type of a group has the component at a place of its own.
+            _ => {
+                let case = |&(member, bit): &(usize, u16)| {
+                    format!("if (@->type == {}) {}", self.type_constant(member), switch(bit))
+                };
+                self.apply(subject, &bits.iter().map(case).collect::<Vec<_>>().join(" else "))
+            }
         }
     }
 
@@ -106,10 +133,14 @@ impl Compiler<'_> {
     /// Afterwards the type's scope is what was created. If that is nothing it is empty, or under
     /// the old rule as it was.
     fn create(&mut self, node: &Node) -> Result {
-        let index = self.project.types.index_of(&node["type"])?;
+        let index = self.required_type(&node["type"])?;
+        if index >= self.project.types.len() {
+            return node["type"].span.fail("this is a group; name the type of actor to create");
+        }
+        self.needs.made_in_play.insert(Thing::Type(index));
         self.bring(Thing::Type(index));
         let driver = ["x", "y", "parent"].iter().find_map(|name| self.first_type(node.get(name)?));
-        let step = self.step("action", node.span);
+        let step = self.step("action", node.span, true);
         let call = |compiler: &mut Self| -> Result<String> {
             let x = compiler.whole_or(node, "x", "0")?;
             let y = compiler.whole_or(node, "y", "0")?;

@@ -4,8 +4,8 @@ use super::Compiler;
 use super::value::Value;
 use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::project::fields::{self, Write};
-use crate::syntax::{Expression, Node, Shape};
+use crate::project::fields::Write;
+use crate::syntax::{Expression, Node, Shape, Verb};
 
 /// Somewhere that a value can be put.
 struct Target {
@@ -16,6 +16,8 @@ struct Target {
     word: Option<String>,
     /// The actor that it belongs to, or `NULL`.
     owner: String,
+    /// Whether it has room for text that is put together in play.
+    has_room: bool,
 }
 
 impl Target {
@@ -26,7 +28,13 @@ impl Target {
             format!("{place} = $")
         };
         let word = (kind == Kind::Whole).then(|| format!("&{place}"));
-        Self { now: Value::stored_at(kind, place, false), write, word, owner: owner.into() }
+        Self {
+            now: Value::stored_at(kind, place, false),
+            write,
+            word,
+            owner: owner.into(),
+            has_room: false,
+        }
     }
 }
 
@@ -35,12 +43,20 @@ impl Compiler<'_> {
         self.with_target(&node["target"], |compiler, target| {
             let kind = target.now.kind;
             let span = node["value"].span;
-            let mut value = compiler.value_with(&node["value"], false)?;
-            if let Some(operator) =
-                node["sign"].name()?.strip_suffix('=').filter(|sign| !sign.is_empty())
-            {
-                value = target.now.combined(operator, value, node.span)?;
-            }
+            let operator = node["sign"].name()?.strip_suffix('=').filter(|sign| !sign.is_empty());
+            let value = match operator {
+                None if target.has_room => compiler.composed(None, &node["value"])?,
+                Some("+") if target.has_room => {
+                    compiler.composed(Some(&target.now), &node["value"])?
+                }
+                None => compiler.value_beside(&node["value"], &node["target"])?,
+                Some(operator) => target.now.combined(
+                    operator,
+                    compiler.value_with(&node["value"], false)?,
+                    node.span,
+                )?,
+            };
+            compiler.warn_of_fall(node, &value);
             let value = value.converted(kind, span)?;
             if target.word.is_some() {
                 value.check_small(span)?;
@@ -50,6 +66,28 @@ impl Compiler<'_> {
             compiler.write(format!("{before}{c}{after};"));
             Ok(())
         })
+    }
+
+    fn warn_of_fall(&self, node: &Node, value: &Value) {
+        const FASTEST_FALL: i32 = 6 * 256;
+        let speed = value.constant.and_then(|it| it.bits_as(Kind::Fraction, node.span).ok());
+        let subject = if let Shape::Field(subject, _) = &node["target"].shape {
+            self.named_type(subject)
+        } else {
+            self.own_type()
+        };
+        let falls = |member: &usize| {
+            self.project.types[*member].value.node.children(Verb::Platformer).next().is_some()
+        };
+        if node["target"].last_name() == Some("vy")
+            && speed.is_some_and(|speed| speed > FASTEST_FALL)
+            && subject.is_some_and(|index| self.project.members(index).iter().any(falls))
+        {
+            self.project.warn_of_format(
+                node["value"].span,
+                "a platformer falls at up to 6 pixels a frame, and not 8",
+            );
+        }
     }
 
     pub(super) fn tween(&mut self, node: &Node) -> Result {
@@ -76,7 +114,10 @@ impl Compiler<'_> {
             subject.and_then(|subject| self.named_type(subject))
         } {
             Some(index) if self.own_type() == Some(index) => drop(self.needs.dynamic.insert(index)),
-            Some(index) => self.needs.moved.push((index, self.here)),
+            Some(index) => self
+                .needs
+                .moved
+                .extend(self.project.members(index).iter().map(|&member| (member, self.here))),
             None => {}
         }
     }
@@ -92,28 +133,41 @@ impl Compiler<'_> {
                 (Some(&**subject), name.name()?)
             }
             Shape::Index(array, index) => {
-                let item = self.array_item(array, index)?;
+                let (kind, item) = self.array_item(array, index)?;
                 let place = self.fresh("item");
-                self.write(format!("s16 *{place} = &{item};"));
-                return change(self, Target::variable(Kind::Whole, &format!("*{place}"), "NULL"));
+                self.write(format!("{}*{place} = &{item};", kind.stored_type()));
+                return change(self, Target::variable(kind, &format!("*{place}"), "NULL"));
             }
             Shape::Name(name) => {
                 if let Some(local) = self.local(name) {
                     let now = Value::new(local.kind.unwrap_or(Kind::Actor), &local.c);
                     let write = format!("{} = $", local.c);
-                    return change(self, Target { now, write, word: None, owner: String::new() });
+                    return change(
+                        self,
+                        Target { now, write, word: None, owner: String::new(), has_room: false },
+                    );
                 }
-                if !self.is_own_property(name) {
+                // An animation cannot be changed, so `jump = 6` means the property.
+                let is_property = self.own_type().is_some()
+                    && self.project.field(name).is_some()
+                    && self.project.animations.position(name).is_some();
+                if !self.is_own_property(name)
+                    && (!is_property || self.project.variables.position(name).is_some())
+                {
                     let Some(variable) = self.project.variables.get(name) else {
                         self.value(written)?;
                         return written
                             .span
                             .fail(format!("`{name}` is no variable, and cannot be changed"));
                     };
-                    return change(
-                        self,
-                        Target::variable(variable.value.first.kind, &variable.c, "NULL"),
-                    );
+                    let mut target =
+                        Target::variable(variable.value.first.kind, &variable.c, "NULL");
+                    if target.now.kind == Kind::Text {
+                        target.write =
+                            format!("keep_text(&{}, {}, $)", variable.c, variable.value.room);
+                        target.has_room = true;
+                    }
+                    return change(self, target);
                 }
                 (None, name.as_str())
             }
@@ -123,7 +177,7 @@ impl Compiler<'_> {
                     .fail("only a variable, a property or an array's item can be changed");
             }
         };
-        let Some(field) = fields::field(name) else {
+        let Some(field) = self.project.field(name) else {
             let variables = &self.project.actor_variables;
             let variable = &variables[variables.position(name).unwrap_or_default()];
             return self.act_on(subject, |compiler, actor| {
@@ -133,6 +187,8 @@ impl Compiler<'_> {
                 )
             });
         };
+        self.needs.modules.extend(field.module);
+        self.needs.reads_second_pad |= field.name == "pad";
         if field.moves {
             self.note_movement(subject);
         }
@@ -141,11 +197,14 @@ impl Compiler<'_> {
                 Write::Never => {
                     return written.span.fail(format!("`{name}` can be read but not changed"));
                 }
-                Write::Word => (format!("{actor}->{name} = $"), Some(format!("&{actor}->{name}"))),
+                Write::Word => {
+                    let place = field.read.replace('@', actor);
+                    (format!("{place} = $"), Some(format!("&{place}")))
+                }
                 Write::By(c) => (c.replace('@', actor), None),
             };
             let now = Value::new(field.kind, field.read.replace('@', actor));
-            let target = Target { now, write, word, owner: actor.into() };
+            let target = Target { now, write, word, owner: actor.into(), has_room: false };
             // A script that moves its own actor makes it dynamic.
             if field.moves && actor != "self" {
                 compiler

@@ -1,15 +1,15 @@
 //! The functions that expressions can call.
 
-use super::Compiler;
 use super::code::hole;
-use super::scope::Scope;
 use super::value::Value;
+use super::{Compiler, Thing};
 use crate::mistakes::{Result, suggestion};
 use crate::project::Kind;
 use crate::source::Span;
 use crate::syntax::{Expression, Shape};
 
 const BUTTONS: [&str; 8] = ["up", "down", "left", "right", "a", "b", "c", "start"];
+const MORE_BUTTONS: [&str; 4] = ["x", "y", "z", "mode"];
 
 /// Each with its arguments, as the message for a wrong call shows them.
 const FUNCTIONS: &[(&str, &str)] = &[
@@ -25,7 +25,16 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("max", "A, B"),
     ("sin", "DEGREES"),
     ("cos", "DEGREES"),
+    ("atan2", "Y, X"),
+    ("sqrt", "NUMBER"),
+    ("log", "NUMBER"),
+    ("distance", "ACTOR, ACTOR"),
+    ("long", "NUMBER"),
+    ("letter", "TEXT, INDEX"),
     ("solid", "X, Y"),
+    ("ladder", "X, Y"),
+    ("tile", "X, Y"),
+    ("tile_class", "X, Y"),
     ("count", "TYPE"),
     ("length", "ARRAY"),
     ("exists", "ACTOR"),
@@ -35,20 +44,61 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("search", "\"NAME/NAME\""),
 ];
 
-pub(super) fn buttons(written: &[Expression]) -> Result<String> {
-    let bit = |button: &Expression| match button.as_name().map(str::to_lowercase) {
-        Some(name) if BUTTONS.contains(&name.as_str()) => {
-            Ok(format!("BUTTON_{}", name.to_uppercase()))
-        }
-        _ => button.span.fail(format!("expected a button: {}", BUTTONS.join(", "))),
-    };
-    Ok(hole(
-        "u16",
-        format!("({})", written.iter().map(bit).collect::<Result<Vec<_>>>()?.join(" | ")),
-    ))
-}
-
 impl Compiler<'_> {
+    pub(super) fn buttons(&mut self, written: &[Expression]) -> Result<String> {
+        let mut bits = Vec::new();
+        for button in written {
+            let name = button.as_name().map(str::to_lowercase).unwrap_or_default();
+            let is_of_six = MORE_BUTTONS.contains(&name.as_str());
+            if !is_of_six && !BUTTONS.contains(&name.as_str()) {
+                return button.span.fail(format!(
+                    "expected a button: {}, {}",
+                    BUTTONS.join(", "),
+                    MORE_BUTTONS.join(", ")
+                ));
+            }
+            self.needs.reads_six_buttons |= is_of_six;
+            bits.push(format!("BUTTON_{}", name.to_uppercase()));
+        }
+        Ok(hole("u16", format!("({})", bits.join(" | "))))
+    }
+
+    pub(super) fn pad(&mut self, written: &Expression) -> Result<String> {
+        let is_constant = self.project.fold(written, &|name| self.is_hidden(name))?.is_some();
+        self.needs.reads_second_pad |= !is_constant || self.project.whole(written, 1..=2)? == 2;
+        self.whole(written)
+    }
+
+    /// A number of any kind.
+    fn number(&mut self, written: &Expression) -> Result<Value> {
+        Ok(self.value(written)?.matched(Value::new(Kind::Whole, "0"), written.span)?.0)
+    }
+
+    fn point(&mut self, arguments: &[Expression]) -> Result<String> {
+        Ok(format!("{}, {}", self.whole(&arguments[0])?, self.whole(&arguments[1])?))
+    }
+
+    fn geometry(&mut self, name: &str, arguments: &[Expression], span: Span) -> Result<Value> {
+        self.use_module("geometry");
+        if name == "atan2" {
+            let (y, x) = self.value(&arguments[0])?.matched(self.value(&arguments[1])?, span)?;
+            return Ok(Value::new(Kind::Whole, format!("angle_toward({}, {})", y.c, x.c)));
+        }
+        if name == "distance" {
+            let (a, b) = (
+                self.value_as(&arguments[0], Kind::Actor)?,
+                self.value_as(&arguments[1], Kind::Actor)?,
+            );
+            return Ok(Value::new(Kind::Whole, format!("distance_between({}, {})", a.c, b.c)));
+        }
+        let number = self.number(&arguments[0])?;
+        let function = if name == "sqrt" { "square_root" } else { "natural_logarithm" };
+        Ok(Value::new(
+            Kind::Fraction,
+            format!("{function}({}, {})", number.c, u8::from(number.kind == Kind::Fraction)),
+        ))
+    }
+
     pub(super) fn call(
         &mut self,
         called: &Expression,
@@ -60,37 +110,86 @@ impl Compiler<'_> {
             _ => (None, called),
         };
         let name = written.name()?;
+        if let Some(result) = self.call_own_function(subject, written, arguments, span)? {
+            return result.ok_or_else(|| {
+                span.mistake(format!("`{name}` gives no value; end it with `return VALUE`"))
+            });
+        }
         let Some((_, parameters)) = FUNCTIONS.iter().find(|function| function.0 == name) else {
             let known = FUNCTIONS.iter().map(|function| function.0);
-            let cure = suggestion(name, known.clone())
-                .unwrap_or_else(|| format!("there are {}", known.collect::<Vec<_>>().join(", ")));
-            return written.span.fail(format!("there is no function `{name}`; {cure}"));
+            let cure = suggestion(
+                name,
+                known.clone().chain(self.project.functions.iter().map(|own| own.name)),
+            )
+            .unwrap_or_else(|| format!("there are {}", known.collect::<Vec<_>>().join(", ")));
+            return Err(written
+                .span
+                .unknown_name(format!("there is no function `{name}`; {cure}")));
         };
         let is_search = matches!(name, "child" | "path" | "search");
-        if arguments.len() != parameters.split(',').count() || (subject.is_some() && !is_search) {
+        let has_pad = *parameters == "BUTTON" && arguments.len() == 2;
+        if (arguments.len() != parameters.split(',').count() && !has_pad)
+            || (subject.is_some() && !is_search)
+        {
             return span.fail(format!("write `{name}({parameters})`"));
         }
         let first = &arguments[0];
         let whole = |c: String| Ok(Value::new(Kind::Whole, c));
         match name {
             "held" | "pressed" | "released" => {
-                whole(format!("!!(buttons_{name} & {})", buttons(arguments)?))
+                let all = if has_pad {
+                    format!("{name}_on({})", self.pad(&arguments[1])?)
+                } else {
+                    format!("buttons_{name}")
+                };
+                whole(format!("!!({all} & {})", self.buttons(&arguments[..1])?))
+            }
+            "atan2" | "sqrt" | "log" | "distance" => self.geometry(name, arguments, span),
+            "long" => self.value_as(first, Kind::Long),
+            "letter" => {
+                let text = self.value_as(first, Kind::Text)?.c;
+                Ok(Value::new(
+                    Kind::Text,
+                    format!("letter_of({text}, {})", self.whole(&arguments[1])?),
+                ))
+            }
+            "tile" | "tile_class" => {
+                self.use_tiles(Thing::TileReading);
+                let (kind, field) = if name == "tile" {
+                    (Kind::Whole, "number")
+                } else {
+                    (Kind::Text, "class_name")
+                };
+                Ok(Value::new(kind, format!("stamp_at({})->{field}", self.point(arguments)?)))
             }
             "random" => whole(format!("random_below({})", self.whole(first)?)),
             "every" => whole(format!("is_every({})", self.whole(first)?)),
-            "floor" => self.value_as(first, Kind::Whole),
-            "solid" => {
-                whole(format!("!!cell_at({}, {})", self.whole(first)?, self.whole(&arguments[1])?))
+            "floor" => {
+                let number = self.number(first)?;
+                if number.kind.is_whole() {
+                    Ok(number)
+                } else {
+                    number.converted(Kind::Whole, first.span)
+                }
             }
-            "length" => whole(hole("s16", self.project.arrays.find(first)?.value.length)),
+            "solid" => {
+                whole(format!("map_has(CELL_SOLID | CELL_PLATFORM, {})", self.point(arguments)?))
+            }
+            "ladder" => whole(format!("map_has(CELL_LADDER, {})", self.point(arguments)?)),
+            "length" => match (self.project.arrays.find(first), self.value(first)) {
+                (Ok(array), _) => whole(hole("s16", array.value.length)),
+                (_, Ok(text @ Value { kind: Kind::Text, .. })) => {
+                    whole(format!("(s16)text_length({})", text.c))
+                }
+                (Err(mistake), _) => Err(mistake),
+            },
             "sin" | "cos" => {
                 let degrees = self.value_as(first, Kind::Whole)?.c;
                 let turn = if name == "cos" { " + 90" } else { "" };
                 Ok(Value::new(Kind::Fraction, format!("sine_of({degrees}{turn})")))
             }
             "abs" | "sign" => {
-                let (value, _) =
-                    self.value(first)?.matched(Value::new(Kind::Whole, "0"), first.span)?;
+                let value = self.number(first)?;
                 let (kind, function) = if name == "abs" {
                     (value.kind, "magnitude")
                 } else {
@@ -103,14 +202,7 @@ impl Compiler<'_> {
                 let function = if name == "min" { "lesser" } else { "greater" };
                 Ok(Value::new(a.kind, format!("{function}({}, {})", a.c, b.c)))
             }
-            "count" => {
-                let index = self.project.types.index_of(first)?;
-                whole(match self.scopes.get(&index) {
-                    Some(Scope::Certain(actor) | Scope::One(actor)) => format!("({actor} != NULL)"),
-                    Some(Scope::List(list)) => format!("(s16){list}.count"),
-                    None => format!("(s16)count_of_type({})", self.type_constant(index)),
-                })
-            }
+            "count" => whole(self.count_of(self.required_type(first)?)),
             "exists" => {
                 self.value_with(first, false)?.converted(Kind::Actor, first.span)?;
                 whole(self.truth(first)?)

@@ -15,6 +15,13 @@ fn split<'a>(condition: &'a Expression, into: &mut Vec<&'a Expression>) {
     }
 }
 
+/// A condition as C, with the overlay's marks for each outcome.
+struct Test {
+    c: String,
+    held: Vec<String>,
+    failed: String,
+}
+
 impl Compiler<'_> {
     pub(super) fn event(&mut self, node: &Node) -> Result {
         let outer_event = self.event;
@@ -25,40 +32,58 @@ impl Compiler<'_> {
                 self.scopes = self.first_scopes.clone();
             }
         }
-        let mut conditions = Vec::new();
-        split(&node["conditions"], &mut conditions);
-        self.block("", |compiler| {
-            let met = (!node.otherwise.is_empty())
-                .then(|| compiler.declare(Kind::Whole, "met", None, "0"));
-            compiler
-                .block("", |compiler| compiler.conditions(&conditions, node, met.as_deref()))?;
-            match met {
-                Some(met) => compiler
-                    .block(&format!("if (!{met})"), |compiler| compiler.nested(&node.otherwise)),
-                None => Ok(()),
+        self.movable_block("", |compiler| {
+            let has_more = !node.alternatives.is_empty() || !node.otherwise.is_empty();
+            let met = has_more.then(|| compiler.declare(Kind::Whole, "met", None, "0"));
+            compiler.block("", |compiler| compiler.branch(node, met.as_deref()))?;
+            let Some(met) = met else { return Ok(()) };
+            // Side by side, so that a long chain of them is no deeper than a short one.
+            let unless_met = format!("if (!{met})");
+            for alternative in &node.alternatives {
+                compiler.here = alternative.span;
+                compiler.movable_block(&unless_met, |compiler| {
+                    compiler.branch(alternative, Some(&met))
+                })?;
             }
+            compiler.block(&unless_met, |compiler| compiler.nested(&node.otherwise))
         })?;
         self.event = outer_event;
         self.scopes = outer_scopes;
         Ok(())
     }
 
-    fn conditions(&mut self, conditions: &[&Expression], node: &Node, met: Option<&str>) -> Result {
-        let Some((condition, rest)) = conditions.split_first() else {
+    fn branch(&mut self, node: &Node, met: Option<&str>) -> Result {
+        self.if_all_hold(&node["conditions"], |compiler| {
             if let Some(met) = met {
-                self.write(format!("{met} = 1;"));
+                compiler.write(format!("{met} = 1;"));
             }
-            return self.nested(&node.body);
-        };
-        let (test, [passed, failed]) = self.test(condition)?;
-        self.block(&format!("if ({test})"), |compiler| {
-            passed.into_iter().for_each(|mark| compiler.write(mark));
-            compiler.conditions(rest, node, met)?;
-            if !failed.is_empty() {
-                compiler.here = condition.span;
-                compiler.write("} else {");
-                failed.into_iter().for_each(|mark| compiler.write(mark));
-            }
+            compiler.nested(&node.body)
+        })
+    }
+
+    pub(super) fn if_all_hold(
+        &mut self,
+        written: &Expression,
+        inside: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
+        let mut conditions = Vec::new();
+        split(written, &mut conditions);
+        self.conditions(&conditions, inside)
+    }
+
+    fn conditions(
+        &mut self,
+        conditions: &[&Expression],
+        inside: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
+        let Some((condition, rest)) = conditions.split_first() else { return inside(self) };
+        let Test { c, held, failed } = self.test(condition);
+        self.block(&format!("if ({c})"), |compiler| {
+            held.into_iter().for_each(|mark| compiler.write(mark));
+            compiler.conditions(rest, inside)?;
+            compiler.here = condition.span;
+            compiler.write("} else {");
+            compiler.write(failed);
             Ok(())
         })
     }
@@ -72,42 +97,50 @@ impl Compiler<'_> {
         }
         split(written, &mut conditions);
         for condition in conditions {
-            let (test, [passed, failed]) = self.test(condition)?;
-            self.block(&format!("if (!({test}))"), |compiler| {
-                failed.into_iter().for_each(|mark| compiler.write(mark));
+            let Test { c, held, failed } = self.test(condition);
+            self.block(&format!("if (!({c}))"), |compiler| {
+                compiler.write(failed);
                 compiler.write(leave);
                 Ok(())
             })?;
-            passed.into_iter().for_each(|mark| self.write(mark));
+            held.into_iter().for_each(|mark| self.write(mark));
         }
         self.event = outer_event;
         Ok(())
     }
 
-    /// Writes the narrowing. Gives the C test, and the overlay's marks for when it passes and fails.
-    fn test(&mut self, condition: &Expression) -> Result<(String, [Vec<String>; 2])> {
+    /// Writes the narrowing. After a mistake, the event's other lines are still looked at.
+    fn test(&mut self, condition: &Expression) -> Test {
         self.here = condition.span;
-        let (test, narrowed) = self.narrow(condition)?;
+        let scopes = self.scopes.clone();
+        let narrowing = self.narrow(condition);
+        let (c, narrowed) = self.project.sources.mistakes.note(narrowing).unwrap_or_else(|| {
+            (self.scopes, self.tested) = (scopes, None);
+            Default::default()
+        });
         let mut left: Vec<_> =
             narrowed.iter().filter_map(|index| self.scopes.get(index).cloned()).collect();
         if narrowed.is_empty() && self.reads_self(condition) {
             left.push(Scope::Certain("self".into()));
         }
-        if left.is_empty() {
-            return Ok((test, Default::default()));
-        }
-        let step = self.step("condition", condition.span);
+        let step = self.step("condition", condition.span, !left.is_empty());
         let mark = |scope: &Scope| match scope {
             Scope::Certain(actor) | Scope::One(actor) => format!("MARK({step}, {actor});"),
-            Scope::List(list) => format!("EACH_IN(left_0, {list}) MARK({step}, left_0);"),
+            Scope::List(list) => format!("mark_scope({step}, &{list});"),
         };
-        Ok((test, [left.iter().map(mark).collect(), vec![format!("MARK({step}, NULL);")]]))
+        let held = match left.as_slice() {
+            [Scope::Certain(actor) | Scope::One(actor)] => {
+                vec![format!("MARK_HELD_FOR({step}, {actor});")]
+            }
+            _ => [format!("MARK_HELD({step});")].into_iter().chain(left.iter().map(mark)).collect(),
+        };
+        Test { c, held, failed: format!("MARK_FAILED({step});") }
     }
 
     /// Writes the narrowing. Gives the C that tells whether any is left, and the types narrowed.
     fn narrow(&mut self, condition: &Expression) -> Result<(String, Vec<usize>)> {
         if let Shape::Unary(pick @ ("pick all" | "pick random"), written) = &condition.shape {
-            let index = self.project.types.index_of(written)?;
+            let index = self.required_type(written)?;
             if *pick == "pick all" {
                 self.scopes.remove(&index);
             }

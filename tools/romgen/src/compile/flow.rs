@@ -5,16 +5,36 @@ use super::code::assembly;
 use super::scope::Scope;
 use crate::mistakes::Result;
 use crate::project::Kind;
-use crate::syntax::{Node, Verb};
+use crate::syntax::{Expression, Node, Verb};
+
+fn leaves_loop(line: &Node) -> bool {
+    matches!(line.verb, Verb::Break | Verb::Return | Verb::ReturnValue)
+}
 
 impl Compiler<'_> {
-    pub(super) fn lines(&mut self, lines: &[Node]) -> Result {
-        lines.iter().try_for_each(|line| self.line(line))
+    /// A line's mistake is noted, and the next is compiled as if that line were not there.
+    pub(super) fn lines(&mut self, lines: &[Node]) {
+        for line in lines {
+            let (scopes, locals) = (self.scopes.clone(), self.locals.len());
+            let depths = (self.loops.len(), self.nesting, self.event);
+            let compiled = self.line(line);
+            if self.project.sources.mistakes.note(compiled).is_none() {
+                self.scopes = scopes;
+                self.locals.truncate(locals);
+                self.loops.truncate(depths.0);
+                (self.nesting, self.event) = (depths.1, depths.2);
+                if let (Verb::Let, Some(name)) =
+                    (line.verb, line.get("name").and_then(Expression::as_name))
+                {
+                    self.project.sources.mistakes.doubt(name);
+                }
+            }
+        }
     }
 
     pub(super) fn nested(&mut self, lines: &[Node]) -> Result {
         self.nesting += 1;
-        self.lines(lines)?;
+        self.lines(lines);
         self.nesting -= 1;
         Ok(())
     }
@@ -25,19 +45,32 @@ impl Compiler<'_> {
             Verb::When | Verb::If => self.event(node)?,
             Verb::Assign => self.assign(node)?,
             Verb::Tween => self.tween(node)?,
-            Verb::Return => self.write("return;"),
+            Verb::Return | Verb::ReturnValue => self.end_script_or_function(node)?,
+            Verb::Call => self.call_as_action(&node["call"])?,
+            Verb::Break | Verb::Continue => {
+                let word = if node.verb == Verb::Break { "break" } else { "continue" };
+                if self.loops.len() == self.callees.last().map_or(0, |callee| callee.outer_loops) {
+                    return node.span.fail(format!(
+                        "`{word}` belongs in a loop; to end the script, write `return`"
+                    ));
+                }
+                self.write(format!("{word};"));
+            }
             Verb::Let => {
                 let name = node["name"].name()?;
                 let value = self.value(&node["value"])?;
                 self.declare(value.kind, name, Some(name), &value.c);
             }
             Verb::InlineC => {
-                self.write(format!("{{{}\n}}", self.project.sources.text(node.span).trim_end()))
+                let text = format!("{{{}\n}}", self.project.sources.text(node.span).trim_end());
+                self.code.push_inline(node.span, text);
             }
-            Verb::Assembly => self.write(format!(
-                "__asm__ volatile({} : : : \"d0\", \"d1\", \"a0\", \"a1\", \"cc\", \"memory\");",
-                assembly(self.project.sources, node.span, true)
-            )),
+            Verb::Assembly => {
+                let text = assembly(self.project.sources, node.span, true);
+                let changed = r#""d0", "d1", "a0", "a1", "cc", "memory""#;
+                self.code
+                    .push_inline(node.span, format!("__asm__ volatile({text} : : : {changed});"));
+            }
             Verb::Repeat => self.block("", |compiler| {
                 let times = compiler.whole(&node["times"])?;
                 let left = compiler.declare(Kind::Whole, "left", None, &times);
@@ -49,10 +82,10 @@ impl Compiler<'_> {
                 compiler.require(&node["condition"], "break;")?;
                 compiler.nested(&node.body)
             })?,
-            Verb::Forever if !node.waits() => {
-                return node
-                    .span
-                    .fail("this loop would never let the frame end; put a `wait` in it");
+            Verb::Forever if !self.project.waits(node) && !node.contains(&leaves_loop) => {
+                return node.span.fail(
+                    "this loop would never let the frame end; put a `wait` in it, or a `break`",
+                );
             }
             Verb::Forever => self.repeated("for (;;)", |compiler| compiler.nested(&node.body))?,
             Verb::Each
@@ -69,7 +102,7 @@ impl Compiler<'_> {
     }
 
     fn for_each(&mut self, node: &Node) -> Result {
-        let index = node.get("type").map(|name| self.project.types.index_of(name)).transpose()?;
+        let index = node.get("type").map(|name| self.required_type(name)).transpose()?;
         let list = self.declare_list();
         let top = self.top(node.get("top"))?;
         match (index, node.verb) {

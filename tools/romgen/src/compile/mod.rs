@@ -8,67 +8,31 @@ mod assignments;
 mod calls;
 pub(crate) mod code;
 mod conditions;
+mod dialogue;
 mod expressions;
 mod flow;
+mod functions;
+pub(crate) mod merging;
+mod needs;
+mod parts;
 mod scope;
 mod services;
 mod sound;
 mod value;
 mod waits;
+mod wording;
 
 use crate::mistakes::Result;
-use crate::names::identifier;
+use crate::names::{Identifiers, identifier};
 use crate::project::{Kind, Project};
 use crate::source::Span;
 use crate::syntax::{Node, Verb};
 use code::{Code, Step};
+use functions::Callee;
+pub(crate) use needs::{Needs, Thing, label_name};
 use scope::Scope;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use waits::Suspension;
-
-/// Something that a script can bring into a scene, whose sprites the scene must then load.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Thing {
-    Type(usize),
-    Sprite(usize),
-    Trigger(usize),
-    Scene(usize),
-}
-
-/// What the scripts turn out to need from the rest of the build.
-#[derive(Default)]
-pub(crate) struct Needs {
-    pub(crate) modules: BTreeSet<&'static str>,
-    /// Who brings in what.
-    pub(crate) brings: BTreeSet<(Thing, Thing)>,
-    /// The types whose own scripts move them.
-    pub(crate) dynamic: BTreeSet<usize>,
-    /// Where a script moves another type.
-    pub(crate) moved: Vec<(usize, Span)>,
-    /// The types that something gives a parent, which may be dynamic.
-    pub(crate) children: BTreeSet<usize>,
-    /// The characters of all text, in Latin-1.
-    pub(crate) glyphs: BTreeSet<u8>,
-    /// The most that one wait keeps, and where it is.
-    pub(crate) kept_words: usize,
-    pub(crate) largest_wait: Option<Span>,
-    /// Actors' names and keys. Each is one string in ROM, so that pointers can be compared.
-    pub(crate) labels: Vec<String>,
-}
-
-impl Needs {
-    pub(crate) fn label(&mut self, text: &str) -> String {
-        let index = self.labels.iter().position(|known| known == text).unwrap_or_else(|| {
-            self.labels.push(text.into());
-            self.labels.len() - 1
-        });
-        label_name(index, text)
-    }
-}
-
-pub(crate) fn label_name(index: usize, text: &str) -> String {
-    format!("name_of_{}_{index}", identifier(text))
-}
 
 /// A C variable of the function, which a wait must keep.
 #[derive(Clone)]
@@ -85,10 +49,11 @@ struct Local {
 struct Compiler<'a> {
     project: &'a Project<'a>,
     needs: &'a mut Needs,
+    names: &'a mut Identifiers,
     owner: Thing,
     handler: &'a Node,
     code: Code,
-    /// A type that is not here has all its objects.
+    /// By the index of a type or a group. One that is not here has all its objects.
     scopes: BTreeMap<usize, Scope>,
     first_scopes: BTreeMap<usize, Scope>,
     /// The type whose objects a condition is trying one by one, and its scope before that.
@@ -103,40 +68,58 @@ struct Compiler<'a> {
     event: Span,
     /// How many events and loops lie around the line.
     nesting: usize,
+    /// The functions whose lines are being compiled, innermost last.
+    callees: Vec<Callee>,
+    /// Whether the last `pause` or `unpause` above, in an open block, is a `pause`.
+    has_paused: bool,
 }
 
 /// `lines` are some or all of `handler`'s.
 pub(crate) fn compile(
     project: &Project,
     needs: &mut Needs,
+    names: &mut Identifiers,
     owner: Thing,
     handler: &Node,
     lines: &[Node],
-) -> Result<Code> {
-    let mut compiler = Compiler {
-        project,
-        needs,
-        owner,
-        handler,
-        code: Code::new(handler.span),
-        scopes: BTreeMap::new(),
-        first_scopes: BTreeMap::new(),
-        tested: None,
-        locals: Vec::new(),
-        loops: Vec::new(),
-        suspensions: Vec::new(),
-        names_made: 0,
-        here: handler.span,
-        event: handler.span,
-        nesting: 0,
-    };
+) -> Code {
+    let mut compiler = Compiler::new(project, needs, names, owner, handler);
     compiler.begin();
-    compiler.lines(lines)?;
+    compiler.lines(lines);
     compiler.keep_locals();
-    Ok(compiler.code)
+    compiler.code
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    fn new(
+        project: &'a Project<'a>,
+        needs: &'a mut Needs,
+        names: &'a mut Identifiers,
+        owner: Thing,
+        handler: &'a Node,
+    ) -> Self {
+        Self {
+            project,
+            needs,
+            names,
+            owner,
+            handler,
+            code: Code::new(handler.span),
+            scopes: BTreeMap::new(),
+            first_scopes: BTreeMap::new(),
+            tested: None,
+            locals: Vec::new(),
+            loops: Vec::new(),
+            suspensions: Vec::new(),
+            names_made: 0,
+            here: handler.span,
+            event: handler.span,
+            nesting: 0,
+            callees: Vec::new(),
+            has_paused: false,
+        }
+    }
+
     /// Sets up `other`, `value` and the scopes that the script starts with.
     fn begin(&mut self) {
         let verb = self.handler.verb;
@@ -148,7 +131,7 @@ impl Compiler<'_> {
             let group =
                 self.handler.get("group").or_else(|| self.trigger().map(|node| &node["group"]));
             if let Some(touched) =
-                group.and_then(|group| self.project.types.position(group.as_name()?))
+                group.and_then(|group| self.project.type_or_group(group.as_name()?))
             {
                 self.scopes.insert(touched, Scope::One(other));
             }
@@ -190,17 +173,27 @@ impl Compiler<'_> {
         format!("{}_{}", identifier(hint), self.names_made)
     }
 
-    fn declare(&mut self, kind: Kind, hint: &str, name: Option<&str>, value: &str) -> String {
-        let c = self.fresh(hint);
-        let type_name = match kind {
-            Kind::Whole => "s16 ",
-            Kind::Fraction => "fraction ",
-            Kind::Actor => "Actor *",
+    /// A value of the script's own keeps its name, for the debugger, unless that would hide another.
+    fn add_local(&mut self, kind: Kind, hint: &str, name: Option<&str>) -> String {
+        let is_free = |c: &String| {
+            self.names.is_free_for_local(c)
+                && self.locals.iter().all(|local| local.c != *c)
+                && self.project.functions.iter().all(|function| identifier(function.name) != *c)
         };
-        self.write(format!("MAYBE_UNUSED {type_name}{c} = {value};"));
+        let c = name.map(identifier).filter(is_free).unwrap_or_else(|| self.fresh(hint));
         let name = name.map(str::to_owned);
-        let loop_depth = self.loops.len();
-        self.locals.push(Local { c: c.clone(), kind: Some(kind), name, loop_depth });
+        self.locals.push(Local {
+            c: c.clone(),
+            kind: Some(kind),
+            name,
+            loop_depth: self.loops.len(),
+        });
+        c
+    }
+
+    fn declare(&mut self, kind: Kind, hint: &str, name: Option<&str>, value: &str) -> String {
+        let c = self.add_local(kind, hint, name);
+        self.write(format!("MAYBE_UNUSED {}{c} = {value};", kind.c_type()));
         c
     }
 
@@ -224,14 +217,23 @@ impl Compiler<'_> {
     ) -> Result<T> {
         let scopes = self.scopes.clone();
         let locals = self.locals.len();
-        let here = self.here;
+        let (here, has_paused) = (self.here, self.has_paused);
         self.write(format!("{opening} {{").trim_start());
         let result = inside(self)?;
         self.scopes = scopes;
-        self.here = here;
+        (self.here, self.has_paused) = (here, has_paused);
         self.locals.truncate(locals);
         self.write("}");
         Ok(result)
+    }
+
+    /// A block that could be a function of its own, which is given the values around it.
+    fn movable_block(&mut self, opening: &str, inside: impl FnOnce(&mut Self) -> Result) -> Result {
+        let first_line = self.code.line_count();
+        let around = self.locals.iter().map(|local| (local.c.clone(), local.kind)).collect();
+        self.block(opening, inside)?;
+        self.code.allow_moving(first_line, around);
+        Ok(())
     }
 
     /// A block that is a loop, in which a script may wait.
@@ -243,8 +245,8 @@ impl Compiler<'_> {
     }
 
     /// A new step for the overlay, as the first argument of `MARK`.
-    fn step(&mut self, kind: &'static str, span: Span) -> String {
-        self.code.add_step(Step { event: self.event, kind, span })
+    fn step(&mut self, kind: &'static str, span: Span, has_scope: bool) -> String {
+        self.code.add_step(Step { event: self.event, kind, span, has_scope })
     }
 
     fn use_module(&mut self, module: &'static str) {

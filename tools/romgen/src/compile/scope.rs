@@ -21,10 +21,49 @@ impl Compiler<'_> {
         hole("ActorType", &self.project.types[index].c)
     }
 
-    /// The type that an expression names, unless a nearer name hides it.
+    /// The type or the group that an expression names, unless a nearer name hides it.
     pub(super) fn named_type(&self, expression: &Expression) -> Option<usize> {
-        let name = expression.as_name().filter(|name| !self.is_hidden(name))?;
-        self.project.types.position(name)
+        self.project.type_or_group(expression.as_name().filter(|name| !self.is_hidden(name))?)
+    }
+
+    /// The same, where nothing else may stand.
+    pub(super) fn required_type(&self, written: &Expression) -> Result<usize> {
+        let found = self.project.type_or_group(written.name()?);
+        found.map_or_else(|| self.project.types.index_of(written), Ok)
+    }
+
+    /// The C for the list of a group's types, or `None` for a type.
+    fn group_constant(&self, index: usize) -> Option<String> {
+        let group = &self.project.named_groups[index.checked_sub(self.project.types.len())?];
+        Some(hole("const ActorType *", &group.c))
+    }
+
+    /// The heading of a loop over all objects of a type or a group.
+    pub(super) fn each_of_all(&self, actor: &str, index: usize) -> String {
+        match self.group_constant(index) {
+            Some(group) => format!("EACH_OF_GROUP({actor}, {group})"),
+            None => format!("EACH_OF_TYPE({actor}, {})", self.type_constant(index)),
+        }
+    }
+
+    pub(super) fn count_of(&self, index: usize) -> String {
+        match (self.scopes.get(&index), self.group_constant(index)) {
+            (Some(Scope::Certain(actor) | Scope::One(actor)), _) => format!("({actor} != NULL)"),
+            (Some(Scope::List(list)), _) => format!("(s16){list}.count"),
+            (None, Some(group)) => format!("(s16)count_of_group({group})"),
+            (None, None) => format!("(s16)count_of_type({})", self.type_constant(index)),
+        }
+    }
+
+    /// Whether a type has any object, asleep or awake, if `written` names one that is not narrowed.
+    pub(super) fn any_exists(&self, written: &Expression) -> Option<String> {
+        let index = self.named_type(written).filter(|index| !self.scopes.contains_key(index))?;
+        let members = self.project.members(index);
+        let tests: Vec<_> = members
+            .iter()
+            .map(|&member| format!("any_of_type({})", self.type_constant(member)))
+            .collect();
+        Some(format!("({})", tests.join(" || ")))
     }
 
     /// The first type that an expression reads from. A bare property reads from the script's own.
@@ -70,7 +109,10 @@ impl Compiler<'_> {
             Some(Scope::Certain(actor)) => (actor.clone(), true),
             Some(Scope::One(actor)) => (actor.clone(), false),
             Some(Scope::List(list)) => (format!("first_in(&{list})"), false),
-            None => (format!("first_of_type[{}]", self.type_constant(index)), false),
+            None => match self.group_constant(index) {
+                Some(group) => (format!("first_of_group({group})"), false),
+                None => (format!("first_of_type[{}]", self.type_constant(index)), false),
+            },
         }
     }
 
@@ -87,7 +129,10 @@ impl Compiler<'_> {
                 format!("scope_one(&{list}, {actor});")
             }
             Some(Scope::List(from)) => format!("copy_scope(&{list}, &{from});"),
-            None => format!("scope_all(&{list}, {});", self.type_constant(index)),
+            None => match self.group_constant(index) {
+                Some(group) => format!("scope_group(&{list}, {group});"),
+                None => format!("scope_all(&{list}, {});", self.type_constant(index)),
+            },
         });
     }
 
@@ -106,7 +151,7 @@ impl Compiler<'_> {
             }
             None => {
                 let actor = self.fresh("each");
-                (format!("EACH_OF_TYPE({actor}, {})", self.type_constant(index)), actor)
+                (self.each_of_all(&actor, index), actor)
             }
         };
         self.block(&opening, |compiler| {
@@ -121,7 +166,7 @@ impl Compiler<'_> {
         subject: Option<&Expression>,
         action: impl FnOnce(&mut Self, &str) -> Result,
     ) -> Result {
-        let step = self.step("action", self.here);
+        let step = self.step("action", self.here, true);
         let marked = |compiler: &mut Self, actor: &str| {
             compiler.write(format!("MARK({step}, {actor});"));
             action(compiler, actor)

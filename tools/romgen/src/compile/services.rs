@@ -2,12 +2,9 @@
 
 use super::code::hole;
 use super::{Compiler, Thing};
-use crate::assets::font;
 use crate::mistakes::Result;
-use crate::names::c_string;
 use crate::project::Kind;
-use crate::source::Span;
-use crate::syntax::{Node, Verb, parse_expression, unescape};
+use crate::syntax::{Node, Verb};
 
 impl Compiler<'_> {
     pub(super) fn whole_or(&mut self, node: &Node, name: &str, default: &str) -> Result<String> {
@@ -23,8 +20,30 @@ impl Compiler<'_> {
 
     pub(super) fn service(&mut self, node: &Node) -> Result {
         let project = self.project;
+        if matches!(node.verb, Verb::Pause | Verb::Unpause) {
+            self.has_paused = node.verb == Verb::Pause;
+        }
         let c = match node.verb {
             Verb::Text => return self.text(node),
+            Verb::Log => return self.log(node),
+            Verb::EraseText => self.erase_text(node)?,
+            Verb::SetTile | Verb::ClearTile => {
+                let driver = node.arguments().find_map(|argument| self.first_type(argument));
+                return self.repeat_for(driver, |compiler| compiler.change_tile(node));
+            }
+            Verb::Save | Verb::Load | Verb::EraseSave => {
+                if !project.saves_anything() {
+                    return node
+                        .span
+                        .fail("nothing is saved; declare what is, as in `saved var best = 0`");
+                }
+                let function = match node.verb {
+                    Verb::Save => "store",
+                    Verb::Load => "load",
+                    _ => "erase",
+                };
+                format!("{function}_saved_values();")
+            }
             Verb::Shoot | Verb::Emit | Verb::Open => {
                 let driver =
                     node.arguments().skip(1).find_map(|argument| self.first_type(argument));
@@ -34,7 +53,11 @@ impl Compiler<'_> {
                 "next_scene = &scenes[{}];",
                 hole("u16", &project.scenes.find(&node["scene"])?.c)
             ),
-            Verb::Pause => "pause_wanted = 1;".into(),
+            Verb::Pause if project.is_format_1() => "pause_wanted = 1;".into(),
+            Verb::Pause => {
+                self.needs.waits_in_pause = true;
+                "pause_wanted = 1, pausing_script = script;".into()
+            }
             Verb::Unpause => "pause_wanted = 0;".into(),
             Verb::Layout => match project.whole(&node["width"], 256..=320) {
                 Ok(width @ (256 | 320)) => format!("wanted_screen_width = {width};"),
@@ -85,7 +108,10 @@ impl Compiler<'_> {
             Verb::Scroll => {
                 self.use_module("scroll");
                 let first = self.whole_or(node, "first", "0")?;
-                let last = self.whole_or(node, "last", "27")?;
+                let last = self.whole_or(node, "last", "32767")?;
+                if node.has("rows") {
+                    self.bring(Thing::Bands);
+                }
                 let parallax = self.rate_or(node, "parallax", "0")?;
                 let drift = self.rate_or(node, "drift", "0")?;
                 format!("scroll_rows({first}, {last}, {parallax}, {drift});")
@@ -123,7 +149,9 @@ impl Compiler<'_> {
         };
         let kind = table.find(&node["kind"])?;
         self.use_module(module);
-        self.bring(Thing::Sprite(project.sprites.index_of(&kind.value["sprite"])?));
+        let sprite = Thing::Sprite(project.sprites.index_of(&kind.value["sprite"])?);
+        self.bring(sprite);
+        self.needs.made_in_play.insert(sprite);
         let speed =
             format!("{}, {}", self.rate_or(node, "vx", "0")?, self.rate_or(node, "vy", "0")?);
         self.write(format!(
@@ -133,58 +161,37 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// `{value}` in the text prints a number, `{value:3}` one of three digits, and `{{` a brace.
-    fn text(&mut self, node: &Node) -> Result {
-        node["text"].text()?;
-        let column = self.whole(&node["column"])?;
-        let row = self.whole(&node["row"])?;
-        self.write(format!("begin_text({column}, {row});"));
-        let sources = self.project.sources;
-        let quoted = node["text"].span;
-        let written = sources.text(quoted);
-        let start = quoted.start + written.find('"').map_or(0, |quote| quote + 1);
-        let mut rest =
-            Span { start, end: quoted.start + written.rfind('"').unwrap_or(0), ..quoted };
-        while let Some(brace) = sources.text(rest).find('{') {
-            let text = sources.text(rest);
-            let opening = rest.start + brace;
-            let is_doubled = text[brace + 1..].starts_with('{');
-            self.print(Span { end: opening + usize::from(is_doubled), ..rest })?;
-            if is_doubled {
-                rest.start = opening + 2;
-                continue;
-            }
-            let Some((inside, _)) = text[brace + 1..].split_once('}') else {
-                return Span { start: opening, end: opening + 1, ..rest }
-                    .fail("this `{` is never closed; write `{{` for a brace");
-            };
-            let (value, digits) = inside.split_once(':').unwrap_or((inside, "1"));
-            let span = Span { start: opening + 1, end: opening + 1 + value.len(), ..rest };
-            let Ok(digits @ 1..=5) = digits.trim().parse::<u8>() else {
-                return span.fail("after the colon comes a number of digits, from 1 to 5");
-            };
-            let value = self.whole(&parse_expression(sources, span)?)?;
-            self.needs.glyphs.extend(b"-0123456789");
-            self.write(format!("print_number({value}, {});", hole("u16", digits)));
-            rest.start = opening + inside.len() + 2;
-        }
-        self.print(rest)
+    pub(super) fn use_tiles(&mut self, how: Thing) {
+        self.needs.modules.extend(["tiles", "strings"]);
+        self.bring(how);
     }
 
-    fn print(&mut self, span: Span) -> Result {
-        let text = unescape(self.project.sources.text(span)).replace("}}", "}");
-        let encode = |letter: char| {
-            font::encode(letter).ok_or_else(|| {
-                span.mistake(format!(
-                    "the font has no `{letter}`; it has ASCII and the accented letters of Latin-1"
-                ))
-            })
+    fn change_tile(&mut self, node: &Node) -> Result {
+        self.use_tiles(Thing::TileChanging);
+        let at = format!("{}, {}", self.whole(&node["x"])?, self.whole(&node["y"])?);
+        let c = match node.get("tile").map(|tile| self.value(tile)).transpose()? {
+            None => format!("clear_tile({at});"),
+            Some(class) if class.kind == Kind::Text => {
+                format!("set_tile_of_class({at}, {});", class.c)
+            }
+            Some(number) => {
+                let number = number.converted(Kind::Whole, node["tile"].span)?;
+                self.needs.tiles_set.extend(number.constant.map(|constant| constant.bits));
+                format!("set_tile({at}, {});", number.c)
+            }
         };
-        let bytes = text.chars().map(encode).collect::<Result<Vec<_>>>()?;
-        if !bytes.is_empty() {
-            self.write(format!("print_text({});", hole("const char *", c_string(&bytes))));
-        }
-        self.needs.glyphs.extend(bytes);
+        self.write(c);
         Ok(())
+    }
+
+    fn erase_text(&mut self, node: &Node) -> Result<String> {
+        if !node.has("at") && !node.has("size") {
+            return Ok("erase_all_text();".into());
+        }
+        let mut values = Vec::new();
+        for (name, usual) in [("column", "0"), ("row", "0"), ("width", "40"), ("height", "1")] {
+            values.push(self.whole_or(node, name, usual)?);
+        }
+        Ok(format!("erase_text({});", values.join(", ")))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::code::hole;
 use crate::mistakes::Result;
-use crate::project::{Constant, Kind};
+use crate::project::{Constant, Kind, Project};
 use crate::source::Span;
 
 pub(super) struct Value {
@@ -18,18 +18,20 @@ impl Value {
         Self { c: c.into(), kind, is_certain: false, constant: None }
     }
 
-    pub(super) fn of_constant(constant: Constant) -> Self {
-        let number = if constant.bits < 0 {
-            format!("({})", constant.bits)
-        } else {
-            constant.bits.to_string()
-        };
-        let c = match constant.kind {
-            Kind::Actor => "((Actor *)NULL)".into(),
-            Kind::Whole => hole("s16", number),
-            Kind::Fraction => hole("fraction", number),
-        };
-        Self { constant: Some(constant), ..Self::new(constant.kind, c) }
+    fn of_number(constant: Constant, written: &str) -> Self {
+        Self {
+            constant: Some(constant),
+            ..Self::new(constant.kind, hole(constant.kind.c_type().trim(), written))
+        }
+    }
+
+    pub(super) fn of_constant(project: &Project, constant: Constant) -> Self {
+        match constant.kind {
+            Kind::Actor => {
+                Self { constant: Some(constant), ..Self::new(Kind::Actor, "((Actor *)NULL)") }
+            }
+            _ => Self::of_number(constant, &project.written(constant)),
+        }
     }
 
     /// What a variable of this kind holds at `place`. An actor is kept as a handle.
@@ -46,7 +48,10 @@ impl Value {
             self.constant.unwrap_or(Constant { kind: self.kind, bits: 0 }).bits_as(kind, span)?;
         Ok(match kind {
             _ if kind == self.kind => self,
-            _ if self.constant.is_some() => Self::of_constant(Constant { kind, bits }),
+            _ if self.constant.is_some() => {
+                Self::of_number(Constant { kind, bits }, &format!("({bits})"))
+            }
+            _ if kind.is_whole() && self.kind.is_whole() => Self::new(kind, self.c),
             Kind::Fraction => Self::new(kind, format!("({} * ONE)", self.c)),
             _ => Self::new(kind, format!("({} >> 8)", self.c)),
         })
@@ -64,11 +69,7 @@ impl Value {
 
     /// Whole numbers are both kept whole. Otherwise both become fractions.
     pub(super) fn matched(self, other: Self, span: Span) -> Result<(Self, Self)> {
-        let kind = if self.kind == Kind::Whole && other.kind == Kind::Whole {
-            Kind::Whole
-        } else {
-            Kind::Fraction
-        };
+        let kind = self.kind.joined(other.kind);
         Ok((self.converted(kind, span)?, other.converted(kind, span)?))
     }
 
@@ -78,13 +79,27 @@ impl Value {
             ("==" | "!=", (Kind::Actor, Kind::Actor)) => {
                 return Ok(Self::new(Kind::Whole, format!("({} {operator} {})", self.c, right.c)));
             }
-            ("*", (Kind::Whole, Kind::Fraction) | (Kind::Fraction, Kind::Whole)) => {
+            ("==" | "!=", (Kind::Text, Kind::Text)) => {
+                let not = if operator == "!=" { "!" } else { "" };
+                return Ok(Self::new(
+                    Kind::Whole,
+                    format!("({not}texts_are_equal({}, {}))", self.c, right.c),
+                ));
+            }
+            (_, (Kind::Text, _) | (_, Kind::Text)) => {
+                return span.fail("text can be compared with text, by `==` and `!=`; to join it, write \"{first}{second}\"");
+            }
+            (
+                "*",
+                (Kind::Whole | Kind::Long, Kind::Fraction)
+                | (Kind::Fraction, Kind::Whole | Kind::Long),
+            ) => {
                 return Ok(Self::new(
                     Kind::Fraction,
                     format!("scaled_by({}, {})", self.c, right.c),
                 ));
             }
-            ("/", (Kind::Fraction, Kind::Whole)) => {
+            ("/", (Kind::Fraction, Kind::Whole | Kind::Long)) => {
                 return Ok(Self::new(
                     Kind::Fraction,
                     format!("whole_quotient({}, {})", self.c, right.c),
@@ -93,7 +108,7 @@ impl Value {
             _ => {}
         }
         let (Self { c: a, kind, .. }, Self { c: b, .. }) = self.matched(right, span)?;
-        let c = match (operator, kind) {
+        let c = match (operator, if kind.is_whole() { Kind::Whole } else { kind }) {
             ("==" | "!=" | "<" | ">" | "<=" | ">=", _) => {
                 return Ok(Self::new(Kind::Whole, format!("({a} {operator} {b})")));
             }

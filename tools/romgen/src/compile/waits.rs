@@ -1,7 +1,6 @@
 //! Actions that span frames. At each, the function keeps its variables in a thread and returns;
 //! when it is resumed it jumps back to that place and takes them out again.
 
-use super::calls::buttons;
 use super::code::hole;
 use super::{Compiler, Local};
 use crate::mistakes::Result;
@@ -20,8 +19,15 @@ pub(super) struct Suspension {
 
 impl Compiler<'_> {
     pub(super) fn wait(&mut self, node: &Node) -> Result {
-        if matches!(self.handler.verb, Verb::OnExit | Verb::OnPause) {
-            return node.span.fail("this takes more than a frame, and nothing waits in `on exit` or `on pause`; move it to `on update`");
+        if self.handler.verb == Verb::OnExit {
+            return node.span.fail("this takes more than a frame, and nothing waits in `on exit`; do it before `go to`");
+        }
+        self.needs.waits_in_pause |= self.handler.verb == Verb::OnPause;
+        if self.has_paused {
+            self.project.warn_of_format(
+                node.span,
+                "a script that has paused the game stands still at a wait too, and does not go on",
+            );
         }
         self.use_module("threads");
         match node.verb {
@@ -29,7 +35,25 @@ impl Compiler<'_> {
                 let frames = self.whole(&node["frames"])?;
                 self.suspend("WAIT_FRAMES", &frames);
             }
-            Verb::WaitFor => self.suspend("WAIT_BUTTON", &buttons(node["buttons"].items())?),
+            Verb::WaitFor => {
+                let mut buttons = self.buttons(node["buttons"].items())?;
+                if let Some(pad) = node.get("pad") {
+                    buttons += &format!(" | ({} == 2 ? ON_SECOND_PAD : 0)", self.pad(pad)?);
+                }
+                self.suspend("WAIT_BUTTON", &buttons);
+            }
+            Verb::WaitForAnimation => {
+                self.require_self(node.span)?;
+                self.use_module("animation_ends");
+                self.repeated("for (;;)", |compiler| {
+                    compiler.suspend("WAIT_ANIMATION", "0");
+                    compiler.write("if (animation_is_over(self)) break;");
+                    Ok(())
+                })?;
+            }
+            Verb::Say | Verb::Ask | Verb::Menu => {
+                self.block("", |compiler| compiler.dialogue(node))?
+            }
             Verb::WaitUntil => {
                 // No C loop, whose end would be the end of the scopes that the conditions leave.
                 let again = self.fresh("again");
@@ -70,7 +94,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn suspend(&mut self, waits_for: &str, amount: &str) {
+    pub(super) fn suspend(&mut self, waits_for: &str, amount: &str) {
         self.code.resume_points += 1;
         let point = self.code.resume_points;
         let line = hole("u16", self.project.sources.line(self.here));
@@ -114,9 +138,9 @@ impl Compiler<'_> {
                 Some(Kind::Actor) => {
                     (format!("{kept} = handle_of({c});"), format!("{c} = look_up({kept});"), 1)
                 }
-                Some(Kind::Fraction) => (
-                    format!("keep_fraction(&{kept}, {c});"),
-                    format!("{c} = kept_fraction(&{kept});"),
+                Some(kind) => (
+                    format!("PAIR({kept}) = (u32){c};"),
+                    format!("{c} = ({})PAIR({kept});", kind.c_type().trim()),
                     2,
                 ),
                 None => (

@@ -5,18 +5,12 @@ use crate::names::c_string;
 use std::collections::HashMap;
 use std::fmt::{Display, LowerHex, Write};
 
+#[derive(Default)]
 pub(super) struct Data {
     pub(super) text: String,
     /// For `game.c`.
     pub(super) declarations: String,
     known: HashMap<String, String>,
-}
-
-impl Default for Data {
-    fn default() -> Self {
-        let text = "/* The game's pictures and sound. Written by romgen, and replaced at each build. */\n#include \"engine/engine.h\"\n\n";
-        Self { text: text.into(), declarations: String::new(), known: HashMap::new() }
-    }
 }
 
 pub(super) fn rows(items: impl IntoIterator<Item = impl Display>, per_row: usize) -> String {
@@ -68,6 +62,16 @@ impl Emitter<'_> {
             name
         });
         name.clone()
+    }
+
+    /// The same for an array of words, which is given as a pointer to them.
+    pub(super) fn words(&mut self, hint: &str, words: &[u16]) -> String {
+        let bytes: Vec<_> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
+        if words.is_empty() {
+            "NULL".into()
+        } else {
+            format!("(const u16 *){}", self.bytes(hint, &bytes, 2))
+        }
     }
 
     /// An array of `game.c`.

@@ -1,35 +1,36 @@
 //! The actors that a scene, a map or another actor places, and their first values.
 
 use super::{Emitter, joined};
-use crate::assets::map::Object;
 use crate::compile::Thing;
 use crate::mistakes::{Result, suggestion};
-use crate::project::fields::{self, Write};
+use crate::project::fields::FIELDS;
 use crate::project::{Constant, Kind};
 use crate::source::Span;
 use crate::syntax::{Node, Verb};
-use tiled::PropertyValue;
 
 pub(super) struct Placement {
     pub(super) span: Span,
-    /// With all its children.
-    pub(super) count: usize,
-    depth: i32,
-    c: String,
+    /// Its own, and then those of all its children.
+    pub(super) types: Vec<usize>,
+    pub(super) position: (i32, i32),
+    /// One that has a key, or starts inactive or detached, is one that scripts expect to find.
+    pub(super) may_sleep: bool,
+    pub(super) depth: i32,
+    pub(super) c: String,
 }
 
 /// What `place` and a map's object both give.
 #[derive(Default)]
-struct Request {
-    span: Span,
-    type_index: usize,
-    name: Option<String>,
-    key: Option<String>,
-    position: (i32, i32),
-    inactive: bool,
-    detached: bool,
-    values: Vec<(String, Constant, Span)>,
-    children: Vec<Placement>,
+pub(super) struct Request {
+    pub(super) span: Span,
+    pub(super) type_index: usize,
+    pub(super) name: Option<String>,
+    pub(super) key: Option<String>,
+    pub(super) position: (i32, i32),
+    pub(super) inactive: bool,
+    pub(super) detached: bool,
+    pub(super) values: Vec<(String, Constant, Span)>,
+    pub(super) children: Vec<Placement>,
 }
 
 impl Emitter<'_> {
@@ -58,7 +59,7 @@ impl Emitter<'_> {
                 line.span,
             ));
         }
-        values.retain(|value| value.1.bits != 0);
+        values.retain(|value| value.1.bits != 0 || value.1.kind == Kind::Text);
         values.extend(self.assigned(actor.value.node)?);
         Ok(match self.settings(index, &values)? {
             words if words.is_empty() => "NULL".into(),
@@ -66,44 +67,64 @@ impl Emitter<'_> {
         })
     }
 
-    fn settings(&self, index: usize, values: &[(String, Constant, Span)]) -> Result<Vec<String>> {
+    /// The kind of a type's variable or property of this name, if it can be given a first value.
+    pub(super) fn settable_kind(&self, index: usize, name: &str) -> Option<Kind> {
+        let variable = self
+            .project
+            .actor_variables
+            .get(name)
+            .filter(|_| self.project.types[index].value.has_variable(name));
+        let field =
+            self.project.field(name).filter(|field| field.word().is_some() || name == "flip");
+        variable.map(|variable| variable.value).or(field.map(|field| field.kind))
+    }
+
+    fn settings(
+        &mut self,
+        index: usize,
+        values: &[(String, Constant, Span)],
+    ) -> Result<Vec<String>> {
         let project = self.project;
         let mut words = Vec::new();
-        let actor = &project.types[index];
-        let settable = fields::FIELDS
-            .iter()
-            .filter(|field| field.write == Write::Word || ["depth", "frame"].contains(&field.name));
         for (name, value, span) in values {
             let mut word = |c: &str, after: &str, bits: i32| {
                 words.push(format!("{{OFFSET({c}){after}, {}}}", bits as i16))
             };
-            if let Some(variable) =
-                project.actor_variables.get(name).filter(|_| actor.value.has_variable(name))
-            {
-                let bits = value.bits_as(variable.value, *span)?;
-                if variable.value == Kind::Fraction {
-                    word(&variable.c, "", bits >> 16);
-                }
-                word(&variable.c, if variable.value == Kind::Fraction { " + 2" } else { "" }, bits);
-            } else if let Some(field) = settable.clone().find(|field| field.name == name) {
-                let bits = value.bits_as(field.kind, *span)?;
-                if i16::try_from(bits).is_err() {
-                    return span.fail("too large: a speed or a scale goes from -128 to 127");
-                }
-                word(name, "", bits);
-            } else if name == "flip" {
-                word("scale_x", "", if value.bits == 0 { 256 } else { -256 });
-            } else {
+            let Some(kind) = self.settable_kind(index, name) else {
                 let known =
-                    project.actor_variables.names().filter(|name| actor.value.has_variable(name));
-                let cure = suggestion(name, known.chain(settable.map(|field| field.name)));
+                    project.actor_variables.names().chain(FIELDS.iter().map(|field| field.name));
+                let cure = suggestion(
+                    name,
+                    known.filter(|name| self.settable_kind(index, name).is_some()),
+                );
                 let cure =
                     cure.unwrap_or_else(|| "declare it with `var`, or set it in `on start`".into());
                 return span.fail(format!(
                     "`{}` has no `{name}` that can be given a first value; {cure}",
-                    actor.name
+                    project.types[index].name
                 ));
+            };
+            let bits = value.bits_as(kind, *span)?;
+            match (project.actor_variables.get(name), kind) {
+                (Some(variable), Kind::Text) => word(&variable.c, " + 1", bits),
+                (Some(variable), Kind::Long | Kind::Fraction) => {
+                    word(&variable.c, "", bits >> 16);
+                    word(&variable.c, " + 2", bits);
+                }
+                (Some(variable), _) => word(&variable.c, "", bits),
+                _ if name == "flip" => {
+                    word("scale_x", "", if value.bits == 0 { 256 } else { -256 })
+                }
+                _ if i16::try_from(bits).is_err() => {
+                    return span.fail("too large: a speed or a scale goes from -128 to 127");
+                }
+                _ => word(
+                    project.field(name).and_then(|field| field.word()).unwrap_or_default(),
+                    "",
+                    bits,
+                ),
             }
+            self.needs.reads_second_pad |= name == "pad" && bits == 2;
         }
         if !words.is_empty() {
             words.push("{END_OF_SETTINGS, 0}".into());
@@ -111,94 +132,45 @@ impl Emitter<'_> {
         Ok(words)
     }
 
-    pub(super) fn written_placements(
-        &mut self,
-        holder: &Node,
-        owner: Thing,
-    ) -> Result<Vec<Placement>> {
+    pub(super) fn written_placements(&mut self, holder: &Node, owner: Thing) -> Vec<Placement> {
+        let mistakes = &self.project.sources.mistakes;
+        holder
+            .children(Verb::Place)
+            .filter_map(|node| mistakes.note(self.written_placement(holder, node, owner)))
+            .collect()
+    }
+
+    fn written_placement(&mut self, holder: &Node, node: &Node, owner: Thing) -> Result<Placement> {
         let project = self.project;
-        let mut placements = Vec::new();
-        for node in holder.children(Verb::Place) {
-            let text =
-                |name| node.get(name).map(|written| written.text().map(str::to_owned)).transpose();
-            let coordinate = |name| project.whole_or(node, name, -32768..=32767, 0);
-            let mut request = Request {
-                span: node.span,
-                type_index: project.types.index_of(&node["type"])?,
-                name: text("name")?,
-                key: text("key")?,
-                position: (coordinate("x")?, coordinate("y")?),
-                inactive: node.has("inactive"),
-                detached: node.has("detached"),
-                values: self.assigned(node)?,
-                children: self.written_placements(node, owner)?,
-            };
-            for (name, written) in
-                ["depth", "team"].into_iter().filter_map(|name| Some((name, node.get(name)?)))
-            {
-                request.values.push((name.into(), project.constant(written)?, written.span));
-            }
-            if holder.verb != Verb::Scene {
-                self.needs.children.insert(request.type_index);
-            }
-            placements.push(self.placement(request, owner)?);
-        }
-        Ok(placements)
-    }
-
-    /// `span` is that of the map's file name.
-    pub(super) fn drawn_placement(
-        &mut self,
-        object: &Object,
-        span: Span,
-        owner: Thing,
-    ) -> Result<Placement> {
-        let in_object =
-            |cause: &str| span.mistake(format!("object {} of this map: {cause}", object.id));
-        let Some(type_index) = self.project.types.position(&object.class) else {
-            let cure = suggestion(&object.class, self.project.types.names())
-                .unwrap_or_else(|| "declare it, or clear the class".into());
-            return Err(in_object(&format!("its class `{}` is no actor; {cure}", object.class)));
-        };
-        let [left, top, right, bottom] = object.area;
-        let name = Some(object.name.clone()).filter(|name| !name.is_empty());
+        let text =
+            |name| node.get(name).map(|written| written.text().map(str::to_owned)).transpose();
+        let coordinate = |name| project.whole_or(node, name, -32768..=32767, 0);
         let mut request = Request {
-            span,
-            type_index,
-            name,
-            position: ((left + right) / 2, (top + bottom) / 2),
-            ..Request::default()
+            span: node.span,
+            type_index: project.types.index_of(&node["type"])?,
+            name: text("name")?,
+            key: text("key")?,
+            position: (coordinate("x")?, coordinate("y")?),
+            inactive: node.has("inactive"),
+            detached: node.has("detached"),
+            values: self.assigned(node)?,
+            children: self.written_placements(node, owner),
         };
-        for (name, value) in &object.properties {
-            let mut set = |constant| request.values.push((name.trim().to_owned(), constant, span));
-            match (name.trim(), value) {
-                ("key", PropertyValue::StringValue(key)) => request.key = Some(key.clone()),
-                ("inactive", &PropertyValue::BoolValue(flag)) => request.inactive = flag,
-                ("detached", &PropertyValue::BoolValue(flag)) => request.detached = flag,
-                (_, &PropertyValue::BoolValue(flag)) => set(Constant::whole(flag.into())),
-                (_, &PropertyValue::IntValue(number @ -32768..=32767)) => {
-                    set(Constant::whole(number))
-                }
-                (_, &PropertyValue::FloatValue(real @ -32768.0..32768.0)) => {
-                    set(Constant { kind: Kind::Fraction, bits: (real * 256.0).round() as i32 })
-                }
-                _ => {
-                    return Err(in_object(&format!(
-                        "`{name}` must be a bool, or an int or float from -32768 to 32767"
-                    )));
-                }
-            }
+        for (name, written) in
+            ["depth", "team"].into_iter().filter_map(|name| Some((name, node.get(name)?)))
+        {
+            request.values.push((name.into(), project.constant(written)?, written.span));
         }
-        self.placement(request, owner).map_err(|mistake| match mistake.span {
-            Some(place) if place == span => in_object(&mistake.message),
-            _ => mistake,
-        })
+        if holder.verb != Verb::Scene {
+            self.needs.children.insert(request.type_index);
+        }
+        self.placement(request, owner)
     }
 
-    /// An actor of this type, with the children that it is born with.
-    fn size_of_type(&self, index: usize, outer: &mut Vec<usize>) -> Result<usize> {
+    /// This type, and those of the children that it is born with.
+    fn family_of(&self, index: usize, outer: &mut Vec<usize>) -> Result<Vec<usize>> {
         let mut open: Vec<_> = self.project.types[index].value.node.children(Verb::Place).collect();
-        let mut count = 1;
+        let mut family = vec![index];
         outer.push(index);
         while let Some(node) = open.pop() {
             let inner = self.project.types.index_of(&node["type"])?;
@@ -207,22 +179,23 @@ impl Emitter<'_> {
                     "this actor would contain itself without end; `create` it in a script instead",
                 );
             }
-            count += self.size_of_type(inner, outer)?;
-            if count > self.project.settings.max_actors() {
+            family.extend(self.family_of(inner, outer)?);
+            if family.len() > self.project.settings.max_actors() {
                 return node.span.fail("too many actors: these children alone are more than `max actors` in `game` allows");
             }
             open.extend(node.children(Verb::Place));
         }
         outer.pop();
-        Ok(count)
+        Ok(family)
     }
 
-    fn placement(&mut self, request: Request, owner: Thing) -> Result<Placement> {
+    pub(super) fn placement(&mut self, request: Request, owner: Thing) -> Result<Placement> {
         let index = request.type_index;
         let actor = &self.project.types[request.type_index];
         self.needs.brings.insert((owner, Thing::Type(index)));
-        let count = self.size_of_type(index, &mut Vec::new())?
-            + request.children.iter().map(|child| child.count).sum::<usize>();
+        let mut types = self.family_of(index, &mut Vec::new())?;
+        types.extend(request.children.iter().flat_map(|child| &child.types));
+        let may_sleep = request.key.is_none() && !request.inactive && !request.detached;
         let usual = self.assigned(actor.value.node)?;
         let depth = usual
             .iter()
@@ -246,7 +219,14 @@ impl Emitter<'_> {
             settings,
             self.placement_list(&format!("in_{}", actor.name), request.children),
         ];
-        Ok(Placement { span: request.span, count, depth, c: format!("{{{}}}", joined(fields)) })
+        Ok(Placement {
+            span: request.span,
+            types,
+            position: request.position,
+            may_sleep,
+            depth,
+            c: format!("{{{}}}", joined(fields)),
+        })
     }
 
     /// The order of this list is the order in which the actors run: by depth, then as written.

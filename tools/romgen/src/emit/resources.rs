@@ -1,43 +1,79 @@
-//! The ROM's header, and the tables for sprites, projectiles and particles.
+//! The ROM's header, its tables of angles, and the kinds of projectile and particle.
 
 use super::data::rows;
+use super::sprites::Animation;
 use super::{Emitter, joined};
-use crate::assets::sheet::Piece;
 use crate::mistakes::Result;
 use crate::names::{c_string, without_accents};
-use crate::syntax::Verb;
+use crate::syntax::{Node, Verb};
+
+/// Battery RAM on the odd addresses from 0x200001 to 0x20FFFF.
+const SAVE_RAM: &[u8] = b"RA\xF8\x20\x00\x20\x00\x01\x00\x20\xFF\xFF";
 
 impl Emitter<'_> {
     /// Gives the part of `game.c` that scripts refer to.
-    pub(super) fn resources(&mut self) -> Result<String> {
+    pub(super) fn resources(&mut self) -> String {
         let project = self.project;
-        let mut text = String::new();
         self.header_and_sines();
-        for index in 0..project.sprites.len() {
-            text += &self.sprite(index)?;
-        }
-        text += &self.sounds()?;
+        let mut text = self.sprites();
+        let sounds = self.sounds();
+        text += &self.noted(sounds);
         for kind in project.projectiles.iter().chain(project.particles.iter()) {
-            let index = project.sprites.index_of(&kind.value["sprite"])?;
-            let life = project.whole_or(kind.value, "life", 1..=32767, 40)?;
-            let gravity = project.rate_or(kind.value, "gravity", 0)?;
-            let start =
-                format!("{} = {{{}, &{}", kind.c, c_string(&kind.name), project.sprites[index].c);
-            if kind.value.verb == Verb::Projectile && self.needs.modules.contains("projectiles") {
-                let group = project.groups.index_of(&kind.value["name"])?;
-                let sheet = &self.sheets[index];
-                let area = centred(0, 0, sheet.width as i32, sheet.height as i32);
-                text += &format!(
-                    "const ProjectileKind {start}, {area}, {life}, {group}, {gravity}, {}}};\n",
-                    project.groups[group].c
-                );
-            } else if kind.value.verb == Verb::Particle && self.needs.modules.contains("particles")
-            {
-                let period = (life as usize).div_ceil(self.sheets[index].frames.len());
-                text += &format!("const ParticleKind {start}, {life}, {period}, {gravity}}};\n");
-            }
+            let written = self.flying_kind(&mut text, &kind.c, kind.value);
+            self.noted(written);
         }
-        Ok(text)
+        text
+    }
+
+    /// A projectile or a particle.
+    fn flying_kind(&mut self, text: &mut String, c: &str, node: &Node) -> Result {
+        let project = self.project;
+        let index = project.sprites.index_of(&node["sprite"])?;
+        let life = project.whole_or(node, "life", 1..=32767, 40)?;
+        let gravity = project.rate_or(node, "gravity", 0)?;
+        let start =
+            format!("{c} = {{{}, &{}", c_string(node["name"].name()?), project.sprites[index].c);
+        if node.verb == Verb::Projectile && self.needs.modules.contains("projectiles") {
+            let group = project.groups.index_of(&node["name"])?;
+            let area =
+                centred(0, 0, self.sheets[index].width as i32, self.sheets[index].height as i32);
+            let pose = self
+                .animation_of_projectile(node, index)?
+                .map_or("NULL".into(), |animation| self.poses(text, index, &animation));
+            *text += &format!(
+                "const ProjectileKind {start}, {area}, {life}, {group}, {gravity}, {}, {pose}}};\n",
+                project.groups[group].c
+            );
+        } else if node.verb == Verb::Particle && self.needs.modules.contains("particles") {
+            let period = (life as usize).div_ceil(self.sheets[index].frames.len().max(1));
+            *text += &format!("const ParticleKind {start}, {life}, {period}, {gravity}}};\n");
+        }
+        Ok(())
+    }
+
+    /// The one that it names, or the sprite's first, or else all its frames in turn.
+    fn animation_of_projectile(&self, node: &Node, sprite: usize) -> Result<Option<Animation>> {
+        let (project, count) = (self.project, self.sheets[sprite].frames.len());
+        let mut lines = project.sprites[sprite].value.body.iter();
+        if let Some(written) = node.get("animation") {
+            let line = lines.find(|line| line["name"].as_name() == written.as_name());
+            let line = line
+                .ok_or_else(|| written.span.mistake("its sprite has no animation of this name"))?;
+            return Ok(self.animation(sprite, line));
+        }
+        if project.is_format_1() {
+            if count > 1 {
+                project.warn_of_format(node.span, "a projectile plays its whole sheet backwards, and neither follows its animation nor faces its way");
+            }
+            return Ok(None);
+        }
+        let in_turn = Animation {
+            frames: (0..count).collect(),
+            period: 4,
+            is_once: false,
+            c: "NO_ANIMATION".into(),
+        };
+        Ok(lines.next().map_or(Some(in_turn), |line| self.animation(sprite, line)))
     }
 
     fn header_and_sines(&mut self) {
@@ -53,9 +89,14 @@ impl Emitter<'_> {
             field(&title, 48),
             field("GM 00000000-00", 14),
             c_string([0, 0]),
-            field("J", 16),
+            field(if self.needs.reads_six_buttons { "J6" } else { "J" }, 16),
             c_string([0_u32, 0, 0xFF_0000, 0xFF_FFFF].map(u32::to_be_bytes).as_flattened()),
-            field("", 24),
+            if self.project.saves_anything() || self.needs.modules.contains("saves") {
+                c_string(SAVE_RAM)
+            } else {
+                field("", 12)
+            },
+            field("", 12),
             field(crate::output::SIGNATURE, 40),
             field("JUE", 16),
         ];
@@ -67,53 +108,11 @@ impl Emitter<'_> {
             fields.join("\n    "),
             rows(sines, 15)
         );
-    }
-
-    fn sprite(&mut self, index: usize) -> Result<String> {
-        let project = self.project;
-        let sheet = &self.sheets[index];
-        let sprite = &project.sprites[index];
-        let frame_count = sheet.frames.len();
-        let per_frame = sheet.frames[0].len();
-        let piece = |piece: &Piece| {
-            let left = piece.left as i32 - sheet.width as i32 / 2;
-            let top = piece.top as i32 - sheet.height as i32 / 2;
-            let size = (piece.width / 8 - 1) << 2 | (piece.height / 8 - 1);
-            let is_last =
-                piece.left + piece.width >= sheet.width && piece.top + piece.height >= sheet.height;
-            let offsets =
-                joined([left, top, -left - piece.width as i32, -top - piece.height as i32]);
-            format!("{{{:#06x}, {size}, {}, {offsets}}}", piece.tile & 0xFFFF, u8::from(is_last))
-        };
-        let pieces = rows(sheet.frames.iter().flatten().map(piece), 1);
-        let pieces = self.array("Piece", &format!("{}_pieces", sprite.name), pieces);
-        let mut text = String::new();
-        let mut animations = Vec::new();
-        for line in &sprite.value.body {
-            let name = project.animations.find(&line["name"])?;
-            let frames = line["frames"].items();
-            let period = project.whole_or(line, "period", 1..=32767, 8)?;
-            let list = self.names.fresh(&format!("{}_{}", sprite.name, name.name));
-            let pose = |(step, written)| {
-                let frame = project.whole(written, 0..=frame_count as i32 - 1)? as usize;
-                let after_last = if line.has("once") { step } else { 0 };
-                let next = if step + 1 < frames.len() { step + 1 } else { after_last };
-                Ok(format!(
-                    "{{&{pieces}[{}], &{list}[{next}], {frame}, {period}, {}}}",
-                    frame * per_frame,
-                    name.c
-                ))
-            };
-            let poses = frames.iter().enumerate().map(pose).collect::<Result<Vec<_>>>()?;
-            text += &format!("static const Pose {list}[] = {};\n", rows(poses, 1));
-            animations.push(list);
+        if self.needs.modules.contains("geometry") {
+            let angles =
+                (0..=256).map(|slope| (f64::from(slope) / 256.0).atan().to_degrees().round());
+            self.data.text += &format!("const u8 arctangents[257] = {};\n\n", rows(angles, 24));
         }
-        let list = match animations.len() {
-            0 => "NULL".into(),
-            _ => format!("(const Pose *const[]){{{}}}", joined(&animations)),
-        };
-        let counts = joined([index, frame_count, per_frame, animations.len()]);
-        Ok(format!("{text}const Sprite {} = {{{counts}, {pieces}, {list}}};\n", sprite.c))
     }
 }
 

@@ -1,44 +1,85 @@
 //! The table of scenes, with the black one that the console boots into.
 
+use super::Emitter;
 use super::actors::initialiser;
 use super::data::rows;
+use super::objects::is_area_of;
+use super::placements::Placement;
 use super::scripts::Scripts;
-use super::{Emitter, joined};
-use crate::assets::image::Image;
-use crate::assets::scene::{Layout, Scenery, glyph_images};
+use crate::assets::layout::{Cast, SpriteUse, lay_out};
+use crate::assets::lettering::{FILL_TILE, Lettering};
+use crate::assets::map::Wishes;
+use crate::assets::scenery::Scenery;
 use crate::compile::Thing;
 use crate::mistakes::Result;
 use crate::names::c_string;
-use crate::syntax::{Node, Shape, Verb};
+use crate::syntax::{Node, Verb};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A bit each of an actor's `inside_triggers`, beside the temporary ones.
 const MOST_TRIGGERS: usize = 24;
+/// The dialogue box's tiles before its first letter.
+const BOX_TILES: usize = 11;
 
-type Fields = Vec<(&'static str, String)>;
+pub(super) type Fields = Vec<(&'static str, String)>;
+
+#[derive(Default)]
+pub(crate) struct SceneUsage {
+    pub(crate) name: String,
+    pub(crate) tiles: usize,
+    pub(crate) colours: usize,
+    /// What is loaded as it is shown.
+    pub(crate) streamed: Vec<String>,
+    pub(crate) sleepers: usize,
+}
+
+/// A scene whose actors are placed, and whose pictures are yet to be laid out.
+struct Staged {
+    fields: Fields,
+    scenery: Scenery,
+    /// How many of each type it places.
+    placed: BTreeMap<usize, usize>,
+    sleepers: usize,
+}
 
 impl Emitter<'_> {
-    /// Gives each scene's name, tiles and colours.
-    pub(super) fn scenes(
-        &mut self,
-        scripts: &Scripts,
-        sceneries: &[Scenery],
-    ) -> Result<Vec<(String, usize, usize)>> {
-        let glyphs: Vec<_> =
-            self.needs.glyphs.iter().copied().filter(|&glyph| glyph != b' ').collect();
-        let tile_of =
-            |code: u8| glyphs.iter().position(|&glyph| glyph == code).map_or(0, |index| index + 1);
-        self.data.text +=
-            &format!("const u8 glyph_tiles[256] = {};\n\n", rows((0..=255).map(tile_of), 32));
-        let glyphs = glyph_images(self.project, &glyphs)?;
-
+    pub(super) fn scenes(&mut self, scripts: &Scripts) -> Vec<SceneUsage> {
+        let project = self.project;
+        // The maps may bring text, and so come before the letters are drawn.
+        let staged: Vec<_> =
+            (0..project.scenes.len()).map(|index| self.stage(scripts, index)).collect();
+        let lettering = self.lettering();
         let mut scenes = Vec::new();
         let mut usage = Vec::new();
-        for (index, (scene, scenery)) in self.project.scenes.iter().zip(sceneries).enumerate() {
-            let mut fields = self.logic(scripts, index, scenery)?;
-            let layout = self.layout(index, scenery, &glyphs)?;
-            fields.extend(self.pictures(&scene.name, scenery, &layout));
+        for (index, Staged { mut fields, scenery, placed, sleepers }) in
+            staged.into_iter().enumerate()
+        {
+            let scene = &project.scenes[index];
+            let brought = self.brought_by(Thing::Scene(index));
+            let cast = Cast {
+                sheets: &self.sheets,
+                sprites: self.sprite_uses(&brought, &placed),
+                lettering: &lettering,
+                has_dialogue: brought.contains(&Thing::DialogueBox),
+                has_bands: brought.contains(&Thing::Bands),
+            };
+            let layout = self.noted(lay_out(project, scene.value, &scenery, &cast));
+            fields.extend(self.pictures(&scene.name, &scenery, &layout, &brought));
             scenes.push(format!("[{}] = {}", scene.c, initialiser(&fields)));
-            usage.push((scene.name.clone(), layout.tile_count, layout.colour_count));
+            let planes = ["the background", "the foreground"]
+                .iter()
+                .zip(&layout.planes)
+                .filter(|plane| !plane.1.looks.is_empty());
+            let sprites =
+                layout.sprite_streams.keys().map(|&sprite| project.sprites[sprite].name.clone());
+            let streamed = planes.map(|plane| (*plane.0).to_owned()).chain(sprites).collect();
+            usage.push(SceneUsage {
+                name: scene.name.clone(),
+                tiles: layout.tile_count,
+                colours: layout.colour_count,
+                streamed,
+                sleepers,
+            });
         }
         let black = self.numbers("black", &[0_u16; 64]);
         let boot = [
@@ -52,57 +93,82 @@ impl Emitter<'_> {
             initialiser(&boot.map(|(name, value)| (name, value.to_owned())))
         ));
         self.tables += &format!("const Scene scenes[] = {};\n", rows(scenes, 1));
-        Ok(usage)
+        usage
     }
 
-    fn logic(&mut self, scripts: &Scripts, index: usize, scenery: &Scenery) -> Result<Fields> {
+    /// Text that is a value may be shown anywhere.
+    fn lettering(&mut self) -> Lettering {
+        let mut anywhere = self.needs.composed_glyphs.clone();
+        anywhere.extend(self.project.texts.borrow().iter().flatten());
+        let with_those = |glyphs: &BTreeSet<u8>, is_used: bool| -> Vec<u8> {
+            glyphs
+                .union(&anywhere)
+                .copied()
+                .filter(|glyph| is_used && !b" \n".contains(glyph))
+                .collect()
+        };
+        let has_dialogue = self.needs.modules.contains("dialogue");
+        let glyphs = with_those(
+            &self.needs.glyphs,
+            !self.needs.glyphs.is_empty() || self.needs.most_text_values > 0,
+        );
+        let dialogue_glyphs = with_those(&self.needs.dialogue_glyphs, has_dialogue);
+        let tiles = |glyphs: &[u8], first: usize, blank: usize| {
+            rows(
+                (0..=255).map(|code| {
+                    glyphs
+                        .iter()
+                        .position(|&glyph| glyph == code)
+                        .map_or(blank, |index| first + index)
+                }),
+                32,
+            )
+        };
+        self.data.text += &format!("const u8 glyph_tiles[256] = {};\n\n", tiles(&glyphs, 1, 0));
+        if has_dialogue {
+            self.data.text += &format!(
+                "const u16 dialogue_glyphs[256] = {};\n\n",
+                tiles(&dialogue_glyphs, BOX_TILES, FILL_TILE)
+            );
+        }
+        self.noted(Lettering::draw(self.project, &glyphs, &dialogue_glyphs))
+    }
+
+    fn stage(&mut self, scripts: &Scripts, index: usize) -> Staged {
         let project = self.project;
-        let name = &project.scenes[index].name;
-        let node = project.scenes[index].value;
-        let mut placements = self.written_placements(node, Thing::Scene(index))?;
-        if let Some(map) = node.child(Verb::Map)? {
-            for object in scenery.objects.iter().filter(|object| !object.class.is_empty()) {
-                placements.push(self.drawn_placement(
-                    object,
-                    map["file"].span,
-                    Thing::Scene(index),
-                )?);
+        let (name, node) = (&project.scenes[index].name, project.scenes[index].value);
+        let mut placements = self.written_placements(node, Thing::Scene(index));
+        let mut scenery = Scenery::read(project, node, self.wishes(index));
+        let asked = (self.wishes(index).reads_tiles, self.wishes(index).changes_tiles);
+        let map = node.children(Verb::Map).next();
+        if let Some(map) = map {
+            placements.extend(self.drawn_placements(index, &scenery.objects, map["file"].span));
+            // Only now is it known that an actor in the map reads or changes its tiles.
+            let wishes = self.wishes(index);
+            if (wishes.reads_tiles, wishes.changes_tiles) != asked {
+                scenery = Scenery::read(project, node, wishes);
             }
         }
-        let limit = project.settings.max_actors();
-        let total = placements.iter().map(|placement| placement.count).sum::<usize>();
-        let mut room = limit;
-        for placement in &placements {
-            room = room.checked_sub(placement.count).ok_or_else(|| {
-                placement.span.mistake(format!(
-                    "too many actors: the scene `{name}` places {total}, and there is room for {limit}; raise `max actors` in `game`, up to 128"
-                ))
-            })?;
-        }
-        let mut triggers = Vec::new();
-        for trigger in node.children(Verb::Trigger) {
-            let mut drawn: Vec<_> = (scenery.objects.iter())
-                .filter(|object| {
-                    !trigger.has("size")
-                        && object.class.is_empty()
-                        && trigger["name"].as_name() == Some(&object.name)
-                })
-                .map(|object| Some(object.area))
-                .collect();
-            drawn.resize(drawn.len().max(1), None);
-            for area in drawn {
-                triggers.push(self.trigger(scripts, trigger, area)?);
-            }
-            if triggers.len() > MOST_TRIGGERS {
-                return trigger.span.fail(format!("too many triggers: a scene has up to {MOST_TRIGGERS}; use actors with a `box` for the rest"));
-            }
-        }
-        let hud =
-            node.child(Verb::Hud)?.map_or(Ok(0), |line| project.whole(&line["rows"], 0..=28))?;
-        Ok(vec![
+        let mut placed = BTreeMap::new();
+        placements
+            .iter()
+            .flat_map(|placement: &Placement| &placement.types)
+            .for_each(|&it| *placed.entry(it).or_default() += 1);
+        let sleepers = self.take_sleepers(&mut placements);
+        self.noted(self.check_room(name, &placements, &sleepers));
+        let sleeper_count = sleepers.len();
+        let is_map_read = map.is_none() || scenery.has_foreground();
+        let triggers = self.triggers(scripts, node, &scenery, is_map_read);
+        let triggers = self.noted(triggers);
+        let hud = node
+            .child(Verb::Hud)
+            .and_then(|line| line.map_or(Ok(0), |line| project.whole(&line["rows"], 0..=28)));
+        let reset = self.reset_function(name, node);
+        let fields = vec![
             ("name", c_string(name)),
-            ("hud_rows", hud.to_string()),
+            ("hud_rows", self.noted(hud).to_string()),
             ("placements", self.placement_list(&format!("{name}_actors"), placements)),
+            ("sleepers", self.sleeper_grid(name, &scenery, sleepers)),
             ("trigger_count", triggers.len().to_string()),
             (
                 "triggers",
@@ -112,83 +178,82 @@ impl Emitter<'_> {
                     self.table("Trigger", &format!("{name}_triggers"), &triggers)
                 },
             ),
-            ("updates", self.script_list(scripts, node, true)?),
-            ("scripts", self.script_list(scripts, node, false)?),
-            ("reset_variables", self.reset_function(name, node)?),
-        ])
-    }
-
-    fn reset_function(&mut self, name: &str, scene: &Node) -> Result<String> {
-        let project = self.project;
-        let mut body = String::new();
-        for line in scene.children(Verb::Variable) {
-            body += &format!(
-                "    {} = {};\n",
-                project.variables.find(&line["name"])?.c,
-                project.first_value(line)?.bits
-            );
-        }
-        for line in scene.children(Verb::Array) {
-            let Shape::Index(written, _) = &line["declaration"].shape else { continue };
-            let array = project.arrays.find(written)?;
-            let items = project.first_items(line)?.into_iter().enumerate();
-            body.extend(
-                items.map(|(index, value)| format!("    {}[{index}] = {value};\n", array.c)),
-            );
-        }
-        if body.is_empty() {
-            return Ok("NULL".into());
-        }
-        let function = self.names.fresh(&format!("reset_{name}_variables"));
-        self.tables += &format!("static void {function}(void)\n{{\n{body}}}\n\n");
-        Ok(function)
-    }
-
-    fn layout(&self, index: usize, scenery: &Scenery, glyphs: &[Image]) -> Result<Layout> {
-        let sprite = |thing| if let Thing::Sprite(sprite) = thing { Some(sprite) } else { None };
-        let sprites = self.brought_by(Thing::Scene(index)).into_iter().filter_map(sprite).collect();
-        scenery.lay_out(
-            self.project,
-            self.project.scenes[index].value,
-            &self.sheets,
-            &sprites,
-            glyphs,
-        )
-    }
-
-    fn pictures(&mut self, name: &str, scenery: &Scenery, layout: &Layout) -> Fields {
-        let mut tiles = |part: &str, patterns: &[u32], first: usize| {
-            format!(
-                "{{{}, {}}}",
-                self.numbers(&format!("{name}_{part}_tiles"), patterns),
-                joined([first, patterns.len() / 8])
-            )
-        };
-        let [background, foreground] = &layout.planes;
-        let mut fields = vec![
-            ("preloaded_tiles", tiles("sprite", &layout.preloaded, 1)),
-            ("background_tiles", tiles("background", &background.patterns, background.first_tile)),
-            ("foreground_tiles", tiles("foreground", &foreground.patterns, foreground.first_tile)),
+            ("updates", self.script_list(scripts, node, true)),
+            ("scripts", self.script_list(scripts, node, false)),
+            ("reset_variables", self.noted(reset)),
         ];
-        let collision: Vec<_> = scenery
-            .collision
-            .iter()
-            .map(|row| self.numbers(&format!("{name}_cells"), row))
+        Staged { fields, scenery, placed, sleepers: sleeper_count }
+    }
+
+    fn wishes(&self, scene: usize) -> Wishes {
+        let brought = self.brought_by(Thing::Scene(scene));
+        let changes_tiles = brought.contains(&Thing::TileChanging);
+        let reads_tiles = changes_tiles || brought.contains(&Thing::TileReading);
+        Wishes {
+            reads_tiles,
+            changes_tiles,
+            tiles_set: self.needs.tiles_set.clone(),
+            ..Wishes::default()
+        }
+    }
+
+    fn triggers(
+        &mut self,
+        scripts: &Scripts,
+        scene: &Node,
+        scenery: &Scenery,
+        is_map_read: bool,
+    ) -> Result<Vec<String>> {
+        let mut triggers = Vec::new();
+        for trigger in
+            scene.children(Verb::Trigger).filter(|trigger| is_map_read || trigger.has("size"))
+        {
+            let is_area = |object: &&_| {
+                is_area_of(trigger, object) && self.project.type_like(&object.class).is_none()
+            };
+            let mut drawn: Vec<_> =
+                scenery.objects.iter().filter(is_area).map(|object| Some(object.area)).collect();
+            drawn.resize(drawn.len().max(1), None);
+            for area in drawn {
+                let initialiser = self.trigger(scripts, trigger, area);
+                triggers.push(self.noted(initialiser));
+            }
+            if triggers.len() > MOST_TRIGGERS {
+                return trigger.span.fail(format!("too many triggers: a scene has up to {MOST_TRIGGERS}; use actors with a `box` for the rest"));
+            }
+        }
+        Ok(triggers)
+    }
+
+    fn sprite_uses(
+        &self,
+        brought: &BTreeSet<Thing>,
+        placed: &BTreeMap<usize, usize>,
+    ) -> BTreeMap<usize, SpriteUse> {
+        let made: BTreeSet<_> = self
+            .needs
+            .made_in_play
+            .intersection(brought)
+            .flat_map(|&thing| self.brought_by(thing))
             .collect();
-        fields.extend([
-            ("width", scenery.width.to_string()),
-            ("height", scenery.height.to_string()),
-            ("map_pitch", scenery.map_pitch().to_string()),
-            ("font_palette", layout.font_palette.to_string()),
-            ("palettes", self.numbers(&format!("{name}_colours"), &layout.colours)),
-            ("background", self.numbers(&format!("{name}_background"), &background.cells)),
-            ("foreground", self.numbers(&format!("{name}_foreground"), &foreground.cells)),
-            ("sprite_tiles", self.numbers(&format!("{name}_sprites"), &layout.sprite_tiles)),
-            (
-                "collision_rows",
-                self.array("u8 *const", &format!("{name}_collision"), rows(collision, 4)),
-            ),
-        ]);
-        fields
+        let use_of = |thing: &Thing| {
+            let &Thing::Sprite(sprite) = thing else { return None };
+            let wearers = placed
+                .iter()
+                .filter(|(index, _)| self.sprite_of(**index).is_ok_and(|own| own == Some(sprite)));
+            let at_once = (!made.contains(thing)).then(|| wearers.map(|(_, count)| count).sum());
+            let slots = self.project.sprites[sprite]
+                .value
+                .get("slots")
+                .map(|slots| self.project.whole(slots, 1..=64));
+            Some((
+                sprite,
+                SpriteUse {
+                    at_once,
+                    streamed: self.noted(slots.transpose()).map(|slots| slots as usize),
+                },
+            ))
+        };
+        brought.iter().filter_map(use_of).collect()
     }
 }

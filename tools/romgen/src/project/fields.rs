@@ -10,19 +10,22 @@ pub(crate) struct Field {
     pub(crate) write: Write,
     /// A static actor refuses a change to it.
     pub(crate) moves: bool,
+    /// Format 1 was released without it, so a name of the project's own hides it.
+    pub(crate) yields: bool,
+    pub(crate) module: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Write {
     Never,
-    /// The word of `Actor` with the same name.
+    /// The word of `Actor` that it is read from.
     Word,
     /// C, with `@` for the actor and `$` for the value.
     By(&'static str),
 }
 
 const fn shown(name: &'static str, kind: Kind, read: &'static str) -> Field {
-    Field { name, kind, read, write: Write::Never, moves: false }
+    Field { name, kind, read, write: Write::Never, moves: false, yields: false, module: None }
 }
 
 const fn plain(name: &'static str, read: &'static str, write: Write) -> Field {
@@ -30,10 +33,29 @@ const fn plain(name: &'static str, read: &'static str, write: Write) -> Field {
 }
 
 const fn moving(name: &'static str, kind: Kind, read: &'static str, write: Write) -> Field {
-    Field { name, kind, read, write, moves: true }
+    Field { write, moves: true, ..shown(name, kind, read) }
 }
 
-use Write::{By, Word};
+const fn yielding(name: &'static str, kind: Kind, read: &'static str, write: Write) -> Field {
+    Field { write, yields: true, ..shown(name, kind, read) }
+}
+
+impl Field {
+    const fn of(self, module: &'static str) -> Self {
+        Self { module: Some(module), ..self }
+    }
+
+    /// The field of `Actor` that holds it, if a first value can be put there.
+    pub(crate) fn word(&self) -> Option<&'static str> {
+        match self.name {
+            "depth" | "frame" => Some(self.name),
+            "pad" => Some("steering_pad"),
+            _ => self.read.strip_prefix("@->").filter(|_| self.write == Word),
+        }
+    }
+}
+
+use Write::{By, Never, Word};
 
 pub(crate) const FIELDS: &[Field] = &[
     moving("x", Whole, "@->x", Word),
@@ -96,6 +118,65 @@ pub(crate) const FIELDS: &[Field] = &[
     shown("dynamic", Whole, "@->dynamic"),
     shown("deleting", Whole, "@->deleting"),
     shown("parent", Actor, "@->parent"),
+    yielding("gravity", Fraction, "@->own_gravity", Word),
+    yielding("jump", Fraction, "@->own_jump", Word),
+    yielding("speed", Fraction, "@->own_speed", Word),
+    yielding("acceleration", Fraction, "@->own_acceleration", Word),
+    yielding("friction", Fraction, "@->own_friction", Word),
+    yielding(
+        "box_width",
+        Whole,
+        "width_of(&@->own_box)",
+        By(
+            "set_box(@, $, height_of(&@->own_box), centre_x_of(&@->own_box), centre_y_of(&@->own_box))",
+        ),
+    ),
+    yielding(
+        "box_height",
+        Whole,
+        "height_of(&@->own_box)",
+        By(
+            "set_box(@, width_of(&@->own_box), $, centre_x_of(&@->own_box), centre_y_of(&@->own_box))",
+        ),
+    ),
+    yielding(
+        "box_x",
+        Whole,
+        "centre_x_of(&@->own_box)",
+        By(
+            "set_box(@, width_of(&@->own_box), height_of(&@->own_box), $, centre_y_of(&@->own_box))",
+        ),
+    ),
+    yielding(
+        "box_y",
+        Whole,
+        "centre_y_of(&@->own_box)",
+        By(
+            "set_box(@, width_of(&@->own_box), height_of(&@->own_box), centre_x_of(&@->own_box), $)",
+        ),
+    ),
+    yielding(
+        "sprite",
+        Whole,
+        "(@->own_sprite ? (s16)@->own_sprite->index : -1)",
+        By("set_sprite(@, $)"),
+    ),
+    yielding(
+        "pad",
+        Whole,
+        "(s16)@->steering_pad",
+        By("stop_moving_plainly(@), @->steering_pad = $"),
+    ),
+    yielding(
+        "climbing",
+        Whole,
+        "@->is_climbing",
+        By("stop_moving_plainly(@), @->is_climbing = 0 != $"),
+    )
+    .of("ladders"),
+    yielding("on_ladder", Whole, "is_at_ladder(@)", Never).of("ladders"),
+    yielding("standing_on", Actor, "look_up(@->carrier_handle)", Never).of("solids"),
+    yielding("crushed", Whole, "!!(@->touching & IS_CRUSHED)", Never),
 ];
 
 pub(crate) fn field(name: &str) -> Option<&'static Field> {

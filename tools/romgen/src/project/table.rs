@@ -2,6 +2,7 @@
 
 use crate::mistakes::{Result, suggestion};
 use crate::syntax::Expression;
+use std::collections::HashMap;
 
 pub(crate) struct Entry<T> {
     pub(crate) name: String,
@@ -13,15 +14,16 @@ pub(crate) struct Entry<T> {
 pub(crate) struct Table<T> {
     kind: &'static str,
     entries: Vec<Entry<T>>,
+    positions: HashMap<String, usize>,
 }
 
 impl<T> Table<T> {
     pub(crate) fn new(kind: &'static str) -> Self {
-        Self { kind, entries: Vec::new() }
+        Self { kind, entries: Vec::new(), positions: HashMap::new() }
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.name == name)
+        self.positions.get(name).copied()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Entry<T>> {
@@ -37,7 +39,7 @@ impl<T> Table<T> {
         self.position(name).ok_or_else(|| {
             let cure = suggestion(name, self.names())
                 .unwrap_or_else(|| "declare it, or correct the name".into());
-            written.span.mistake(format!("there is no {} `{name}`; {cure}", self.kind))
+            written.span.unknown_name(format!("there is no {} `{name}`; {cure}", self.kind))
         })
     }
 
@@ -52,6 +54,7 @@ impl<T> Table<T> {
                 .span
                 .fail(format!("the {} `{name}` is declared twice; rename one", self.kind));
         }
+        self.positions.insert(name.into(), self.entries.len());
         self.entries.push(Entry { name: name.into(), c, value });
         Ok(())
     }

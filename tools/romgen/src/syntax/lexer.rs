@@ -1,7 +1,6 @@
 //! Cuts a file into words, numbers, text and signs.
 
 use super::Shape;
-use crate::mistakes::Result;
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -11,6 +10,8 @@ pub(super) enum Kind {
     Literal(Shape),
     /// What lies between the braces after `c` or `asm`.
     Foreign,
+    /// Nothing that the language has, with the reason.
+    Wrong(String),
     LineEnd,
     End,
 }
@@ -27,7 +28,7 @@ const SIGNS: &[&str] = &[
     "%", "<", ">", "=", "&", "|", "^", "!", "(", ")", "[", "]", "{", "}", ",", ".",
 ];
 
-pub(super) fn tokens(file: &str, within: Span) -> Result<Vec<Token<'_>>> {
+pub(super) fn tokens(file: &str, within: Span) -> Vec<Token<'_>> {
     let mut tokens = Vec::<Token>::new();
     let mut at = within.start;
     let mut brackets = 0_usize;
@@ -50,37 +51,40 @@ pub(super) fn tokens(file: &str, within: Span) -> Result<Vec<Token<'_>>> {
                 (Some(Kind::Literal(Shape::Colour(rgb))), 7)
             }
             _ if first == '#' || rest.starts_with("//") => (None, run(0, |letter| letter != '\n')),
-            '"' => {
-                let Some(length) = quoted_length(rest) else {
-                    return span(1).fail("this text has no closing quote on its line");
-                };
-                (Some(Kind::Literal(Shape::Text(unescape(&rest[1..length - 1])))), length)
-            }
+            '"' => match quoted_length(rest) {
+                Some(length) => {
+                    (Some(Kind::Literal(Shape::Text(unescape(&rest[1..length - 1])))), length)
+                }
+                None => (
+                    wrong("this text has no closing quote on its line"),
+                    run(0, |letter| letter != '\n'),
+                ),
+            },
             '0'..='9' => {
                 let length = run(0, |letter| letter.is_alphanumeric() || letter == '.');
-                (Some(Kind::Literal(number(&rest[..length], span(length))?)), length)
+                (
+                    number(&rest[..length]).map_or_else(wrong, |shape| Some(Kind::Literal(shape))),
+                    length,
+                )
             }
             _ if in_word(first) => (Some(Kind::Word), run(0, in_word)),
-            '{' if opens_foreign_code(&tokens) => {
-                let Some(length) = foreign_length(rest, previous == "c") else {
-                    return span(1).fail("this `{` is never closed");
-                };
-                (Some(Kind::Foreign), length)
-            }
+            '{' if opens_foreign_code(&tokens) => match foreign_length(rest, previous == "c") {
+                Some(length) => (Some(Kind::Foreign), length),
+                None => (wrong("this `{` is never closed"), 1),
+            },
             _ => match SIGNS.iter().find(|sign| rest.starts_with(**sign)) {
                 Some(sign) => (Some(Kind::Sign), sign.len()),
                 None if "“”„‘’«»'".contains(first) => {
-                    return span(first.len_utf8())
-                        .fail("text goes in straight double quotes: \"so\"");
+                    (wrong("text goes in straight double quotes: \"so\""), first.len_utf8())
                 }
-                None => {
-                    return span(first.len_utf8()).fail(format!("`{first}` means nothing here"));
-                }
+                None => (wrong(&format!("`{first}` means nothing here")), first.len_utf8()),
             },
         };
         match first {
             '(' | '[' => brackets += 1,
             ')' | ']' => brackets = brackets.saturating_sub(1),
+            // So that a bracket left open spoils no more than its block.
+            '{' | '}' => brackets = 0,
             _ => {}
         }
         if let Some(kind) = kind {
@@ -94,7 +98,7 @@ pub(super) fn tokens(file: &str, within: Span) -> Result<Vec<Token<'_>>> {
         at += length;
     }
     tokens.push(Token { kind: Kind::End, text: "", span: Span { start: at, ..within } });
-    Ok(tokens)
+    tokens
 }
 
 fn opens_foreign_code(tokens: &[Token]) -> bool {
@@ -103,16 +107,26 @@ fn opens_foreign_code(tokens: &[Token]) -> bool {
         && before.last().is_none_or(|token| matches!(token.text, "\n" | ";" | "{"))
 }
 
-fn number(text: &str, span: Span) -> Result<Shape> {
+fn wrong(reason: &str) -> Option<Kind> {
+    Some(Kind::Wrong(reason.into()))
+}
+
+/// Hexadecimal numbers are bits: 16 of them up to `0xFFFF`, and 32 above it.
+fn number(text: &str) -> Result<Shape, &'static str> {
     let whole = match text.strip_prefix("0x") {
-        Some(digits) => u16::from_str_radix(digits, 16).ok().map(|bits| i32::from(bits as i16)),
+        Some(digits) => u16::from_str_radix(digits, 16)
+            .ok()
+            .map(|bits| i32::from(bits.cast_signed()))
+            .or(u32::from_str_radix(digits, 16).ok().map(u32::cast_signed)),
         None => text.parse().ok(),
     };
     match (whole, text.parse::<f64>()) {
-        (Some(whole), _) if whole <= 32768 => Ok(Shape::Whole(whole)),
+        (Some(whole), _) => Ok(Shape::Whole(whole)),
         (_, Ok(real)) if real < 32768.0 => Ok(Shape::Fraction((real * 256.0).round() as i32)),
-        (_, Ok(_)) => span.fail("too large: numbers go from -32768 to 32767"),
-        _ => span.fail("this is not a number; write one as 12, 1.5 or 0x1F, and a size as 16, 24"),
+        (_, Ok(_)) => Err(
+            "too large: a whole number goes up to 2147483647, and a fraction is written below 32768",
+        ),
+        _ => Err("this is not a number; write one as 12, 1.5 or 0x1F, and a size as 16, 24"),
     }
 }
 

@@ -51,6 +51,11 @@ impl Expression {
         }
     }
 
+    /// The `x` of `x` and of `Hero.x`.
+    pub(crate) fn last_name(&self) -> Option<&str> {
+        if let Shape::Field(_, name) = &self.shape { name.as_name() } else { self.as_name() }
+    }
+
     pub(crate) fn items(&self) -> &[Self] {
         if let Shape::List(items) = &self.shape { items } else { std::slice::from_ref(self) }
     }
@@ -65,10 +70,23 @@ pub(crate) struct Node {
     /// By the names in its form. An option that is there is also listed by its first word.
     arguments: Vec<(&'static str, Expression)>,
     pub(crate) body: Vec<Node>,
+    /// Each `else if`, and then the lines of the `else`.
+    pub(crate) alternatives: Vec<Node>,
     pub(crate) otherwise: Vec<Node>,
 }
 
 impl Node {
+    fn new(verb: Verb, span: Span, arguments: Vec<(&'static str, Expression)>) -> Self {
+        Self {
+            verb,
+            span,
+            arguments,
+            body: Vec::new(),
+            alternatives: Vec::new(),
+            otherwise: Vec::new(),
+        }
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&Expression> {
         self.arguments.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value)
     }
@@ -92,14 +110,17 @@ impl Node {
         found.next().map_or(Ok(first), |again| again.span.fail("this is given twice; keep one"))
     }
 
-    /// Whether this line, or one in its blocks, takes more than a frame.
-    pub(crate) fn waits(&self) -> bool {
-        self.waits_itself() || self.body.iter().chain(&self.otherwise).any(Self::waits)
+    /// Whether this holds for the line, or for one in its blocks.
+    pub(crate) fn contains(&self, holds: &impl Fn(&Self) -> bool) -> bool {
+        let mut inner = self.body.iter().chain(&self.alternatives).chain(&self.otherwise);
+        holds(self) || inner.any(|line| line.contains(holds))
     }
 
+    /// Whether the line's own action takes more than a frame.
     pub(crate) fn waits_itself(&self) -> bool {
         match self.verb {
             Verb::Wait | Verb::WaitFor | Verb::WaitUntil | Verb::MoveSelf | Verb::Move => true,
+            Verb::WaitForAnimation | Verb::Say | Verb::Ask | Verb::Menu => true,
             Verb::FadeIn | Verb::FadeOut => !self.has("without"),
             _ => false,
         }

@@ -4,6 +4,7 @@ mod blame;
 mod finding;
 mod linked;
 
+use crate::emit::is_of_long_script;
 use crate::mistakes::{Mistake, Result};
 use crate::source::Sources;
 pub(crate) use linked::Linked;
@@ -19,7 +20,7 @@ use std::{io, thread};
 /// which is itself such a loop. The induction variables that GCC invents are slow on a 68000.
 const COMPILE: &str = "-m68000 -mstrict-align -std=gnu11 -O2 -g -ffreestanding -fno-pic -fomit-frame-pointer \
     -fno-store-merging -fno-optimize-sibling-calls -fno-tree-loop-distribute-patterns -fno-strict-aliasing -fwrapv \
-    -fno-ivopts -fno-common -ffunction-sections -fdiagnostics-color=never -Werror=implicit-function-declaration -c";
+    -fno-ivopts -pipe -fno-common -ffunction-sections -fdiagnostics-color=never -Werror=implicit-function-declaration -c";
 /// No libgcc: Debian's is 68020 code. A build ID would land on the vector table.
 const LINK: &str = "-m68000 -nostdlib -static -T engine/rom.ld -Wl,--build-id=none,--gc-sections,-z,noexecstack -o rom.elf";
 
@@ -82,11 +83,20 @@ impl Toolchain {
         command.args(COMPILE.split_whitespace());
         for spelling in [Some(folder.to_owned()), folder.canonicalize().ok()].into_iter().flatten()
         {
-            let parts = ["-ffile-prefix-map=".into(), spelling.into_os_string(), "=.".into()];
-            command.arg(parts.into_iter().collect::<OsString>());
+            // GCC before 13 passes only the second on to the assembler.
+            for option in ["-ffile-prefix-map=", "-fdebug-prefix-map="] {
+                command.arg(
+                    [option.as_ref(), spelling.as_os_str(), "=.".as_ref()]
+                        .into_iter()
+                        .collect::<OsString>(),
+                );
+            }
         }
         if self.denies_warnings {
             command.args(["-Wall", "-Wextra", "-Werror"]);
+        }
+        if is_of_long_script(file) {
+            command.arg("-O1");
         }
         if file.ends_with(".s") {
             command.arg("-g0");

@@ -1,0 +1,77 @@
+//! Finds the palettes for a scene, or says what does not fit them.
+
+use super::cells::Sighting;
+use crate::assets::map::listed;
+use crate::assets::palettes::{Colours, PER_PALETTE, Palettes};
+use crate::mistakes::{Mistakes, Result};
+use crate::source::Span;
+
+/// `lettering` is fitted if it can be, and otherwise must make do with the colours that are there.
+pub(super) fn share(
+    mistakes: &Mistakes,
+    scene: &str,
+    tiles: &[Sighting],
+    sprites: &[(Colours, Span)],
+    lettering: [Colours; 2],
+    hints: &[Colours],
+) -> Result<Palettes> {
+    let crowded: Vec<_> = tiles.iter().filter(|tile| tile.colours.len() > PER_PALETTE).collect();
+    let mut pictures: Vec<_> = crowded.chunk_by(|a, b| a.span == b.span).map(|tiles| {
+        let Sighting { colours, span, at: (x, y) } = tiles[0];
+        let more = if tiles.len() > 1 { format!("; {} more have too many, at {}", tiles.len() - 1, places(&tiles[1..])) } else { String::new() };
+        span.mistake(format!("too many colours: the 8x8 tile at {x}, {y} has {}, and a palette holds {PER_PALETTE}{more}", colours.len()))
+    }).collect();
+    if let Some(last) = pictures.pop() {
+        pictures.into_iter().for_each(|mistake| mistakes.add(mistake));
+        return Err(last);
+    }
+
+    let mut sets: Vec<_> = tiles
+        .iter()
+        .map(|tile| tile.colours)
+        .chain(sprites.iter().map(|sprite| sprite.0))
+        .collect();
+    let mut hints = hints.to_vec();
+    // A plane keeps to one palette where it can, as its tiles one by one tend to fill several.
+    let of_picture = |tiles: &[Sighting]| {
+        tiles.iter().fold(Colours::default(), |all, tile| all.union(tile.colours))
+    };
+    hints.extend(
+        tiles
+            .chunk_by(|a, b| a.span == b.span)
+            .map(of_picture)
+            .filter(|all| all.len() <= PER_PALETTE),
+    );
+    let without_lettering = sets.len();
+    sets.extend(lettering);
+    let nearest = match Palettes::share(&sets, &hints)
+        .or_else(|_| Palettes::share(&sets[..without_lettering], &hints))
+    {
+        Ok(palettes) => return Ok(palettes),
+        Err(nearest) => nearest,
+    };
+    let all =
+        sets[..without_lettering].iter().fold(Colours::default(), |all, set| all.union(*set)).len();
+    let start = format!(
+        "too many colours: the scene `{scene}` has {all}, and does not fit 4 palettes of {PER_PALETTE}, one for each sprite and each 8x8 tile"
+    );
+    let cure = "let its pictures share more colours";
+    if let Some((colours, span)) = sprites.iter().find(|sprite| nearest.holding(sprite.0).is_none())
+    {
+        return span
+            .fail(format!("{start}. This sprite's {} found no room; {cure}", colours.len()));
+    }
+    let homeless: Vec<_> =
+        tiles.iter().filter(|tile| nearest.holding(tile.colours).is_none()).collect();
+    let span = homeless.first().map(|tile| tile.span).unwrap_or_default();
+    let here: Vec<_> = homeless.into_iter().filter(|tile| tile.span == span).collect();
+    span.fail(format!(
+        "{start}. {} tiles of this found no room, at {}; {cure}",
+        here.len(),
+        places(&here)
+    ))
+}
+
+fn places(tiles: &[&Sighting]) -> String {
+    listed(tiles.iter().map(|tile| format!("({}, {})", tile.at.0, tile.at.1)))
+}
