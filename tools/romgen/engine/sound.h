@@ -9,22 +9,97 @@ typedef struct {
     u16 length;
     const u8 *steps;
 } Voice;
+/* A VGM file as the Z80 plays it. Each pair is for 60 Hz and for 50 Hz. */
+typedef struct {
+    const u8 *pages;
+    u16 first_page;
+    /* In 256ths of a sample. */
+    u32 tick_lengths[2];
+    /* 0 for a song that loops. */
+    u32 frames[2];
+} DriverSong;
+/* It has voices or a song. */
 typedef struct {
     u16 steps_per_minute, voice_count;
     const Voice *voices;
+    const DriverSong *song;
 } Music;
+/* With a period of 0 it is sampled, and its steps are blocks of 64 samples. */
 typedef struct {
     u8 noise, period;
     u16 length;
     const u8 *steps;
+    u8 priority;
 } Sound;
 
-void set_up_sound(void), play_music(const Music *music), play_sound(const Sound *sound);
+void set_up_sound(void), play_sound(const Sound *sound), stop_all_sounds(void);
+/* NULL stops the music. */
+void play_music(const Music *music), play_music_fading(const Music *music, s16 frames);
+void set_music_paused(u16 is_paused);
+/* From `play music` until the tune ends, is paused or has been stopped, its fade included. */
+u16 music_is_playing(void);
 /* The vertical interrupt calls this in every frame, after its transfers. */
 void advance_sound(void);
-/* Around the transfers of a blanking period, and around those made with the display off. */
-INLINE void sound_before_transfers(void) {}
-INLINE void sound_after_transfers(void) {}
+
+#define CONSOLE_IS_PAL (*(volatile u8 *)0xA10001 >> 6 & 1)
+#define Z80_BUS_REQUEST (*(volatile u16 *)0xA11100)
+#define Z80_RESET_LINE (*(volatile u16 *)0xA11200)
+
+/* modules/driver.c. Only the vertical interrupt may call those that send the Z80 a command. */
+extern const u8 *const driver_program;
+extern const u16 driver_program_length;
+extern volatile u8 driver_holds, driver_samples_wanted;
+extern u8 driver_borrowed_psg;
+extern u32 driver_clock;
+void driver_load(void), driver_play_sample(const Sound *sound), driver_stop_samples(void);
+void driver_send_samples(void), driver_write_fm(u16 part, u8 address, u8 value);
+void driver_write_psg(u8 first, u8 second), driver_give_back_psg(u16 channels);
+void driver_change_song(const DriverSong *song, u8 attenuation);
+void driver_fade_song(u8 attenuation), driver_pause_song(u16 is_paused);
+u16 driver_reads_upper_half(void);
+
+/* Lets the Z80 use the 68000's bus, or not. What decides is an instruction of the driver's. */
+INLINE void driver_set_gate(u16 is_open)
+{
+    Z80_BUS_REQUEST = 0x100;
+    while (*(volatile u8 *)&Z80_BUS_REQUEST & 1) {
+    }
+    *(volatile u8 *)0xA00018 = is_open ? 0xC0 : 0x00;
+    Z80_BUS_REQUEST = 0;
+}
+
+/* As sound_before_transfers, for a caller that has 400 cycles of other work before its first DMA.
+ */
+INLINE void sound_ahead_of_transfers(void)
+{
+    if (USES_DRIVER && !driver_holds++) driver_set_gate(0);
+}
+
+/* Around the transfers of a blanking period, and around those made with the display off. The Z80
+ * plays from a buffer meanwhile, which lasts for 10 ms at least. */
+INLINE void sound_before_transfers(void)
+{
+    if (!USES_DRIVER) return;
+    sound_ahead_of_transfers();
+    /* The Z80 may use the bus for 390 more cycles, and a DMA takes at least 90 to set up. */
+    u16 turns = 28;
+    __asm__ volatile("1: dbra %0, 1b" : "+d"(turns) : : "memory");
+}
+
+INLINE void sound_after_transfers(void)
+{
+    if (!USES_DRIVER) return;
+    if (driver_holds == 1) driver_set_gate(1);
+    driver_holds--;
+}
+
 /* Around any time for which save RAM takes the place of the cartridge's upper half. */
-INLINE void sound_before_saving(void) {}
-INLINE void sound_after_saving(void) {}
+INLINE void sound_before_saving(void)
+{
+    if (USES_DRIVER && driver_reads_upper_half()) sound_before_transfers();
+}
+
+INLINE void sound_after_saving(void)
+{
+    if (USES_DRIVER && driver_reads_upper_half()) sound_after_transfers();
+}

@@ -3,8 +3,8 @@
 pub(crate) mod font;
 pub(crate) mod image;
 pub(crate) mod map;
-pub(crate) mod notes;
 pub(crate) mod palettes;
 pub(crate) mod scene;
 pub(crate) mod sheet;
+pub(crate) mod sound;
 pub(crate) mod tiles;

@@ -11,15 +11,20 @@ impl Compiler<'_> {
         let project = self.project;
         let address =
             |c_type: &str, name: &str| hole(&format!("const {c_type} *"), format!("&{name}"));
-        Ok(match node.verb {
-            Verb::PlaySound => format!(
-                "play_sound({});",
-                address("Sound", &project.sounds.find(&node["sound"])?.c)
-            ),
-            Verb::PlayMusic => {
-                format!("play_music({});", address("Music", &project.tunes.find(&node["music"])?.c))
+        let music = match node.verb {
+            Verb::PlaySound => {
+                let sound = address("Sound", &project.sounds.find(&node["sound"])?.c);
+                return Ok(format!("play_sound({sound});"));
             }
-            _ => "play_music(NULL);".into(),
+            Verb::StopSounds => return Ok("stop_all_sounds();".into()),
+            Verb::PauseMusic => return Ok("set_music_paused(1);".into()),
+            Verb::ResumeMusic => return Ok("set_music_paused(0);".into()),
+            Verb::PlayMusic => address("Music", &project.tunes.find(&node["music"])?.c),
+            _ => "NULL".into(),
+        };
+        Ok(match node.get("frames") {
+            Some(frames) => format!("play_music_fading({music}, {});", self.whole(frames)?),
+            None => format!("play_music({music});"),
         })
     }
 }
