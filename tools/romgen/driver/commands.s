@@ -5,6 +5,7 @@
 obey:   ld e,h
         ld d,QUEUE
         rst PACE
+        ld (uses_bus),de
         ld a,(de)
         inc e
         ld c,a

@@ -7,7 +7,7 @@
 ;
 ; - It takes about 168 cycles at most. A longer one delays a sample, and delays that add up to a
 ;   whole period lose one.
-; - It is done with the cartridge and the PSG within 180 cycles. The 68000 waits that long between
+; - It is done with the cartridge and the PSG within 200 cycles. The 68000 waits that long between
 ;   closing `gate` and starting a DMA.
 
 FM_ADDRESS      equ 0x4000
@@ -90,10 +90,12 @@ laps    equ $-1
 .Lfed:  exx
         jr pace
 
-; engine/modules/driver.c knows where `gate` and these two are.
+; The 68000 knows where `gate` and these three are.
         .org 0x40
 queue_head:     db 0
 queue_tail:     db 0
+; Its high byte is set from a slot before any work on the 68000's bus, until that work is done.
+uses_bus:       dw 0xFF00
 
 ; A voice is the 24-bit address of its next block, and how many blocks are left.
 effect_1:       ds 5
@@ -157,6 +159,8 @@ start:  ld sp,STACK
 
 ; Chooses the most pressing work.
 main:   rst PACE
+        xor a
+        ld (uses_bus+1),a
         call time
         ld hl,(mixed)
         or a
@@ -201,9 +205,10 @@ song_lateness:
         sbc a,h
         ret
 
-; Shows the cartridge's page C:D in the window, and makes D its page there. It takes 140 cycles.
+; Shows the cartridge's page C:D in the window, and makes D its page there. It takes 156 cycles.
 select_bank:
         ld hl,BANK
+        ld (uses_bus),hl
         ld a,d
         rlca
         ld (hl),a

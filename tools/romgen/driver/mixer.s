@@ -153,9 +153,17 @@ add_block:
         ld hl,(mixed)
         ld h,RING
         ld c,0x7F
-        .rept BLOCK/4
+        .set .Lcount,0
+        .rept BLOCK
+        .if .Lcount % 4 == 0
         rst PACE
-        .rept 4
+        .endif
+        ; These slots are full, so clipping makes them late. If the next sample is due, catch up.
+        .if .Lcount % 16 == 2 && .Lcount > 2
+        ld a,(FM_ADDRESS)
+        rra
+        call c,pace
+        .endif
         ld a,(de)
         add a,(hl)
         jp po,$+5
@@ -165,7 +173,7 @@ add_block:
         ld (hl),a
         inc e
         inc l
-        .endr
+        .set .Lcount,.Lcount+1
         .endr
         rst PACE
         ret

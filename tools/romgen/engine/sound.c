@@ -39,6 +39,7 @@ static const u8 fade_attenuations[33] = {FM_SILENT, 80, 64, 55, 48, 43, 39, 35, 
                                          9,         8,  7,  6,  5,  4,  3,  2,  1,  1,  0};
 static const Sound no_sound = {0, 1, 1, (const u8[]){NOTE_REST}, 0};
 
+volatile u8 sound_has_work;
 static const Music *volatile wanted_music, *music;
 static const Sound *volatile wanted_sound, *volatile sound;
 static volatile s16 wanted_loudness, loudness_step;
@@ -104,10 +105,16 @@ void play_music_fading(const Music *wanted, s16 frames)
     wanted_loudness = wanted ? FULL_LOUDNESS : 0;
     if (wanted || frames <= 0) wanted_music = wanted, wanted_music_pause = 0;
     music_is_changing = 1;
+    sound_has_work = 1;
 }
 
 void play_music(const Music *wanted) { play_music_fading(wanted, 0); }
-void set_music_paused(u16 is_paused) { wanted_music_pause = is_paused != 0, music_is_changing = 1; }
+void set_music_paused(u16 is_paused)
+{
+    wanted_music_pause = is_paused != 0;
+    music_is_changing = 1;
+    sound_has_work = 1;
+}
 u16 music_is_playing(void) { return wanted_music && !wanted_music_pause; }
 
 void play_sound(const Sound *wanted)
@@ -117,12 +124,14 @@ void play_sound(const Sound *wanted)
     const Sound *rival = wanted_sound;
     if (!rival) rival = sound;
     if (!rival || wanted->priority >= rival->priority) wanted_sound = wanted;
+    sound_has_work = 1;
 }
 
 void stop_all_sounds(void)
 {
     wanted_sound = &no_sound;
     if (USES_DRIVER) driver_stop_samples();
+    sound_has_work = 1;
 }
 
 /* In every instrument, the last two operators are those that are heard. */
@@ -226,25 +235,35 @@ static APART u16 follow_music_wishes(void)
     return is_another;
 }
 
-static void advance_music(void)
+/* One instrument a frame, as all at once would make the game lag. */
+static APART void load_next_voice(void)
 {
-    if ((music_is_changing && follow_music_wishes()) || !music || music_is_paused) return;
-    if (USES_DRIVER && music->song) {
+    Instrument instrument = music->voices[voices_loaded].instrument;
+    if (instrument != DRUMS) load_patch(voices_loaded, patches[instrument]);
+    voices_loaded++;
+}
+
+static APART void play_steps(void)
+{
+    music_clock += CONSOLE_IS_PAL ? 50 * 60 : 60 * 60;
+    for (u16 channel = 0; channel < music->voice_count; channel++)
+        play_step(channel, &music->voices[channel]);
+}
+
+INLINE void advance_music(void)
+{
+    if (RARELY(music_is_changing) && follow_music_wishes()) return;
+    const Music *tune = music;
+    if (!tune || music_is_paused) return;
+    if (USES_DRIVER && tune->song) {
         if (!song_frames_left || --song_frames_left) return;
         /* The Z80 has stopped by itself, and the last notes ring on. */
-        if (wanted_music == music) wanted_music = NULL;
+        if (wanted_music == tune) wanted_music = NULL;
         music = NULL;
-    } else if (voices_loaded < music->voice_count) {
-        /* One instrument a frame, as all at once would make the game lag. */
-        Instrument instrument = music->voices[voices_loaded].instrument;
-        if (instrument != DRUMS) load_patch(voices_loaded, patches[instrument]);
-        voices_loaded++;
-    } else {
-        music_clock -= music->steps_per_minute;
-        if (music_clock > 0) return;
-        music_clock += CONSOLE_IS_PAL ? 50 * 60 : 60 * 60;
-        for (u16 channel = 0; channel < music->voice_count; channel++)
-            play_step(channel, &music->voices[channel]);
+    } else if (voices_loaded < tune->voice_count) {
+        load_next_voice();
+    } else if ((music_clock -= tune->steps_per_minute) <= 0) {
+        play_steps();
     }
 }
 
@@ -288,24 +307,21 @@ static APART void give_back_idle_psg(void)
     if (driver_borrowed_psg & ~busy) driver_give_back_psg(driver_borrowed_psg & ~busy);
 }
 
-static void advance_sound_once(void)
-{
-    advance_music();
-    if (wanted_sound || sound) advance_effect();
-    if (noise_decay) advance_noise();
-    if (!USES_DRIVER) return;
-    if (driver_borrowed_psg) give_back_idle_psg();
-    if (driver_samples_wanted) driver_send_samples();
-    driver_clock++;
-}
-
-void advance_sound(void)
+void do_sound_work(void)
 {
     /* The driver takes no commands during a load, so those frames are made up for afterwards. */
     if (USES_DRIVER && driver_holds) {
         owed_sound_frames++;
         return;
     }
-    advance_sound_once();
-    if (USES_DRIVER && owed_sound_frames) owed_sound_frames--, advance_sound_once();
+    advance_music();
+    if (USES_DRIVER && owed_sound_frames) owed_sound_frames--, advance_music();
+    if (wanted_sound || sound) advance_effect();
+    if (noise_decay) advance_noise();
+    if (USES_DRIVER && driver_borrowed_psg) give_back_idle_psg();
+    if (USES_DRIVER && driver_samples_wanted) driver_send_samples();
+    /* A song that loops needs nothing of the 68000. */
+    if (music && (!USES_DRIVER || !music->song || song_frames_left)) return;
+    owed_sound_frames = 0;
+    sound_has_work = music_is_changing || sound || noise_decay;
 }

@@ -38,8 +38,8 @@ void play_music(const Music *music), play_music_fading(const Music *music, s16 f
 void set_music_paused(u16 is_paused);
 /* From `play music` until the tune ends, is paused or has been stopped, its fade included. */
 u16 music_is_playing(void);
-/* The vertical interrupt calls this in every frame, after its transfers. */
-void advance_sound(void);
+extern volatile u8 sound_has_work;
+void do_sound_work(void);
 
 #define CONSOLE_IS_PAL (*(volatile u8 *)0xA10001 >> 6 & 1)
 #define Z80_BUS_REQUEST (*(volatile u16 *)0xA11100)
@@ -58,31 +58,35 @@ void driver_change_song(const DriverSong *song, u8 attenuation);
 void driver_fade_song(u8 attenuation), driver_pause_song(u16 is_paused);
 u16 driver_reads_upper_half(void);
 
-/* Lets the Z80 use the 68000's bus, or not. What decides is an instruction of the driver's. */
-INLINE void driver_set_gate(u16 is_open)
+/* The vertical interrupt calls this in every frame, after its transfers. */
+INLINE void advance_sound(void)
 {
-    Z80_BUS_REQUEST = 0x100;
-    while (*(volatile u8 *)&Z80_BUS_REQUEST & 1) {
-    }
-    *(volatile u8 *)0xA00018 = is_open ? 0xC0 : 0x00;
-    Z80_BUS_REQUEST = 0;
+    if (USES_DRIVER) driver_clock++;
+    if (sound_has_work) do_sound_work();
 }
 
-/* As sound_before_transfers, for a caller that has 400 cycles of other work before its first DMA.
- */
-INLINE void sound_ahead_of_transfers(void)
+/* Lets the Z80 use the 68000's bus, or not: what decides is an instruction of the driver's. Gives
+ * whether it is in the middle of such work. */
+INLINE u8 driver_set_gate(u16 is_open)
 {
-    if (USES_DRIVER && !driver_holds++) driver_set_gate(0);
+    volatile u16 *request = &Z80_BUS_REQUEST;
+    __asm__("" : "+a"(request));
+    *request = 0x100;
+    __asm__ volatile("1: btst #0, (%0)\n bne.s 1b" : : "a"(request) : "cc", "memory");
+    *(volatile u8 *)0xA00018 = is_open ? 0xC0 : 0x00;
+    u8 uses_bus = is_open ? 0 : *(volatile u8 *)0xA00043;
+    *request = 0;
+    return uses_bus;
 }
 
 /* Around the transfers of a blanking period, and around those made with the display off. The Z80
- * plays from a buffer meanwhile, which lasts for 10 ms at least. */
+ * plays from a buffer meanwhile, which lasts for about 10 ms. Every DMA must be within a pair of
+ * these, and pairs may lie within one another. */
 INLINE void sound_before_transfers(void)
 {
-    if (!USES_DRIVER) return;
-    sound_ahead_of_transfers();
-    /* The Z80 may use the bus for 390 more cycles, and a DMA takes at least 90 to set up. */
-    u16 turns = 28;
+    if (!USES_DRIVER || driver_holds++ || !driver_set_gate(0)) return;
+    /* The Z80 may use the bus for 430 more cycles, and a DMA takes at least 90 to set up. */
+    u16 turns = 31;
     __asm__ volatile("1: dbra %0, 1b" : "+d"(turns) : : "memory");
 }
 

@@ -104,6 +104,9 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> mistakes::R
     let mut names = names::Identifiers::of_file();
     let project = Project::gather(sources, &nodes, &mut names)?;
     let generated = emit::generate(&project, names, options.debug)?;
+    if sources.mistakes.has_errors() {
+        return Err(sources.mistakes.errors().remove(0));
+    }
 
     let module_file = |module: &&str| format!("engine/modules/{module}.c");
     let unused: Vec<_> = MODULES

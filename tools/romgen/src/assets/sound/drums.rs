@@ -235,11 +235,15 @@ impl Dac {
         (playing.done, playing.since) = (end, now);
     }
 
-    pub(super) fn finish(mut self, end: u32) -> Vec<Hit> {
+    /// `None` if they are too many.
+    pub(super) fn finish(mut self, end: u32) -> Option<Vec<Hit>> {
         // The last sample rings on past the end, unless it would do so for ever.
         let rings = self.playing.as_ref().is_some_and(|playing| !playing.loops);
         self.hear_stream(if rings { end + 10 * RATE as u32 } else { end });
         self.end_run();
+        if self.is_overfull() {
+            return None;
+        }
         let mut joined: Vec<Run> = Vec::new();
         for run in self.runs {
             let follows = |last: &&mut Run| {
@@ -262,7 +266,7 @@ impl Dac {
             timing: Timing::Logged(run.times),
         }));
         self.hits.sort_by_key(|hit| hit.start);
-        self.hits
+        Some(self.hits)
     }
 }
 

@@ -94,6 +94,8 @@ impl Log {
         loop_at: Option<usize>,
     ) -> Reading<BTreeSet<&'static str>> {
         let cut_off = || format!("is cut off: it stops before the end of the tune; {CURE}");
+        let too_much =
+            || "has far more notes or samples than a cartridge holds; shorten it".to_owned();
         let mut others = BTreeSet::new();
         let mut dac = Dac::default();
         let mut mode = None;
@@ -156,12 +158,10 @@ impl Log {
                 return Err(format!("lasts more than {MOST_MINUTES} minutes; use a shorter tune"));
             }
             if self.writes.len() > MOST_WRITES || dac.is_overfull() {
-                return Err(
-                    "has far more notes or samples than a cartridge holds; shorten it".into()
-                );
+                return Err(too_much());
             }
         }
-        self.hits = dac.finish(self.length);
+        self.hits = dac.finish(self.length).ok_or_else(too_much)?;
         Ok(others)
     }
 }
