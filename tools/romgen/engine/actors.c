@@ -9,7 +9,7 @@ const Actor nobody;
 static Handle last_handles[MAX_ACTORS];
 static u16 next_slot;
 static Actor **type_ends[TYPE_COUNT];
-static Actor *doomed_actors[MAX_ACTORS];
+static u8 doomed_slots[MAX_ACTORS];
 static u16 doomed_count;
 
 OBSERVED static void warn_create_failed(const Definition *definition) { (void)definition; }
@@ -55,7 +55,8 @@ static Actor *take_slot(void)
         next_slot = slot + 1 == MAX_ACTORS ? 0 : slot + 1;
         Actor *actor = &actors[slot];
         if (actor->handle) continue;
-        memset(actor, 0, sizeof *actor);
+        fill_longs(actor, 0, sizeof *actor / 4);
+        ((u16 *)(actor + 1))[-1] = 0;
         u16 generation = (last_handles[slot] & ~SLOT_MASK) + GENERATION;
         actor->handle = last_handles[slot] = (generation ? generation : GENERATION) | slot;
         return actor;
@@ -77,6 +78,10 @@ static void copy_definition(Actor *actor, const Definition *definition)
     actor->definition = definition, actor->update_scripts = definition->updates;
     actor->behaviour = definition->behaviour, actor->steering_pad = definition->player;
     actor->frame_events = definition->frame_events, actor->active_flag = definition->active_flag;
+    actor->touch_scripts = definition->touch_scripts;
+    const Script *update = definition->updates;
+    u16 is_usual = update->event && update->is_alone && !FRAME_NEEDS_ACTIVE;
+    actor->usual_state = is_usual ? definition->frame_events << 16 | 0x0101 : -1;
     actor->own_box = definition->box, actor->moves_plainly = definition->moves_plainly;
     actor->own_speed = definition->speed, actor->own_acceleration = definition->acceleration;
     actor->own_friction = definition->friction, actor->own_gravity = definition->gravity;
@@ -85,7 +90,8 @@ static void copy_definition(Actor *actor, const Definition *definition)
 
 static void add_to_type(Actor *actor)
 {
-    Actor **link = first_of_type[actor->type] ? type_ends[actor->type] : &first_of_type[actor->type];
+    Actor **link =
+        first_of_type[actor->type] ? type_ends[actor->type] : &first_of_type[actor->type];
     *link = actor, actor->type_link = link;
     type_ends[actor->type] = &actor->next_of_type;
 }
@@ -136,8 +142,11 @@ Actor *place_actor(const Placement *placement, Actor *parent, s16 team)
 
 OBSERVED void init_actors(void)
 {
-    for (const Placement *root = current_scene->placements; root && root->name; root++)
+    for (const Placement *root = current_scene->placements; root && root->name; root++) {
+        plan_loading(CYCLES_TO_PLACE *
+                     (root->children || definitions[root->type].children ? 4 : 1));
         place_actor(root, NULL, 0);
+    }
 #if USES_SLEEPERS
     init_sleepers();
 #endif
@@ -168,7 +177,7 @@ Actor *create_actor(ActorType type, s16 x, s16 y, Actor *parent, const Actor *cr
 
 void delete_later(Actor *actor)
 {
-    if (!actor->deleting) doomed_actors[doomed_count++] = actor;
+    if (!actor->deleting) doomed_slots[doomed_count++] = actor->handle & SLOT_MASK;
     actor->deleting = 1;
 }
 
@@ -190,7 +199,7 @@ void remove_deleted_actors(void)
     order_actors();
     GroupBits groups = 0;
     for (; doomed_count; doomed_count--) {
-        Actor *actor = doomed_actors[doomed_count - 1];
+        Actor *actor = &actors[doomed_slots[doomed_count - 1]];
         unlink_actor(actor);
         /* Its children are going too, and must not look for it afterwards. */
         while (actor->first_child) unlink_actor(actor->first_child);

@@ -1,6 +1,8 @@
 /* Movement: by the pad, by gravity and by speed. */
 #include "engine.h"
 
+ActorList resting_actors, travelling_actors;
+
 OBSERVED void pre_update_actors(void)
 {
     order_actors();
@@ -61,7 +63,9 @@ void move_actor(Actor *actor)
 OBSERVED void move_actors(void)
 {
     order_actors();
-    if (plain_movers.count) move_plain_actors(plain_movers.actors, plain_movers.count);
+    resting_actors.count = travelling_actors.count = 0;
+    if (plain_movers.count)
+        move_plain_actors(plain_movers.actors, plain_movers.count, !scene_has_slopes());
     EACH_LISTED(actor, other_movers.actors) {
         if (is_simulated(actor)) move_actor(actor);
         /* Its children may be simulated all the same. */

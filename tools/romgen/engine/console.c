@@ -5,6 +5,7 @@ enum { DISPLAY_OFF = 0x34, DISPLAY_ON = 0x74, DMA_BUSY = 2 };
 
 u8 display_on, picture_ready;
 static volatile u8 waiting;
+static u32 loading_cycles;
 
 void dma(u32 command, const void *source, u16 words)
 {
@@ -25,9 +26,11 @@ void load_vram(u16 address, const void *source, u16 words)
 {
     u32 room = (0x20000 - ((u32)source & 0x1FFFF)) / 2;
     u16 first = words > room ? room : words;
+    sound_before_transfers();
     if (first) dma(VRAM_WRITE(address), source, first);
     if (words > first)
         dma(VRAM_WRITE(address + first * 2), (const u16 *)source + first, words - first);
+    sound_after_transfers();
 }
 
 /* The data word that starts a fill takes the first two bytes, and the fill goes on from there. */
@@ -121,8 +124,19 @@ __attribute__((interrupt_handler)) void vertical_interrupt(void)
 __attribute__((interrupt_handler)) void line_interrupt(void) {}
 #endif
 
+/* From format 2 on, a scene is set up over as many frames as it needs, and none of them lags. The
+ * work is counted and not timed, so that it takes the same frames on every console and emulator. */
+void plan_loading(u16 cycles)
+{
+    enum { FRAME_CYCLES = 84000 };
+    if (PROJECT_FORMAT == 1 || display_on) return;
+    if (loading_cycles + cycles > FRAME_CYCLES) wait_for_frame();
+    loading_cycles += cycles;
+}
+
 OBSERVED void wait_for_frame(void)
 {
+    loading_cycles = 0;
     waiting = 1;
     while (waiting) {
     }

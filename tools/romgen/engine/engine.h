@@ -16,6 +16,9 @@
 #define APART __attribute__((noinline))
 #define MAYBE_UNUSED __attribute__((unused))
 #define INLINE static inline __attribute__((always_inline))
+
+#include "memory.h"
+
 #define EACH_LISTED(actor, list) for (Actor **at_ = (list), *actor; (actor = *at_++);)
 #define EACH_AWAKE(actor) EACH_LISTED(actor, run_order)
 #define EACH_OF_GROUP(actor, types) \
@@ -119,7 +122,7 @@ enum {
 };
 extern u8 display_on, picture_ready;
 void reset(void), crash(void), set_up_console(void), vertical_interrupt(void), line_interrupt(void);
-void wait_for_frame(void), blank_display(void);
+void plan_loading(u16 cycles), wait_for_frame(void), blank_display(void);
 void dma(u32 command, const void *source, u16 words);
 void load_vram(u16 address, const void *source, u16 words);
 void clear_vram(u16 address, u16 bytes);
@@ -127,9 +130,13 @@ void clear_vram(u16 address, u16 bytes);
 /* transfers.c */
 extern s16 blanking_cycles_left;
 void queue_transfer(u16 address, const void *source, u16 words, u8 increment);
+void queue_short_transfer(u16 address, const void *source, u16 words, u8 increment);
 void present_transfers(void), make_transfers_now(void), present_cells(void);
 u16 queue_cells(u16 address, const u16 *cells, u16 count), cells_are_waiting(void);
-INLINE u16 has_time_for(u16 tiles) { return !display_on || blanking_cycles_left > (s16)(tiles * 80); }
+INLINE u16 has_time_for(u16 tiles)
+{
+    return !display_on || blanking_cycles_left > (s16)(tiles * 80);
+}
 
 /* planes.c */
 enum { PLANE_COLUMNS = 64, PLANE_ROWS = 32, DRAWN_COLUMNS = 41, DRAWN_ROWS = 29 };
@@ -182,6 +189,8 @@ INLINE void set_animation(Actor *actor, u16 name)
 /* actors.c */
 extern Actor actors[MAX_ACTORS], *first_of_type[TYPE_COUNT];
 extern const Actor nobody;
+/* About what an actor takes to make, and a script of a few lines to run. */
+enum { CYCLES_TO_PLACE = 6000, CYCLES_TO_START = 3000 };
 void init_actors(void), release_actors(void), remove_deleted_actors(void);
 Actor *place_actor(const Placement *placement, Actor *parent, s16 team);
 void start_subtree(Actor *top), delete_later(Actor *actor);
@@ -218,9 +227,20 @@ INLINE void stop_moving_plainly(Actor *actor)
 }
 
 /* inner_loops.S */
-void begin_plain_actors(Actor **list, u32 count), move_plain_actors(Actor **list, u32 count);
+void begin_plain_actors(Actor **list, u32 count), settle_resting_actors(Actor **list, u32 count);
+void move_plain_actors(Actor **list, u32 count, u32 may_rest);
+extern ActorList resting_actors, travelling_actors;
 void collide_plain_actors(Actor **list, u32 count), locate_plain_actors(Actor **list, u32 count);
 void find_overlapping(Actor **list, u32 count, const Box *box, Actor **found);
+typedef struct {
+    Actor *actor;
+    const Script *script; /* Its first for the group that it has touched. */
+    Actor *other;
+} ActorContact;
+ActorContact *find_pairs(Actor **list, u32 count, u32 group, ActorContact *end,
+                         ActorContact *limit);
+void update_listed_actors(Actor **list, u32 count), run_contacts(ActorContact *list, u32 count);
+void run_contact(const ActorContact *contact), warn_too_many_contacts(void);
 void draw_listed_actors(Actor *first, u32 frames_passed);
 
 /* tree.c */
@@ -267,7 +287,8 @@ u16 run_scripts(Actor *self, const Script *scripts, Event event, Actor *other, s
 u16 send_to(Actor *actor, Event event, Actor *sender, s16 value);
 void send_down(Actor *top, Event event, Actor *sender, s16 value);
 void send_up(Actor *actor, Event event, Actor *sender, s16 value);
-void scene_on_pause(void), scene_on_update(void), actors_on_update(void);
+void update_actor(Actor *actor), scene_on_pause(void), scene_on_update(void),
+    actors_on_update(void);
 void set_component_active(Actor *actor, u16 component, u16 active);
 void clear_active_flag(Actor *actor, const Script *script);
 INLINE u16 is_simulated(const Actor *actor)
@@ -296,9 +317,11 @@ enum { CELL_SIDE = 8 };
 extern const u8 *const *collision_rows;
 extern s16 map_width, map_height;
 void load_walls(void), clear_touching(void), collide_scene(void), collide_with_map(Actor *actor);
-void shift_actor(Actor *actor, s16 across, s16 down), push_actor(Actor *actor, s16 across, s16 down);
+void shift_actor(Actor *actor, s16 across, s16 down),
+    push_actor(Actor *actor, s16 across, s16 down);
 void set_box(Actor *actor, s16 width, s16 height, s16 x, s16 y);
 u16 row_has_wall(s16 y, s16 left, s16 right);
+INLINE u16 scene_has_slopes(void) { return USES_SLOPES && current_scene->has_slopes; }
 INLINE s16 width_of(const Box *box) { return box->right - box->left; }
 INLINE s16 height_of(const Box *box) { return box->bottom - box->top; }
 INLINE s16 centre_x_of(const Box *box) { return box->left + (width_of(box) >> 1); }
@@ -344,7 +367,7 @@ void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes);
 INLINE s32 scaled_by(s32 a, s32 b)
 {
     if (__builtin_constant_p(b) && b > 0 && !(b & (b - 1))) return a * b;
-    return RARELY(a != (s16)a || b != (s16)b) ? __mulsi3(a, b) : (u32)((s16)a * (s16)b);
+    return RARELY(a != (s16)a || b != (s16)b) ? __mulsi3(a, b) : (u32)word_product(a, b);
 }
 /* C leaves a count outside 0 to 31 undefined. Here it shifts every bit out. */
 INLINE s32 shifted_left(s32 a, u32 count) { return count < 32 ? (u32)a << count : 0; }
@@ -369,7 +392,12 @@ INLINE u16 any_of_type(ActorType type)
 /* The cell at a point within the scene. */
 INLINE u8 cell_within(u16 x, u16 y)
 {
-    u8 cell = collision_rows[y >> 3][x >> 3];
+    u8 cell;
+    const u8 *row;
+    __asm__("move.l (%2, %3.w), %1\n move.b (%1, %4.w), %0"
+            : "=d"(cell), "=&a"(row)
+            : "a"(collision_rows), "d"((u16)(y >> 1 & -4)), "d"((u16)(x >> 3)),
+              "m"(*collision_rows));
 #if USES_TILES
     if (RARELY(cell == CELL_MAY_HAVE_CHANGED)) return changed_cell(x >> 3, y >> 3);
 #endif

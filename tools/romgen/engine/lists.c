@@ -18,6 +18,9 @@ PLACED(first_tile, AT_FIRST_TILE);
 PLACED(visible, AT_VISIBLE);
 PLACED(behaviour, AT_BEHAVIOUR);
 PLACED(touching, AT_TOUCHING);
+PLACED(touch_scripts, AT_TOUCH_SCRIPTS);
+PLACED(usual_state, AT_USUAL_STATE);
+_Static_assert(__builtin_offsetof(Script, is_alone) == AT_SCRIPT_IS_ALONE, "Script");
 _Static_assert(sizeof(Piece) == PIECE_BYTES, "Piece");
 _Static_assert(__builtin_offsetof(Pose, ending) == AT_POSE_ENDING, "Pose");
 

@@ -100,10 +100,7 @@ s32 __modsi3(s32 a, s32 b) { return a - __mulsi3(__divsi3(a, b), b); }
 void *memset(void *to, int value, __SIZE_TYPE__ bytes)
 {
     u8 *at = to, *end = at + bytes;
-    if (!value && !((u32)at & 1)) {
-        for (u32 *longs = to; bytes >= 16; bytes -= 16, at += 16)
-            *longs++ = 0, *longs++ = 0, *longs++ = 0, *longs++ = 0;
-    }
+    if (!value && !((u32)at & 1) && bytes >= 4) fill_longs(at, 0, bytes / 4), at += bytes & -4;
     while (at < end) *at++ = value;
     return to;
 }

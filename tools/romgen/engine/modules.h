@@ -19,8 +19,8 @@ void update_camera(void), reset_camera(void);
 
 #if USES_SCROLL
 void scroll_rows(s16 first, s16 last, fixed parallax, fixed drift);
-u16 find_band_scrolls(s32 *scrolls, s16 usual_x, s16 y);
-void show_band_scrolls(const s32 *scrolls, s16 y);
+s16 *find_band_shifts(s16 usual_x, s16 y);
+void show_band_shifts(s16 y);
 void update_scroll(void), present_scroll(void), forget_scroll(void);
 #endif
 
@@ -89,8 +89,10 @@ Thread *suspend_script(Thread *thread, Actor *owner, const Script *script, u16 r
 extern u16 frames_with_pauses;
 void resume_in_pause(void);
 void resume_threads(Actor *owner), end_threads(Actor *owner), free_threads(void);
-u16 is_waiting(const Actor *owner, const Script *script);
 void keep_scope(u16 *kept, const Scope *scope), restore_scope(Scope *scope, const u16 *kept);
+u16 is_waiting(const Actor *owner, const Script *script);
+#else
+#define is_waiting(owner, script) 0
 #endif
 
 #if USES_DIALOGUE
@@ -155,7 +157,8 @@ INLINE s16 slope_surface(u8 cell, s16 x, s16 y)
 #endif
 
 #if USES_LADDERS
-u16 is_at_ladder(const Actor *actor), steer_on_ladder(Actor *actor, s16 across, s16 down, u16 jumps);
+u16 is_at_ladder(const Actor *actor),
+    steer_on_ladder(Actor *actor, s16 across, s16 down, u16 jumps);
 #endif
 
 #if USES_TILES

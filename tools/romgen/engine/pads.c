@@ -1,4 +1,5 @@
-/* The two pads. The second, and the buttons beyond the first eight, are read only if a game uses them. */
+/* The two pads. The second, and the buttons beyond the first eight, are read only if a game uses
+ * them. */
 #include "engine.h"
 
 #define PAD_DATA(port) ((volatile u8 *)0xA10003 + 2 * (port))

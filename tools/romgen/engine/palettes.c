@@ -11,8 +11,7 @@ u8 fades_in_pause;
 
 static void copy_palettes(u16 *to, u16 palette)
 {
-    const u16 *from = current_scene->palettes + palette * COLOURS;
-    for (u16 index = 0; index < COLOURS; index++) *to++ = *from++;
+    copy_words(to, current_scene->palettes + palette * COLOURS, COLOURS);
 }
 
 /* This leaves the backup alone, so a fade overwrites it. */

@@ -5,7 +5,7 @@
 enum { CHUNK = 16, DOWN = PLANE_COLUMNS * 2, ACROSS = 2 };
 /* A row that is further than this from its place is drawn anew, and not a column at a time. */
 enum { LONGEST_SLIDE = 8 };
-enum { EDGE_WORDS = 640 };
+enum { EDGE_WORDS = 8 * DRAWN_COLUMNS };
 
 typedef struct {
     const PlanePicture *picture;
@@ -20,11 +20,15 @@ static s16 background_x, background_y;
 /* The cells that this frame's transfers take. */
 static u16 edge_cells[EDGE_WORDS], *edges_end;
 
+/* In parts, since the sound driver has no more samples at hand than one of them takes. */
 void load_tiles(const Tiles *tiles)
 {
-    sound_before_transfers();
-    load_vram(tiles->first * 32, tiles->patterns, tiles->count * 16);
-    sound_after_transfers();
+    enum { MOST_AT_ONCE = 256, CYCLES_A_TILE = 90 };
+    for (u16 done = 0, count; done < tiles->count; done += count) {
+        count = fewer(tiles->count - done, MOST_AT_ONCE);
+        plan_loading(count * CYCLES_A_TILE);
+        load_vram((tiles->first + done) * 32, tiles->patterns + done * 32, count * 16);
+    }
 }
 
 INLINE u16 wrapped(s16 place, u16 length)
@@ -34,27 +38,27 @@ INLINE u16 wrapped(s16 place, u16 length)
     return rest < 0 ? rest + length : rest;
 }
 
+INLINE const u16 *cell_in(const PlanePicture *picture, u16 column, u16 row)
+{
+    const u16 *chunks = picture->chunks + (u32)(u16)(row / CHUNK) * picture->chunks_across;
+    u16 within = (u16)(row % CHUNK * CHUNK) + column % CHUNK;
+    return picture->cells + ((u32)chunks[column / CHUNK] << 8 | within);
+}
+
 static void read_cells(const PlanePicture *picture, u16 *to, s16 first_column, s16 first_row,
                        u16 count, u16 direction)
 {
     u16 column = wrapped(first_column, picture->columns), row = wrapped(first_row, picture->rows);
-    for (u16 *cell = to, left = count; left;) {
-        u16 chunk = picture->chunks[(u32)(u16)(row / CHUNK) * picture->chunks_across + column / CHUNK];
-        const u16 *from = picture->cells + ((u32)chunk << 8) + (row % CHUNK * CHUNK + column % CHUNK);
-        u16 place = direction == DOWN ? row : column;
-        u16 end = direction == DOWN ? picture->rows : picture->columns;
-        u16 length = lesser(left, lesser(CHUNK - place % CHUNK, end - place));
-        left -= length, place += length;
-        if (place == end) place = 0;
-        s16 more = length - 1;
+    for (u16 *cell = to, left = count, length; left; left -= length) {
+        const u16 *from = cell_in(picture, column, row);
         if (direction == DOWN) {
-            do *cell++ = *from, from += CHUNK;
-            while (--more != -1);
-            row = place;
+            length = fewer(left, fewer(CHUNK - row % CHUNK, picture->rows - row));
+            cell = gather_words(cell, from, length, CHUNK * 2);
+            if ((row += length) == picture->rows) row = 0;
         } else {
-            do *cell++ = *from++;
-            while (--more != -1);
-            column = place;
+            length = fewer(left, fewer(CHUNK - column % CHUNK, picture->columns - column));
+            cell = copy_words(cell, from, length);
+            if ((column += length) == picture->columns) column = 0;
         }
     }
 #if USES_TILES
@@ -100,10 +104,11 @@ static void draw_cells(ScrolledPlane *plane, s16 column, s16 row, u16 count, u16
 #endif
     u16 room = direction == DOWN ? PLANE_ROWS - (u16)row % PLANE_ROWS
                                  : PLANE_COLUMNS - (u16)column % PLANE_COLUMNS;
-    queue_transfer(plane->address + cell_offset(column, row), cells, lesser(count, room), direction);
+    queue_short_transfer(plane->address + cell_offset(column, row), cells, fewer(count, room),
+                         direction);
     if (count > room) {
         u16 start = direction == DOWN ? cell_offset(column, 0) : cell_offset(0, row);
-        queue_transfer(plane->address + start, cells + room, count - room, direction);
+        queue_short_transfer(plane->address + start, cells + room, count - room, direction);
     }
     if (!display_on) make_transfers_now(), edges_end = edge_cells;
 }
@@ -129,7 +134,8 @@ INLINE u16 has_time_for_edge(void)
 /* `leaving` is the row that makes way for it. */
 static void replace_row(ScrolledPlane *plane, s16 leaving, s16 row, s16 column)
 {
-    drop_cells(plane, plane->first_columns[(u16)leaving % PLANE_ROWS], leaving, DRAWN_COLUMNS, ACROSS);
+    drop_cells(plane, plane->first_columns[(u16)leaving % PLANE_ROWS], leaving, DRAWN_COLUMNS,
+               ACROSS);
     plane->first_columns[(u16)row % PLANE_ROWS] = column;
     draw_cells(plane, column, row, DRAWN_COLUMNS, ACROSS);
 }
@@ -152,7 +158,7 @@ static s16 scroll_down(ScrolledPlane *plane, s16 wanted)
 }
 
 /* The rows are all drawn from the same column. */
-static s32 scroll_across(ScrolledPlane *plane, s16 row, u16 count, s32 wanted)
+static s16 scroll_across(ScrolledPlane *plane, s16 row, u16 count, s16 wanted)
 {
     s16 first = plane->first_columns[(u16)row % PLANE_ROWS], goal = wanted >> 3;
     if (first == goal) return wanted;
@@ -165,17 +171,48 @@ static s32 scroll_across(ScrolledPlane *plane, s16 row, u16 count, s32 wanted)
         drop_cells(plane, leaving, row, count, DOWN);
         draw_cells(plane, leaving < first ? leaving + DRAWN_COLUMNS : first, row, count, DOWN);
     }
-    for (; count; count--, row++) plane->first_columns[(u16)row % PLANE_ROWS] = first;
+    u16 top = (u16)row % PLANE_ROWS, before_wrap = fewer(count, PLANE_ROWS - top);
+    fill_words(plane->first_columns + top, first, before_wrap);
+    if (count > before_wrap) fill_words(plane->first_columns, first, count - before_wrap);
     return first == goal ? wanted : first * 8 + (first < goal ? 7 : 0);
+}
+
+/* The foreground never repeats, so its chunks lie in the plane as they do in its picture, and
+ * whole rows of them can be written with no ado. */
+static void write_chunks(s16 first_column, s16 first_row)
+{
+    const PlanePicture *picture = front_plane.picture;
+    for (u16 column = first_column & -CHUNK; column < first_column + DRAWN_COLUMNS;
+         column += CHUNK) {
+        for (u16 row = first_row, end = row + DRAWN_ROWS, length; row != end; row += length) {
+            length = fewer(end - row, CHUNK - row % CHUNK);
+            const u16 *from = cell_in(picture, column, row);
+            u32 command = VRAM_WRITE(FOREGROUND + cell_offset(column, row));
+            for (u16 left = length; left; left--, command += DOWN << 16) {
+                VDP_COMMAND = command;
+                __asm__ volatile(".rept 8\n move.l (%0)+, (%1)\n .endr"
+                                 : "+a"(from)
+                                 : "a"(&VDP_DATA));
+            }
+        }
+    }
 }
 
 static void draw_whole(ScrolledPlane *plane, s16 x, s16 y)
 {
+    const PlanePicture *picture = plane->picture;
     plane->first_row = y >> 3;
-    if (!plane->picture->cells) return;
+    fill_words(plane->first_columns, x >> 3, PLANE_ROWS);
     edges_end = edge_cells;
+    if (!picture->cells) return;
+    if (plane == &front_plane && !picture->looks &&
+        collision_rows == current_scene->collision_rows) {
+        plan_loading(36000);
+        write_chunks(x >> 3, y >> 3);
+        return;
+    }
     for (s16 row = y >> 3, end = row + DRAWN_ROWS; row < end; row++) {
-        plane->first_columns[(u16)row % PLANE_ROWS] = x >> 3;
+        plan_loading(picture->looks ? 12000 : 8000);
         draw_cells(plane, x >> 3, row, DRAWN_COLUMNS, ACROSS);
     }
 }
@@ -202,16 +239,17 @@ void redraw_map(void)
 
 #if USES_SCROLL
 /* Rows that are drawn from one column and want one scroll move together. */
-static void scroll_bands_across(s32 *scrolls)
+static void scroll_bands_across(s16 *shifts)
 {
     for (u16 first = 0, end = 1; first < DRAWN_ROWS; end++) {
         s16 row = back_plane.first_row + first;
-        if (end < DRAWN_ROWS && scrolls[end] == scrolls[first] &&
+        if (end < DRAWN_ROWS && shifts[end] == shifts[first] &&
             back_plane.first_columns[(u16)(back_plane.first_row + end) % PLANE_ROWS] ==
                 back_plane.first_columns[(u16)row % PLANE_ROWS])
             continue;
-        s32 reached = scroll_across(&back_plane, row, end - first, scrolls[first]);
-        while (first < end) scrolls[first++] = reached;
+        s16 reached = scroll_across(&back_plane, row, end - first, -shifts[first]);
+        fill_words(shifts + first, -reached, end - first);
+        first = end;
     }
 }
 #endif
@@ -228,10 +266,10 @@ void scroll_planes(void)
     aim_background();
     if (back_plane.picture->cells) background_y = scroll_down(&back_plane, background_y);
 #if USES_SCROLL
-    s32 scrolls[DRAWN_ROWS];
-    if (find_band_scrolls(scrolls, background_x, background_y)) {
-        if (back_plane.picture->cells) scroll_bands_across(scrolls);
-        show_band_scrolls(scrolls, background_y);
+    s16 *shifts = find_band_shifts(background_x, background_y);
+    if (shifts) {
+        if (back_plane.picture->cells) scroll_bands_across(shifts);
+        show_band_shifts(background_y);
         return;
     }
 #endif
@@ -254,9 +292,8 @@ OBSERVED void draw_background(void)
 {
     load_tiles(&current_scene->background_tiles);
     if (!current_scene->background_plane) return;
-    sound_before_transfers();
+    plan_loading(12000);
     load_vram(BACKGROUND, current_scene->background_plane, PLANE_BYTES / 2);
-    sound_after_transfers();
 }
 
 OBSERVED void draw_foreground(void)
@@ -275,6 +312,7 @@ OBSERVED void clear_maps(void)
     make_transfers_now();
     present_cells();
     reset_text();
+    plan_loading(50000);
     clear_vram(FOREGROUND, PLANE_BYTES * 2);
 }
 

@@ -22,13 +22,18 @@ OBSERVED static void set_scene_mode(void)
 }
 
 OBSERVED static void wait_vsync(void) { wait_for_frame(); }
-OBSERVED static void scene_on_start(void) { send_to(NULL, EVENT_START, NULL, 0); }
+OBSERVED static void scene_on_start(void)
+{
+    plan_loading(10 * CYCLES_TO_START);
+    send_to(NULL, EVENT_START, NULL, 0);
+}
+
 OBSERVED static void scene_on_exit(void) { send_to(NULL, EVENT_EXIT, NULL, 0); }
 
 OBSERVED static void actors_on_start(void)
 {
     order_actors();
-    EACH_AWAKE(actor) start_actor(actor);
+    EACH_AWAKE(actor) plan_loading(CYCLES_TO_START), start_actor(actor);
 }
 
 OBSERVED static void actors_on_exit(void)

@@ -42,7 +42,10 @@ void scope_group(Scope *scope, const ActorType *types)
     scope->count = end - scope->actors;
 }
 
-void mark_scope(u16 step, const Scope *scope) { EACH_IN(actor, *scope) MARK(step, actor); }
+void mark_scope(u16 step, const Scope *scope)
+{
+    EACH_IN(actor, *scope) MARK(step, actor);
+}
 
 u16 count_of_group(const ActorType *types)
 {

@@ -101,10 +101,8 @@ void clear_active_flag(Actor *actor, const Script *script)
 OBSERVED void scene_on_pause(void)
 {
     for (const Script *script = current_scene->scripts; script->event; script++) {
-#if USES_THREADS
-        if (is_waiting(NULL, script)) continue;
-#endif
-        if (script->event == EVENT_PAUSE) run_script(NULL, script, NULL, 0);
+        if (script->event == EVENT_PAUSE && !is_waiting(NULL, script))
+            run_script(NULL, script, NULL, 0);
     }
 }
 
@@ -121,35 +119,20 @@ OBSERVED void scene_on_update(void)
     }
 }
 
-#if USES_THREADS
-/* Apart from the usual case, which this would slow down. */
-APART static void update_waiting_actor(Actor *actor)
+void update_actor(Actor *actor)
 {
-    resume_threads(actor);
-    for (const Script *script = actor->definition->updates; script->event; script++) {
-        if (actor->frame_events & script->component && is_simulated(actor) &&
-            !is_waiting(actor, script)) {
-            script->run(actor, script, NULL);
-        }
+    u16 may_wait = USES_THREADS && actor->threads;
+#if USES_THREADS
+    if (may_wait && is_simulated(actor)) resume_threads(actor);
+#endif
+    for (const Script *script = actor->update_scripts; script->event; script++) {
+        if (!(actor->frame_events & script->component) || !is_simulated(actor)) continue;
+        if (!may_wait || !is_waiting(actor, script)) script->run(actor, script, NULL);
     }
 }
-#endif
 
 OBSERVED void actors_on_update(void)
 {
     order_actors();
-    EACH_AWAKE(actor) {
-#if USES_THREADS
-        if (RARELY(actor->threads)) {
-            if (is_simulated(actor)) update_waiting_actor(actor);
-            continue;
-        }
-#endif
-        for (const Script *script = actor->update_scripts; script->event; script++) {
-            if (actor->frame_events & script->component && actor->awake &&
-                (!FRAME_NEEDS_ACTIVE || actor->active_flag)) {
-                script->run(actor, script, NULL);
-            }
-        }
-    }
+    if (run_count) update_listed_actors(run_order, run_count);
 }

@@ -127,7 +127,8 @@ static void draw_pieces(const Piece *piece, u16 first_tile, s16 x, s16 y, u16 fl
 }
 
 /* `first_tile` is where the frame was last, and becomes where it is. */
-INLINE void draw_on_screen(const Sprite *sprite, u16 frame, u16 *first_tile, s16 x, s16 y, u16 flips)
+INLINE void draw_on_screen(const Sprite *sprite, u16 frame, u16 *first_tile, s16 x, s16 y,
+                           u16 flips)
 {
     x -= camera_x, y -= camera_y;
     if ((u16)(x + FARTHEST) >= WIDEST + 2 * FARTHEST ||
@@ -148,7 +149,8 @@ void draw_frame(const Sprite *sprite, u16 frame, s16 x, s16 y, u16 flips)
 
 void draw_actor(Actor *actor)
 {
-    u16 flips = (actor->world_scale_x < 0 ? FLIP_ACROSS : 0) | (actor->world_scale_y < 0 ? FLIP_DOWN : 0);
+    u16 flips =
+        (actor->world_scale_x < 0 ? FLIP_ACROSS : 0) | (actor->world_scale_y < 0 ? FLIP_DOWN : 0);
     draw_on_screen(actor->own_sprite, actor->frame, &actor->first_tile, actor->world_x,
                    actor->world_y, flips);
 }

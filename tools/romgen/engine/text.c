@@ -24,7 +24,8 @@ INLINE u16 address_of(s16 column, s16 row)
 /* A game writes its lines in the same order in each frame, so the next is tried first. */
 INLINE ShownLine *line_at(u16 address)
 {
-    if (last_line + 1 < lines_end && last_line[1].address == address) return last_line + 1;
+    ShownLine *next = last_line + 1 < lines_end ? last_line + 1 : shown_lines;
+    if (next->address == address && lines_end != shown_lines) return next;
     for (ShownLine *line = shown_lines; line != lines_end; line++) {
         if (line->address == address) return line;
     }
@@ -60,7 +61,15 @@ APART static void write_line(const char *wording, s16 column, s16 row, const s32
     u16 cells[WIDEST_ROW], address = address_of(column, row);
     u16 length = put_into_words(letters, (screen_width >> 3) - column, wording, values);
     u16 look = CELL_IN_FRONT | current_scene->font_palette, count = length, *cell = cells;
-    for (const u8 *letter = (u8 *)letters; *letter;) *cell++ = look | glyph_tiles[*letter++];
+    /* A glyph's number takes the place of the low byte. */
+    const char *letter = letters;
+    u16 code = 0;
+    __asm__ volatile("jra 2f\n"
+                     "1: move.b (%4, %2.w), %3\n move.w %3, (%0)+\n"
+                     "2: move.b (%1)+, %2\n jne 1b"
+                     : "+a"(cell), "+a"(letter), "+d"(code), "+d"(look)
+                     : "a"(glyph_tiles)
+                     : "memory", "cc");
     if (PROJECT_FORMAT > 1 && old_length > length)
         read_bare(cell, column + length, row, old_length - length), count = old_length;
     if (!queue_cells(address, cells, count)) return;
@@ -77,10 +86,11 @@ void show_text(s16 column, s16 row, const char *wording, const s32 *values, u16 
     ShownLine *line = line_at(address_of(column, row));
     if (line && line->wording == wording) {
         const s32 *kept = line->values, *value = values;
-        u16 left = value_count;
-        while (left && *kept++ == *value++) left--;
+        s16 left = value_count;
         last_line = line;
-        if (!left) return;
+        do {
+            if (--left < 0) return;
+        } while (*kept++ == *value++);
     }
     write_line(wording, column, row, values, value_count, line ? line->length : 0);
 }

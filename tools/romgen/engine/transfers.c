@@ -2,14 +2,19 @@
 #include "engine.h"
 
 /* Of the period's 18,500 cycles at 60 Hz, these are left beside the sprites and the colours. */
-enum { BLANKING_CYCLES = 9500, CYCLES_TO_START = 110 };
+enum { BLANKING_CYCLES = 9500, CYCLES_A_TRANSFER = 110 };
 /* Callers start nothing once the time is spent, and what they have started has room. */
-enum { MOST_TRANSFERS = USES_TILE_STREAMING ? 176 : 96 };
+enum { SPARE_TRANSFERS = USES_TILE_STREAMING ? 48 : 8 };
+enum {
+    MOST_TRANSFERS = SPARE_TRANSFERS + (USES_TILE_STREAMING                            ? 64
+                                        : USES_TILE_ANIMATION || USES_SPRITE_STREAMING ? 48
+                                                                                       : 20)
+};
 enum { QUEUE_WORDS = 1400, MOST_WORDS_A_FRAME = 160, FEWEST_WORDS_A_FRAME = 40 };
 
 typedef struct {
     u8 registers[12]; /* Each number stays, with its value after it. */
-    u32 command;
+    u16 command[2];
 } Transfer;
 
 static Transfer transfers[MOST_TRANSFERS], *transfers_end = transfers, *numbered_end = transfers;
@@ -27,8 +32,10 @@ APART static void number_registers(Transfer *transfer)
     numbered_end++;
 }
 
-INLINE void add_transfer(u16 address, const void *source, u16 words, u8 increment)
+/* The source does not cross a multiple of 128 KiB. */
+void queue_short_transfer(u16 address, const void *source, u16 words, u8 increment)
 {
+    if (RARELY(transfers_end == transfers + MOST_TRANSFERS)) make_transfers_now();
     Transfer *transfer = transfers_end++;
     if (RARELY(transfer == numbered_end)) number_registers(transfer);
     u32 from = (u32)source >> 1 & 0x7FFFFF;
@@ -37,8 +44,11 @@ INLINE void add_transfer(u16 address, const void *source, u16 words, u8 incremen
                      : "a"(transfer), "d"(words), "d"(from)
                      : "memory");
     transfer->registers[5] = increment;
-    transfer->command = VRAM_WRITE(address) | 0x80;
-    blanking_cycles_left -= CYCLES_TO_START + words * 5;
+    transfer->command[0] = 0x4000 | (address & 0x3FFF);
+    transfer->command[1] = 0x80 | ((u16)(address << 2 | address >> 14) & 3);
+    blanking_cycles_left -= CYCLES_A_TRANSFER + words * 5;
+    if (RARELY(transfers_end >= transfers + MOST_TRANSFERS - SPARE_TRANSFERS))
+        blanking_cycles_left = 0;
 }
 
 /* A transfer's source wraps within its 128 KiB, so one that would cross is made as two. */
@@ -46,11 +56,10 @@ void queue_transfer(u16 address, const void *source, u16 words, u8 increment)
 {
     u32 room = (0x20000 - ((u32)source & 0x1FFFF)) / 2;
     if (RARELY(words > room)) {
-        queue_transfer(address, source, room, increment);
+        queue_short_transfer(address, source, room, increment);
         address += (u16)room * increment, source = (const u16 *)source + room, words -= room;
     }
-    if (RARELY(transfers_end == transfers + MOST_TRANSFERS)) make_transfers_now();
-    add_transfer(address, source, words, increment);
+    queue_short_transfer(address, source, words, increment);
 }
 
 void present_transfers(void)
@@ -77,7 +86,8 @@ void make_transfers_now(void)
     sound_after_transfers();
 }
 
-/* The cells go along a row of a plane, which wraps round to its own start. False if there is no room. */
+/* The cells go along a row of a plane, which wraps round to its own start. False if there is no
+ * room. */
 u16 queue_cells(u16 address, const u16 *cells, u16 count)
 {
     if (queue_end + count + 4 > QUEUE_WORDS) {
@@ -86,10 +96,10 @@ u16 queue_cells(u16 address, const u16 *cells, u16 count)
     }
     u16 *to = &cell_queue[queue_end];
     while (count) {
-        u16 length = lesser(count, PLANE_COLUMNS - address % 128 / 2);
+        u16 length = fewer(count, PLANE_COLUMNS - address % 128 / 2);
         *to++ = address, *to++ = length;
         count -= length, address &= -128;
-        while (length--) *to++ = *cells++;
+        to = copy_words(to, cells, length), cells += length;
     }
     queue_end = to - cell_queue;
     return 1;
@@ -105,7 +115,7 @@ void present_cells(void)
         u16 address = *word++, length = *word++;
         VDP_COMMAND = VRAM_WRITE(address);
         queue_start += length + 2;
-        while (length--) VDP_DATA = *word++;
+        send_words(&VDP_DATA, word, length);
     }
     if (queue_start == queue_end) queue_start = queue_end = 0;
 }

@@ -21,6 +21,7 @@ typedef struct Script {
     void (*run)(Actor *self, const struct Script *script, Thread *thread);
     const void *values; /* The parameter block, where several scripts share a function. */
     const char *name, *source;
+    u16 is_alone; /* Whether its owner has no other script for its event. */
 } Script;
 
 /* A condition or an action, for the overlay. */
@@ -36,8 +37,8 @@ typedef struct {
 /* One hardware sprite. Its offsets from the actor are for each way of facing. */
 typedef struct {
     s16 top, left;
-    u8 size, is_last;
     u16 tile;
+    u8 size, is_last;
     s16 flipped_left, flipped_top;
 } Piece;
 /* One frame of an animation. The last leads back to the first, or to itself. */
@@ -101,8 +102,8 @@ typedef struct {
 enum { ON_FLOOR = 1, ON_CEILING = 2, ON_LEFT_WALL = 4, ON_RIGHT_WALL = 8, IS_CRUSHED = 16 };
 
 struct Actor {
-    /* Pairs of words are copied as one long word, and offsets.h places those down to `touching`
-     * for the assembler, so their order matters. */
+    /* Pairs of words are copied as one long word, and offsets.h places those down to
+     * `touch_scripts` for the assembler, so their order matters. */
     s16 x, y; /* From the parent. */
     fixed scale_x, scale_y;
     s16 angle;
@@ -118,11 +119,16 @@ struct Actor {
     const Pose *pose; /* Null unless an animation plays. */
     const Piece *pieces;
     u16 frame, animation_wait, first_tile;
+    u16 inactive_components, frame_events;
     u8 visible, awake; /* Awake is active and in the tree. */
     u8 is_streamed;
     Behaviour behaviour; /* As in its definition, but quicker to reach. */
     u8 ended_animation;  /* From when an animation ends until the next begins or loops on. */
     u8 touching;
+    /* What `frame_events` and the two bytes after it hold when its only update script is due. */
+    u32 usual_state;
+    const Script *update_scripts;
+    const Script *const *touch_scripts; /* As in its definition. */
 
     s16 depth, team;
     Handle handle; /* 0 in a free slot. */
@@ -132,13 +138,12 @@ struct Actor {
     u8 in_tree;
     u8 active_flag; /* ACTIVE, which asks for simulation. */
     u8 moves_plainly;
-    u16 steering_pad, frame_events, inactive_components;
+    u16 steering_pad;
     fixed own_acceleration, own_jump;
     u32 inside_triggers;
     const char *name, *key;
     const Definition *definition;
     const Sprite *own_sprite;
-    const Script *update_scripts;
     Actor *parent, *first_child, *next_sibling, *next_of_type;
     /* The pointers that lead to it, in the lists of its type and of drawing. */
     Actor **type_link, **drawn_link;
@@ -170,7 +175,8 @@ typedef struct {
     u16 first, count;
 } Tiles;
 
-/* What 8 by 8 pixels of the map are to an actor. From CELL_SLOPE up, the rest is a slope's number. */
+/* What 8 by 8 pixels of the map are to an actor. From CELL_SLOPE up, the rest is a slope's number.
+ */
 enum {
     CELL_SOLID = 1,
     CELL_PLATFORM = 2,
@@ -200,7 +206,7 @@ typedef struct {
 typedef struct {
     const u8 *patterns;
     const Piece *const *frames; /* Whose tiles count from the slot's first. */
-    const u16 *frame_starts; /* In tiles, with one more for the end. */
+    const u16 *frame_starts;    /* In tiles, with one more for the end. */
     u16 first_slot, slot_count, slot_tiles;
 } SpriteStream;
 

@@ -85,7 +85,7 @@ INLINE void collide_upright(Actor *actor, s16 down)
 static void collide_step(Actor *actor, s16 across, s16 down)
 {
 #if USES_SLOPES
-    if (current_scene->has_slopes && collide_near_slope(actor, across, down)) return;
+    if (scene_has_slopes() && collide_near_slope(actor, across, down)) return;
 #endif
     collide_sideways(actor, across, down);
     collide_upright(actor, down);
@@ -124,28 +124,27 @@ void collide_with_map(Actor *actor)
     }
 }
 
-INLINE u16 has_slopes(void) { return USES_SLOPES && current_scene->has_slopes; }
-
 INLINE void clear_touching_of(const ActorList *list)
 {
     EACH_LISTED(actor, (Actor **)list->actors)
         actor->was_touching = actor->touching, actor->touching = 0;
 }
 
-/* collide_plain_actors clears the marks of those that it takes. */
+/* inner_loops.S sets the marks of the actors that it takes, and needs none cleared. */
 OBSERVED void clear_touching(void)
 {
-    if (has_slopes()) clear_touching_of(&plain_movers);
+    if (scene_has_slopes()) clear_touching_of(&plain_movers);
     clear_touching_of(&other_movers);
 }
 
 OBSERVED void collide_scene(void)
 {
-    if (has_slopes()) {
+    if (scene_has_slopes()) {
         EACH_LISTED(actor, plain_movers.actors) collide_with_map(actor);
-    } else if (plain_movers.count) {
-        collide_plain_actors(plain_movers.actors, plain_movers.count);
+    } else if (travelling_actors.count) {
+        collide_plain_actors(travelling_actors.actors, travelling_actors.count);
     }
+    if (resting_actors.count) settle_resting_actors(resting_actors.actors, resting_actors.count);
     EACH_LISTED(actor, other_movers.actors) {
         if (actor->behaviour >= TOP_DOWN && is_simulated(actor)) collide_with_map(actor);
     }
@@ -166,7 +165,8 @@ void set_box(Actor *actor, s16 width, s16 height, s16 x, s16 y)
 {
     width = clamped(width, 1, 4096), height = clamped(height, 1, 4096);
     s16 left = x - (width >> 1), top = y - (height >> 1);
-    Box wanted = {left, top, left + width, top + height}, *own = &actor->own_box, *box = &actor->box;
+    Box wanted = {left, top, left + width, top + height}, *own = &actor->own_box,
+        *box = &actor->box;
     if (PAIR(own->left) == PAIR(wanted.left) && PAIR(own->right) == PAIR(wanted.right)) return;
     located(actor), refresh_box(actor);
     if (actor->behaviour >= TOP_DOWN) {

@@ -196,6 +196,10 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> Option<Stri
         "rom.profile.toml".into(),
         emit::profile::write(&project, &generated, &linked).into_bytes(),
     ));
+    if generated.modules.contains("driver") {
+        let symbols = format!("; {}\n{}", output::SIGNATURE, assets::sound::DRIVER_SYMBOLS);
+        files.push(("rom.z80.sym".into(), symbols.into_bytes()));
+    }
     files.extend([("rom.elf".into(), linked.elf), ("rom.bin".into(), linked.rom)]);
     mistakes.note(output::replace_build(out, &files))?;
     Some(usage)

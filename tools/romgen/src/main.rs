@@ -119,7 +119,7 @@ impl Build {
                     self.tell(&report);
                     match megascope {
                         Some(options) if is_headless => {
-                            drop(start_megascope(&self.rom(), options, false)?.wait()?)
+                            start_megascope(&self.rom(), options, false)?.wait()?;
                         }
                         Some(options) if window.is_none() => {
                             window = Some(start_megascope(&self.rom(), options, true)?)

@@ -9,6 +9,8 @@ use crate::toolchain::Linked;
 const ROM_BYTES: usize = 4 << 20;
 const RAM_BYTES: usize = 64 << 10;
 const STACK_BYTES: usize = 8 << 10;
+/// The engine takes more RAM than it did when format 1 was new, and such a game must still build.
+const LEAST_STACK_BYTES: usize = 2 << 10;
 
 pub(crate) fn check_sizes(project: &Project, generated: &Generated, linked: &Linked) -> Result {
     if linked.rom_used > ROM_BYTES {
@@ -41,6 +43,14 @@ pub(crate) fn check_sizes(project: &Project, generated: &Generated, linked: &Lin
     });
     let (bytes, span, cure) =
         pools.into_iter().chain(arrays).max_by_key(|user| user.0).unwrap_or_default();
+    if project.is_format_1() && excess <= STACK_BYTES - LEAST_STACK_BYTES {
+        let left = STACK_BYTES - excess;
+        let message = format!(
+            "RAM is nearly full: it leaves {left} bytes for the stack, which should have {STACK_BYTES}. The most, {bytes}, go to {cure}"
+        );
+        project.sources.mistakes.warn(span, message);
+        return Ok(());
+    }
     span.fail(format!(
         "RAM overflow: the game needs {excess} bytes more than the {} beside the stack. The most, {bytes}, go to {cure}",
         RAM_BYTES - STACK_BYTES
@@ -55,7 +65,11 @@ pub(crate) fn describe(generated: &Generated, linked: &Linked) -> String {
             generated.script_count,
             generated.functions.len()
         ),
-        format!("RAM   {} of {RAM_BYTES} bytes, and {STACK_BYTES} for the stack", linked.ram_used),
+        format!(
+            "RAM   {} of {RAM_BYTES} bytes, and {} for the stack",
+            linked.ram_used,
+            STACK_BYTES.min(RAM_BYTES - linked.ram_used)
+        ),
     ];
     for scene in &generated.scenes {
         let (name, tiles) = (&scene.name, scene.tiles);

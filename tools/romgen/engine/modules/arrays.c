@@ -8,7 +8,8 @@ void *array_item(const Array *array, s16 index)
 {
     static s32 spare;
     if ((u16)index < array->length)
-        return array->item_bytes == 2 ? (s16 *)array->items + index : (s16 *)array->items + index * 2;
+        return array->item_bytes == 2 ? (s16 *)array->items + index
+                                      : (s16 *)array->items + index * 2;
     warn_outside_array(array, index);
     spare = 0;
     return &spare;

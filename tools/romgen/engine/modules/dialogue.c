@@ -23,7 +23,8 @@ static char speech_text[LONGEST_SPEECH + 1];
 /* The next letter to type, the end of its line, and the end of its page. */
 static const char *next_letter, *line_end, *page_end;
 static MenuChoice menu_choices[MOST_CHOICES];
-static s16 choice_count, chosen_index, cancel_number, menu_column, menu_row, typed_column, typed_row;
+static s16 choice_count, chosen_index, cancel_number, menu_column, menu_row, typed_column,
+    typed_row;
 static u8 is_laid_out, choices_are_shown, blink_clock;
 /* The box's first row as drawn, and as on the screen. 0 is no box. */
 static volatile u8 box_top, shown_top;
@@ -58,7 +59,10 @@ static const char *end_of_line(const char *start)
     return at;
 }
 
-INLINE const char *after_break(const char *end) { return *end == ' ' || *end == '\n' ? end + 1 : end; }
+INLINE const char *after_break(const char *end)
+{
+    return *end == ' ' || *end == '\n' ? end + 1 : end;
+}
 
 INLINE u16 box_cell(u16 tile) { return CELL_IN_FRONT | (current_scene->dialogue_tile + tile); }
 
@@ -93,7 +97,9 @@ static void begin_page(void)
     s16 lines = 0;
     next_letter = page_end, line_end = end_of_line(next_letter);
     for (; *page_end && lines < PAGE_LINES; lines++) page_end = after_break(end_of_line(page_end));
-    draw_box(choice_count && !*page_end ? greater(lines + choice_count, *speech_text ? PAGE_LINES : 1) : PAGE_LINES);
+    draw_box(choice_count && !*page_end
+                 ? greater(lines + choice_count, *speech_text ? PAGE_LINES : 1)
+                 : PAGE_LINES);
     typed_column = MARGIN, typed_row = box_top + 1;
     menu_column = MARGIN, menu_row = typed_row + lines;
     choices_are_shown = 0;
@@ -126,7 +132,8 @@ static void draw_choices(u16 shows)
         const char *words = menu_choices[index].words;
         s16 column = menu_column + 2, bare_row = menu_row + 2 * index, length = 0;
         while (words[length]) length++;
-        if (dialogue_style != DIALOGUE_BARE_MENU) write_in_box(column, menu_row + index, words, NULL);
+        if (dialogue_style != DIALOGUE_BARE_MENU)
+            write_in_box(column, menu_row + index, words, NULL);
         else if (shows) show_text(column, bare_row, "\2", (const s32[]){(s32)words}, 1);
         else erase_text(column, bare_row, length, 1);
     }
@@ -154,7 +161,9 @@ static void move_in_menu(u16 pressed)
     } else if (pressed & (BUTTON_UP | BUTTON_DOWN)) {
         draw_cursor(0);
         chosen_index += pressed & BUTTON_UP ? -1 : 1;
-        chosen_index = chosen_index < 0 ? choice_count - 1 : chosen_index == choice_count ? 0 : chosen_index;
+        chosen_index = chosen_index < 0               ? choice_count - 1
+                       : chosen_index == choice_count ? 0
+                                                      : chosen_index;
         draw_cursor(1);
     }
 }
@@ -169,7 +178,8 @@ static void read_on(u16 pressed)
         if (*page_end) begin_page();
         else give_answer(0);
     } else if (blink_clock++ % 16 == 0) {
-        put_in_box(screen_columns() - MARGIN, SCREEN_ROWS - 2, blink_clock & 16 ? FILL_TILE : MORE_TILE);
+        put_in_box(screen_columns() - MARGIN, SCREEN_ROWS - 2,
+                   blink_clock & 16 ? FILL_TILE : MORE_TILE);
     }
 }
 
@@ -218,8 +228,11 @@ void present_dialogue(void)
     if (!box_top && !shown_top) return;
     /* It opens or grows only once it is drawn. */
     if (!box_top || (shown_top && box_top > shown_top) || !cells_are_waiting()) shown_top = box_top;
-    u16 hud_rows = current_scene->hud_rows, is_split = shown_top && hud_rows && hud_rows < shown_top;
-    VDP_CONTROL = WINDOW_ROWS | (!shown_top || is_split ? hud_rows : hud_rows ? SCREEN_ROWS : WINDOW_BELOW | shown_top);
+    u16 hud_rows = current_scene->hud_rows,
+        is_split = shown_top && hud_rows && hud_rows < shown_top;
+    VDP_CONTROL = WINDOW_ROWS | (!shown_top || is_split ? hud_rows
+                                 : hud_rows             ? SCREEN_ROWS
+                                                        : WINDOW_BELOW | shown_top);
     VDP_CONTROL = LINE_COUNTER | (is_split ? shown_top * 8 - 4 : 255);
     VDP_CONTROL = MODE_1 | (is_split ? LINE_INTERRUPT : 0);
 }

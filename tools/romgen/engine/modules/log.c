@@ -1,4 +1,5 @@
-/* Lines for a debugger's log. They go to a register that the VDP lacks, so a console ignores them. */
+/* Lines for a debugger's log. They go to a register that the VDP lacks, so a console ignores them.
+ */
 #include "../engine.h"
 
 enum { LOG_REGISTER = 0x9E00, LONGEST_LINE = 200 };

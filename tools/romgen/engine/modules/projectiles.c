@@ -25,8 +25,18 @@ void shoot_projectile(const ProjectileKind *kind, s16 x, s16 y, fixed vx, fixed 
 {
     for (Projectile *shot = projectile_pool; shot < projectile_pool + MAX_PROJECTILES; shot++) {
         if (shot->frames_left) continue;
-        *shot = (Projectile){kind,           x,  y,  or_nobody(shooter)->team, 0, 0,
-                             kind->life + 1, vx, vy, handle_of(shooter), kind->pose, kind->pose ? kind->pose->period + 1 : 0};
+        *shot = (Projectile){kind,
+                             x,
+                             y,
+                             or_nobody(shooter)->team,
+                             0,
+                             0,
+                             kind->life + 1,
+                             vx,
+                             vy,
+                             handle_of(shooter),
+                             kind->pose,
+                             kind->pose ? kind->pose->period + 1 : 0};
         return;
     }
     warn_projectile_failed(kind);

@@ -86,7 +86,8 @@ void load_saved_values(void)
     open_save_ram();
     u16 has_first = read_header(0, &headers[0]), has_second = read_header(1, &headers[1]);
     save_exists = has_first || has_second;
-    newest_slot = !has_first || (has_second && (s16)(headers[1].sequence - headers[0].sequence) > 0);
+    newest_slot =
+        !has_first || (has_second && (s16)(headers[1].sequence - headers[0].sequence) > 0);
     if (save_exists) {
         newest_sequence = headers[newest_slot].sequence;
         read_records(newest_slot, headers[newest_slot].length);

@@ -19,7 +19,10 @@ void init_sleepers(void)
     memset(sleeper_states, NEVER_WOKEN, grid->count);
     memset(sleeping_counts, 0, sizeof sleeping_counts);
     const Placement *placement = grid->placements;
-    for (u16 left = grid->count; left; left--) sleeping_counts[placement++->type]++;
+    for (u16 left = grid->count; left; left--) {
+        if (left % 64 == 0) plan_loading(6000);
+        sleeping_counts[placement++->type]++;
+    }
     near_squares.left = -1;
 }
 
@@ -35,6 +38,7 @@ static void exchange_variables(Actor *actor, u16 number, u16 is_waking)
 
 static void wake_sleeper(const Placement *placement, u16 number)
 {
+    if (!display_on) plan_loading(CYCLES_TO_PLACE + CYCLES_TO_START);
     Actor *actor = place_actor(placement, NULL, 0);
     if (!actor) {
         some_may_wake = some_may_sleep = 1;
@@ -60,11 +64,13 @@ static void wake_those_near(const SleeperGrid *grid)
     const u16 *starts = grid->square_starts + (u32)(u16)near_squares.top * grid->columns;
     for (s16 row = near_squares.top; row <= near_squares.bottom; row++, starts += grid->columns) {
         const SleeperState *end = sleeper_states + starts[near_squares.right + 1];
-        for (const SleeperState *state = sleeper_states + starts[near_squares.left]; state != end; state++) {
+        for (const SleeperState *state = sleeper_states + starts[near_squares.left]; state != end;
+             state++) {
             if (*state == AWAKE) continue;
             u16 number = state - sleeper_states;
             const Placement *placement = &grid->placements[number];
-            if (has_woken && display_on && !is_about_to_show(placement, grid->margin - URGENT_DISTANCE))
+            if (has_woken && display_on &&
+                !is_about_to_show(placement, grid->margin - URGENT_DISTANCE))
                 some_may_wake = 1;
             else wake_sleeper(placement, number), has_woken = 1;
         }
@@ -75,7 +81,8 @@ static void wake_those_near(const SleeperGrid *grid)
 INLINE u16 is_far(s16 x, s16 y)
 {
     x >>= SQUARE_SHIFT, y >>= SQUARE_SHIFT;
-    return x < near_squares.left - 1 || x > near_squares.right + 1 || y < near_squares.top - 1 || y > near_squares.bottom + 1;
+    return x < near_squares.left - 1 || x > near_squares.right + 1 || y < near_squares.top - 1 ||
+           y > near_squares.bottom + 1;
 }
 
 /* One that has followed the player stays awake, and so does one whose own place is still near. */

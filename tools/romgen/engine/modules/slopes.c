@@ -4,7 +4,8 @@
 
 enum { NO_GROUND = 0x7FFF };
 
-/* The first surface at `x` from `top` down to `bottom`. Platforms count from `platform_top` down. */
+/* The first surface at `x` from `top` down to `bottom`. Platforms count from `platform_top` down.
+ */
 static s16 surface_between(s16 x, s16 top, s16 bottom, s16 platform_top)
 {
     for (s16 y = top & -CELL_SIDE; y <= bottom; y += CELL_SIDE) {
@@ -21,7 +22,8 @@ static void meet_walls(Actor *actor, s16 across, s16 top, s16 hips)
 {
     s16 edge = across > 0 ? actor->box.right - 1 : actor->box.left, back = across > 0 ? -1 : 1;
     s16 push = 0;
-    while (push != -across && surface_between(edge + push, greater(top, 0), hips - 1, NO_GROUND) != NO_GROUND)
+    while (push != -across &&
+           surface_between(edge + push, greater(top, 0), hips - 1, NO_GROUND) != NO_GROUND)
         push += back;
     if (!push) return;
     shift_actor(actor, push, 0);
@@ -51,7 +53,8 @@ u16 collide_near_slope(Actor *actor, s16 across, s16 down)
         return 0;
     s16 legs = lesser(half + run + 1, height_of(box) - 1);
     if (across) meet_walls(actor, across, box->top - down, feet_were - legs);
-    if (down < 0 && row_has_wall(box->top, box->left, box->right) && (box->top | -CELL_SIDE) >= down) {
+    if (down < 0 && row_has_wall(box->top, box->left, box->right) &&
+        (box->top | -CELL_SIDE) >= down) {
         shift_actor(actor, 0, -(box->top | -CELL_SIDE));
         actor->vy = 0, actor->part_y = 0, actor->touching |= ON_CEILING;
     }
@@ -61,7 +64,8 @@ u16 collide_near_slope(Actor *actor, s16 across, s16 down)
     s16 hips = lesser(feet_were, box->bottom) - legs, centre = centre_x_of(box);
     s16 platform_top = is_climbing || down < 0 ? NO_GROUND : feet_were - (is_walking ? run : 0);
     s16 reach = box->bottom + (is_walking ? 2 * run : 0);
-    s16 ground = surface_between(centre, hips, greater(reach, box->bottom + half + 1), platform_top);
+    s16 ground =
+        surface_between(centre, hips, greater(reach, box->bottom + half + 1), platform_top);
     if (ground > reach) {
         u16 is_over_slope = ground != NO_GROUND && cell_at(centre, ground) & CELL_SLOPE;
         if (is_over_slope) return 1;
@@ -69,7 +73,8 @@ u16 collide_near_slope(Actor *actor, s16 across, s16 down)
         if (ground == NO_GROUND) return 1;
     }
     /* In a jump, the ground may lift it but does not stop it. */
-    if (ground < box->bottom || actor->vy >= 0) shift_actor(actor, 0, greater(ground, hips) - box->bottom);
+    if (ground < box->bottom || actor->vy >= 0)
+        shift_actor(actor, 0, greater(ground, hips) - box->bottom);
     if (actor->vy >= 0) actor->vy = 0, actor->part_y = 255, actor->touching |= ON_FLOOR;
     return 1;
 }

@@ -1,5 +1,5 @@
-/* Sprites whose frames are loaded as they are shown. Each has some slots in VRAM, of one frame each,
- * and actors that show the same frame share a slot. */
+/* Sprites whose frames are loaded as they are shown. Each has some slots in VRAM, of one frame
+ * each, and actors that show the same frame share a slot. */
 #include "../engine.h"
 
 typedef struct {
@@ -20,16 +20,19 @@ void forget_streamed_frames(void) { memset(frame_slots, 0, sizeof frame_slots); 
 const Piece *stream_frame(const Sprite *sprite, u16 frame, u16 *first_tile)
 {
     const SpriteStream *stream = current_scene->sprite_streams[sprite->index];
-    FrameSlot *slots = frame_slots + stream->first_slot, *own = slots, *oldest = slots, *found = NULL;
+    FrameSlot *slots = frame_slots + stream->first_slot, *own = slots, *oldest = slots,
+              *found = NULL;
     u16 base = current_scene->sprite_tiles[sprite->index], tile = base;
-    for (FrameSlot *slot = slots; slot < slots + stream->slot_count; slot++, tile += stream->slot_tiles) {
+    for (FrameSlot *slot = slots; slot < slots + stream->slot_count;
+         slot++, tile += stream->slot_tiles) {
         if (slot->frame == frame + 1) found = slot;
         if (tile == *first_tile) own = slot;
         if ((u16)(picture_number - slot->last_used) > (u16)(picture_number - oldest->last_used))
             oldest = slot;
     }
     if (!found) {
-        /* Any other that the last picture used may be wanted by an actor that is yet to be drawn. */
+        /* Any other that the last picture used may be wanted by an actor that is yet to be drawn.
+         */
         if ((u16)(picture_number - oldest->last_used) == 1 && own->last_used != picture_number)
             oldest = own;
         u16 start = stream->frame_starts[frame], tiles = stream->frame_starts[frame + 1] - start;
@@ -41,7 +44,8 @@ const Piece *stream_frame(const Sprite *sprite, u16 frame, u16 *first_tile)
         } else {
             found = oldest, found->frame = frame + 1;
             u16 first = (base & 0x7FF) + (u16)(found - slots) * stream->slot_tiles;
-            if (tiles) queue_transfer(first * 32, stream->patterns + ((u32)start << 5), tiles * 16, 2);
+            if (tiles)
+                queue_transfer(first * 32, stream->patterns + ((u32)start << 5), tiles * 16, 2);
         }
     }
     found->last_used = picture_number;

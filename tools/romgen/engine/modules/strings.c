@@ -2,9 +2,12 @@
 #include "../engine.h"
 
 #define LETTERS_4(first) {first}, {first + 1}, {first + 2}, {first + 3}
-#define LETTERS_16(first) LETTERS_4(first), LETTERS_4(first + 4), LETTERS_4(first + 8), LETTERS_4(first + 12)
-#define LETTERS_64(first) LETTERS_16(first), LETTERS_16(first + 16), LETTERS_16(first + 32), LETTERS_16(first + 48)
-static const u8 single_letters[256][2] = {LETTERS_64(0), LETTERS_64(64), LETTERS_64(128), LETTERS_64(192)};
+#define LETTERS_16(first) \
+    LETTERS_4(first), LETTERS_4(first + 4), LETTERS_4(first + 8), LETTERS_4(first + 12)
+#define LETTERS_64(first) \
+    LETTERS_16(first), LETTERS_16(first + 16), LETTERS_16(first + 32), LETTERS_16(first + 48)
+static const u8 single_letters[256][2] = {LETTERS_64(0), LETTERS_64(64), LETTERS_64(128),
+                                          LETTERS_64(192)};
 
 INLINE u16 is_in_ram(const char *text) { return (u32)text >= 0xE00000; }
 

@@ -31,8 +31,8 @@ Thread *suspend_script(Thread *thread, Actor *owner, const Script *script, u16 r
         if (owner) owner->frame_events |= FRAME_WAITING_SCRIPT;
     }
     thread->resume_point = resume_point, thread->line = line;
-    thread->runs_in_pause =
-        WAITS_IN_PAUSE && pause_wanted && (script == pausing_script || script->event == EVENT_PAUSE);
+    thread->runs_in_pause = WAITS_IN_PAUSE && pause_wanted &&
+                            (script == pausing_script || script->event == EVENT_PAUSE);
     thread->has_waited_again = 1;
     thread->since = clock_of(thread);
     thread->waits_for = waits_for, thread->amount = amount < 0 ? 0 : amount;

@@ -1,4 +1,5 @@
-/* Animated tiles. Their patterns change in VRAM, so it costs the same however often a map uses one. */
+/* Animated tiles. Their patterns change in VRAM, so it costs the same however often a map uses one.
+ */
 #include "../engine.h"
 
 static struct {

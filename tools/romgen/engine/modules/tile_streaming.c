@@ -1,5 +1,6 @@
-/* Planes with more tiles than VRAM holds. A tile is loaded as its first cell comes on to the screen.
- * When its last has gone, it stays until its slot is needed, the longest unused going first. */
+/* Planes with more tiles than VRAM holds. A tile is loaded as its first cell comes on to the
+ * screen. When its last has gone, it stays until its slot is needed, the longest unused going
+ * first. */
 #include "../engine.h"
 
 enum { BUCKETS = 512, IN_QUEUE = 0x8000 };
@@ -49,12 +50,14 @@ INLINE u16 free_slot(void)
 APART static u16 load_tile(u16 tile)
 {
     const Tiles *tiles = &current_scene->streamed_tiles;
+    if (!display_on) plan_loading(1400);
     u16 number = free_slot(), *bucket = &buckets[tile % BUCKETS];
     if (!number) return 0;
     TileSlot *slot = &tile_slots[number];
     slot->tile = tile, slot->next = *bucket, slot->uses = 0;
     *bucket = number;
-    queue_transfer((tiles->first + number - 1) * 32, tiles->patterns + ((u32)(tile - 1) << 5), 16, 2);
+    queue_short_transfer((tiles->first + number - 1) * 32, tiles->patterns + ((u32)(tile - 1) << 5),
+                         16, 2);
     return number;
 }
 

@@ -15,8 +15,8 @@ enum { CHANGE_SLOTS = 1 << (32 - __builtin_clz(2 * MAX_TILES - 1)) };
 static TileChange tile_changes[CHANGE_SLOTS];
 static u16 change_count;
 static const u8 *rows_in_ram[MOST_CHANGEABLE_ROWS];
-static const u8 changed_row[MOST_CHANGEABLE_COLUMNS] = {
-    [0 ... MOST_CHANGEABLE_COLUMNS - 1] = CELL_MAY_HAVE_CHANGED};
+static const u8 changed_row[MOST_CHANGEABLE_COLUMNS] = {[0 ... MOST_CHANGEABLE_COLUMNS - 1] =
+                                                            CELL_MAY_HAVE_CHANGED};
 
 OBSERVED static void warn_too_many_tiles(void) {}
 OBSERVED static void warn_unknown_tile(s32 number) { (void)number; }
@@ -29,7 +29,10 @@ void forget_changed_tiles(void)
 }
 
 /* Tiles are nearly always one, two or four cells on a side. */
-INLINE u16 tiles_in(u16 cells, u16 side) { return side <= 2 ? cells >> (side - 1) : whole_quotient(cells, side); }
+INLINE u16 tiles_in(u16 cells, u16 side)
+{
+    return side <= 2 ? cells >> (side - 1) : whole_quotient(cells, side);
+}
 
 /* The change there, or the free slot for one. */
 INLINE TileChange *change_at(u16 column, u16 row)
@@ -46,7 +49,8 @@ static const TileStamp *stamp_over(u16 column, u16 row, u16 *index)
     const TileGrid *grid = &current_scene->tile_grid;
     u16 across = tiles_in(column, grid->width), down = tiles_in(row, grid->height);
     const TileStamp *stamp = change_at(across, down)->stamp;
-    if (stamp) *index = (u16)(row - down * grid->height) * grid->width + column - across * grid->width;
+    if (stamp)
+        *index = (u16)(row - down * grid->height) * grid->width + column - across * grid->width;
     return stamp;
 }
 
@@ -57,7 +61,8 @@ u8 changed_cell(u16 column, u16 row)
     u8 cell = current_scene->collision_rows[row][column];
     if (!stamp) return cell;
     u8 put = stamp->collision[index];
-    return put & CELL_SLOPE || !(cell & (CELL_SLOPE | CELL_NEAR_SLOPE)) ? put : put | CELL_NEAR_SLOPE;
+    return put & CELL_SLOPE || !(cell & (CELL_SLOPE | CELL_NEAR_SLOPE)) ? put
+                                                                        : put | CELL_NEAR_SLOPE;
 }
 
 void apply_changed_tiles(u16 *cells, s16 column, s16 row, u16 count, u16 goes_down)

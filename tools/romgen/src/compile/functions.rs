@@ -71,7 +71,8 @@ impl<'a> Compiler<'a> {
         let name = called.last_name().unwrap_or_default();
         let own = self.function_of(self.owner, name).filter(|_| subject.is_none());
         if let Some(index) = own.filter(|&index| self.project.functions[index].waits) {
-            return self.block("", |compiler| compiler.write_out(index, arguments, call.span));
+            return self
+                .movable_block("", |compiler| compiler.write_out(index, arguments, call.span));
         }
         let targets = self.targets(subject, name);
         if targets.is_empty() {
@@ -339,7 +340,9 @@ impl<'a> Compiler<'a> {
                 )
             }
             (Some(_), Some(_)) => {
-                return node.span.fail("a function that waits gives no value; put it in a variable");
+                return node
+                    .span
+                    .fail("a function that waits gives no value; put it in a variable");
             }
             (None, Some(_)) => {
                 return node.span.fail("only a function gives a value; write `return` alone");

@@ -49,23 +49,41 @@ pub(super) fn split(name: &str, lines: Vec<Line>) -> (Vec<Line>, Vec<Part>) {
 /// The length of the block that the first line opens, if it is short enough and never jumps out.
 fn movable_length(lines: &[Line], room: usize) -> Option<usize> {
     lines.first()?.surroundings.as_ref()?;
-    let mut depth = 0;
+    // For each open block, whether it is a loop.
+    let mut open = Vec::new();
     for (index, line) in lines.iter().take(room).enumerate() {
-        let jumps = ["goto", "break", "continue", "thread"].iter().any(|word| line.mentions(word));
-        if line.is_inline || jumps || line.text.starts_with("return ") {
+        let leaves_loop =
+            (line.mentions("break") || line.mentions("continue")) && !open.contains(&true);
+        if line.is_inline || leaves_loop || line.text.starts_with("return ") {
             return None;
         }
-        depth += i32::from(line.opens()) - i32::from(line.closes());
-        if depth == 0 {
-            return Some(index + 1);
+        if line.closes() {
+            open.pop();
+        }
+        open.extend(
+            line.opens()
+                .then(|| line.text.starts_with("for (") || line.text.starts_with("while (")),
+        );
+        if open.is_empty() {
+            let block = &lines[..=index];
+            let mut goals =
+                block.iter().filter_map(|line| line.text.strip_prefix("goto ")?.strip_suffix(';'));
+            return goals
+                .all(|goal| block.iter().any(|line| line.text.split(':').next() == Some(goal)))
+                .then_some(block.len());
         }
     }
     None
 }
 
-/// A part has its own copies of the values around it, and gives true if the script is to end.
+/// A part has its own copies of the values around it, and gives true if the script is to return.
+/// A script that has waited in it goes back to the call, and from there to its place.
 fn part(name: &str, block: &[Line], surroundings: &Surroundings) -> (Line, Part) {
     let line = |text: String| Line::new(block[0].span, text);
+    let points: Vec<_> = block
+        .iter()
+        .filter_map(|line| line.text.strip_prefix("resume")?.strip_suffix(":;"))
+        .collect();
     let mut parameters = OWNER_PARAMETERS.to_owned();
     let mut arguments = "self, script".to_owned();
     let (mut taking, mut giving) = (Vec::new(), Vec::new());
@@ -77,18 +95,34 @@ fn part(name: &str, block: &[Line], surroundings: &Surroundings) -> (Line, Part)
             taking.push(line(format!("{c_type}{c} = *{c}_;")));
             giving.push(line(format!("*{c}_ = {c};")));
         } else {
-            parameters += &format!(", const Scope *{c}_");
-            taking.push(line(format!("Scope {c}; copy_scope(&{c}, {c}_);")));
+            parameters += &format!(", Scope *{c}_");
+            let is_fresh =
+                if points.is_empty() { "" } else { "if (!thread || !thread->resume_point) " };
+            taking
+                .push(line(format!("Scope {c}; {c}.count = 0; {is_fresh}copy_scope(&{c}, {c}_);")));
+            giving.extend((!points.is_empty()).then(|| line(format!("copy_scope({c}_, &{c});"))));
         }
     }
-    let ends_script = |line: &Line| line.text == "return;";
-    let moved = block.iter().map(|inner| {
-        if ends_script(inner) { Line::new(inner.span, "return 1;".into()) } else { inner.clone() }
+    if !points.is_empty() {
+        parameters += ", Thread *thread";
+        arguments += ", thread";
+        let cases: String =
+            points.iter().map(|point| format!(" case {point}: goto resume{point};")).collect();
+        taking.push(line(format!("if (thread) switch (thread->resume_point) {{{cases} }}")));
+    }
+    let moved = block.iter().map(|inner| Line {
+        text: inner
+            .text
+            .strip_suffix("return;")
+            .map_or(inner.text.clone(), |start| format!("{start}return 1;")),
+        ..inner.clone()
     });
     let lines =
         taking.into_iter().chain(moved).chain(giving).chain([line("return 0;".into())]).collect();
-    let call = if block.iter().any(ends_script) {
-        format!("if ({name}({arguments})) return;")
+    let labels: String = points.iter().map(|point| format!("resume{point}: ")).collect();
+    let returns = block.iter().any(|line| line.text.ends_with("return;"));
+    let call = if returns {
+        format!("{labels}if ({name}({arguments})) return;")
     } else {
         format!("{name}({arguments});")
     };

@@ -52,7 +52,7 @@ impl Compiler<'_> {
                 })?;
             }
             Verb::Say | Verb::Ask | Verb::Menu => {
-                self.block("", |compiler| compiler.dialogue(node))?
+                self.movable_block("", |compiler| compiler.dialogue(node))?
             }
             Verb::WaitUntil => {
                 // No C loop, whose end would be the end of the scopes that the conditions leave.
@@ -157,6 +157,8 @@ impl Compiler<'_> {
             self.needs.kept_words = words;
             self.needs.largest_wait = Some(span);
         }
+        // So that a part of a long script, if it is called again, starts from its top.
+        restores.push("thread->resume_point = 0;".into());
         self.code.insert(line + 2, span, restores);
         self.code.insert(line, span, keeps);
     }

@@ -101,7 +101,7 @@ impl Emitter<'_> {
             ("DEBUG_BUILD", is_debug.into()),
             ("FRAME_NEEDS_ACTIVE", settings.frame_needs_active.into()),
             ("KEPT_WORDS", needs.kept_words.max(1)),
-            ("TYPE_COUNT", project.types.len().max(1)),
+            ("TYPE_COUNT", project.types.len().max(1) + 1),
             ("GROUP_COUNT", project.groups.len().max(1)),
             ("SPRITE_COUNT", project.sprites.len().max(1)),
             ("SELF_COLLIDING_GROUPS", self_colliding),

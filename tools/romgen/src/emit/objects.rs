@@ -112,7 +112,7 @@ impl Emitter<'_> {
                 ("inactive", &Value::Bool(flag), _) => request.inactive = flag,
                 ("detached", &Value::Bool(flag), _) => request.detached = flag,
                 (_, _, None | Some(Kind::Actor)) => {
-                    drop(unused.insert(format!("`{}.{name}`", self.project.types[type_index].name)))
+                    unused.insert(format!("`{}.{name}`", self.project.types[type_index].name));
                 }
                 (_, _, Some(kind)) => request.values.push((
                     name.into(),

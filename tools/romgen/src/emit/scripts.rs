@@ -321,13 +321,17 @@ impl Emitter<'_> {
         updates: bool,
     ) -> String {
         let sources = self.project.sources;
-        let row = |script: &Script| {
+        let listed = scripts.listed(holder, updates);
+        let row = |script: &&Script| {
+            let is_alone = u8::from(
+                listed.iter().filter(|other| other.event == script.event).nth(1).is_none(),
+            );
             let Script { event, component, function, values, .. } = script;
             let (name, source) =
                 (c_string(&script.name), c_string(sources.place(script.code.span)));
-            format!("{{{event}, {component}, {function}, {values}, {name}, {source}}}")
+            format!("{{{event}, {component}, {function}, {values}, {name}, {source}, {is_alone}}}")
         };
-        let mut items: Vec<_> = scripts.listed(holder, updates).into_iter().map(row).collect();
+        let mut items: Vec<_> = listed.iter().map(row).collect();
         if items.is_empty() {
             return "no_scripts".into();
         }

@@ -8,7 +8,7 @@ use crate::mistakes::Result;
 use crate::syntax::{Node, Verb};
 
 /// A frame with nothing in it still has a piece, which is always off the screen.
-const NO_PIECE: &str = "{0x4000, 0x4000, 0, 1, 0, 0x4000, 0x4000}";
+const NO_PIECE: &str = "{0x4000, 0x4000, 0, 0, 1, 0x4000, 0x4000}";
 
 /// The frames of an animation, how long each shows, and its name in the C.
 pub(super) struct Animation {
@@ -189,8 +189,8 @@ fn piece_initialiser(sheet: &Sheet, piece: &Piece, tile: usize, is_last: bool) -
     let size = (image.width / 8 - 1) << 2 | (image.height / 8 - 1);
     let flipped = joined([-left - image.width as i32, -top - image.height as i32]);
     format!(
-        "{{{top}, {left}, {size}, {}, {:#06x}, {flipped}}}",
-        u8::from(is_last),
-        tile & 0x7FF | usize::from(piece.flips)
+        "{{{top}, {left}, {:#06x}, {size}, {}, {flipped}}}",
+        tile & 0x7FF | usize::from(piece.flips),
+        u8::from(is_last)
     )
 }

@@ -162,8 +162,8 @@ impl<'a> Parser<'a> {
             match token.kind {
                 Kind::End => break,
                 Kind::Word => self.mistakes.doubt(token.text),
-                Kind::Wrong(reason) if is_heading => {
-                    drop(cause.get_or_insert(token.span.mistake(reason)))
+                Kind::Wrong(reason) if is_heading && cause.is_none() => {
+                    cause = Some(token.span.mistake(reason))
                 }
                 _ => {}
             }

@@ -96,7 +96,7 @@ impl Toolchain {
             command.args(["-Wall", "-Wextra", "-Werror"]);
         }
         if is_of_long_script(file) {
-            command.arg("-O1");
+            command.args(["-Og", "-fno-var-tracking-assignments"]);
         }
         if file.ends_with(".s") {
             command.arg("-g0");

@@ -17,7 +17,7 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("scene s { on start { text \"名\" at 0, 0 } }", "名", "the font has no"),
     ("scene s { on start { text “a” at 0, 0 } }", "“", "straight double quotes"),
     ("scene s { on start { x = 1 } }", "x =", "say whose"),
-    ("scene s { on pause { wait 1 } }", "wait", "nothing waits"),
+    ("scene s { on exit { wait 1 } }", "wait", "nothing waits"),
     ("scene s { on start { forever { } } }", "forever", "put a `wait` in it"),
     ("scene s { on start { c { score = missing; } } }", "scene", "in this inline code"),
     ("scene s { on start { asm { frobnicate } } }", "scene", "in this inline code"),
@@ -35,7 +35,7 @@ const MISTAKES: &[(&str, &str, &str)] = &[
         "too many colours: the 8x8 tile at 0, 0",
     ),
     ("scene s { background \"stripes.png\" }", "\"stripes", "does not fit 4 palettes"),
-    ("scene s { background \"noise.png\" }", "\"noise", "too many tiles"),
+    ("scene s { background \"noise.png\"; foreground \"more.png\" }", "\"noise", "too many tiles"),
     ("scene s { place A; place A; place A at 1, 1 }", "place A at", "too many actors"),
     ("scene s { place B }; actor B { place B at 1, 1 }", "place B at", "contain itself"),
     ("scene s {}; array big[30000]", "array", "60000, go to the array `big`"),
@@ -44,7 +44,7 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("scene s { array q[1]; array q[1] }", "q[1] }", "declared twice"),
     ("scene s { var v = 1 }; scene t { var v = 0.5 }", "v = 0.5", "another scene's `v`"),
     ("scene s { array q[1] }; scene t { array q[2] }", "q[2]", "another scene's `q`"),
-    ("scene s {}; const K = 1 << 16", "1 <<", "too large"),
+    ("scene s {}; const K = 1 << 32", "1 <<", "too large"),
     ("scene s {}; const K = 1.5 | 1", "1.5", "takes whole numbers"),
     ("scene s {}; const K = min(1, 2)", "min", "may hold only numbers"),
     ("scene s { map \"askew.tmx\" }", "\"askew", "a multiple of 8"),
@@ -61,6 +61,7 @@ fn each_mistake_gets_its_place_and_its_cause() {
         (x * 512 + y).wrapping_mul(2_654_435_761).rotate_left(15).wrapping_mul(2_246_822_519) >> 31
     };
     write_png(&folder.join("noise.png"), 512, 256, |x, y| [level(noise(x, y) * 7); 3]);
+    write_png(&folder.join("more.png"), 512, 256, |x, y| [0, level(noise(x, y) * 7), 0]);
     let map = fs::read_to_string(folder.join("meadow.tmx")).unwrap();
     fs::write(folder.join("askew.tmx"), map.replace("<layer ", "<layer offsetx=\"3\" ")).unwrap();
     for (line, marked, cause) in MISTAKES {
