@@ -178,7 +178,7 @@ void start_tile_animations(void), animate_tiles(void);
 void take_streamed_tiles(const PlanePicture *picture, u16 *cells, u16 count);
 void find_streamed_tiles(const PlanePicture *picture, u16 *cells, u16 count);
 void drop_streamed_tiles(const PlanePicture *picture, const u16 *cells, u16 count);
-void forget_streamed_tiles(void);
+void forget_streamed_tiles(void), present_streamed_tiles(void);
 #endif
 
 #if USES_SPRITE_STREAMING

@@ -125,9 +125,10 @@ INLINE void drop_cells(MAYBE_UNUSED ScrolledPlane *plane, MAYBE_UNUSED s16 colum
 #endif
 }
 
-INLINE u16 has_time_for_edge(void)
+/* An edge of streamed tiles may take twice what it is allowed here, which the period can still bear. */
+INLINE u16 has_time_for_edge(const ScrolledPlane *plane)
 {
-    return has_time_for(USES_TILE_STREAMING ? DRAWN_COLUMNS : 4) &&
+    return has_time_for(USES_TILE_STREAMING && plane->picture->looks ? 56 : 4) &&
            edges_end + DRAWN_COLUMNS <= edge_cells + EDGE_WORDS;
 }
 
@@ -145,7 +146,7 @@ static s16 scroll_down(ScrolledPlane *plane, s16 wanted)
 {
     while (plane->first_row != wanted >> 3) {
         s16 first = plane->first_row, last = first + DRAWN_ROWS - 1;
-        if (!has_time_for_edge()) return clamped(wanted, first * 8, first * 8 + 7);
+        if (!has_time_for_edge(plane)) return clamped(wanted, first * 8, first * 8 + 7);
         if (first < wanted >> 3) {
             replace_row(plane, first, last + 1, plane->first_columns[(u16)last % PLANE_ROWS]);
             plane->first_row++;
@@ -163,10 +164,10 @@ static s16 scroll_across(ScrolledPlane *plane, s16 row, u16 count, s16 wanted)
     s16 first = plane->first_columns[(u16)row % PLANE_ROWS], goal = wanted >> 3;
     if (first == goal) return wanted;
     if (plane == &back_plane && magnitude((s16)(goal - first)) > LONGEST_SLIDE) {
-        for (; count && has_time_for_edge(); count--, row++) replace_row(plane, row, row, goal);
+        for (; count && has_time_for_edge(plane); count--, row++) replace_row(plane, row, row, goal);
         return wanted;
     }
-    while (first != goal && has_time_for_edge()) {
+    while (first != goal && has_time_for_edge(plane)) {
         s16 leaving = first < goal ? first++ : --first + DRAWN_COLUMNS;
         drop_cells(plane, leaving, row, count, DOWN);
         draw_cells(plane, leaving < first ? leaving + DRAWN_COLUMNS : first, row, count, DOWN);
@@ -212,7 +213,7 @@ static void draw_whole(ScrolledPlane *plane, s16 x, s16 y)
         return;
     }
     for (s16 row = y >> 3, end = row + DRAWN_ROWS; row < end; row++) {
-        plan_loading(picture->looks ? 12000 : 8000);
+        plan_loading(picture->looks ? 36000 : 8000);
         draw_cells(plane, x >> 3, row, DRAWN_COLUMNS, ACROSS);
     }
 }
@@ -239,8 +240,9 @@ void redraw_map(void)
 
 #if USES_SCROLL
 /* Rows that are drawn from one column and want one scroll move together. */
-static void scroll_bands_across(s16 *shifts)
+static u16 scroll_bands_across(s16 *shifts)
 {
+    u16 has_kept_up = 1;
     for (u16 first = 0, end = 1; first < DRAWN_ROWS; end++) {
         s16 row = back_plane.first_row + first;
         if (end < DRAWN_ROWS && shifts[end] == shifts[first] &&
@@ -248,33 +250,51 @@ static void scroll_bands_across(s16 *shifts)
                 back_plane.first_columns[(u16)row % PLANE_ROWS])
             continue;
         s16 reached = scroll_across(&back_plane, row, end - first, -shifts[first]);
+        has_kept_up &= reached == (s16)-shifts[first];
         fill_words(shifts + first, -reached, end - first);
         first = end;
     }
+    return has_kept_up;
 }
 #endif
 
-/* If the foreground cannot keep up, the camera waits for it. */
-void scroll_planes(void)
+/* False if the background has fallen behind. */
+INLINE u16 scroll_background(void)
 {
-    edges_end = edge_cells;
-    if (front_plane.picture->cells) {
-        camera_x = scroll_across(&front_plane, front_plane.first_row, DRAWN_ROWS, camera_x);
-        camera_y = scroll_down(&front_plane, camera_y);
-        if (edges_end != edge_cells) forget_text_on_map();
-    }
     aim_background();
-    if (back_plane.picture->cells) background_y = scroll_down(&back_plane, background_y);
+    s16 x = background_x, y = background_y;
+    if (back_plane.picture->cells) background_y = scroll_down(&back_plane, y);
 #if USES_SCROLL
-    s16 *shifts = find_band_shifts(background_x, background_y);
+    s16 *shifts = find_band_shifts(x, background_y);
     if (shifts) {
-        if (back_plane.picture->cells) scroll_bands_across(shifts);
+        u16 has_kept_up = !back_plane.picture->cells || scroll_bands_across(shifts);
         show_band_shifts(background_y);
-        return;
+        return has_kept_up && background_y == y;
     }
 #endif
-    if (back_plane.picture->cells)
-        background_x = scroll_across(&back_plane, back_plane.first_row, DRAWN_ROWS, background_x);
+    if (back_plane.picture->cells) background_x = scroll_across(&back_plane, back_plane.first_row, DRAWN_ROWS, x);
+    return background_x == x && background_y == y;
+}
+
+/* If the planes cannot keep up, the camera waits for them. Whatever had to wait goes first next time. */
+void scroll_planes(void)
+{
+    static u8 goes_down_first, background_is_behind;
+    edges_end = edge_cells;
+    s16 row = front_plane.first_row, column = front_plane.first_columns[(u16)row % PLANE_ROWS];
+    if (front_plane.picture->cells && (camera_x >> 3 != column || camera_y >> 3 != row)) {
+        if (background_is_behind) {
+            camera_x = clamped(camera_x, column * 8, column * 8 + 7);
+            camera_y = clamped(camera_y, row * 8, row * 8 + 7);
+        }
+        s16 x = camera_x, y = camera_y;
+        if (goes_down_first) camera_y = scroll_down(&front_plane, y);
+        camera_x = scroll_across(&front_plane, front_plane.first_row, DRAWN_ROWS, x);
+        camera_y = scroll_down(&front_plane, camera_y);
+        if (!background_is_behind) goes_down_first = camera_y != y && (camera_x == x || !goes_down_first);
+        forget_text_on_map();
+    }
+    background_is_behind = !scroll_background() && !background_is_behind;
 }
 
 void present_planes(void)

@@ -183,6 +183,9 @@ OBSERVED static void exit(void)
 #if USES_SLEEPERS
     wake_actors();
 #endif
+#if USES_DIALOGUE
+    settle_dialogue();
+#endif
 }
 
 OBSERVED static void pause(void)

@@ -4,8 +4,8 @@
 enum { REMEMBERED_LINES = 24, SCREEN_ROWS = SCREEN_HEIGHT / 8, WIDEST_ROW = 40 };
 
 typedef struct {
-    u16 address, length; /* The address is 0 in a free slot. */
-    const char *wording;
+    u16 address, length;
+    const char *wording; /* Null once something else may have covered the line. */
     s32 values[MOST_TEXT_VALUES];
 } ShownLine;
 
@@ -37,14 +37,16 @@ static void forget_overwritten(u16 address, u16 length)
     for (ShownLine *line = shown_lines; line != lines_end; line++) {
         if ((line->address ^ address) >= 128) continue;
         u16 ahead = (u16)(line->address - address) % 128 / 2;
-        if (ahead < length || PLANE_COLUMNS - ahead < line->length) line->address = 0;
+        if (ahead < length || PLANE_COLUMNS - ahead < line->length) line->wording = NULL;
     }
 }
 
 static ShownLine *free_line(void)
 {
-    ShownLine *line = line_at(0);
-    return line ? line : lines_end < shown_lines + REMEMBERED_LINES ? lines_end++ : last_line;
+    if (lines_end < shown_lines + REMEMBERED_LINES) return lines_end++;
+    ShownLine *line = shown_lines;
+    while (line->wording && line + 1 != lines_end) line++;
+    return line;
 }
 
 /* Reads what would be there without text. */
@@ -55,11 +57,12 @@ static void read_bare(u16 *cells, s16 column, s16 row, u16 count)
 }
 
 APART static void write_line(const char *wording, s16 column, s16 row, const s32 *values,
-                             u16 value_count, u16 old_length)
+                             u16 value_count, ShownLine *line)
 {
     char letters[WIDEST_ROW + 1];
     u16 cells[WIDEST_ROW], address = address_of(column, row);
     u16 length = put_into_words(letters, (screen_width >> 3) - column, wording, values);
+    u16 old_length = line ? line->length : 0;
     u16 look = CELL_IN_FRONT | current_scene->font_palette, count = length, *cell = cells;
     /* A glyph's number takes the place of the low byte. */
     const char *letter = letters;
@@ -75,8 +78,8 @@ APART static void write_line(const char *wording, s16 column, s16 row, const s32
     if (!queue_cells(address, cells, count)) return;
     if (!is_in_hud(row)) written_rows |= 1u << address / 128 % PLANE_ROWS;
     forget_overwritten(address, count);
-    ShownLine *line = last_line = free_line();
-    line->address = length ? address : 0, line->length = length, line->wording = wording;
+    last_line = line = line ? line : free_line();
+    line->address = address, line->length = length, line->wording = wording;
     for (s32 *kept = line->values; value_count--;) *kept++ = *values++;
 }
 
@@ -92,7 +95,7 @@ void show_text(s16 column, s16 row, const char *wording, const s32 *values, u16 
             if (--left < 0) return;
         } while (*kept++ == *value++);
     }
-    write_line(wording, column, row, values, value_count, line ? line->length : 0);
+    write_line(wording, column, row, values, value_count, line);
 }
 
 static void erase_row(s16 column, s16 row, u16 count)

@@ -4,12 +4,7 @@
 /* Of the period's 18,500 cycles at 60 Hz, these are left beside the sprites and the colours. */
 enum { BLANKING_CYCLES = 9500, CYCLES_A_TRANSFER = 110 };
 /* Callers start nothing once the time is spent, and what they have started has room. */
-enum { SPARE_TRANSFERS = USES_TILE_STREAMING ? 48 : 8 };
-enum {
-    MOST_TRANSFERS = SPARE_TRANSFERS + (USES_TILE_STREAMING                            ? 64
-                                        : USES_TILE_ANIMATION || USES_SPRITE_STREAMING ? 48
-                                                                                       : 20)
-};
+enum { SPARE_TRANSFERS = 8, MOST_TRANSFERS = USES_TILE_ANIMATION || USES_SPRITE_STREAMING ? 56 : 28 };
 enum { QUEUE_WORDS = 1400, MOST_WORDS_A_FRAME = 160, FEWEST_WORDS_A_FRAME = 40 };
 
 typedef struct {
@@ -73,6 +68,9 @@ void present_transfers(void)
                          : "memory");
     }
     VDP_CONTROL = INCREMENT | 2;
+#if USES_TILE_STREAMING
+    present_streamed_tiles();
+#endif
     transfers_end = transfers;
     words_allowed = blanking_cycles_left > 4000 ? MOST_WORDS_A_FRAME : FEWEST_WORDS_A_FRAME;
     blanking_cycles_left = BLANKING_CYCLES;

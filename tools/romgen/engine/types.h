@@ -186,13 +186,18 @@ enum {
     CELL_MAY_HAVE_CHANGED = 0xFF
 };
 
+typedef struct {
+    u16 cell; /* The VDP's, without the tile if that is streamed. */
+    /* Twice a number that no other tile has while this one can show, or 0 if it is always loaded. */
+    u16 key;
+    const u8 *pattern;
+} StreamedLook;
+
 /* A plane's picture, in chunks of 16 by 16 cells that are each stored once. It repeats. */
 typedef struct {
     const u16 *cells, *chunks;
     u16 chunks_across, columns, rows;
-    /* If its tiles are streamed, a cell is an index of this, which has the VDP's bits for the cell
-     * in the high word, and in the low the number of a streamed tile, from 1. */
-    const u32 *looks;
+    const StreamedLook *looks; /* If its tiles are streamed, a cell is an index of this. */
 } PlanePicture;
 
 /* Tiles side by side in VRAM, whose patterns change together. */
@@ -241,7 +246,7 @@ typedef struct {
     fixed parallax_x, parallax_y;
     const u16 *palettes; /* 64 colours as drawn, then 64 for each palette of the project. */
     Tiles background_tiles, foreground_tiles, preloaded_tiles;
-    Tiles streamed_tiles; /* All their patterns, and the part of VRAM that they share. */
+    Tiles streamed_tiles; /* The part of VRAM that they share. */
     /* The background is either all of plane B's cells, or a picture that is drawn as it scrolls. */
     const u16 *background_plane;
     PlanePicture background, foreground;

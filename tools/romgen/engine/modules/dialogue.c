@@ -189,6 +189,7 @@ OBSERVED void update_dialogue(void)
     u16 pressed = buttons_pressed | second_pressed;
     buttons_held = buttons_pressed = buttons_released = 0;
     second_held = second_pressed = second_released = 0;
+    if (!is_laid_out) return;
     if (!*speech_text && !choice_count) give_answer(0);
     else if (dialogue_style == DIALOGUE_BARE_MENU) move_in_menu(pressed);
     else read_on(pressed);

@@ -1,102 +1,96 @@
-/* Planes with more tiles than VRAM holds. A tile is loaded as its first cell comes on to the
- * screen. When its last has gone, it stays until its slot is needed, the longest unused going
- * first. */
+/* Planes with more tiles than VRAM holds. A tile is loaded as its first cell comes on to the screen,
+ * and its slot is free again when its last has gone. */
 #include "../engine.h"
 
-enum { BUCKETS = 512, IN_QUEUE = 0x8000 };
+/* The 68000 writes a tile about as quickly as it could start a transfer of it. */
+enum { CYCLES_A_TILE = 230, MOST_WAITING = 72 };
 
-/* Slots are counted from 1, and 0 is none. Those of one bucket are chained. */
 typedef struct {
-    u16 tile, next, uses;
-    u16 next_unused;
-} TileSlot;
+    u32 command;
+    const u8 *pattern;
+} WaitingTile;
 
-static TileSlot tile_slots[MOST_STREAMED_TILES + 1];
-static u16 buckets[BUCKETS], slots_taken, first_unused, last_unused;
+/* Slots are counted from 1, and these tables hold twice their numbers. A free slot has the next
+ * free one in place of a count. */
+static u16 slots_by_key[MOST_TILE_KEYS], slot_uses[MOST_STREAMED_TILES + 1], first_free_slot;
+static WaitingTile waiting_tiles[MOST_WAITING], *waiting_end = waiting_tiles;
 
 OBSERVED static void warn_no_tile_slot(void) {}
 
+/* The 68000 indexes by a word at no cost, which GCC does not know. */
+INLINE u16 *word_at(u16 *table, s16 offset)
+{
+    u16 *word;
+    __asm__("lea (%1, %2.w), %0" : "=a"(word) : "a"(table), "d"(offset));
+    return word;
+}
+
 void forget_streamed_tiles(void)
 {
-    memset(buckets, 0, sizeof buckets);
-    slots_taken = first_unused = 0;
+    u16 count = current_scene->streamed_tiles.count;
+    if (!count) return;
+    plan_loading(60000);
+    fill_words(slots_by_key, 0, MOST_TILE_KEYS);
+    for (u16 *slot = slot_uses + 1, next = 4; next <= 2 * count; next += 2) *slot++ = next;
+    slot_uses[count] = 0, first_free_slot = 2;
 }
 
-INLINE u16 slot_of(u16 tile)
+void present_streamed_tiles(void)
 {
-    u16 slot = buckets[tile % BUCKETS];
-    while (slot && tile_slots[slot].tile != tile) slot = tile_slots[slot].next;
-    return slot;
-}
-
-/* A slot in the queue may have come into use again since it joined. */
-INLINE u16 free_slot(void)
-{
-    if (slots_taken < current_scene->streamed_tiles.count) return ++slots_taken;
-    while (first_unused) {
-        u16 number = first_unused;
-        TileSlot *slot = &tile_slots[number];
-        first_unused = slot->next_unused;
-        if (slot->uses &= ~IN_QUEUE) continue;
-        u16 *link = &buckets[slot->tile % BUCKETS];
-        while (*link != number) link = &tile_slots[*link].next;
-        *link = slot->next;
-        return number;
+    for (const WaitingTile *tile = waiting_tiles; tile != waiting_end; tile++) {
+        const u8 *pattern = tile->pattern;
+        VDP_COMMAND = tile->command;
+        __asm__ volatile(".rept 8\n move.l (%0)+, (%1)\n .endr" : "+a"(pattern) : "a"(&VDP_DATA));
     }
-    warn_no_tile_slot();
-    return 0;
-}
-
-APART static u16 load_tile(u16 tile)
-{
-    const Tiles *tiles = &current_scene->streamed_tiles;
-    if (!display_on) plan_loading(1400);
-    u16 number = free_slot(), *bucket = &buckets[tile % BUCKETS];
-    if (!number) return 0;
-    TileSlot *slot = &tile_slots[number];
-    slot->tile = tile, slot->next = *bucket, slot->uses = 0;
-    *bucket = number;
-    queue_short_transfer((tiles->first + number - 1) * 32, tiles->patterns + ((u32)(tile - 1) << 5),
-                         16, 2);
-    return number;
+    waiting_end = waiting_tiles;
 }
 
 void take_streamed_tiles(const PlanePicture *picture, u16 *cells, u16 count)
 {
-    const u32 *looks = picture->looks;
-    u16 before_first = current_scene->streamed_tiles.first - 1;
-    for (u16 *end = cells + count; cells != end;) {
-        const u16 *look = (const u16 *)&looks[*cells];
-        u16 cell = look[0], tile = look[1];
-        if (tile) {
-            u16 slot = slot_of(tile);
-            if (!slot) slot = load_tile(tile);
-            tile_slots[slot].uses++;
-            cell = slot ? cell + before_first + slot : 0;
+    if (RARELY(waiting_end + count > waiting_tiles + MOST_WAITING)) present_streamed_tiles();
+    const StreamedLook *looks = picture->looks;
+    const u16 before_first = current_scene->streamed_tiles.first - 1;
+    WaitingTile *waiting = waiting_end;
+    for (const u16 *end = cells + count; cells != end;) {
+        const StreamedLook *look = looks + *cells;
+        u16 cell = look->cell;
+        if (look->key) {
+            u16 *held = word_at(slots_by_key, look->key), slot = *held;
+            if (slot) {
+                ++*word_at(slot_uses, slot);
+            } else if (RARELY(!first_free_slot)) {
+                warn_no_tile_slot();
+            } else {
+                u16 *uses = word_at(slot_uses, *held = slot = first_free_slot);
+                first_free_slot = *uses, *uses = 1;
+                u32 command = (u16)((before_first + (slot >> 1)) << 5);
+                __asm__("lsl.l #2, %0\n lsr.w #2, %0\n or.w #0x4000, %0\n swap %0" : "+d"(command));
+                waiting->command = command, waiting++->pattern = look->pattern;
+            }
+            cell += before_first + (slot >> 1);
         }
         *cells++ = cell;
     }
+    blanking_cycles_left -= (s16)(waiting - waiting_end) * CYCLES_A_TILE;
+    waiting_end = waiting;
 }
 
 void find_streamed_tiles(const PlanePicture *picture, u16 *cells, u16 count)
 {
     for (; count; count--, cells++) {
-        u32 look = picture->looks[*cells];
-        u16 slot = (u16)look ? slot_of(look) : 0;
-        *cells = (look >> 16) + (slot ? current_scene->streamed_tiles.first + slot - 1 : 0);
+        const StreamedLook *look = picture->looks + *cells;
+        u16 slot = *word_at(slots_by_key, look->key) >> 1;
+        *cells = look->cell + (slot ? current_scene->streamed_tiles.first + slot - 1 : 0);
     }
 }
 
 void drop_streamed_tiles(const PlanePicture *picture, const u16 *cells, u16 count)
 {
-    const u32 *looks = picture->looks;
+    const StreamedLook *looks = picture->looks;
     for (const u16 *end = cells + count; cells != end;) {
-        u16 tile = looks[*cells++], number = tile ? slot_of(tile) : 0;
-        TileSlot *slot = &tile_slots[number];
-        if (!number || --slot->uses) continue;
-        slot->uses = IN_QUEUE, slot->next_unused = 0;
-        if (first_unused) tile_slots[last_unused].next_unused = number;
-        else first_unused = number;
-        last_unused = number;
+        u16 *held = word_at(slots_by_key, looks[*cells++].key), slot = *held;
+        if (!slot) continue;
+        u16 *uses = word_at(slot_uses, slot);
+        if (!--*uses) *uses = first_free_slot, first_free_slot = slot, *held = 0;
     }
 }

@@ -308,14 +308,30 @@ fn decode_png(bytes: &[u8]) -> Decoding<Decoded> {
 }
 
 fn decode_bmp(bytes: &[u8]) -> Decoding<Decoded> {
-    let mut decoder = BmpDecoder::new(Cursor::new(bytes))?;
+    let decoder = BmpDecoder::new(Cursor::new(bytes))?;
     let (width, height) = checked_size(decoder.dimensions().0, decoder.dimensions().1)?;
     let palette = decoder.get_palette().map_or(Vec::new(), |colours| palette_of(colours, &[]));
-    decoder.set_indexed_color(!palette.is_empty());
     let mut samples = vec![0; decoder.total_bytes() as usize];
-    decoder.read_image(&mut samples)?;
+    let per_pixel = samples.len() / (width * height);
     if palette.is_empty() {
-        samples = as_rgba(&samples, samples.len() / (width * height));
+        decoder.read_image(&mut samples)?;
+        return Ok(Decoded { width, height, samples: as_rgba(&samples, per_pixel), palette });
     }
-    Ok(Decoded { width, height, samples, palette })
+    // The decoder gives colours and not indices, so each entry is made the grey of its own index.
+    let field = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|byte| bytes[at + byte])) as usize;
+    let (pixels_start, header_length) = (field(10), field(14));
+    let mut greyed = bytes.to_vec();
+    let entries =
+        greyed.get_mut(14 + header_length..pixels_start).ok_or("its palette is missing")?;
+    entries
+        .chunks_mut(if header_length == 12 { 3 } else { 4 })
+        .zip(0..=255)
+        .for_each(|(entry, index)| entry.fill(index));
+    BmpDecoder::new(Cursor::new(greyed))?.read_image(&mut samples)?;
+    Ok(Decoded {
+        width,
+        height,
+        samples: samples.into_iter().step_by(per_pixel).collect(),
+        palette,
+    })
 }

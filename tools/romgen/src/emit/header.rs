@@ -9,7 +9,8 @@ use crate::project::Table;
 use crate::syntax::{Node, Verb};
 
 /// The sizes that only some modules need. C has no empty array, so each is at least 1.
-const ROOMS: [&str; 7] = [
+const ROOMS: [&str; 8] = [
+    "MOST_TILE_KEYS",
     "MOST_SLEEPERS",
     "MOST_SLEEPER_WORDS",
     "MOST_CHANGEABLE_ROWS",

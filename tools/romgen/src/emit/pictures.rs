@@ -3,7 +3,7 @@
 use super::data::rows;
 use super::scenes::Fields;
 use super::{Emitter, joined};
-use crate::assets::layout::{Layout, PlaneLayout, Tiles};
+use crate::assets::layout::{Layout, Look, PlaneLayout, Tiles};
 use crate::assets::scenery::Scenery;
 use crate::assets::walls::{self, Slopes};
 use crate::compile::Thing;
@@ -36,42 +36,49 @@ impl Emitter<'_> {
             ("preloaded_tiles", self.tiles(&format!("{name}_sprite"), &layout.preloaded)),
             ("background_tiles", self.tiles(&format!("{name}_background"), &background.tiles)),
             ("foreground_tiles", self.tiles(&format!("{name}_foreground"), &foreground.tiles)),
-            ("streamed_tiles", self.tiles(&format!("{name}_streamed"), &layout.streamed)),
-            ("foreground", self.plane_picture(&format!("{name}_foreground"), foreground)),
+            (
+                "streamed_tiles",
+                format!("{{NULL, {}, {}}}", layout.streamed.first, layout.streamed.count),
+            ),
+            (
+                "foreground",
+                self.plane_picture(&format!("{name}_foreground"), foreground, &layout.streamed),
+            ),
             match background.fills_plane {
                 true => (
                     "background_plane",
                     self.words(&format!("{name}_background"), &background.cells),
                 ),
-                false => {
-                    ("background", self.plane_picture(&format!("{name}_background"), background))
-                }
+                false => (
+                    "background",
+                    self.plane_picture(&format!("{name}_background"), background, &layout.streamed),
+                ),
             },
         ];
         self.make_room("SCROLLS_BY_LINE", (scenery.parallax[1] != 0).into());
         if layout.planes.iter().any(|plane| !plane.looks.is_empty()) {
             self.needs.modules.insert("tile_streaming");
             self.make_room("MOST_STREAMED_TILES", layout.streamed.count);
+            self.make_room("MOST_TILE_KEYS", layout.key_count + 1);
         }
         fields.extend(self.tile_animations(name, layout));
         fields.extend(self.walls(name, scenery, layout, brought));
         fields
     }
 
-    /// Tiles that are each loaded by a transfer of their own must not cross 128 KiB.
     fn tiles(&mut self, hint: &str, tiles: &Tiles) -> String {
         if tiles.patterns.is_empty() {
             return "NULL".into();
         }
         format!(
             "{{{}, {}, {}}}",
-            self.bytes(&format!("{hint}_tiles"), &tiles.patterns, 32),
+            self.bytes(&format!("{hint}_tiles"), &tiles.patterns, 2),
             tiles.first,
             tiles.count
         )
     }
 
-    fn plane_picture(&mut self, hint: &str, plane: &PlaneLayout) -> String {
+    fn plane_picture(&mut self, hint: &str, plane: &PlaneLayout, streamed: &Tiles) -> String {
         if plane.cells.is_empty() {
             return "NULL".into();
         }
@@ -92,12 +99,22 @@ impl Emitter<'_> {
                 (cells.len() / chunk.len() - 1) as u16
             }));
         }
-        let looks: Vec<_> =
-            plane.looks.iter().flat_map(|&look| [(look >> 16) as u16, look as u16]).collect();
-        let [cells, chunks, looks] = [("cells", cells), ("chunks", chunks), ("looks", looks)]
+        let mut looks = "NULL".into();
+        if !plane.looks.is_empty() {
+            let patterns = self.bytes(&format!("{hint}_patterns"), &streamed.patterns, 2);
+            let look = |look: &Look| {
+                format!("{{{}, {}, {patterns} + {}}}", look.cell, look.key * 2, look.pattern * 32)
+            };
+            looks = self.array(
+                "StreamedLook",
+                &format!("{hint}_looks"),
+                super::data::rows(plane.looks.iter().map(look), 2),
+            );
+        }
+        let [cells, chunks] = [("cells", cells), ("chunks", chunks)]
             .map(|(part, words)| self.words(&format!("{hint}_{part}"), &words));
         format!(
-            "{{{cells}, {chunks}, {}, (const u32 *){looks}}}",
+            "{{{cells}, {chunks}, {}, {looks}}}",
             joined([columns.div_ceil(CHUNK), columns, rows])
         )
     }

@@ -171,7 +171,7 @@ impl Emitter<'_> {
             let sizes = joined([first_slot, stream.slots, sheet.frame_tiles()]);
             let (pieces, starts) = self.pieces(sprite, true);
             let frames = self.frame_table(name, &pieces, &starts);
-            let patterns = self.bytes(&format!("{name}_patterns"), &stream.patterns, 32);
+            let patterns = self.bytes(&format!("{name}_patterns"), &stream.patterns, 2);
             let tile_starts = self.numbers(&format!("{name}_starts"), &tile_starts);
             items[sprite] =
                 format!("&(const SpriteStream){{{patterns}, {frames}, {tile_starts}, {sizes}}}");

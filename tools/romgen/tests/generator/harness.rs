@@ -42,6 +42,13 @@ pub fn try_build(project: &Path, out: &Path, options: &[&str]) -> Output {
         .unwrap()
 }
 
+/// What a build that must fail says.
+pub fn refusal(folder: &Path) -> String {
+    let output = try_build(folder, &folder.join("refused"), &[]);
+    assert_eq!(output.status.code(), Some(2), "{}", text(&output.stderr));
+    text(&output.stderr)
+}
+
 #[derive(Clone)]
 pub struct Rom {
     pub folder: PathBuf,
@@ -64,6 +71,17 @@ impl Rom {
     pub fn of(name: &str, source: impl AsRef<[u8]>) -> Self {
         let folder = project(name, source);
         Self::build(&folder, folder.join("out"), &[])
+    }
+
+    /// `prepare` adds the project's other files.
+    pub fn with(name: &str, source: impl AsRef<[u8]>, prepare: impl FnOnce(&Path)) -> Self {
+        let folder = project(name, source);
+        prepare(&folder);
+        Self::build(&folder, folder.join("out"), &[])
+    }
+
+    pub fn assert_said(&self, parts: &[&str]) {
+        assert!(parts.iter().all(|part| self.said.contains(part)), "{}", self.said);
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {
@@ -92,6 +110,28 @@ impl Rom {
             text(&output.stderr)
         );
         text(&output.stdout)
+    }
+
+    pub fn assert_clean(&self, last: u32) {
+        let frames = self.frames(0, last);
+        let lagging: Vec<_> = frames
+            .iter()
+            .filter(|frame| frame["timing"]["lag"] == true)
+            .map(|frame| &frame["frame"])
+            .collect();
+        assert!(lagging.is_empty(), "{lagging:?} lag");
+        assert_eq!(notes(&frames), "");
+        let found = self.megascope("check", &["--frames", &last.to_string()]);
+        assert_eq!(found, "");
+    }
+
+    /// Compares the whole screen with the levels that `expected` gives.
+    pub fn assert_shows(&self, frame: u32, expected: impl Fn(u32, u32) -> [u8; 3]) {
+        let (width, pixels) = self.picture(frame);
+        for (at, pixel) in pixels.chunks(3).enumerate() {
+            let (x, y) = ((at % width) as u32, (at / width) as u32);
+            assert_eq!(levels(pixel), expected(x, y), "at {x}, {y} in frame {frame}");
+        }
     }
 
     pub fn eval(&self, frame: u32, expression: &str) -> String {
@@ -152,11 +192,74 @@ pub fn notes(frames: &[Value]) -> String {
     frames.iter().flat_map(|frame| items(&frame["notes"])).map(Value::to_string).collect()
 }
 
+/// The console's level of each channel, from 0 to 7.
+pub fn levels(pixel: &[u8]) -> [u8; 3] {
+    // The ramp that the VDP's DAC has been measured to give.
+    const RAMP: [u8; 8] = [0, 52, 87, 116, 144, 172, 206, 255];
+    [0, 1, 2].map(|channel| {
+        (0..8).min_by_key(|&level| RAMP[usize::from(level)].abs_diff(pixel[channel])).unwrap()
+    })
+}
+
+pub fn write_indexed_png(
+    path: &Path,
+    width: u32,
+    height: u32,
+    palette: &[[u8; 3]],
+    index: impl Fn(u32, u32) -> u8,
+) {
+    let mut encoder = png::Encoder::new(fs::File::create(path).unwrap(), width, height);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette.as_flattened());
+    let indices: Vec<_> = (0..width * height).map(|at| index(at % width, at / width)).collect();
+    encoder.write_header().unwrap().write_image_data(&indices).unwrap();
+}
+
+/// A number that looks random, and is the same each time.
+pub fn scramble(seed: u32) -> u32 {
+    let mixed = (seed ^ seed >> 15).wrapping_mul(2_654_435_761);
+    (mixed ^ mixed >> 13).wrapping_mul(2_246_822_519) >> 8
+}
+
 pub fn write_png(path: &Path, width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 3]) {
     let mut encoder = png::Encoder::new(fs::File::create(path).unwrap(), width, height);
     encoder.set_color(png::ColorType::Rgb);
     let pixels: Vec<_> = (0..width * height).flat_map(|at| pixel(at % width, at / width)).collect();
     encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
+}
+
+/// `yard.tmx`: a floor at 192 with a hill, a ladder up to a ledge, and bricks before a plant.
+fn write_yard(folder: &Path) {
+    const ROWS: [&str; 6] = [
+        "............=H=.....",
+        ".............H......",
+        ".............H...BB.",
+        "....../#\\....H......",
+        "...../###\\...H......",
+        "####################",
+    ];
+    let number = |sign| if sign == '\\' { 2 | 1 << 31 } else { ".#/H=B".find(sign).unwrap() };
+    let tiles = [0; 7 * 20]
+        .into_iter()
+        .chain(ROWS.concat().chars().map(number).collect::<Vec<_>>())
+        .chain([1; 20]);
+    let layer = |tiles: Vec<usize>| {
+        format!(
+            "<layer><data encoding=\"csv\">{}</data></layer>",
+            format!("{tiles:?}").trim_matches(['[', ']'])
+        )
+    };
+    let map = format!(
+        r#"<map orientation="orthogonal" width="20" height="14" tilewidth="16" tileheight="16">
+        <tileset firstgid="1" tilewidth="16" tileheight="16"><image source="art/ground.png"/>
+          <tile id="0" type="solid"/><tile id="2" type="ladder"/><tile id="3" type="platform"/>
+          <tile id="1"><objectgroup><object x="0" y="16"><polygon points="0,0 16,-16 16,0"/></object></objectgroup></tile>
+          <tile id="4" type="brick"><properties><property name="solid" type="bool" value="true"/></properties></tile>
+        </tileset>{}{}</map>"#,
+        layer((0..280).map(|place| if place == 9 * 20 + 17 { 7 } else { 0 }).collect()),
+        layer(tiles.collect())
+    );
+    fs::write(folder.join("yard.tmx"), map).unwrap();
 }
 
 /// A file of `tests/rules`, with a scene for each rule. They share one ROM, whose first scene goes
@@ -197,6 +300,7 @@ impl Rules {
         }
         let folder = project(name, expanded + &menu);
         write_png(&folder.join("wide.png"), 640, 8, |_, _| [0; 3]);
+        write_yard(&folder);
         Self { rom: Rom::build(&folder, folder.join("out"), &[]), scenes }
     }
 

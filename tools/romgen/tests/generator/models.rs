@@ -1,6 +1,10 @@
-//! The rules of the five models. Each is a scene in `tests/rules`.
+//! The rules of the five models, and of the rest of the language. Each is a scene in `tests/rules`.
 
 use crate::harness::{Rom, Rules, SETTLED, notes, rows, rules};
+
+fn is_clean(rom: &Rom) {
+    rom.assert_clean(SETTLED);
+}
 
 fn warns(about: &'static str) -> impl Fn(&Rom) {
     move |rom| {
@@ -135,4 +139,46 @@ rules!(language {
     groups_collide_with_others_and_within logs "11 21 12 21";
     triggers_tell_of_entering_and_leaving logs "1 2";
     a_projectile_ends_at_a_wall logs "" and evaluates("count(projectiles)", "1");
+});
+
+rules!(functions {
+    a_function_takes_the_kinds_that_it_is_given logs "14 30 3628 5 7";
+    endless_recursion_is_cut_off logs "1" and warns("the stack is nearly full");
+    a_function_may_wait logs "3 2 1 99 50";
+    each_type_has_its_own_function logs "2 8 6";
+    a_group_stands_where_a_type_may logs "3 2 3 21 11 5 5 6 2 1 1";
+    a_touched_group_starts_as_the_other logs "-3 1 8 1";
+    break_and_continue logs "1 3 24";
+    long_numbers_have_32_bits logs "60 100 140 1 5 256";
+    angles_roots_and_logarithms logs "0 45 90 180 -135 0 37 0 7 141 50 316 0 500 115 -7";
+    text_is_a_value logs "1 0 2 1 10 1 1 1";
+});
+
+rules!(motion {
+    a_walker_keeps_to_a_hill_both_ways logs "0 152 184 0 152 184" and is_clean;
+    a_body_lands_on_a_slope_and_stays logs "88 175 1 0 1";
+    a_fall_reaches_eight_pixels_a_frame logs "8";
+    gravity_and_jump_change_in_play logs "100 -2 -7" pressing "c@45+9";
+    a_box_that_grows_does_not_sink logs "188 180 1 10";
+    a_ladder_leads_up_and_down logs "1 216 104 1" pressing "up@22+48";
+    a_climber_passes_the_ladders_top logs "184" pressing "down@22+48";
+    a_platform_carries_its_rider logs "120 118 1 160 58 1";
+    a_solid_actor_stops_pushes_and_crushes logs "47 32 0 5 1";
+    tiles_are_read_and_changed logs "1 0 0 1 136 7 0 184 283 289" and is_clean;
+    an_animation_tells_of_its_end logs "200 8 100 200 14 1";
+    a_sprite_changes_in_play logs "3 1 1 0";
+    a_projectile_follows_its_animation logs "" and evaluates("projectiles[0].pose->frame * 10 + vdp_sprites[0].flip_x", "11");
+    two_pads_have_six_buttons logs "0 1 1 0 1" pressing "p2:z@30 p2:mode@28+9 x@30 p2:right@32+9";
+    sleepers_wake_near_the_camera_and_keep_their_variables logs "1011 1021 3 1631 2 2011" and is_clean;
+});
+
+rules!(talking {
+    a_speech_stops_the_game_until_it_is_read logs "2 3 5" pressing "c@40" and is_clean;
+    a_speech_without_pausing_only_takes_the_pad logs "1" pressing "c@40";
+    a_choice_runs_its_block logs "3 9" pressing "down@35 c@45";
+    a_menu_wraps_round_and_can_be_cancelled logs "3 0" pressing "up@30 start@40 b@50";
+    speakers_take_turns logs "1 2" pressing "c@35 c@50";
+    a_destroyed_actor_finishes_its_speech logs "1 2 3" pressing "c@35 c@50";
+    the_script_that_paused_goes_on logs "3 1 0 50 6";
+    on_pause_may_wait logs "3";
 });

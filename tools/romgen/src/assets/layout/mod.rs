@@ -25,6 +25,7 @@ use streaming::{Demand, Plan};
 
 /// The rest of video memory holds the planes, the sprite table and the scroll table.
 pub(crate) const MOST_TILES: usize = 1536;
+const MOST_KEYS: usize = 12_000;
 
 /// All that a scene must have room for, beside its scenery.
 pub(crate) struct Cast<'a> {
@@ -42,13 +43,22 @@ pub(crate) struct Tiles {
     pub(crate) patterns: Vec<u8>,
 }
 
+/// A tile as a cell shows it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Look {
+    pub(crate) cell: u16,
+    /// For a streamed tile, its key from 1, and its place among the streamed patterns.
+    pub(crate) key: usize,
+    pub(crate) pattern: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct PlaneLayout {
     pub(crate) tiles: Tiles,
     pub(crate) columns: usize,
     /// The VDP's, or with streamed tiles, indices of `looks`.
     pub(crate) cells: Vec<u16>,
-    pub(crate) looks: Vec<u32>,
+    pub(crate) looks: Vec<Look>,
     /// Whether it is drawn once, since the VDP's plane holds all of it.
     pub(crate) fills_plane: bool,
 }
@@ -66,6 +76,7 @@ pub(crate) struct Layout {
     pub(crate) tile_count: usize,
     pub(crate) preloaded: Tiles,
     pub(crate) streamed: Tiles,
+    pub(crate) key_count: usize,
     pub(crate) font_palette: u16,
     pub(crate) dialogue_tile: u16,
     /// For each sprite of the project, its first tile with its palette and priority, or 0.
@@ -83,8 +94,7 @@ struct Packer {
     palettes: Palettes,
     indexers: [Indexer; 4],
     next_tile: usize,
-    /// The palette and the tile, and the number of a streamed tile.
-    placed: HashMap<Tile, (u16, u16)>,
+    placed: HashMap<Tile, Look>,
 }
 
 pub(crate) fn lay_out(
@@ -170,19 +180,18 @@ pub(crate) fn lay_out(
         packer.add(&mut layout.preloaded, lettering_palettes[0], lettering[0]) & !0x7FF;
     layout.dialogue_tile = packer.add(&mut layout.preloaded, lettering_palettes[1], lettering[1]);
     packer.place_sprites(project, cast, &plan, &mut layout);
+    let keys = demand.keys(&plan);
+    layout.key_count = keys.iter().copied().max().unwrap_or(0);
+    if layout.key_count > MOST_KEYS {
+        return map.fail(format!("too many tiles: {} of this scene's can come on to the screen near one another, and RAM has room to track {MOST_KEYS}; repeat more of the picture, or split the scene", layout.key_count));
+    }
     packer.place_animations(&cutter, &mut layout);
     for (plane, tiles) in
         layout.planes.iter_mut().zip([vec![&background], vec![&foreground, &stamps]])
     {
         plane.tiles.first = packer.next_tile;
         for index in tiles.into_iter().flat_map(Cells::still_tiles) {
-            packer.place_still(
-                &cutter,
-                index,
-                plan.is_streamed[index],
-                &mut plane.tiles,
-                &mut layout.streamed,
-            );
+            packer.place_still(&cutter, index, keys[index], &mut plane.tiles, &mut layout.streamed);
         }
     }
     (layout.streamed.first, layout.streamed.count) = (packer.next_tile, plan.tile_slots);
@@ -279,7 +288,10 @@ impl Packer {
                 }
             }
             for (&index, palette) in run.iter().zip(palettes) {
-                self.placed.insert(Tile::Animated(index), (self.next_cell(palette), 0));
+                self.placed.insert(
+                    Tile::Animated(index),
+                    Look { cell: self.next_cell(palette), ..Look::default() },
+                );
                 self.next_tile += 1;
             }
             layout.animations.push((tiles, (*timing).clone()));
@@ -290,7 +302,7 @@ impl Packer {
         &mut self,
         cutter: &Cutter,
         index: usize,
-        is_streamed: bool,
+        key: usize,
         loaded: &mut Tiles,
         streamed: &mut Tiles,
     ) {
@@ -299,11 +311,11 @@ impl Packer {
         }
         let image = &cutter.still.images[index];
         let palette = self.palette_for(image.colours());
-        let place = if is_streamed {
+        let place = if key > 0 {
             streamed.patterns.extend(self.indexers[palette].patterns(image));
-            ((palette << 13) as u16, (streamed.patterns.len() / 32) as u16)
+            Look { cell: (palette << 13) as u16, key, pattern: streamed.patterns.len() / 32 - 1 }
         } else {
-            (self.add(loaded, palette, std::slice::from_ref(image)), 0)
+            Look { cell: self.add(loaded, palette, std::slice::from_ref(image)), ..Look::default() }
         };
         self.placed.insert(Tile::Still(index), place);
     }
@@ -318,15 +330,16 @@ impl Packer {
     ) -> Option<Vec<u16>> {
         let mut indices = HashMap::new();
         let mut convert = |cell: &Cell| {
-            let (bits, streamed) = self.placed.get(&cell.tile).copied().unwrap_or_default();
+            let mut look = self.placed.get(&cell.tile).copied().unwrap_or_default();
+            look.cell |= cell.bits;
             if !is_streamed {
-                return Some(bits | cell.bits);
+                return Some(look.cell);
             }
             let index = *indices.entry(*cell).or_insert_with(|| {
-                plane.looks.push(u32::from(bits | cell.bits) << 16 | u32::from(streamed));
+                plane.looks.push(look);
                 plane.looks.len() - 1
             });
-            u16::try_from(index).ok().filter(|_| self.placed.len() < usize::from(u16::MAX))
+            u16::try_from(index).ok()
         };
         let own = cells.cells.iter().map(&mut convert).collect::<Option<_>>()?;
         let more = more.cells.iter().map(convert).collect();

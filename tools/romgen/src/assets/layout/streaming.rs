@@ -1,15 +1,13 @@
 //! Chooses what to load as it is shown, when a scene's tiles do not all fit video memory.
 
 use super::MOST_TILES;
-use super::cells::{Cells, WINDOW};
+use super::cells::{Cells, Tile, WINDOW};
 use crate::assets::sheet::Sheet;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 /// What a sprite that scripts make is given room for, if there is none for all its frames.
 const GUESSED_SLOTS: usize = 4;
-/// Room beyond the fullest view, in which tiles can stay for when they come back.
-const SPARE_SLOTS: usize = 96;
 
 /// How a scene uses a sprite.
 #[derive(Clone, Copy)]
@@ -84,10 +82,44 @@ impl Demand<'_> {
             .filter(|(sprite, slots)| certain.get(sprite) != Some(slots))
             .map(|(&sprite, _)| sprite)
             .collect();
-        if plan.tile_slots > 0 {
-            plan.tile_slots += MOST_TILES.saturating_sub(self.total(&plan)).min(SPARE_SLOTS);
-        }
         plan
+    }
+
+    /// The engine finds a streamed tile by its key, from 1. Tiles that lie in different stretches of
+    /// the foreground never show together, and so can have one key, which saves RAM.
+    pub(super) fn keys(&self, plan: &Plan) -> Vec<usize> {
+        let [background, foreground, stamps] = self.planes;
+        let is_wide = foreground.columns * WINDOW.1 >= foreground.rows() * WINDOW.0;
+        let mut stretches = vec![(usize::MAX, 0); self.still_tiles];
+        for (at, cell) in foreground.cells.iter().enumerate() {
+            let Tile::Still(tile) = cell.tile else { continue };
+            let (place, reach) = if is_wide {
+                (at % foreground.columns, WINDOW.0)
+            } else {
+                (at / foreground.columns, WINDOW.1)
+            };
+            stretches[tile] = (stretches[tile].0.min(place), stretches[tile].1.max(place + reach));
+        }
+        background
+            .still_tiles()
+            .chain(stamps.still_tiles())
+            .for_each(|tile| stretches[tile] = (0, usize::MAX));
+        let mut order: Vec<_> =
+            (0..self.still_tiles).filter(|&tile| plan.is_streamed[tile]).collect();
+        order.sort_by_key(|&tile| stretches[tile]);
+        let mut keys = vec![0; self.still_tiles];
+        let mut in_use = BinaryHeap::<Reverse<(usize, usize)>>::new();
+        for tile in order {
+            let (start, end) = stretches[tile];
+            let has_ended = in_use.peek().is_some_and(|earliest| earliest.0.0 <= start);
+            keys[tile] = if has_ended {
+                in_use.pop().map_or(0, |earliest| earliest.0.1)
+            } else {
+                in_use.len() + 1
+            };
+            in_use.push(Reverse((end, keys[tile])));
+        }
+        keys
     }
 
     /// Streams the sprites that save most, until all fits.
