@@ -165,7 +165,14 @@ impl Sources {
                 path.display()
             ));
         }
-        fs::read(path).map_err(unreadable)
+        let bytes = fs::read(path).map_err(unreadable)?;
+        if bytes.starts_with(b"version https://git-lfs") {
+            return span.fail(format!(
+                "{} only stands for a file in Git LFS; fetch that with `git lfs pull`",
+                path.display()
+            ));
+        }
+        Ok(bytes)
     }
 
     /// Without those that only follow from others.

@@ -35,6 +35,12 @@ impl Steps {
     }
 }
 
+/// Multiplies each channel.
+pub(crate) fn tinted(colour: Colour, tint: Colour) -> Colour {
+    let channel = |shift: u16| (((colour >> shift & 7) * (tint >> shift & 7) + 3) / 7) << shift;
+    channel(1) | channel(5) | channel(9)
+}
+
 pub(crate) fn written_colour(project: &Project, written: &Expression) -> Result<Colour> {
     match written.shape {
         Shape::Colour(rgb) => Ok(Steps::of(project).colour(rgb)),

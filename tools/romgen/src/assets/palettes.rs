@@ -1,12 +1,13 @@
 //! Shares the VDP's four palettes of 15 colours among all that a scene shows.
 
-use super::image::{Colour, Image, Pixel, written_colour};
+use super::image::{Colour, Image, Pixel, tinted, written_colour};
 use crate::mistakes::Result;
 use crate::project::Project;
 use crate::syntax::{Node, Verb};
 use std::cmp::Reverse;
 
 pub(crate) const PER_PALETTE: usize = 15;
+pub(crate) const NEAREST_COLOURS: &str = "or write `option nearest_colours` in `game`";
 /// The most placings that the search for a way to share the palettes tries.
 const MOST_TRIES: usize = 200_000;
 
@@ -25,6 +26,21 @@ impl Colours {
 
     pub(crate) fn holds(self, other: Self) -> bool {
         self.union(other) == self
+    }
+
+    /// Few enough for a palette. Of the two most alike, one goes at a time.
+    pub(crate) fn reduced(self) -> Self {
+        let mut colours: Vec<_> = self.iter().collect();
+        while colours.len() > PER_PALETTE {
+            let crowding = |&index: &usize| {
+                let mut distances: Vec<_> =
+                    colours.iter().map(|&other| distance(colours[index], other)).collect();
+                distances.sort_unstable();
+                (distances[1], distances[2])
+            };
+            colours.remove((0..colours.len()).min_by_key(crowding).unwrap_or(0));
+        }
+        colours.into_iter().collect()
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = Colour> {
@@ -103,6 +119,13 @@ impl Palettes {
         self.0.iter().position(|palette| palette.holds(colours))
     }
 
+    /// The palette that has these colours, or else the nearest to them.
+    pub(crate) fn best_for(&self, colours: Colours) -> usize {
+        self.holding(colours)
+            .or_else(|| (0..4).min_by_key(|&index| error_of(self.0[index], colours)))
+            .unwrap_or(0)
+    }
+
     /// The palette that comes nearest to these colours, once it has as many of them as fit.
     pub(crate) fn make_do(&mut self, colours: Colours) -> usize {
         let with_room = |palette: Colours| {
@@ -110,12 +133,9 @@ impl Palettes {
                 colours.iter().filter(|&colour| !palette.holds([colour].into_iter().collect()));
             palette.union(missing.take(PER_PALETTE - palette.len()).collect())
         };
-        let error = |palette: Colours| -> u32 {
-            colours.iter().map(|colour| distance(colour, nearest(palette, colour))).sum()
-        };
         let best = (0..4).min_by_key(|&index| {
             (
-                error(with_room(self.0[index])),
+                error_of(with_room(self.0[index]), colours),
                 self.0[index].union(colours).len() - self.0[index].len(),
             )
         });
@@ -166,8 +186,12 @@ fn distance(a: Colour, b: Colour) -> u32 {
     [1, 5, 9].iter().map(|shift| u32::from((a >> shift & 7).abs_diff(b >> shift & 7)).pow(2)).sum()
 }
 
-fn nearest(palette: Colours, colour: Colour) -> Colour {
-    palette.iter().min_by_key(|&entry| distance(entry, colour)).unwrap_or_default()
+fn error_of(palette: Colours, colours: Colours) -> u32 {
+    let entries: Vec<_> = palette.iter().collect();
+    colours
+        .iter()
+        .map(|colour| entries.iter().map(|&entry| distance(colour, entry)).min().unwrap_or(1 << 16))
+        .sum()
 }
 
 pub(crate) struct Indexer(Vec<u8>);
@@ -198,9 +222,7 @@ pub(crate) fn recoloured(
         let new = line.get("new").map(|new| written_colour(project, new)).transpose()?;
         for entry in &mut entries {
             if line.verb == Verb::Tint {
-                let channel =
-                    |shift: u16| (((*entry >> shift & 7) * (given >> shift & 7) + 3) / 7) << shift;
-                *entry = channel(1) | channel(5) | channel(9);
+                *entry = tinted(*entry, given);
             } else if *entry == given {
                 *entry = new.unwrap_or(given);
             }

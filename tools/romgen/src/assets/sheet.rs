@@ -1,7 +1,7 @@
 //! A sprite's pictures, cut into frames, and those into the VDP's sprites of up to 32 by 32 pixels.
 
 use super::image::{Image, Pixel, written_colour};
-use super::palettes::{Colours, PER_PALETTE};
+use super::palettes::{Colours, NEAREST_COLOURS, PER_PALETTE};
 use super::picture::{MAGENTA, Picture, Purpose};
 use super::tiles::Distinct;
 use crate::mistakes::Result;
@@ -90,7 +90,7 @@ impl Sheet {
             }
         }
         let span = node["files"].span;
-        let colours = checked_colours(&frames, span)?;
+        let colours = checked_colours(project, &frames, span)?;
         let mut distinct = Distinct::default();
         let frames = frames
             .iter()
@@ -139,17 +139,17 @@ fn read_pictures(project: &Project, node: &Node) -> Result<Vec<(Image, String)>>
     Ok(pictures)
 }
 
-fn checked_colours(frames: &[Image], span: Span) -> Result<Colours> {
+fn checked_colours(project: &Project, frames: &[Image], span: Span) -> Result<Colours> {
     let mut colours = Colours::default();
     let mut first_over = None;
     for (index, frame) in frames.iter().enumerate() {
         colours = colours.union(frame.colours());
         first_over = first_over.or((colours.len() > PER_PALETTE).then_some(index));
     }
-    match first_over {
+    match first_over.filter(|_| !project.settings.nearest_colours) {
         None => Ok(colours),
         Some(frame) => span.fail(format!(
-            "too many colours: this sprite has {}, and a palette holds {PER_PALETTE} beside transparency; frame {frame} is the first with no room",
+            "too many colours: this sprite has {}, and a palette holds {PER_PALETTE} beside transparency; frame {frame} is the first with no room; use fewer, {NEAREST_COLOURS}",
             colours.len()
         )),
     }

@@ -28,6 +28,7 @@ pub(crate) struct Settings {
     pub(crate) limits: [(&'static str, i32); 7],
     pub(crate) failed_create_keeps_scope: bool,
     pub(crate) frame_needs_active: bool,
+    pub(crate) nearest_colours: bool,
 }
 
 impl Default for Settings {
@@ -40,6 +41,7 @@ impl Default for Settings {
             limits: LIMITS.map(|(name, usual, _)| (name, usual)),
             failed_create_keeps_scope: false,
             frame_needs_active: false,
+            nearest_colours: false,
         }
     }
 }
@@ -88,10 +90,11 @@ impl Settings {
             Verb::Option => match line["name"].name()? {
                 "failed_create_keeps_scope" => self.failed_create_keeps_scope = true,
                 "frame_needs_active" => self.frame_needs_active = true,
+                "nearest_colours" => self.nearest_colours = true,
                 _ => {
                     return line["name"]
                         .span
-                        .fail("the options are failed_create_keeps_scope and frame_needs_active");
+                        .fail("the options are nearest_colours, failed_create_keeps_scope and frame_needs_active");
                 }
             },
             _ => {}

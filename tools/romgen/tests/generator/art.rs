@@ -134,6 +134,19 @@ fn a_picture_that_does_not_fit_is_told_with_counts_and_places() {
         "1 tiles of this found no room, at (",
     ];
     assert!(parts.iter().all(|part| said.contains(part)), "{said}");
+
+    let source =
+        "game \"G\" { format 2; option nearest_colours }; scene a { foreground \"a.png\" }";
+    fs::write(folder.join("main.game"), source).unwrap();
+    let (_, pixels) = Rom::build(&folder, folder.join("out"), &[]).picture(40);
+    for (x, y) in (8..32).flat_map(|x| [(x, 0), (x, 1)]) {
+        let drawn = colour(x % 8 + y * 8 + x / 8 * 16).map(|channel| channel / 32);
+        let shown = crate::harness::levels(&pixels[(y * 320 + x) as usize * 3..]);
+        assert!(
+            drawn.iter().zip(shown).map(|(a, b)| a.abs_diff(b)).sum::<u8>() <= 1,
+            "at {x}, {y}"
+        );
+    }
 }
 
 #[test]

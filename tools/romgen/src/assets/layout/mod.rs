@@ -140,7 +140,7 @@ pub(crate) fn lay_out(
     let name = scene["name"].name()?;
     let mistakes = &project.sources.mistakes;
     let mut palettes = colours::share(
-        mistakes,
+        project,
         name,
         &cutter.sightings,
         &sprite_colours,
@@ -225,7 +225,7 @@ pub(crate) fn lay_out(
 
 impl Packer {
     fn palette_for(&self, colours: Colours) -> usize {
-        self.palettes.holding(colours).unwrap_or_default()
+        self.palettes.best_for(colours)
     }
 
     fn next_cell(&self, palette: usize) -> u16 {

@@ -1,6 +1,7 @@
 //! Decides what each layer of a map is for, and which of the two planes shows it.
 
-use super::model::Layer;
+use super::model::{Layer, rgb_of};
+use crate::assets::image::{Colour, Steps, tinted};
 use super::{Context, Wishes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +26,7 @@ pub(super) struct Placed<'a> {
     pub(super) offset: [f64; 2],
     pub(super) parallax: [f64; 2],
     pub(super) is_in_front: bool,
+    pub(super) tint: Option<Colour>,
     chosen_side: Option<Side>,
 }
 
@@ -36,7 +38,7 @@ impl<'a> Placed<'a> {
             role,
             offset: [0.0; 2],
             parallax: [1.0; 2],
-            is_in_front: false,
+            is_in_front: false, tint: None,
             chosen_side: None,
         }
     }
@@ -73,9 +75,10 @@ pub(super) fn arrange<'a>(
         })
         .collect();
     let is_picture = |&index: &usize| {
-        placed[index].role != Role::Collision
-            && masks[index].is_none()
-            && placed[index].layer.kind != "objectgroup"
+        let it = &placed[index];
+        let has_scenery = it.layer.kind != "objectgroup"
+            || (it.parallax != [1.0; 2] && it.layer.objects.iter().any(|object| object.gid != 0));
+        it.role != Role::Collision && masks[index].is_none() && has_scenery
     };
     let pictures: Vec<_> = (0..placed.len()).filter(is_picture).collect();
     let behind = if wishes.has_background {
@@ -140,15 +143,13 @@ fn flatten<'a>(context: &Context, outer: Placed<'a>, into: &mut Vec<Placed<'a>>)
     {
         return context.leave_out(&format!("the layer `{}`", layer.name), "it is hidden");
     }
-    if !is_collision
-        && layer.kind != "objectgroup"
-        && masked_name(layer).is_none()
-        && (layer.opacity.is_some_and(|it| it < 1.0) || layer.tintcolor.is_some())
-    {
-        context.leave_out(
-            &format!("the opacity or tint of the layer `{}`", layer.name),
-            "the console cannot blend colours",
-        );
+    let is_shown = layer.kind != "objectgroup" || layer.objects.iter().any(|object| object.gid != 0);
+    if is_shown && !is_collision && masked_name(layer).is_none() && layer.opacity.is_some_and(|it| it < 1.0) {
+        context.leave_out(&format!("the opacity of the layer `{}`", layer.name), "the console cannot blend colours");
+    }
+    let mut tint = rgb_of(layer.tintcolor.as_deref()).map(|rgb| Steps::Nearest.colour(rgb));
+    if is_format_1 && tint.take().is_some() {
+        context.warn_of_format("a layer's tint is not applied");
     }
     let plane = layer.properties.get("plane").and_then(|it| it.as_str()).map(plain_name);
     let chosen_side =
@@ -166,6 +167,7 @@ fn flatten<'a>(context: &Context, outer: Placed<'a>, into: &mut Vec<Placed<'a>>)
             outer.parallax[1] * layer.parallaxy.unwrap_or(1.0),
         ],
         is_in_front: outer.is_in_front || is_marked("priority") || name.ends_with(" high"),
+        tint: tint.into_iter().chain(outer.tint).reduce(tinted),
         chosen_side,
     };
     if layer.kind == "group" {

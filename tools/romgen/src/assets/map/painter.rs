@@ -6,7 +6,7 @@ use super::shapes;
 use super::tile_sets::{Look, TileSets};
 use super::{Context, Object};
 use crate::assets::canvas::{Canvas, Timing};
-use crate::assets::image::{Image, Pixel};
+use crate::assets::image::{Image, Pixel, tinted};
 use crate::assets::walls::{Surface, Walls};
 use crate::mistakes::Result;
 use std::rc::Rc;
@@ -92,10 +92,13 @@ impl<'a, 'b> Painter<'a, 'b> {
                 self.masks[usize::from(side == Side::Back)].get_or_insert_with(blank)
             }
         };
-        if placed.is_in_front {
-            let raised =
-                frames.iter().map(|frame| frame.clone().mapped(|pixel| pixel.with_priority(true)));
-            canvas.draw(left, top, &raised.collect::<Vec<_>>(), timing);
+        if placed.is_in_front || placed.tint.is_some() {
+            let change = |pixel: Pixel| {
+                let colour = pixel.colour().zip(placed.tint).map(|(colour, tint)| tinted(colour, tint));
+                colour.map_or(pixel, Pixel::of).with_priority(placed.is_in_front || pixel.is_in_front())
+            };
+            let changed = frames.iter().map(|frame| frame.clone().mapped(change));
+            canvas.draw(left, top, &changed.collect::<Vec<_>>(), timing);
         } else {
             canvas.draw(left, top, frames, timing);
         }
