@@ -1,6 +1,7 @@
 //! `inspect`: the engine's state at the end of a frame.
 
 use super::edits::Edits;
+use super::events::{self, EventStop};
 use super::narrator::{Narrator, conclude, conclude_early};
 use super::options::{PlayOptions, last_frame};
 use super::{Verdict, actors_report, text_report};
@@ -24,6 +25,7 @@ Examples:
   megascope inspect game.bin --frame 600 --press start@60
   megascope inspect game.bin --frame 600 --to 659 --json
   megascope inspect game.bin --frame 600 --to 659 --eval 'actors[0].x'
+  megascope inspect game.bin --frame 600 --event 3 --eval speed
   megascope inspect game.bin --frame 600 --csv actors
   megascope inspect game.bin --frame 600 --compare 590
   megascope inspect game.bin --frame 60 --until 'lives == 0' --to 10000
@@ -63,6 +65,12 @@ pub(super) struct Inspect {
     /// Show what changed in the tables since this earlier frame
     #[arg(long, value_name = "FRAME")]
     compare: Option<u64>,
+    /// Look at the start of the frame's Nth event, counted from 1, in a game with scripts
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = ["to", "search"])]
+    event: Option<u32>,
+    /// List the frame's events in their order, in a game with scripts
+    #[arg(long, conflicts_with_all = ["event", "to", "search", "eval", "csv", "table", "compare"])]
+    events: bool,
     /// How many levels of phases to print as text
     #[arg(long, value_name = "N", default_value_t = 3)]
     depth: usize,
@@ -97,6 +105,8 @@ struct JsonFrame<'a> {
     /// At the frame's end, innermost first.
     stack: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a EventStop>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     differences: Option<&'a [Difference]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     growth: &'a [Growth],
@@ -110,6 +120,7 @@ struct Inspection<'a> {
     expression: Option<Expression>,
     tables: Vec<TableDefinition>,
     compared: Option<Vec<Table>>,
+    event: Option<EventStop>,
     has_printed: bool,
 }
 
@@ -118,7 +129,10 @@ impl Inspect {
         let Search { until, until_lag, until_scene } = &self.search;
         let is_search = until.is_some() || *until_lag || *until_scene;
         let earliest = self.compare.or(self.frame).unwrap_or(u64::MAX);
-        let needs_history = *until_lag || !(self.json || self.eval.is_some() || self.csv.is_some());
+        let needs_history = *until_lag
+            || self.events
+            || self.event.is_some()
+            || !(self.json || self.eval.is_some() || self.csv.is_some());
         let inspector = self.options.inspector_for(
             self.rom.as_deref(),
             earliest,
@@ -153,6 +167,11 @@ impl Inspect {
             inspection.compared = Some(inspection.read_tables());
         }
         let mut out = BufWriter::new(terminal::output());
+        if self.events || self.event.is_some() {
+            inspection.show_events(&mut out, first)?;
+            out.flush()?;
+            return inspection.conclude(first).map(|()| Verdict::Success);
+        }
         let mut is_found = false;
         let mut fault = None;
         let mut was_read = false;
@@ -222,13 +241,20 @@ impl<'a> Inspection<'a> {
         Ok(Self {
             arguments,
             narrator,
-            expression: arguments.eval.as_ref().map(compile).transpose()?,
+            // At an event it may name locals, which are known only there.
+            expression: arguments
+                .eval
+                .as_ref()
+                .filter(|_| arguments.event.is_none())
+                .map(compile)
+                .transpose()?,
             tables: if chosen.is_empty() {
                 all.iter().filter(is_shown).cloned().collect()
             } else {
                 chosen
             },
             compared: None,
+            event: None,
             has_printed: false,
             inspector,
         })
@@ -240,6 +266,31 @@ impl<'a> Inspection<'a> {
             self.arguments.edits.make(&mut self.inspector, frame)?;
         }
         Ok(())
+    }
+
+    fn show_events(&mut self, out: &mut impl Write, frame: u64) -> Result<()> {
+        self.inspector.require_events()?;
+        let present = self.inspector.play.moment().frame;
+        ensure!(present <= frame, "frame {frame} has run already; ask for a later one");
+        if let Some(before) = frame.checked_sub(1) {
+            self.run_through(before)?;
+        }
+        let wanted = self.arguments.event;
+        let mut stops = events::run_through(&mut self.inspector, frame, wanted);
+        let Some(wanted) = wanted else {
+            return events::list(out, &stops, self.arguments.json);
+        };
+        let count = stops.len();
+        ensure!(
+            count == wanted as usize,
+            "frame {frame} has no event {wanted}: it has {count}, which --events lists"
+        );
+        self.event = stops.pop();
+        if let Some(text) = &self.arguments.eval {
+            let compiled = self.inspector.stack().compile(0, text);
+            self.expression = Some(compiled.with_context(|| format!("`{text}`"))?);
+        }
+        self.print(out)
     }
 
     /// `last` is the frame that a search would have run to.
@@ -311,6 +362,7 @@ impl<'a> Inspection<'a> {
                         .into_iter()
                         .map(|entry| entry.function)
                         .collect(),
+                    event: self.event.as_ref(),
                     differences,
                     growth,
                 },
@@ -320,6 +372,9 @@ impl<'a> Inspection<'a> {
         }
         if !is_first {
             writeln!(out)?;
+        }
+        if let Some(event) = &self.event {
+            event.write_with_locals(out)?;
         }
         text_report::frame(out, &report, &growth, arguments.depth)?;
         if let Some(advice) = inspector.game().advice().filter(|_| is_first) {

@@ -11,6 +11,7 @@ mod diff;
 mod disassemble;
 mod discover;
 mod edits;
+mod events;
 mod explore;
 mod info;
 mod inspect;

@@ -49,6 +49,14 @@ impl App {
             Action::PreviousFrame => self.game.step_back(Motion::Frame),
             Action::PreviousLine => self.game.step_back(Motion::Scanline),
             Action::PreviousPhase => self.game.step_back(Motion::Phase),
+            Action::NextEvent | Action::PreviousEvent => {
+                match self.game.inspector().require_events() {
+                    Err(error) => self.notices.say(error),
+                    Ok(()) if action == Action::NextEvent => self.step_forward(Motion::Event),
+                    Ok(()) => self.game.step_back(Motion::Event),
+                }
+                self.shows_overlay |= self.game.has_stopped_in_code;
+            }
             Action::Undo => {
                 let outcome = self.game.undo(&mut self.notices);
                 self.slots.writes += 1;

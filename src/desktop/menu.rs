@@ -166,11 +166,17 @@ impl App {
                 let button =
                     Button::new(label).selected(self.game.is_paused).min_size([70.0, 0.0].into());
                 self.transport_button(ui, button, Action::Pause);
+                let has_events = !self.game.inspector().symbols().scripts.events.is_empty();
+                let by_event =
+                    has_events.then_some(("Event", Action::PreviousEvent, Action::NextEvent));
                 for (unit, back, forward) in [
                     ("Frame", Action::PreviousFrame, Action::NextFrame),
                     ("Phase", Action::PreviousPhase, Action::NextPhase),
                     ("Line", Action::PreviousLine, Action::NextLine),
-                ] {
+                ]
+                .into_iter()
+                .chain(by_event)
+                {
                     ui.separator();
                     ui.scope(|ui| {
                         ui.spacing_mut().item_spacing.x = 4.0;

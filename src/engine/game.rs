@@ -87,10 +87,11 @@ impl Game {
         Ok(true)
     }
 
-    /// Whether the game has a function of this name, or an inlined copy of one.
+    /// Whether the game has a function of this name, an inlined copy of one, or a script.
     pub fn has_function(&self, name: &str) -> bool {
         self.symbols.functions_named(name).next().is_some()
             || self.symbols.inlines.calls().iter().any(|call| &*call.name == name)
+            || self.symbols.scripts.sharers.iter().any(|sharer| &*sharer.name == name)
     }
 
     /// Its names and comments join the symbols, in place of the last profile's.

@@ -13,6 +13,8 @@ use crate::symbols::machine::{ConsoleView, RomOnly};
 use crate::symbols::value::Scalar;
 use std::sync::Arc;
 
+const WORK_RAM: u32 = 0xFF_0000;
+
 #[derive(Clone, Default)]
 pub(crate) struct ProfileProbes {
     profile: Arc<Profile>,
@@ -49,23 +51,17 @@ impl ProfileProbes {
         CodePlan::new(&profile.scope.symbols, &marks)
     }
 
-    fn fire(
-        &mut self,
-        at: (Address, ProbeTiming),
-        call_cycles: u64,
-        console: &Console,
-    ) -> Vec<Reaction> {
+    fn fire(&mut self, at: (Address, ProbeTiming), view: ConsoleView) -> Vec<Reaction> {
         let mut reactions = Vec::new();
-        for probe in self.profile.probes.iter().filter(|probe| (probe.address, probe.timing) == at)
-        {
-            let view =
-                ConsoleView { call_cycles, recorded: &self.recorded, ..ConsoleView::new(console) };
+        for probe in self.profile.probes_at(at.0).filter(|probe| probe.timing == at.1) {
+            let view = ConsoleView { recorded: &self.recorded, ..view };
             let Some(firing) = probe.fire(&self.profile.scope, &view) else { continue };
             if let Some((table, row)) = firing.row
                 && self.recorded[table].len() < MOST_RECORDED_ROWS
             {
                 self.recorded[table].push(row);
             }
+            reactions.extend(firing.sharer.map(Reaction::NameSharer));
             reactions.extend(firing.phase.map(Reaction::NamePhase));
             reactions.extend(firing.warning.map(Reaction::Warn));
             reactions.extend(firing.stop.map(Reaction::Stop));
@@ -75,12 +71,22 @@ impl ProfileProbes {
 }
 
 impl Probes for ProfileProbes {
-    fn reached(&mut self, address: Address, console: &Console) -> Vec<Reaction> {
-        self.fire((address, ProbeTiming::Reaching), 0, console)
+    fn reached(
+        &mut self,
+        address: Address,
+        call: Option<&Call>,
+        console: &Console,
+    ) -> Vec<Reaction> {
+        let call_stack = call.and_then(Call::stack_offset).map_or(0, |it| WORK_RAM | u32::from(it));
+        self.fire(
+            (address, ProbeTiming::Reaching),
+            ConsoleView { call_stack, ..ConsoleView::new(console) },
+        )
     }
 
     fn returned(&mut self, function: Address, cycles: u64, console: &Console) -> Vec<Reaction> {
-        self.fire((function, ProbeTiming::Returning), cycles, console)
+        let view = ConsoleView { call_cycles: cycles, ..ConsoleView::new(console) };
+        self.fire((function, ProbeTiming::Returning), view)
     }
 
     fn state(&self, console: &Console) -> Option<Arc<str>> {

@@ -8,6 +8,7 @@ pub(crate) mod background_discovery;
 pub(crate) mod breakpoints;
 pub(crate) mod checks;
 pub(crate) mod completion;
+pub(crate) mod conditions;
 mod cpu;
 mod editor;
 mod expressions;
@@ -142,6 +143,16 @@ impl Inspector {
     pub fn z80_stack(&self) -> Vec<StackEntry> {
         let past = self.z80.recent_past(&self.play);
         z80::describe_stack(&past.calls.open, self.console().hardware().z80.cpu.pc, self.symbols())
+    }
+
+    /// Fails, with the reason, in a game that cannot be stepped by event.
+    pub fn require_events(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            !self.symbols().scripts.events.is_empty(),
+            "{}: no events are known in this game; its profile must list them in [scripts], as romgen's do",
+            self.game().name()
+        );
+        Ok(())
     }
 
     /// The processor in whose code the game has stopped.

@@ -56,6 +56,15 @@ impl Lines {
         })
     }
 
+    /// The file that goes by this name, which is added if no code is known to come from it.
+    pub(crate) fn find_or_add(&mut self, name: &str) -> FileId {
+        self.named(name).unwrap_or_else(|| self.add_file("", name))
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<FileId> {
+        self.files().find(|(_, file)| file.name == name).map(|(id, _)| id)
+    }
+
     pub(super) fn add(&mut self, address: u32, source: Option<SourceLine>, is_statement: bool) {
         self.rows.push(LineRow { address: Address::new(address), source, is_statement });
     }

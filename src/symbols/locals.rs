@@ -71,6 +71,8 @@ pub(crate) struct Local {
     pub name: Arc<str>,
     pub type_id: TypeId,
     pub is_argument: bool,
+    /// It is the compiler's, so lists leave it out.
+    pub is_hidden: bool,
     /// `None` if the optimiser has not kept it at this point.
     pub slot: Option<Slot>,
 }
@@ -125,6 +127,7 @@ impl Locals {
                     name: variable.name.clone(),
                     type_id: variable.type_id,
                     is_argument: variable.is_argument,
+                    is_hidden: false,
                     slot: frame.locate(&variable.locations).or(constant),
                 });
             }

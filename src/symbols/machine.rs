@@ -86,6 +86,8 @@ pub(crate) enum Register {
     Cycles,
     /// In a probe at a function's return, the 68000 cycles that the call took. Otherwise zero.
     CallCycles,
+    /// In a probe, the stack pointer at the first instruction of the innermost call. Otherwise zero.
+    CallStack,
     /// The 68000 cycles of this frame that were not spent waiting. Zero unless calls are followed.
     BusyCycles,
     /// 1 if this frame ended before the game was waiting for it.
@@ -225,6 +227,7 @@ pub(crate) struct ConsoleView<'a> {
     pub(crate) frame: u64,
     pub(crate) lowest_stack: Option<u32>,
     pub(crate) call_cycles: u64,
+    pub(crate) call_stack: u32,
     /// This frame's rows, for each per-frame table.
     pub(crate) recorded: &'a [Vec<Vec<Scalar>>],
     pub(crate) observed: &'a dyn Observed,
@@ -238,6 +241,7 @@ impl<'a> ConsoleView<'a> {
             frame: console.frame(),
             lowest_stack: None,
             call_cycles: 0,
+            call_stack: 0,
             recorded: &[],
             observed: &(),
         }
@@ -294,6 +298,7 @@ impl Machine for ConsoleView<'_> {
                 .get(usize::from(number))
                 .map_or(0, |&value| value.into()),
             Register::Z80(register) => register.read(&console.hardware().z80.cpu).into(),
+            Register::CallStack => self.call_stack.into(),
             Register::Frame => self.frame,
             Register::Scanline => console.scanline().into(),
             Register::LinesPerFrame => console.model().region.lines_per_frame().into(),

@@ -15,6 +15,7 @@ pub(crate) mod locals;
 pub(crate) mod machine;
 pub(crate) mod names;
 mod other_build;
+pub(crate) mod scripts;
 pub(crate) mod source;
 #[cfg(test)]
 pub(crate) mod test_game;
@@ -123,6 +124,9 @@ pub(crate) struct Symbols {
     pub(crate) lines: Lines,
     pub(crate) inlines: Inlines,
     pub(crate) locals: locals::Locals,
+    pub(crate) scripts: scripts::Scripts,
+    /// The ELF's sections that are not loaded and not DWARF's, read as lists of addresses.
+    pub(crate) address_lists: HashMap<String, Arc<[Address]>>,
     /// The name and length of the longest function that the linker dropped, and DWARF has at 0.
     longest_dropped: Option<(Arc<str>, u32)>,
     /// The upper byte of pointers into RAM as this build links them, which the bus ignores.
@@ -189,6 +193,12 @@ impl Symbols {
         let reach =
             |variable: &Variable| variable.size.max((variable.giver != Giver::Build).into());
         let sized = nearest.clone().find(|variable| offset_in(variable) < reach(variable));
+        // The linker may have another name for a variable than DWARF has.
+        let typed_twin = sized.filter(|found| found.type_id.is_none()).and_then(|found| {
+            let key = |it: &Variable| (it.address, it.size, it.giver);
+            nearest.clone().find(|it| it.type_id.is_some() && key(it) == key(found))
+        });
+        let sized = typed_twin.or(sized);
         let is_unsized = |variable: &&Variable| {
             reach(variable) == 0
                 && variable.address.in_work_ram().is_some()

@@ -136,6 +136,8 @@ pub(crate) struct Types {
     source_names: HashSet<String>,
     /// A built-in profile speaks of its engine's types, whatever a game calls its own.
     pub(crate) hides_source_names: bool,
+    /// A pointer to `char` is shown as its text.
+    pub(crate) shows_text: bool,
     /// Structs that the source takes from its library. The headers at hand may be of another
     /// version than the build's, so a profile's declaration replaces them.
     library_structs: HashSet<TypeId>,
@@ -149,6 +151,7 @@ impl Default for Types {
             by_name: HashMap::new(),
             source_names: HashSet::new(),
             hides_source_names: false,
+            shows_text: false,
             library_structs: HashSet::new(),
         };
         let signed = Kind::Integer { signed: true };

@@ -226,6 +226,13 @@ impl<'a> Reader<'a> {
                 let is_object =
                     matches!(self.types.kind(pointee), Kind::Struct(_) | Kind::Function);
                 let target = Location::from_pointer(pointer);
+                if self.types.shows_text
+                    && *self.types.kind(pointee) == Kind::Character
+                    && !target.is_null()
+                    && let Ok(text) = read_text(self.machine, target, None)
+                {
+                    return Value::Text(text);
+                }
                 let even = pointee == TypeId::FUNCTION
                     || is_object && self.types.needs_even_address(pointee);
                 let is_wild = is_object

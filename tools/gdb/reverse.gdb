@@ -35,3 +35,19 @@ end
 define hook-reverse-finish
   monitor back stepi
 end
+
+define next-event
+  monitor event
+  stepi
+end
+document next-event
+Run to the start of the next script, or of the next event that one tests.
+end
+
+define previous-event
+  monitor event
+  reverse-stepi
+end
+document previous-event
+Go back to the start of the last script or event.
+end

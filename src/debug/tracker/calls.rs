@@ -8,6 +8,7 @@ use super::cut;
 use super::record::{FrameRecord, Span};
 use crate::console::address::Address;
 use crate::console::m68k::{Registers, Vector};
+use crate::symbols::Symbols;
 use serde::{Deserialize, Serialize};
 
 pub(super) const DEEPEST: usize = 128;
@@ -41,6 +42,8 @@ pub(crate) struct Call {
     pub callee: Callee,
     /// The instruction that made the call, or that an interrupt came before.
     pub from: Address,
+    /// Which of the scripts that share its function it runs for. It is 0 for any other call.
+    pub sharer: u16,
     pub(super) started_at: u64,
     /// See [`stack_level`].
     pub(super) level: u16,
@@ -75,6 +78,18 @@ impl Call {
     pub fn made_from(self, from: Address) -> Self {
         Self { from, ..self }
     }
+
+    /// Whether it is of a piece that was cut from a long script.
+    pub fn is_of_part(&self, symbols: &Symbols) -> bool {
+        matches!(self.callee, Callee::Function(at) if symbols.scripts.parts.contains(&at))
+    }
+}
+
+/// The innermost call that the CPU made, where a script's parts count as the script itself.
+pub(crate) fn innermost_whole<'a>(calls: &'a [Call], symbols: &Symbols) -> Option<&'a Call> {
+    calls
+        .iter()
+        .rfind(|call| !matches!(call.callee, Callee::Inlined(_)) && !call.is_of_part(symbols))
 }
 
 /// The fault whose handler is among these open calls, if any.

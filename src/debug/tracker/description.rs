@@ -206,6 +206,8 @@ impl Call {
         Ok(Self {
             callee: Callee::from_description(&from.key("callee"))?,
             from: from.key("from").read()?,
+            // It is a profile's number, which means nothing to another.
+            sharer: 0,
             started_at: from.key("started_at").moment(now)?.0,
             level: from.key("stack_level").read()?,
             in_user_mode: from.key("in_user_mode").read()?,

@@ -1,5 +1,6 @@
 //! What the tracker makes of bus events and of probes.
 
+use super::calls::Callee;
 use super::record::{DmaSpan, NoteKind};
 use super::{Events, Probes, Reaction, Tracked, Tracker};
 use crate::console::Console;
@@ -105,6 +106,12 @@ impl<P: Probes> Tracker<P> {
                 let span = span.filter(|&span| !keeps_name(span));
                 let span = span.and_then(|span| stack.span_to_rename(span, tick, record));
                 record.labels.extend(span.map(|span| (span, name.into())));
+            }
+            Reaction::NameSharer(number) => {
+                let mut calls = self.state.stack.calls.iter_mut();
+                if let Some(call) = calls.rfind(|call| !matches!(call.callee, Callee::Inlined(_))) {
+                    call.sharer = number;
+                }
             }
             Reaction::Warn(text) => record.note(NoteKind::Warning, console.scanline(), text),
             Reaction::Stop(text) => {

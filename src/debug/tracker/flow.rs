@@ -118,6 +118,7 @@ impl<P: Probes> Tracker<P> {
         Call {
             callee,
             from: at.from,
+            sharer: 0,
             started_at: at.console.now().0,
             level: stack_level(registers.stack_pointer()),
             in_user_mode: !registers.is_supervisor(),
@@ -212,8 +213,9 @@ impl<P: Probes> Tracker<P> {
         }
         if at.entry.has_probe {
             let is_real = |call: &&Call| !matches!(call.callee, Callee::Inlined(_));
-            let span = self.state.stack.calls.iter().rfind(is_real).and_then(|call| call.span);
-            for reaction in self.probes.reached(at.pc, at.console) {
+            let call = self.state.stack.calls.iter().rfind(is_real);
+            let span = call.and_then(|call| call.span);
+            for reaction in self.probes.reached(at.pc, call, at.console) {
                 self.react(reaction, span, at.console);
             }
         }

@@ -38,8 +38,13 @@ const LINE_INTERRUPT_LEVEL: u8 = 4;
 
 /// What a profile does as the game runs.
 pub(crate) trait Probes: Clone {
-    /// The instruction at a marked address is next.
-    fn reached(&mut self, address: Address, console: &Console) -> Vec<Reaction>;
+    /// The instruction at a marked address is next, within this call.
+    fn reached(
+        &mut self,
+        address: Address,
+        call: Option<&Call>,
+        console: &Console,
+    ) -> Vec<Reaction>;
 
     /// A call of a marked function has returned, after so many cycles.
     fn returned(&mut self, function: Address, cycles: u64, console: &Console) -> Vec<Reaction>;
@@ -56,6 +61,8 @@ pub(crate) trait Probes: Clone {
 
 pub(crate) enum Reaction {
     NamePhase(String),
+    /// Of the call that is starting.
+    NameSharer(u16),
     Warn(String),
     Stop(String),
 }

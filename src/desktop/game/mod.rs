@@ -42,7 +42,7 @@ pub(super) struct RunningGame {
     pub hurries_to: Option<u64>,
     /// Why the game last stopped by itself, and where.
     pub last_break: Option<(Moment, String)>,
-    /// A breakpoint or a fault stopped it, and its code has yet to be shown.
+    /// A breakpoint, a fault or a step by event stopped it, and its code has yet to be shown.
     pub has_stopped_in_code: bool,
     pub profile_error: Option<String>,
     /// The log lines and warnings so far, oldest first.
@@ -235,8 +235,14 @@ impl RunningGame {
     }
 
     fn step(&mut self, motion: Motion, direction: Direction) {
+        let is_by_event = motion == Motion::Event;
         let inspector = self.paused_inspector();
-        Stepper::new(inspector, motion, direction).finish(inspector);
+        let reason = Stepper::new(inspector, motion, direction).finish(inspector);
+        if is_by_event {
+            let has_arrived = reason == Break::Stepped;
+            self.stop_for(reason);
+            self.has_stopped_in_code |= has_arrived;
+        }
     }
 
     pub fn go_to_frame(&mut self, frame: u64) {

@@ -21,6 +21,8 @@ pub(in crate::desktop) enum Action {
     PreviousLine,
     NextPhase,
     PreviousPhase,
+    NextEvent,
+    PreviousEvent,
     SaveState,
     LoadState,
     PreviousSlot,
@@ -42,7 +44,7 @@ pub(in crate::desktop) enum Action {
 
 impl Action {
     /// Each with its name in menus and its usual key, in the order of the help screen.
-    pub const ALL: [(Self, &str, &str); 33] = [
+    pub const ALL: [(Self, &str, &str); 35] = [
         (Self::Overlay, "Overlay", "F1"),
         (Self::Help, "Keys and hints", "F2"),
         (Self::Open, "Open…", "Ctrl+O"),
@@ -59,6 +61,8 @@ impl Action {
         (Self::PreviousLine, "Previous scanline", "Shift+Comma"),
         (Self::NextPhase, "Next phase", "Ctrl+Period"),
         (Self::PreviousPhase, "Previous phase", "Ctrl+Comma"),
+        (Self::NextEvent, "Next event of a script", "Alt+Period"),
+        (Self::PreviousEvent, "Previous event of a script", "Alt+Comma"),
         (Self::SaveState, "Save state", "F5"),
         (Self::LoadState, "Load state", "F8"),
         (Self::PreviousSlot, "Previous slot", "F6"),
@@ -84,7 +88,7 @@ impl Action {
 
     /// Whether holding its key down asks for it again and again.
     pub fn repeats(self) -> bool {
-        (Self::NextFrame..=Self::PreviousPhase).contains(&self)
+        (Self::NextFrame..=Self::PreviousEvent).contains(&self)
             || matches!(self, Self::Quieter | Self::Louder)
     }
 }

@@ -6,7 +6,7 @@ use super::panels::Request;
 use crate::console::Space;
 use crate::desktop::theme;
 use crate::symbols::value::{Cell, Place, Value};
-use egui::{Id, Label, RichText, Sense, Ui};
+use egui::{Id, RichText, TextWrapMode, Ui};
 
 /// Longer values are cut short, and shown whole on hovering.
 const MOST_LETTERS: usize = 28;
@@ -65,7 +65,8 @@ impl CellView<'_> {
             _ if value.number() == Some(0.0) && !matches!(value, Value::Named(..)) => text.weak(),
             _ => text,
         };
-        let response = ui.add(Label::new(text).extend().sense(Sense::CLICK));
+        let whole = if let Value::Text(whole) = value { &**whole } else { "" };
+        let response = view.links().clickable(ui, text, whole, TextWrapMode::Extend);
         let response = response.on_hover_ui(|ui| {
             let whole: String = value.to_string().chars().take(600).collect();
             ui.monospace(format!("{} = {whole}", (self.names)(view).0));

@@ -6,6 +6,7 @@ mod cell;
 mod earlier_ram;
 mod expression_field;
 pub(super) mod layout;
+mod links;
 mod naming;
 pub(super) mod panels;
 mod placement;

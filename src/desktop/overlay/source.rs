@@ -1,6 +1,5 @@
 //! The game's source files, where they can be found.
 
-use crate::console::address::Address;
 use crate::desktop::theme;
 use crate::inspector::Inspector;
 use crate::symbols::code_map::FileId;
@@ -19,16 +18,8 @@ pub(super) fn read_file(inspector: &Inspector, file: FileId) -> Option<String> {
 }
 
 impl SourceFiles {
-    /// `pc` is an instruction of that line.
-    pub fn show_around(
-        &mut self,
-        ui: &mut Ui,
-        inspector: &Inspector,
-        name: &str,
-        line: u32,
-        pc: Address,
-    ) {
-        let read = || read_file(inspector, inspector.symbols().lines.at(pc)?.file);
+    pub fn show_around(&mut self, ui: &mut Ui, inspector: &Inspector, name: &str, line: u32) {
+        let read = || read_file(inspector, inspector.symbols().lines.named(name)?);
         let Some(text) = self.0.entry(name.into()).or_insert_with(read) else {
             return;
         };

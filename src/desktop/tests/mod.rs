@@ -16,6 +16,7 @@ mod patches;
 mod playing;
 mod ram_search;
 mod rate_control;
+mod scripts;
 mod settings;
 mod study;
 mod undo;

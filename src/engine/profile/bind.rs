@@ -1,14 +1,17 @@
 //! Binds a profile's text to a ROM: picks the parts that apply, and compiles what they say.
 
+use super::bind_scripts::FieldName;
 use super::format::{Condition, Section, Text, VERSION};
 use super::pattern::Pattern;
 use super::{BUILT_IN, LARGEST_FILE, Profile, ProfileError};
 use crate::console::address::Address;
 use crate::engine::tables::{TableDefinition, automatic};
 use crate::symbols::Symbols;
+use crate::symbols::code_map::Lines;
 use crate::symbols::expression::{CompileError, Expression, Scalars, Scope, Setting, Wanted};
 use crate::symbols::given::GivenName;
 use crate::symbols::machine::RomOnly;
+use crate::symbols::scripts::Scripts;
 use crate::symbols::types::TypeId;
 use crate::text_file::explain_toml;
 use indexmap::IndexMap;
@@ -47,6 +50,9 @@ pub(super) struct Binder<'a> {
     pub(super) names: Vec<GivenName>,
     pub(super) comments: BTreeMap<Address, Arc<str>>,
     pub(super) published_names: usize,
+    /// With the symbols' lines, to which its files have been added.
+    pub(super) scripts: Option<(Lines, Scripts)>,
+    pub(super) field_names: Vec<FieldName>,
     source: Source,
     extended: HashSet<&'static str>,
     patterns: usize,
@@ -86,6 +92,7 @@ impl<'a> Binder<'a> {
 
     pub(super) fn finish(mut self) -> Profile {
         self.add_guesses();
+        self.give_field_names();
         self.profile.actors = self.actor_rules();
         // Those that are left are about built-in profiles and guesses, which the user did not write.
         self.profile.scope.warnings = Default::default();
@@ -98,6 +105,10 @@ impl<'a> Binder<'a> {
         });
         let names = std::mem::take(&mut self.names);
         self.publish(&names);
+        if let Some((lines, scripts)) = self.scripts.take() {
+            self.profile.scope.symbols = self.profile.scope.symbols.with_scripts(lines, scripts);
+        }
+        self.profile.probes.sort_by_key(|probe| probe.address);
         self.profile.names = names;
         let mut tables: Vec<_> =
             self.tables.into_values().chain(found.into_iter().map(|table| (table, None))).collect();
@@ -320,6 +331,9 @@ impl<'a> Binder<'a> {
         if let Some(engine) = &section.engine {
             self.profile.engine = Some(engine.text.clone());
         }
+        if let Some(shows_text) = section.text_pointers {
+            self.profile.scope.types.shows_text = shows_text;
+        }
         self.bind_labels(section)?;
         self.declare_types(&section.types)?;
         for (name, text) in &section.variables.0 {
@@ -340,6 +354,10 @@ impl<'a> Binder<'a> {
         self.bind_actors(section)?;
         self.bind_frame(section)?;
         self.bind_check(&section.check)?;
+        self.bind_field_names(&section.field_names)?;
+        if let Some(scripts) = &section.scripts {
+            self.attempt(None, |binder| binder.bind_scripts(scripts))?;
+        }
 
         let mut chosen = HashSet::new();
         for part in section.part.iter().map(toml::Spanned::get_ref) {

@@ -2,7 +2,7 @@
 
 use super::bind::{Binder, Bound};
 use super::format::{self, Text};
-use super::probe::{Probe, ProbeTiming};
+use super::probe::{Actions, Probe, ProbeTiming};
 use crate::console::address::Address;
 use crate::engine::tables::TableDefinition;
 use crate::symbols::Function;
@@ -10,13 +10,16 @@ use crate::symbols::expression::rows::{RowType, Rows, Shape, Walk};
 use crate::symbols::expression::{Call, Expression, Setting, Wanted};
 use crate::symbols::names::Rewrite;
 use crate::symbols::types::TypeId;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use toml::Spanned;
+
+const MOST_LISTED_PROBES: usize = 1 << 20;
 
 impl Binder<'_> {
     pub(super) fn bind_probe(&mut self, written: &Spanned<format::Probe>) -> Bound {
         let probe = written.get_ref();
-        let complaint = if [&probe.enter, &probe.leave, &probe.label]
+        let complaint = if [&probe.enter, &probe.leave, &probe.label, &probe.listed_in]
             .iter()
             .all(|places| places.0.is_empty())
         {
@@ -51,6 +54,25 @@ impl Binder<'_> {
                 }
                 Ok(())
             })?;
+        }
+        for section in &probe.listed_in.0 {
+            self.attempt(probe.optional, |binder| binder.probe_listed(probe, section))?;
+        }
+        Ok(())
+    }
+
+    fn probe_listed(&mut self, probe: &format::Probe, section: &Text) -> Bound {
+        let Some(listed) = self.profile.scope.symbols.address_lists.get(&section.text) else {
+            let message = format!("the symbols have no section `{}` of addresses", section.text);
+            return Err(self.missing(section, message));
+        };
+        let addresses: BTreeSet<_> = listed.iter().copied().collect();
+        let bound = self.probe_at(probe, Address::default(), ProbeTiming::Reaching, None)?;
+        let probes = addresses.into_iter().map(|address| Probe { address, ..bound.clone() });
+        self.profile.probes.extend(probes);
+        if self.profile.probes.len() > MOST_LISTED_PROBES {
+            let message = format!("a profile may probe {MOST_LISTED_PROBES} places at most");
+            return Err(self.error(&section.span, message));
         }
         Ok(())
     }
@@ -152,7 +174,8 @@ impl Binder<'_> {
         };
         let columns = probe.record.0.iter().map(column).collect::<Bound<_>>()?;
         let record = probe.table.as_ref().map(|table| self.record_in(&table.text, columns));
-        Ok(Probe { address, timing, condition, record, phase, warning, stop })
+        let actions = Actions { condition, record, phase, warning, stop, sharers: None };
+        Ok(Probe { address, timing, actions: actions.into() })
     }
 
     /// Adds a probe's columns to a per-frame table, which several probes may share.

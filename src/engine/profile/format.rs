@@ -118,6 +118,9 @@ pub(super) struct Section {
     pub(super) variant_of: Option<Text>,
     pub(super) optional: Option<bool>,
     pub(super) types: Named<Type>,
+    /// For each struct, more names for its fields.
+    pub(super) field_names: Named<Named<Text>>,
+    pub(super) text_pointers: Option<bool>,
     pub(super) labels: Named<Text>,
     pub(super) variables: Named<Text>,
     /// Each key is an address.
@@ -133,6 +136,7 @@ pub(super) struct Section {
     pub(super) gauges: Named<Gauge>,
     pub(super) probe: Vec<Spanned<Probe>>,
     pub(super) check: Check,
+    pub(super) scripts: Option<Scripts>,
     pub(super) part: Vec<Spanned<Section>>,
 }
 
@@ -225,6 +229,7 @@ pub(super) struct Probe {
     #[serde(rename = "return")]
     pub(super) leave: Texts,
     pub(super) label: Texts,
+    pub(super) listed_in: Texts,
     pub(super) when: Option<Text>,
     pub(super) table: Option<Text>,
     pub(super) record: Named<Text>,
@@ -280,4 +285,29 @@ pub(super) struct SpriteTiles {
     pub(super) game_loads: Option<Text>,
     #[serde(default)]
     pub(super) loaders: Texts,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Scripts {
+    pub(super) files: Texts,
+    /// Lines, by file.
+    pub(super) events: Named<Vec<u32>>,
+    pub(super) parts: Option<Text>,
+    pub(super) hidden_locals: Texts,
+    pub(super) numbered_locals: Texts,
+    pub(super) names: Named<Text>,
+    pub(super) conditions: Option<Text>,
+    pub(super) running: Option<Text>,
+    pub(super) shared: Vec<Sharer>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sharer {
+    pub(super) name: Text,
+    pub(super) function: Text,
+    pub(super) running: Text,
+    #[serde(default)]
+    pub(super) lines: Named<Text>,
 }

@@ -6,6 +6,7 @@ mod bind_check;
 mod bind_frame;
 mod bind_names;
 mod bind_probe;
+mod bind_scripts;
 mod bind_table;
 mod bind_type;
 pub(crate) mod draft;
@@ -74,7 +75,10 @@ pub(crate) struct Profile {
     pub(crate) wait_functions: Vec<Address>,
     /// Loops in which all time is waiting, from their first address up to their second.
     pub(crate) wait_ranges: Vec<(Address, Address)>,
+    /// In order of address, and at one address in the order of the file.
     pub(crate) probes: Vec<Probe>,
+    /// The per-frame table that has each condition which a script has tested.
+    pub(crate) conditions: Option<String>,
     /// What the checker is told of the engine.
     pub(crate) check: EngineFacts,
     /// The number of per-frame tables, which `Machine::recorded` counts from zero.
@@ -141,7 +145,12 @@ impl Profile {
     pub(crate) fn may_call_a_phase(&self, name: &str) -> bool {
         self.phases.variable.is_some()
             || self.phases.names.values().any(|given| **given == *name)
-            || self.probes.iter().any(|probe| probe.phase.is_some())
+            || self.probes.iter().any(|probe| probe.actions.phase.is_some())
+    }
+
+    pub(crate) fn probes_at(&self, address: Address) -> impl Iterator<Item = &Probe> {
+        let later = &self.probes[self.probes.partition_point(|probe| probe.address < address)..];
+        later.iter().take_while(move |probe| probe.address == address)
     }
 
     /// The `chosen` file, else `NAME.profile.toml` beside the ROM, else a built-in profile.

@@ -5,6 +5,8 @@ use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::machine::Machine;
 use crate::symbols::value::Scalar;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 /// Rows that are recorded past this many, in one table and one frame, are to be dropped.
 pub(crate) const MOST_RECORDED_ROWS: usize = 4096;
@@ -22,12 +24,20 @@ pub(crate) enum ProbeTiming {
 pub(crate) struct Probe {
     pub(crate) address: Address,
     pub(crate) timing: ProbeTiming,
+    /// The same for all the places in a list.
+    pub(super) actions: Arc<Actions>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Actions {
     pub(super) condition: Option<Expression>,
     /// A per-frame table's number, and what goes in each of its columns.
     pub(super) record: Option<(usize, Vec<Option<Expression>>)>,
     pub(super) phase: Option<Template>,
     pub(super) warning: Option<Template>,
     pub(super) stop: Option<Template>,
+    /// The text that tells which script a shared function runs for, and the sharers' numbers by it.
+    pub(super) sharers: Option<(Template, HashMap<String, u16>)>,
 }
 
 /// What a probe asks for.
@@ -37,6 +47,7 @@ pub(crate) struct Firing {
     pub(crate) row: Option<(usize, Vec<Scalar>)>,
     /// The name of the call that is being entered, is returning, or holds the label.
     pub(crate) phase: Option<String>,
+    pub(crate) sharer: Option<u16>,
     pub(crate) warning: Option<String>,
     /// Stop the game, and show this with the call stack.
     pub(crate) stop: Option<String>,
@@ -45,7 +56,12 @@ pub(crate) struct Firing {
 impl Probe {
     /// `None` if the probe's condition is false, or cannot be read. `scope` is the profile's.
     pub(crate) fn fire(&self, scope: &Scope, machine: &dyn Machine) -> Option<Firing> {
-        if self.condition.as_ref().is_some_and(|condition| condition.is_true(machine) != Ok(true)) {
+        let actions = &*self.actions;
+        if actions
+            .condition
+            .as_ref()
+            .is_some_and(|condition| condition.is_true(machine) != Ok(true))
+        {
             return None;
         }
         let cell = |column: &Option<Expression>| match column {
@@ -57,13 +73,16 @@ impl Probe {
         let text =
             |template: &Option<Template>| Some(template.as_ref()?.render(scope, machine, None));
         Some(Firing {
-            row: self
+            row: actions
                 .record
                 .as_ref()
                 .map(|(table, columns)| (*table, columns.iter().map(cell).collect())),
-            phase: text(&self.phase),
-            warning: text(&self.warning),
-            stop: text(&self.stop),
+            phase: text(&actions.phase),
+            sharer: actions.sharers.as_ref().and_then(|(running, numbers)| {
+                numbers.get(&running.render(scope, machine, None)).copied()
+            }),
+            warning: text(&actions.warning),
+            stop: text(&actions.stop),
         })
     }
 }

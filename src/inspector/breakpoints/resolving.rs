@@ -42,7 +42,7 @@ impl SetBreakpoint {
     pub(in crate::inspector) fn locals(&self, play: &Play) -> Vec<Local> {
         let Some(&pc) = self.addresses.first() else { return Vec::new() };
         let inlined = Viewpoint::at_breakpoint(play.symbols(), pc, self.line).inlined;
-        play.symbols().locals.at(pc, inlined, &CallRegisters::default(), &play.machine())
+        play.symbols().locals_at(pc, inlined, &CallRegisters::default(), &play.machine())
     }
 }
 
@@ -91,6 +91,10 @@ fn first_line_with_code(
         file_name(path)
     );
     let no_code = || anyhow!("this ROM has no code from line {wanted} of {} on", file_name(path));
+    if let Some(&file) = files.iter().find(|file| game.symbols.scripts.files.contains(file)) {
+        let found = game.symbols.script_line_from(SourceLine { file, line: wanted });
+        return found.map(|(line, addresses)| (Some(line), addresses)).ok_or_else(no_code);
+    }
     let (found, addresses) = lines.addresses_in(&files, wanted).ok_or_else(no_code)?;
     let mut sources = lines.rows_at(addresses[0]).iter().flat_map(|row| row.source);
     let line = sources.find(|source| source.line == found && files.contains(&source.file));
@@ -100,8 +104,11 @@ fn first_line_with_code(
 fn function_entries(symbols: &Symbols, name: &str) -> Result<Vec<Address>> {
     let whole = symbols.functions_named(name).filter(|found| found.rewrite != Rewrite::Fragment);
     let inlined = symbols.inlines.calls().iter().filter(|call| &*call.name == name);
-    let entries: Vec<_> =
-        whole.map(|function| function.start).chain(inlined.map(|call| call.start)).collect();
+    let sharers = symbols.scripts.sharers.iter().filter(|sharer| &*sharer.name == name);
+    let entries: Vec<_> = (whole.map(|function| function.start))
+        .chain(inlined.map(|call| call.start))
+        .chain(sharers.map(|sharer| sharer.code[0].start))
+        .collect();
     let known = symbols.functions().iter().map(|function| &*function.name);
     if entries.is_empty() {
         let advice = hexadecimal::advice(name).map(|advice| format!("; {advice}"));

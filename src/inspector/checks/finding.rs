@@ -34,7 +34,7 @@ pub(crate) struct Finding {
     /// Just after the instruction, to go back to.
     #[serde(skip)]
     pub moment: Moment,
-    /// `function`, and those into which it was inlined.
+    /// `function`, those into which it was inlined, and the engine's that a script called.
     #[serde(skip)]
     functions: Vec<Arc<str>>,
 }
@@ -77,7 +77,10 @@ impl Finding {
         let in_library = (pc.filter(|_| rule.blames_the_caller()))
             .map_or(0, |pc| inlined_library_calls(symbols, pc));
         let stack = place.map_or(Vec::new(), |(pc, calls)| stack::describe(calls, pc, symbols));
-        let place = places.get(in_library);
+        let leader = stack.iter().position(|entry| entry.leads);
+        let script = leader.map(|depth| stack[depth].clone());
+        let place = script.as_ref().or(places.get(in_library)).cloned();
+        let place = place.as_ref();
         Self {
             rule,
             severity: rule.severity,
@@ -89,9 +92,9 @@ impl Finding {
             function: place.map(|place| place.function.clone()),
             file: place.and_then(|place| place.file.clone()),
             line: place.and_then(|place| place.line),
-            stack: stack.into_iter().skip(in_library).collect(),
+            stack: stack.into_iter().skip(leader.unwrap_or(in_library)).collect(),
             moment,
-            functions: places.into_iter().map(|place| place.function).collect(),
+            functions: places.into_iter().chain(script).map(|place| place.function).collect(),
         }
     }
 

@@ -21,7 +21,12 @@ impl StackView<'_> {
     pub(in crate::inspector) fn locals_of(&self, level: usize) -> Vec<Local> {
         let view = self.play.machine();
         self.frames().get(level).map_or(Vec::new(), |frame| {
-            self.play.symbols().locals.at(frame.pc, frame.inlined, &frame.registers, &view)
+            let symbols = self.play.symbols();
+            let own = symbols.locals_at(frame.pc, frame.inlined, &frame.registers, &view);
+            let of_whole = |(pc, registers)| symbols.locals_at(pc, None, &registers, &view);
+            let mut locals = frame.whole.map_or(Vec::new(), of_whole);
+            locals.retain(|outer| own.iter().all(|local| local.name != outer.name));
+            [locals, own].concat()
         })
     }
 
@@ -35,7 +40,7 @@ impl StackView<'_> {
             is_argument: local.is_argument,
             type_id: local.type_id,
         };
-        self.locals_of(level).into_iter().map(value).collect()
+        self.locals_of(level).into_iter().filter(|local| !local.is_hidden).map(value).collect()
     }
 
     /// The expression holds only until the game moves.

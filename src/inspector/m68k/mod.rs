@@ -3,11 +3,15 @@
 
 mod code_goal;
 mod locals;
+mod script_goal;
+mod script_trail;
 mod stack;
 pub(crate) mod trace;
 mod viewpoint;
 
 pub(super) use code_goal::CodeGoal;
+pub(super) use script_goal::ScriptGoal;
+pub(super) use script_trail::{Entered, ScriptTrail};
 pub(crate) use stack::{StackFrame, StackView};
 pub(super) use stack::{has_moved, innermost_registers, pc_of, real_calls};
 pub(super) use viewpoint::Viewpoint;
@@ -33,7 +37,10 @@ impl M68kDebugger {
     pub fn stack<'a>(&self, play: &'a Play) -> StackView<'a> {
         let chosen = self.stop_at_present(play).and_then(|stop| stop.viewpoint);
         let innermost = || Viewpoint::innermost(play.symbols(), pc_of(play.console()));
-        StackView { play, viewpoint: chosen.unwrap_or_else(innermost) }
+        StackView {
+            play,
+            viewpoint: chosen.unwrap_or_else(innermost).out_to_script(play.symbols()),
+        }
     }
 
     fn stop_at_present(&self, play: &Play) -> Option<LastStop> {

@@ -27,6 +27,8 @@ pub(crate) struct StackFrame {
     pub source: Option<SourceLine>,
     pub(super) inlined: Option<u32>,
     pub(super) registers: CallRegisters,
+    /// For a part of a long script, where the rest of the script stands.
+    pub(super) whole: Option<(Address, CallRegisters)>,
 }
 
 /// The calls that the CPU made, innermost first.
@@ -71,6 +73,10 @@ impl StackView<'_> {
         stack::describe(self.play.calls(), pc_of(self.play.console()), self.play.symbols())
     }
 
+    pub(in crate::inspector) fn is_in_script(&self) -> bool {
+        self.viewpoint.is_in_script(self.play.symbols())
+    }
+
     /// The fault whose handler the game is in, if any.
     pub fn unfinished_fault(&self) -> Option<&'static str> {
         calls::unfinished_fault(self.play.calls())
@@ -90,19 +96,29 @@ impl StackView<'_> {
         let mut kept = innermost_registers(console, self.play.calls());
         let mut pc = pc_of(console);
         let mut viewpoint = self.viewpoint;
-        let mut frames = Vec::new();
+        let mut frames: Vec<StackFrame> = Vec::new();
+        let mut has_called_part = false;
         // A function that has made a tail call has given up its frame.
         let mut has_frame = true;
-        for call in real_calls(self.play.calls()).map(Some).chain([None]) {
+        for (call, whole) in stack::with_wholes(self.play.calls(), symbols) {
             kept.frame_address = frame_address(call, console);
             let registers = if has_frame { kept } else { CallRegisters::default() };
-            for Viewpoint { inlined, source } in viewpoint.outwards(symbols) {
+            let is_part = call.is_some_and(|call| call.is_of_part(symbols));
+            let is_shown = !std::mem::replace(&mut has_called_part, is_part);
+            if let Some(part) = frames.last_mut().filter(|_| !is_shown) {
+                part.whole = Some((pc, registers));
+            }
+            let script = call.zip(whole).and_then(|it| stack::script_name(it.0, it.1, symbols));
+            let sharer = whole.map_or(0, |whole| whole.sharer);
+            for Viewpoint { inlined, source } in viewpoint.outwards(symbols).filter(|_| is_shown) {
+                let source = source.map(|line| symbols.scripts.line_for(sharer, line));
                 let inlined_call = inlined.and_then(|at| symbols.inlines.calls().get(at as usize));
                 let function = (inlined_call.map(|inlined| inlined.name.clone()))
+                    .or(script.clone())
                     .or(symbols.function_at(pc).map(|function| function.name.clone()))
                     .or(call.map(|call| stack::name_of(call.callee, symbols)))
                     .unwrap_or_else(|| "reset".into());
-                frames.push(StackFrame { function, pc, source, inlined, registers });
+                frames.push(StackFrame { function, pc, source, inlined, registers, whole: None });
             }
             let Some(call) = call else { break };
             if has_frame {

@@ -45,7 +45,7 @@ struct Stretch {
 }
 
 pub(super) struct Meter {
-    paths: IndexMap<Vec<(Callee, Address)>, CallPath, FixedState>,
+    paths: IndexMap<Vec<(Callee, Address, u16)>, CallPath, FixedState>,
     tallies: IndexMap<(usize, Address), Tally, FixedState>,
     /// The path of the next instruction, and its innermost call.
     path: usize,
@@ -80,7 +80,9 @@ impl Meter {
     fn find_path(&mut self, calls: &[Call]) {
         let calls = &calls[calls.iter().rposition(is_interrupt).unwrap_or(0)..];
         let site = |call: &Call| if is_interrupt(call) { Address::default() } else { call.from };
-        let entry = self.paths.entry(real_calls(calls).map(|it| (it.callee, site(it))).collect());
+        let entry = self
+            .paths
+            .entry(real_calls(calls).map(|it| (it.callee, site(it), it.sharer)).collect());
         self.path = entry.index();
         entry.or_insert_with(|| {
             let with_site = |call: &Call| call.made_from(site(call));

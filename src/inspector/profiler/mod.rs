@@ -187,8 +187,9 @@ impl Meter {
             if let (Some(file), Some(line)) = (innermost.file.clone(), innermost.line) {
                 let function = innermost.function.clone();
                 let own = Cost::default();
+                let place = (file.clone(), line);
                 let new = LineCost { function, file, line, pc, own };
-                lines.entry(symbols.lines.at(pc)).or_insert(new).own += cost;
+                lines.entry(place).or_insert(new).own += cost;
             }
         }
         sums.profile.lines = lines.into_values().collect();

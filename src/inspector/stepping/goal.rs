@@ -8,7 +8,7 @@ use crate::debug::player::Player;
 use crate::debug::tracker::calls::Call;
 use crate::engine::probes::ProfileProbes;
 use crate::inspector::Inspector;
-use crate::inspector::m68k::{CodeGoal, Viewpoint, has_moved, pc_of};
+use crate::inspector::m68k::{CodeGoal, ScriptGoal, Viewpoint, has_moved, pc_of};
 use crate::inspector::z80::Z80Goal;
 use crate::symbols::Symbols;
 
@@ -17,6 +17,7 @@ pub(super) enum Goal {
     Phase,
     Scanline,
     Code(CodeGoal),
+    Script(ScriptGoal),
     Z80Code(Z80Goal),
     /// It needs no time, but only another view of the present instruction.
     InlinedCall(Viewpoint),
@@ -24,7 +25,7 @@ pub(super) enum Goal {
 
 impl Goal {
     pub fn is_in_code(&self) -> bool {
-        matches!(self, Self::Code(_) | Self::Z80Code(_) | Self::InlinedCall(_))
+        matches!(self, Self::Code(_) | Self::Script(_) | Self::Z80Code(_) | Self::InlinedCall(_))
     }
 
     pub fn is_one_instruction(&self) -> bool {
@@ -33,9 +34,15 @@ impl Goal {
 
     /// For a search that begins somewhere else than the step does.
     pub fn begin_at(&mut self, symbols: &Symbols, player: &Player<ProfileProbes>) {
-        if let Self::Code(goal) = self {
-            goal.begin_at(symbols, &player.console, player.tracker.calls());
+        match self {
+            Self::Code(goal) => goal.begin_at(symbols, &player.console, player.tracker.calls()),
+            Self::Script(goal) => goal.begin_at(symbols, &player.console, player.tracker.calls()),
+            _ => {}
         }
+    }
+
+    pub fn needs_a_script_to_run(&self) -> bool {
+        matches!(self, Self::Script(goal) if goal.is_near())
     }
 
     /// Follows one step of the console, which began on `last_scanline`. If the goal may lie where
@@ -50,6 +57,7 @@ impl Goal {
     ) -> Option<Viewpoint> {
         let may_end_here = match self {
             Self::Code(goal) => return goal.follow(step, symbols, console, calls),
+            Self::Script(goal) => return goal.follow(symbols, console, calls),
             Self::Scanline => console.scanline() != last_scanline,
             // A step back goes to the start of the phase that the last instruction was in.
             Self::Phase => has_moved(step),

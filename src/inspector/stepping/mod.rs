@@ -7,13 +7,14 @@ mod goal;
 mod stop_finder;
 mod z80_stops;
 
-use super::m68k::CodeGoal;
+use super::m68k::{CodeGoal, ScriptGoal};
 use super::z80::Z80Goal;
 use super::{Break, Cpu, Inspector};
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::debug::Moment;
 use crate::debug::player::Outcome;
+use crate::symbols::code_map::SourceLine;
 use goal::{Goal, phase_starts};
 use stop_finder::{FoundStop, StopFinder};
 
@@ -23,6 +24,8 @@ const LONGEST_STRETCH: u64 = 48;
 const MOST_FRAMES_IN_A_TIME_STEP: u64 = 8;
 /// A step through the Z80's code gives up once that has stood still for this many frames.
 const MOST_FRAMES_WITHOUT_Z80: u64 = 600;
+/// A step through scripts gives up when none has run for this many frames.
+const MOST_FRAMES_WITHOUT_SCRIPT: u64 = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -32,8 +35,10 @@ pub(crate) enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Grain {
-    /// From code without line numbers, it is an instruction.
+    /// From code without line numbers, it is an instruction, and from a script it is a script's line.
     Line,
+    /// A script's line, from wherever the game stands.
+    ScriptLine,
     Instruction,
 }
 
@@ -50,6 +55,9 @@ pub(crate) enum Motion {
     /// Forward to just after the call, or back to just before it.
     Out,
     To(Vec<Address>),
+    ToScriptLine(SourceLine),
+    /// To the start of a script, or of an event that one tests.
+    Event,
     Continue,
 }
 
@@ -68,6 +76,9 @@ impl Stepper {
         let enters_inlined_call =
             motion == Motion::Into(Grain::Line) && direction == Direction::Forward;
         let stack = inspector.stack();
+        if let Some(goal) = ScriptGoal::new(&motion, &stack) {
+            return Self::towards(Goal::Script(goal), direction, inspector);
+        }
         let goal = match (motion, stack.inner_viewpoint().filter(|_| enters_inlined_call)) {
             (_, Some(inner)) => Goal::InlinedCall(inner),
             (Motion::Frame, _) => Goal::Frame,
@@ -131,6 +142,7 @@ impl Stepper {
             (Goal::Phase, Direction::Forward) => return self.run_to_next_phase(inspector),
             (Goal::Scanline, Direction::Forward) => return self.run_to_next_scanline(inspector),
             (Goal::Code(_), Direction::Forward) => return self.run_through_code(inspector),
+            (Goal::Script(_), Direction::Forward) => return self.run_through_scripts(inspector),
             (Goal::Z80Code(_), Direction::Forward) => return self.run_through_z80_code(inspector),
         }
         Some(Break::Stepped)
@@ -138,6 +150,17 @@ impl Stepper {
 
     fn run_through_code(&mut self, inspector: &mut Inspector) -> Option<Break> {
         standing_crash(inspector).or_else(|| run_to_stop(inspector, Some(&mut self.goal)))
+    }
+
+    fn run_through_scripts(&mut self, inspector: &mut Inspector) -> Option<Break> {
+        let reason = self.run_through_code(inspector);
+        reason.or_else(|| self.lack_of_scripts(inspector.play.moment()))
+    }
+
+    fn lack_of_scripts(&self, reached: Moment) -> Option<Break> {
+        let is_far = reached.frame.abs_diff(self.began.frame) >= MOST_FRAMES_WITHOUT_SCRIPT;
+        (is_far && self.goal.needs_a_script_to_run())
+            .then(|| Break::Stop(format!("no script ran in {MOST_FRAMES_WITHOUT_SCRIPT} frames")))
     }
 
     fn run_through_z80_code(&mut self, inspector: &mut Inspector) -> Option<Break> {
@@ -184,6 +207,9 @@ impl Stepper {
 
     fn search_earlier(&mut self, inspector: &mut Inspector) -> Option<Break> {
         let end = self.searched_from;
+        if let Some(reason) = self.lack_of_scripts(end) {
+            return Some(reason);
+        }
         let start = self.next_stretch_start().max(inspector.play.session.origin());
         let is_too_far = start.frame + MOST_FRAMES_IN_A_TIME_STEP < self.began.frame;
         if is_too_far && !self.goal.is_in_code() {

@@ -11,19 +11,21 @@ use crate::debug::Moment;
 use crate::debug::player::{Player, Watcher};
 use crate::debug::provenance::Storage;
 use crate::debug::tracker::Events;
-use crate::debug::tracker::calls::{Call, Callee};
+use crate::debug::tracker::calls::{Call, Callee, innermost_whole};
 use crate::debug::tracker::record::Note;
 use crate::debug::watchpoint::{Touch, Watchpoint};
 use crate::engine::probes::ProfileProbes;
 use crate::engine::profile::Profile;
 use crate::inspector::breakpoints::{SetBreakpoint, Trigger, log_points};
-use crate::inspector::m68k::{Viewpoint, has_moved, innermost_registers, pc_of, real_calls};
+use crate::inspector::m68k::{
+    Entered, ScriptTrail, Viewpoint, has_moved, innermost_registers, pc_of, real_calls,
+};
 use crate::inspector::z80::Z80Place;
 use crate::inspector::{Break, Inspector};
-use crate::symbols::Symbols;
 use crate::symbols::expression::Wanted;
 use crate::symbols::locals::Local;
 use crate::symbols::machine::{ConsoleView, Machine};
+use crate::symbols::{Function, Symbols};
 use std::sync::Arc;
 
 /// A place to stop at.
@@ -85,6 +87,10 @@ pub(super) struct StopFinder<'a> {
     pub(super) goal: Option<&'a mut Goal>,
     heeds_breakpoints: bool,
     pub(super) breakpoints: Vec<SetBreakpoint>,
+    /// `None` unless a breakpoint is on a script's line.
+    trail: Option<ScriptTrail>,
+    /// The lines of scripts that the last step has come to.
+    entered: Vec<Entered>,
     stops_at_faults: bool,
     /// The start of an instruction whose fault has been shown.
     shown_fault: Option<MasterClock>,
@@ -103,7 +109,9 @@ impl<'a> StopFinder<'a> {
     pub fn forward(inspector: &Inspector, goal: Option<&'a mut Goal>) -> Self {
         let play = &inspector.play;
         let shown_fault = inspector.m68k.is_at_shown_fault(play).then(|| play.console().now());
-        Self { shown_fault, ..Self::new(inspector, play.player(), goal) }
+        let finder = Self::new(inspector, play.player(), goal);
+        let trail = finder.trail.is_some().then(|| ScriptTrail::at_stop(&inspector.stack()));
+        Self { shown_fault, trail, ..finder }
     }
 
     /// For a replay of history, from where another player stands.
@@ -125,7 +133,12 @@ impl<'a> StopFinder<'a> {
         let breakpoints = if heeds_breakpoints { inspector.breakpoints.all() } else { &[] };
         let needs_z80_steps = matches!(goal.as_deref(), Some(Goal::Z80Code(_)))
             || breakpoints.iter().any(SetBreakpoint::needs_z80_steps);
+        let symbols = inspector.symbols();
+        let is_in_script = |it: &SetBreakpoint| it.line.is_some_and(|it| symbols.scripts.holds(it));
+        let trail = || ScriptTrail::at(symbols, &player.console, player.tracker.calls());
         Self {
+            trail: breakpoints.iter().any(is_in_script).then(trail),
+            entered: Vec::new(),
             z80: needs_z80_steps.then(|| Z80Search::new(inspector, player)),
             symbols: inspector.game().symbols.clone(),
             profile: inspector.game().profile.clone(),
@@ -198,8 +211,15 @@ impl<'a> StopFinder<'a> {
     }
 
     /// What the step did to set off a breakpoint, in words.
-    fn cause(&self, index: usize, step: Step, events: Events, console: &Console) -> Option<String> {
-        let SetBreakpoint { asked, addresses, .. } = &self.breakpoints[index];
+    fn cause(
+        &self,
+        index: usize,
+        step: Step,
+        events: Events,
+        console: &Console,
+        calls: &[Call],
+    ) -> Option<String> {
+        let SetBreakpoint { asked, addresses, line, .. } = &self.breakpoints[index];
         let trigger = &asked.trigger;
         let is_set_off = match *trigger {
             _ if !asked.is_enabled => false,
@@ -215,6 +235,14 @@ impl<'a> StopFinder<'a> {
                 matches!(step, Step::Interrupt { level, .. } if wanted.is_none_or(|it| it == level))
             }
             Trigger::Dma => events.iter().any(|(_, event)| matches!(event, Event::DmaStarted(_))),
+            Trigger::Line { .. } if line.is_some_and(|line| self.symbols.scripts.holds(line)) => {
+                self.entered.iter().any(|entered| Some(entered.line) == *line)
+            }
+            Trigger::Function(ref name)
+                if addresses.contains(&pc_of(console)) && self.runs_for_another(name, calls) =>
+            {
+                false
+            }
             Trigger::Address(_)
             | Trigger::Trap(_)
             | Trigger::Line { .. }
@@ -227,6 +255,18 @@ impl<'a> StopFinder<'a> {
             }
         };
         is_set_off.then(|| format!("breakpoint at {trigger}"))
+    }
+
+    /// Whether a shared function has been called for another script than the one of this name.
+    fn runs_for_another(&self, name: &str, calls: &[Call]) -> bool {
+        let scripts = &self.symbols.scripts;
+        let Some(call) = innermost_whole(calls, &self.symbols) else { return false };
+        let is_function = |function: &Function| call.callee == Callee::Function(function.start);
+        match scripts.sharer(call.sharer) {
+            Some(sharer) if *sharer.name == *name => false,
+            Some(_) if self.symbols.functions_named(name).any(is_function) => true,
+            _ => scripts.sharers.iter().any(|sharer| *sharer.name == *name),
+        }
     }
 
     fn access_to(&self, watched: Watchpoint, events: Events, console: &Console) -> Option<String> {
@@ -252,7 +292,7 @@ impl<'a> StopFinder<'a> {
 
     fn locals(&self, view: Viewpoint, console: &Console, calls: &[Call]) -> Vec<Local> {
         let registers = innermost_registers(console, calls);
-        self.symbols.locals.at(pc_of(console), view.inlined, &registers, &ConsoleView::new(console))
+        self.symbols.locals_at(pc_of(console), view.inlined, &registers, &ConsoleView::new(console))
     }
 
     fn log(&mut self, index: usize, locals: &[Local], console: &Console, machine: &dyn Machine) {
@@ -308,7 +348,10 @@ impl<'a> StopFinder<'a> {
     /// A step of the 68000's has set off a breakpoint, for the cause that `what` gives.
     fn reach_breakpoint(&mut self, index: usize, what: String, console: &Console, calls: &[Call]) {
         let SetBreakpoint { line, ref asked, .. } = self.breakpoints[index];
-        let view = Viewpoint::at_breakpoint(&self.symbols, pc_of(console), line);
+        let entered = self.entered.iter().find(|entered| Some(entered.line) == line);
+        let in_code = || Viewpoint::at_breakpoint(&self.symbols, pc_of(console), line);
+        let view =
+            entered.map_or_else(|| in_code().out_to_script(&self.symbols), |it| it.viewpoint);
         // Going back, an access has been undone when it stops, as it has been done going forward.
         let is_undone = !self.is_forward() && matches!(asked.trigger, Trigger::Watch(_));
         let has_expressions = !asked.condition.is_empty() || !asked.log.is_empty();
@@ -362,8 +405,11 @@ impl Watcher for StopFinder<'_> {
         if self.stops_at_faults && !events.is_empty() {
             self.look_for_fault(events, console);
         }
+        if let Some(trail) = &mut self.trail {
+            self.entered = trail.follow(&self.symbols, console, calls);
+        }
         for index in 0..self.breakpoints.len() {
-            if let Some(what) = self.cause(index, step, events, console) {
+            if let Some(what) = self.cause(index, step, events, console, calls) {
                 self.reach_breakpoint(index, what, console, calls);
             }
         }

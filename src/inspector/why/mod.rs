@@ -271,7 +271,7 @@ impl<'a> Why<'a> {
             Some(site) => symbols.z80_label_for(site.pc).is_some(),
             None => symbols.function_at(found.pc).is_some(),
         };
-        let top = stack.first().filter(|_| has_name);
+        let top = stack.get(stack::leader_of(&stack)).filter(|_| has_name);
         Write {
             frame: found.moment.frame,
             scanline: found.scanline,
@@ -281,7 +281,7 @@ impl<'a> Why<'a> {
             function: top.map(|entry| entry.function.clone()),
             file: top.and_then(|entry| entry.file.clone()),
             line: top.and_then(|entry| entry.line),
-            old: self.value_of_bytes(&found.old, place),
+            old: self.former_value(&found.old, place),
             new: found.new.map(|bytes| self.value_of_bytes(&bytes, place)),
             by: match found.writer {
                 Writer::Cpu => "cpu",
@@ -312,6 +312,18 @@ impl<'a> Why<'a> {
             name: name.unwrap_or_else(|| from.to_string()),
             in_rom,
             write: if in_rom { None } else { search() },
+        }
+    }
+
+    /// Text in RAM is read as it is now, which is not what a pointer led to before the write.
+    fn former_value(&self, bytes: &[u8], place: Option<&Place>) -> Value {
+        let is_pointer = place.is_some_and(|place| place.type_id.pointee().is_some());
+        let target = bytes.first_chunk().map(|&bytes| Address::new(u32::from_be_bytes(bytes)));
+        match self.value_of_bytes(bytes, place) {
+            Value::Text(_) if is_pointer && target.is_some_and(|it| it.in_work_ram().is_some()) => {
+                Value::Text("?".into())
+            }
+            value => value,
         }
     }
 

@@ -3,6 +3,7 @@
 use super::{Chain, Change, DmaSource, FollowedWrite, Link, PixelPart, PixelReport, Write};
 use crate::debug::pixel::Layer;
 use crate::debug::provenance::End;
+use crate::engine::stack::{StackEntry, leader_of};
 use crate::symbols::value::Value;
 use std::fmt;
 
@@ -16,9 +17,17 @@ impl Write {
         self.to_string().lines().next().unwrap_or_default().into()
     }
 
+    /// Its stack in the order in which it is told, each entry with the word that goes before it.
+    pub fn told_stack(&self) -> impl Iterator<Item = (&'static str, &StackEntry)> {
+        let (within, rest) = self.stack.split_at(leader_of(&self.stack));
+        let leader = rest.first().map(|entry| ("in", entry));
+        let through = within.iter().rev().map(|entry| ("through", entry));
+        leader.into_iter().chain(through).chain(rest.iter().skip(1).map(|entry| ("from", entry)))
+    }
+
     /// The function with its line or its address, or else what wrote in place of the 68000.
     pub fn writer(&self) -> String {
-        match (self.stack.first(), self.by) {
+        match (self.stack.get(leader_of(&self.stack)), self.by) {
             (Some(entry), _) => entry.to_string(),
             (None, "z80") => "the Z80".into(),
             (None, _) => "the debugger".into(),
@@ -66,8 +75,8 @@ impl fmt::Display for Write {
             "debugger" => ", set in the debugger",
             _ => "",
         })?;
-        for (depth, entry) in self.stack.iter().enumerate() {
-            write!(out, "\n  {} {entry}", if depth == 0 { "in" } else { "from" })?;
+        for (word, entry) in self.told_stack() {
+            write!(out, "\n  {word} {entry}")?;
         }
         match self.source.as_deref() {
             Some(DmaSource { name, in_rom: true, .. }) => {

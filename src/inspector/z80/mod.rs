@@ -149,7 +149,7 @@ pub(super) fn describe_stack_among(
         let function = symbols.z80_routine_name(call.map(|call| call.routine), pc, called);
         let own_pc = Address::of_z80_code(pc);
         pc = call.map_or(pc, |call| call.from);
-        StackEntry { function, pc: own_pc, file: None, line: None }
+        StackEntry { function, pc: own_pc, file: None, line: None, leads: false }
     };
     calls.iter().rev().map(Some).chain([None]).map(entry).collect()
 }

@@ -204,7 +204,11 @@ impl Session {
     }
 
     fn serve(&mut self, request: &Request, inspector: &mut Inspector) {
-        let outcome = self.answer_by_moving(request, inspector);
+        let outcome = match &*request.command {
+            "nextEvent" => self.start_event_step(inspector, Forward),
+            "previousEvent" => self.start_event_step(inspector, Back),
+            _ => self.answer_by_moving(request, inspector),
+        };
         self.wire.respond(request, outcome);
         self.announce_stop();
         if std::mem::take(&mut self.handles.has_assigned) {
@@ -221,6 +225,12 @@ impl Session {
 
     fn start(&mut self, inspector: &Inspector, motion: Motion, direction: Direction) -> Result<()> {
         self.start_in(thread_of(Cpu::M68k), inspector, motion, direction)
+    }
+
+    /// The protocol has no such step, so these requests are our own.
+    fn start_event_step(&mut self, inspector: &Inspector, direction: Direction) -> Result<Body> {
+        inspector.require_events()?;
+        self.start(inspector, Motion::Event, direction).map(|()| Body::NONE)
     }
 
     fn start_in(
@@ -264,8 +274,8 @@ impl Session {
             },
             StepBack => |asked: StepBackArguments| {
                 let motion = match grain(asked.granularity) {
-                    Grain::Line => Motion::Over(Grain::Line),
                     Grain::Instruction => Motion::Into(Grain::Instruction),
+                    lines => Motion::Over(lines),
                 };
                 self.start_in(asked.thread_id, inspector, motion, Back)
             },

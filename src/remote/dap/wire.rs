@@ -22,6 +22,11 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 /// A response's body. Only [`Request::answer`] makes one, so it is of the type that its request has.
 pub(super) struct Body(Option<Value>);
 
+impl Body {
+    /// For a request of our own, which has no type.
+    pub const NONE: Self = Self(None);
+}
+
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(tag = "type", rename = "request")]
 pub(super) struct Request {

@@ -43,6 +43,8 @@ struct Debuggee {
     points: Vec<(Point, BreakpointId)>,
     /// What `monitor back` has made of a step back, if not one instruction.
     step_back: Option<Motion>,
+    /// What `monitor event` has made of the next step, in either direction.
+    next_step: Option<Motion>,
     /// Where the client waits to hear why the game has stopped.
     stops: Option<Sender<StopReason>>,
     has_changed_game: bool,

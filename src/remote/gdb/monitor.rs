@@ -18,6 +18,7 @@ monitor eval EXPR    one of Megascope's expressions, such as count(actors) or cr
 monitor break WHEN   stop at vint, hint, dma, scanline N, write FF0010..FF0020, write vdp[1], ...
 monitor delete       remove all that `monitor break` has set
 monitor back HOW     what one step back is: stepi, nexti, step or next
+monitor event        make the next stepi or reverse-stepi a step to an event of a script
 monitor trace N      the last N instructions";
 
 fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Result<String> {
@@ -48,6 +49,11 @@ fn run(command: &str, debuggee: &mut Debuggee, inspector: &mut Inspector) -> Res
                 "next" => Some(Motion::Over(Grain::Line)),
                 _ => bail!("write stepi, nexti, step or next after `back`"),
             };
+            String::new()
+        }
+        "event" => {
+            inspector.require_events()?;
+            debuggee.next_step = Some(Motion::Event);
             String::new()
         }
         "trace" => {

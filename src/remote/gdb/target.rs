@@ -210,13 +210,15 @@ impl singlethread::SingleThreadResume for Remote {
 
 impl singlethread::SingleThreadSingleStep for Remote {
     fn step(&mut self, _: Option<Signal>) -> Result<(), Gone> {
-        self.start(Motion::Into(Grain::Instruction), Direction::Forward)
+        let motion = self.ask(|debuggee, _| debuggee.next_step.take())?;
+        self.start(motion.unwrap_or(Motion::Into(Grain::Instruction)), Direction::Forward)
     }
 }
 
 impl reverse_exec::ReverseStep<()> for Remote {
     fn reverse_step(&mut self, (): ()) -> Result<(), Gone> {
-        let motion = self.ask(|debuggee, _| debuggee.step_back.clone())?;
+        let motion =
+            self.ask(|debuggee, _| debuggee.next_step.take().or(debuggee.step_back.clone()))?;
         self.start(motion.unwrap_or(Motion::Into(Grain::Instruction)), Direction::Back)
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Compiler<'a> {
     pub(super) rows: Vec<RowType>,
     pub(super) call: Option<Call<'a>>,
     pub(super) locals: &'a [Local],
+    /// One such name cannot use another, so none can use itself.
+    pub(super) is_in_script_name: bool,
     pub(super) operations: usize,
     pub(super) scalars: Scalars,
     pub(super) read_raw: Vec<&'a Variable>,
@@ -41,6 +43,7 @@ impl<'a> Compiler<'a> {
             rows: setting.row.into_iter().cloned().collect(),
             call: setting.call,
             locals: &[],
+            is_in_script_name: false,
             operations: 0,
             scalars: scope.scalars,
             read_raw: Vec::new(),

@@ -5,7 +5,7 @@ use super::compile::{Compiled, Compiler};
 use super::node::{Node, RowChoice, RowProperty};
 use super::parser::{Form, Syntax};
 use super::rows::{RowType, Shape};
-use super::{CompileError, Expression, Scalars, hexadecimal};
+use super::{CompileError, Expression, Scalars, Setting, Wanted, hexadecimal};
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::z80::Z80Register;
@@ -16,7 +16,7 @@ use crate::symbols::types::TypeId;
 use crate::symbols::{Format, Variable};
 use std::sync::Arc;
 
-const REGISTERS: [(&str, Register); 13] = [
+const REGISTERS: [(&str, Register); 14] = [
     ("sp", Register::Address(7)),
     ("pc", Register::ProgramCounter),
     ("sr", Register::Status),
@@ -28,6 +28,7 @@ const REGISTERS: [(&str, Register); 13] = [
     ("lines_per_frame", Register::LinesPerFrame),
     ("cycles", Register::Cycles),
     ("call_cycles", Register::CallCycles),
+    ("call_sp", Register::CallStack),
     ("busy_cycles", Register::BusyCycles),
     ("lag", Register::Lag),
 ];
@@ -46,8 +47,9 @@ type ChosenRow = Result<Option<(RowChoice, RowType)>, CompileError>;
 
 impl<'a> Compiler<'a> {
     pub(super) fn name(&mut self, name: &str, syntax: &Syntax) -> Compiled {
-        if let Some(found) =
-            self.row_name(name).or_else(|| self.call_name(name)).or_else(|| self.definition(name))
+        if let Some(found) = (self.row_name(name).or_else(|| self.call_name(name)))
+            .or_else(|| self.script_name(name))
+            .or_else(|| self.definition(name))
         {
             return Ok(found);
         }
@@ -118,6 +120,17 @@ impl<'a> Compiler<'a> {
         let advice = hexadecimal::advice(name).filter(|_| near.is_empty() && name.len() > 1);
         let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         format!("unknown name `{name}`{near}{cause}{advice}")
+    }
+
+    /// Where the locals lack what it is made of, the name is free for other meanings.
+    fn script_name(&mut self, name: &str) -> Option<Expression> {
+        let is_allowed = !self.locals.is_empty() && !self.is_in_script_name;
+        let text = self.scope.script_names.get(name).filter(|_| is_allowed)?;
+        let mut inner = Compiler::new(self.scope, text, Setting::default());
+        (inner.locals, inner.is_in_script_name) = (self.locals, true);
+        let found = inner.finish(&self.scope.parse(text).ok()?, Wanted::Anything).ok()?;
+        self.operations += found.operations;
+        Some(found)
     }
 
     fn definition(&mut self, name: &str) -> Option<Expression> {

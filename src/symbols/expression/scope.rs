@@ -65,6 +65,8 @@ pub(crate) struct Scope {
     /// The definitions that a built-in profile made, which are about its engine and not the game.
     pub(crate) library_names: HashSet<String>,
     pub(super) tables: HashMap<String, Arc<Shape>>,
+    /// Each stands for an expression over a script's locals, and is compiled where it is used.
+    pub(crate) script_names: HashMap<String, String>,
 }
 
 impl Scope {

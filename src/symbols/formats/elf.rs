@@ -10,6 +10,9 @@ use std::sync::Arc;
 
 /// A compressed section may claim any size.
 const LARGEST_SECTION: u64 = 256 << 20;
+/// In bytes.
+const LONGEST_ADDRESS_LIST: usize = 1 << 20;
+const MOST_ADDRESS_LISTS: usize = 32;
 
 /// Returns the bytes that the file puts in the ROM, by address.
 pub(super) fn read<'a>(
@@ -39,6 +42,22 @@ pub(super) fn read<'a>(
         let data = file.section_by_name(name)?.compressed_data().ok()?;
         (data.uncompressed_size <= LARGEST_SECTION).then(|| data.decompress().ok())?
     };
+    let is_listed = |header: &&object::elf::SectionHeader32<BigEndian>| {
+        use object::read::elf::SectionHeader;
+        header.sh_type(BigEndian) == object::elf::SHT_PROGBITS && header.sh_addr(BigEndian) == 0
+    };
+    for listed in file.sections().filter(|it| is_listed(&it.elf_section_header())) {
+        if let (Ok(name), Ok(data)) = (listed.name(), listed.data())
+            && !name.contains("debug")
+            && name != ".text"
+            && data.len() <= LONGEST_ADDRESS_LIST
+            && symbols.address_lists.len() < MOST_ADDRESS_LISTS
+        {
+            let addresses =
+                data.as_chunks().0.iter().map(|&it| Address::new(u32::from_be_bytes(it)));
+            symbols.address_lists.insert(name.into(), addresses.collect());
+        }
+    }
     // Only a compiler for Linux speaks of the stack, and no distribution ships `m68k-elf`.
     let compilers = section(".comment").unwrap_or_default();
     let is_named = |maker: &str| memchr::memmem::find(&compilers, maker.as_bytes()).is_some();

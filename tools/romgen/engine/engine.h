@@ -15,6 +15,12 @@
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define APART __attribute__((noinline))
 #define MAYBE_UNUSED __attribute__((unused))
+/* A debug build keeps a script's own values in memory, where a debugger can always read them. */
+#if DEBUG_BUILD
+#define IN_SIGHT(value) __asm__ volatile("" : : "a"(&(value)) : "memory")
+#else
+#define IN_SIGHT(value)
+#endif
 #define INLINE static inline __attribute__((always_inline))
 
 #include "memory.h"

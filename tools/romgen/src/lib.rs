@@ -59,7 +59,7 @@ const MOST_MESSAGES: usize = 100;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Clears video memory between scenes.
+    /// Clears video memory between scenes, and keeps scripts apart and their values readable.
     pub debug: bool,
     /// Compiles the C with `-Wall -Wextra -Werror`.
     pub strict: bool,
@@ -179,7 +179,7 @@ fn build_sources(sources: &Sources, out: &Path, options: Options) -> Option<Stri
         generated.files.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes())),
     );
 
-    let toolchain = mistakes.note(Toolchain::find(options.strict))?;
+    let toolchain = mistakes.note(Toolchain::find(options))?;
     let scratch = tempfile::tempdir().map_err(|error| {
         Mistake::about(&std::env::temp_dir(), "cannot make a folder to build in", error)
     });

@@ -58,7 +58,7 @@ struct Build {
     /// Where to write [default: PROJECT/out]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Clear video memory between scenes
+    /// Keep scripts apart and their values readable, and clear video memory between scenes
     #[arg(long)]
     debug: bool,
     /// Compile the C with -Wall -Wextra -Werror

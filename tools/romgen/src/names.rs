@@ -12,11 +12,12 @@ const RESERVED: &str = "auto break case char const continue default do double el
     float for goto if inline int long register restrict return short signed sizeof static struct \
     switch typedef union unsigned void volatile while asm typeof bool true false nullptr linux unix \
     mc68000 self script thread values header ActorType Event ACTOR_VARIABLES TYPE_COUNT GROUP_COUNT \
-    NO_TYPE NO_ANIMATION BOOT_SCENE FIRST_SCENE KEPT_WORDS DEBUG_BUILD SELF_COLLIDING_GROUPS GroupBits SPRITE_COUNT";
+    NO_TYPE NO_ANIMATION BOOT_SCENE FIRST_SCENE KEPT_WORDS DEBUG_BUILD SELF_COLLIDING_GROUPS GroupBits SPRITE_COUNT \
+    component_names";
 
 /// The types of `numbers.h`, and the engine's arrays that name the profile's tables.
 const IN_NUMBERS: [&str; 8] = ["u8", "s8", "u16", "s16", "u32", "s32", "fixed", "fraction"];
-const TABLES: [&str; 2] = ["actors", "run_order"];
+const TABLES: [&str; 3] = ["actors", "run_order", "component_names"];
 
 /// A field of `Actor` would hide these from the profile's expressions.
 const IN_PROFILE: &str =
@@ -41,6 +42,19 @@ fn is_at_file_scope(word: &str, _: bool, depth: i32) -> bool {
     depth == 0 || word.starts_with(char::is_uppercase)
 }
 
+/// What the engine's C defines for its assembly, which needs no header.
+fn shared_with_assembly() -> impl Iterator<Item = &'static str> {
+    let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let used: HashSet<_> = engine_sources("S").flat_map(|text| text.split(is_apart)).collect();
+    let is_external = |line: &&str| {
+        line.starts_with(char::is_alphabetic)
+            && !line.split(' ').any(|word| matches!(word, "static" | "INLINE" | "enum" | "typedef"))
+    };
+    let lines = engine_sources("c").flat_map(str::lines).filter(is_external);
+    let declared = lines.filter_map(|line| line.split(['(', '=', ';']).next());
+    declared.flat_map(move |line| line.split(is_apart)).filter(move |word| used.contains(word))
+}
+
 /// The identifiers that are taken, in one of C's name spaces.
 pub(crate) struct Identifiers {
     taken: HashSet<String>,
@@ -59,7 +73,9 @@ pub(crate) struct Namesake {
 impl Identifiers {
     /// For the game's variables. The headers' fields and parameters remain free.
     pub(crate) fn of_file() -> Self {
-        Self::taken(RESERVED).with_words_of("h", is_at_file_scope)
+        let mut names = Self::taken(RESERVED).with_words_of("h", is_at_file_scope);
+        names.taken.extend(shared_with_assembly().map(str::to_owned));
+        names
     }
 
     /// The names in `project.h` are seen by the engine's files too, and must avoid their statics.
@@ -124,7 +140,7 @@ impl Identifiers {
             let is_function = |text: &str| {
                 text.match_indices(&call).any(|(at, _)| text[..at].ends_with([' ', '*']))
             };
-            let displaces = !engine_sources("h").any(is_function);
+            let displaces = !engine_sources("h").chain(engine_sources("c")).any(is_function);
             self.namesakes.push(Namesake { own, in_scripts: in_scripts.clone(), displaces });
         }
         in_scripts
@@ -152,6 +168,11 @@ impl Identifiers {
         }
         candidate
     }
+}
+
+/// Whether the profile's expressions need this name for something of the engine's.
+pub(crate) fn is_needed_by_profile(name: &str) -> bool {
+    IN_NUMBERS.contains(&name) || TABLES.contains(&name) || name == "sizeof"
 }
 
 /// The compiler's own values in a script, and those of the engine's macros, end so.

@@ -6,7 +6,7 @@ use crate::console::address::Address;
 use crate::debug::Moment;
 use crate::debug::check::Rule;
 use crate::debug::check::site::{CallChain, Site};
-use crate::debug::tracker::calls::{Call, Callee};
+use crate::debug::tracker::calls::{Call, Callee, innermost_whole};
 use crate::symbols::Symbols;
 use crate::symbols::code_map::SourceLine;
 use crate::symbols::given::Giver;
@@ -103,9 +103,13 @@ impl Context<'_, '_> {
     /// "on frame 5 at main.c:20", of something that happened earlier.
     pub(super) fn when_and_where(&self, evidence: &Evidence) -> String {
         let symbols = self.reporter.symbols;
-        let pc = self.games_site(&evidence.site).0.pc;
-        let place = match games_line(symbols, pc) {
-            Some((_, at)) => format!("{}:{}", symbols.lines.file(at.file).name, at.line),
+        let site = self.games_site(&evidence.site).0;
+        let pc = site.pc;
+        let calls = site.calls();
+        let sharer = innermost_whole(&calls, symbols).map_or(0, |call| call.sharer);
+        let line = symbols.script_line_at(pc).or(games_line(symbols, pc).map(|(_, line)| line));
+        let place = match line.map(|line| symbols.scripts.line_for(sharer, line)) {
+            Some(at) => format!("{}:{}", symbols.lines.file(at.file).name, at.line),
             None => symbols.describe(pc).unwrap_or_else(|| pc.to_string()),
         };
         format!("on frame {} at {place}", evidence.moment.frame)

@@ -35,7 +35,12 @@ const FIXTURES: [&str; 6] =
 struct NoProbes;
 
 impl Probes for NoProbes {
-    fn reached(&mut self, _: Address, _: &Console) -> Vec<Reaction> {
+    fn reached(
+        &mut self,
+        _: Address,
+        _: Option<&crate::debug::tracker::calls::Call>,
+        _: &Console,
+    ) -> Vec<Reaction> {
         Vec::new()
     }
 

@@ -5,7 +5,7 @@ use crate::debug::check::Severity;
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
 use crate::inspector::checks::{Allowance, Finding};
-use egui::{Label, RichText, Ui};
+use egui::{RichText, TextWrapMode, Ui};
 
 #[derive(Default)]
 pub(super) struct Checks {
@@ -58,7 +58,7 @@ impl Checks {
         };
         let rule = finding.rule;
         ui.separator();
-        ui.add(Label::new(RichText::new(finding.to_string()).color(color)).wrap().selectable(true));
+        view.links().label(ui, RichText::new(finding.to_string()).color(color), TextWrapMode::Wrap);
         ui.horizontal(|ui| {
             if finding.pc.is_some() && ui.button("Go there").clicked() {
                 view.game.go_to(finding.moment);

@@ -4,8 +4,9 @@ use super::{Panel, hint};
 use crate::debug::tracker::record::NoteKind;
 use crate::desktop::overlay::View;
 use crate::desktop::overlay::expression_field::plain_field;
+use crate::desktop::overlay::links::Links;
 use crate::desktop::theme;
-use egui::{Label, RichText, Ui};
+use egui::{RichText, TextWrapMode, Ui};
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -25,7 +26,7 @@ impl Panel for Log {
         if view.game.notes.is_empty() {
             return hint(
                 ui,
-                "What the game prints with kprintf or KDebug_Alert appears here, with the profile's warnings.",
+                "What the game prints with kprintf, KDebug_Alert or romgen's log appears here, with the profile's warnings.",
             );
         }
         let filter = self.filter.to_lowercase();
@@ -35,6 +36,8 @@ impl Panel for Log {
             .filter(|note| !self.warnings_only || note.kind != NoteKind::Log)
             .filter(|note| filter.is_empty() || note.text.to_lowercase().contains(&filter))
             .collect();
+        let lines = &view.game.inspector().symbols().lines;
+        let mut links = Links { lines, requests: &mut view.shared.requests };
         let lines = egui::ScrollArea::both().auto_shrink(false).stick_to_bottom(true);
         lines.show_rows(ui, ui.spacing().interact_size.y, notes.len(), |ui, shown| {
             for note in &notes[shown] {
@@ -49,11 +52,8 @@ impl Panel for Log {
                     {
                         chosen = Some(note.frame);
                     }
-                    ui.add(
-                        Label::new(RichText::new(&note.text).monospace().color(color))
-                            .extend()
-                            .selectable(true),
-                    );
+                    let text = RichText::new(&note.text).monospace().color(color);
+                    links.label(ui, text, TextWrapMode::Extend);
                 });
             }
         });

@@ -32,6 +32,7 @@ use crate::debug::Moment;
 use crate::debug::provenance::Storage;
 use crate::inspector::Inspector;
 use crate::inspector::completion::Subject;
+use crate::symbols::code_map::SourceLine;
 use crate::symbols::machine::Location;
 use crate::symbols::value::Place;
 
@@ -102,6 +103,7 @@ pub(in crate::desktop) enum Request {
     ShowMemory(Location),
     /// Without an address, where the game stands.
     ShowCode(Option<Address>),
+    ShowLine(SourceLine),
     /// To these bytes of the 68000's memory.
     References(std::ops::Range<u32>),
     Watch {

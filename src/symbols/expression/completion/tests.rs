@@ -73,7 +73,8 @@ fn a_rows_fields_and_locals_come_first_where_they_can_be_named() {
     assert_eq!(first("mig", Nearby { table: Some("heroes"), ..Nearby::default() }), "might");
     assert_eq!(first("t", Nearby { table: Some("game.enemies"), ..Nearby::default() }), "top");
     let type_id = scope.types.named("Actor").unwrap().pointer();
-    let locals = [Local { name: "victim".into(), type_id, is_argument: true, slot: None }];
+    let locals =
+        [Local { name: "victim".into(), type_id, is_argument: true, is_hidden: false, slot: None }];
     let in_call = Nearby { locals: &locals, ..Nearby::default() };
     assert_eq!([first("v", in_call), first("victim->k", in_call)], ["victim", "kind"]);
     assert_eq!(first("h", Nearby { wants_function: true, ..Nearby::default() }), "hurt");

@@ -36,11 +36,31 @@ pub(super) struct Line {
     pub(super) surroundings: Option<Surroundings>,
     /// Inline code may use what the project's other inline code declares, in `game.c`.
     pub(super) is_inline: bool,
+    pub(super) is_plumbing: bool,
 }
 
 impl Line {
     pub(super) fn new(span: Span, text: String) -> Self {
-        Self { span, text, surroundings: None, is_inline: false }
+        Self { span, text, surroundings: None, is_inline: false, is_plumbing: false }
+    }
+
+    /// One that stands for nothing that the script says.
+    pub(super) fn plumbing(span: Span, text: String) -> Self {
+        Self { is_plumbing: true, ..Self::new(span, text) }
+    }
+
+    /// A debugger must not stop at it. Such are the lines that close an event: one that notes that its
+    /// condition failed, and one that asks whether an earlier branch was taken.
+    pub(super) fn is_plumbing(&self) -> bool {
+        let after = self.text.strip_prefix("if (!met_");
+        self.is_plumbing
+            || self.text.starts_with("MARK_FAILED(")
+            || after.is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()))
+    }
+
+    /// It has no code to blame on a line.
+    pub(super) fn is_lone_brace(&self) -> bool {
+        self.text == "}" || self.text == "{"
     }
 
     pub(super) fn opens(&self) -> bool {
@@ -105,6 +125,16 @@ impl Code {
         pieces.filter_map(|piece| piece.split_once(VALUE))
     }
 
+    /// Where its heading and each of its lines of C come from.
+    pub(crate) fn places(&self, sources: &Sources) -> Vec<Place> {
+        let blamed = self.lines.iter().filter(|line| !line.is_lone_brace() && !line.is_plumbing());
+        let places = blamed.flat_map(|line| {
+            let (file, first) = place_of(sources, line.span);
+            (0..=line.text.matches('\n').count()).map(move |more| (file, first + more))
+        });
+        [place_of(sources, self.span)].into_iter().chain(places).collect()
+    }
+
     /// Equal for scripts that can share a function.
     pub(crate) fn outline(&self) -> String {
         let pieces = self.lines.iter().flat_map(|line| line.text.split(HOLE).chain(["\n"]));
@@ -125,6 +155,13 @@ impl Code {
         };
         self.lines.iter().map(fill_line).collect()
     }
+}
+
+/// A file's index, and a line's number.
+pub(crate) type Place = (usize, usize);
+
+pub(crate) fn place_of(sources: &Sources, span: Span) -> Place {
+    (span.file, sources.line(span))
 }
 
 pub(crate) fn line_directive(sources: &Sources, span: Span) -> String {

@@ -258,11 +258,9 @@ impl<'a> Compiler<'a> {
         });
         let mut parameters = String::new();
         for (name, kind) in declared.parameters.iter().zip(kinds) {
-            parameters += &format!(
-                ", MAYBE_UNUSED {}{}",
-                kind.c_type(),
-                inner.add_local(kind, name, Some(name))
-            );
+            let c = inner.add_local(kind, name, Some(name));
+            parameters += &format!(", MAYBE_UNUSED {}{c}", kind.c_type());
+            inner.write(format!("IN_SIGHT({c});"));
         }
         inner.lines(&declared.node.body);
         if result.is_some() {

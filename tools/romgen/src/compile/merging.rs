@@ -11,6 +11,8 @@ use std::fmt::Write;
 pub(super) const OWNER_PARAMETERS: &str =
     "MAYBE_UNUSED Actor *self, MAYBE_UNUSED const Script *script";
 
+const NO_LINE: &str = "#line 0\n";
+
 pub(crate) struct Function {
     /// Its struct, and the prototypes of it and of its parts.
     pub(crate) declarations: String,
@@ -63,10 +65,10 @@ pub(crate) fn merge(
         let _ = writeln!(declarations, "{heading};");
     }
     let mut bodies =
-        vec![body(sources, first.span, &format!("{heading} {{{prologue}{resuming}"), &lines)];
+        vec![body(sources, Some(first.span), &format!("{heading} {{{prologue}{resuming}"), &lines)];
     for Part { heading, lines } in parts {
         let _ = writeln!(declarations, "{heading};");
-        bodies.push(body(sources, lines[0].span, &format!("{heading} {{{prologue}"), &lines));
+        bodies.push(body(sources, None, &format!("{heading} {{{prologue}"), &lines));
     }
     let block = |script: usize| {
         fields.iter().map(|field| field.1[script].as_str()).collect::<Vec<_>>().join(", ")
@@ -110,15 +112,20 @@ fn share_values<'a>(scripts: &[(&'a Code, usize)]) -> (Vec<Field<'a>>, Vec<Strin
     (fields, fillings)
 }
 
-/// Each line of C is blamed on the line of the project that it came from.
-fn body(sources: &Sources, span: Span, opening: &str, lines: &[Line]) -> Body {
-    let mut text = format!("{}{opening}\n", line_directive(sources, span));
+/// Each line of C is blamed on the line of the project that it came from, and what came from none
+/// on line 0. So is the opening of a part, which has no `heading` in the project.
+fn body(sources: &Sources, heading: Option<Span>, opening: &str, lines: &[Line]) -> Body {
+    let span = heading.unwrap_or_else(|| lines[0].span);
+    let ends = line_directive(sources, span) + if heading.is_some() { "" } else { NO_LINE };
+    let mut text = format!("{ends}{opening}\n");
     let mut depth = 1_usize;
-    let (mut file, mut next_line) = (span.file, sources.line(span) + 1);
+    let (mut file, mut next_line) = (span.file, heading.map_or(1, |span| sources.line(span) + 1));
     for line in lines {
         depth = depth.saturating_sub(usize::from(line.closes()));
-        // A lone brace has no code to blame on a line.
-        if line.text != "}" && line.text != "{" {
+        if line.is_plumbing() {
+            text += NO_LINE;
+            next_line = 0;
+        } else if !line.is_lone_brace() {
             if line.span.file != file {
                 text += &line_directive(sources, line.span);
             } else if sources.line(line.span) != next_line {
@@ -130,7 +137,7 @@ fn body(sources: &Sources, span: Span, opening: &str, lines: &[Line]) -> Body {
         next_line += 1 + line.text.matches('\n').count();
         depth += usize::from(line.opens());
     }
-    text += &line_directive(sources, span);
+    text += &ends;
     Body {
         text: text + "}\n",
         lines: lines.len(),

@@ -180,7 +180,9 @@ impl<'a> Compiler<'a> {
                 && self.locals.iter().all(|local| local.c != *c)
                 && self.project.functions.iter().all(|function| identifier(function.name) != *c)
         };
-        let c = name.map(identifier).filter(is_free).unwrap_or_else(|| self.fresh(hint));
+        // The profile tells such a value from the compiler's by its two underscores.
+        let hint = format!("{hint}{}", if name.is_some() { "_" } else { "" });
+        let c = name.map(identifier).filter(is_free).unwrap_or_else(|| self.fresh(&hint));
         let name = name.map(str::to_owned);
         self.locals.push(Local {
             c: c.clone(),
@@ -193,7 +195,8 @@ impl<'a> Compiler<'a> {
 
     fn declare(&mut self, kind: Kind, hint: &str, name: Option<&str>, value: &str) -> String {
         let c = self.add_local(kind, hint, name);
-        self.write(format!("MAYBE_UNUSED {}{c} = {value};", kind.c_type()));
+        let kept = name.map_or(String::new(), |_| format!(" IN_SIGHT({c});"));
+        self.write(format!("MAYBE_UNUSED {}{c} = {value};{kept}", kind.c_type()));
         c
     }
 

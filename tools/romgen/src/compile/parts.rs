@@ -79,7 +79,7 @@ fn movable_length(lines: &[Line], room: usize) -> Option<usize> {
 /// A part has its own copies of the values around it, and gives true if the script is to return.
 /// A script that has waited in it goes back to the call, and from there to its place.
 fn part(name: &str, block: &[Line], surroundings: &Surroundings) -> (Line, Part) {
-    let line = |text: String| Line::new(block[0].span, text);
+    let line = |text: String| Line::plumbing(block[0].span, text);
     let points: Vec<_> = block
         .iter()
         .filter_map(|line| line.text.strip_prefix("resume")?.strip_suffix(":;"))
@@ -92,7 +92,7 @@ fn part(name: &str, block: &[Line], surroundings: &Surroundings) -> (Line, Part)
         arguments += &format!(", &{c}");
         if let Some(c_type) = kind.map(|kind| kind.c_type()) {
             parameters += &format!(", {c_type}*{c}_");
-            taking.push(line(format!("{c_type}{c} = *{c}_;")));
+            taking.push(line(format!("{c_type}{c} = *{c}_; IN_SIGHT({c});")));
             giving.push(line(format!("*{c}_ = {c};")));
         } else {
             parameters += &format!(", Scope *{c}_");

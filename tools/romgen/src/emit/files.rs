@@ -20,6 +20,10 @@ pub(crate) fn is_of_long_script(file: &str) -> bool {
     file.starts_with(LONG_SCRIPTS)
 }
 
+pub(crate) fn has_scripts(file: &str) -> bool {
+    file == "game.c" || file.starts_with(SCRIPTS) || is_of_long_script(file)
+}
+
 pub(super) fn opening(contents: &str) -> String {
     format!("/* {contents}. {SIGNATURE}, and replaced at each build. */\n")
 }

@@ -9,9 +9,11 @@ mod objects;
 mod pictures;
 mod placements;
 pub(crate) mod profile;
+mod profile_names;
 mod resources;
 mod scenes;
 mod scripts;
+mod sharing;
 mod sleepers;
 mod sound;
 mod sprites;
@@ -23,7 +25,7 @@ use crate::names::{Identifiers, Namesake};
 use crate::project::Project;
 use crate::source::Span;
 use data::Data;
-pub(crate) use files::is_of_long_script;
+pub(crate) use files::{has_scripts, is_of_long_script};
 pub(crate) use scenes::SceneUsage;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,6 +36,8 @@ pub(crate) struct Generated {
     /// The scripts' functions.
     pub(crate) functions: Vec<String>,
     pub(crate) script_count: usize,
+    sharers: Vec<sharing::Sharer>,
+    events: BTreeSet<crate::compile::code::Place>,
     pub(crate) scenes: Vec<SceneUsage>,
     pub(crate) namesakes: Vec<Namesake>,
     /// The wait that sets the size of a thread.
@@ -67,7 +71,7 @@ pub(crate) fn generate(project: &Project, names: Identifiers, is_debug: bool) ->
         tables: String::new(),
         rooms: BTreeMap::new(),
     };
-    let scripts = emitter.scripts();
+    let scripts = emitter.scripts(is_debug);
     let resources = emitter.resources();
     emitter.definitions(&scripts);
     emitter.temporary_triggers(&scripts);
@@ -81,6 +85,8 @@ pub(crate) fn generate(project: &Project, names: Identifiers, is_debug: bool) ->
         modules: emitter.needs.modules,
         script_count: scripts.count,
         functions: scripts.names,
+        sharers: scripts.sharers,
+        events: scripts.events,
         namesakes: emitter.names.namesakes,
         scenes,
     }

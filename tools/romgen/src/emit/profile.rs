@@ -1,15 +1,29 @@
-//! Fills in the profile: the steps and scripts that were linked, and where the events' marks are.
+//! Fills in the profile: the steps, modules and scripts that were linked.
 
-use super::Generated;
+use super::sharing::Sharer;
+use super::{Generated, joined, profile_names};
+use crate::compile::code::Place;
 use crate::names::engine_sources;
 use crate::project::Project;
 use crate::toolchain::Linked;
 
-/// Megascope reads profiles of up to 256 KiB.
-const MOST_MARKS: usize = 5_000;
+pub(super) const TEMPLATE: &str = include_str!("profile.toml");
+/// Megascope reads none longer.
+const LONGEST_PROFILE: usize = 256 << 10;
+/// The keys of `[scripts]` that are the same for every game.
+const SCRIPTS: &str = r#"parts = "*_part_#"
+numbered_locals = "*__#"
+hidden_locals = ["script", "thread", "values", "*_#", "*_"]
+running = "{script->name} ({script->source})"
+"#;
 
 /// The steps of the four processes are the observed functions that are not these.
 const NOT_STEPS: [&str; 3] = ["wait_for_frame", "mark_for_deletion", "send_to"];
+
+/// JSON's escapes are TOML's too.
+pub(super) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| format!("\"{item}\"")).collect();
@@ -45,26 +59,15 @@ pub(crate) fn write(project: &Project, generated: &Generated, linked: &Linked) -
     phases.retain(|name| linked.functions.contains(name));
     let scripts =
         generated.functions.iter().filter(|name| linked.functions.contains(*name)).cloned();
-    let marks = |section: &str| {
-        let addresses = &linked.marks[section];
-        if addresses.len() > MOST_MARKS {
-            let message = format!(
-                "the debugger's tables of conditions and scopes have room for only the first {MOST_MARKS} of this game's {}",
-                addresses.len()
-            );
-            project.sources.mistakes.warn(project.settings.span, message);
-        }
-        list(addresses.iter().take(MOST_MARKS).map(|address| format!("{address:#x}")))
-    };
 
     // A paragraph that starts with `# if NAME` is kept only where that holds.
     let holds = |name: &str| match name {
-        "marks" | "held" | "failed" => !linked.marks[name].is_empty(),
+        "marks" | "held" | "failed" => linked.marks.contains(name),
+        "components" => project.most_components() > 1,
         "scripts" => !generated.functions.is_empty(),
         _ => generated.modules.contains(name) || linked.functions.contains(name),
     };
-    let template =
-        with_displaced_names(include_str!("profile.toml"), generated).replace("\r\n", "\n");
+    let template = with_displaced_names(TEMPLATE, generated).replace("\r\n", "\n");
     let kept =
         template.split("\n\n").filter_map(|paragraph| match paragraph.strip_prefix("# if ") {
             Some(rest) => {
@@ -84,9 +87,11 @@ pub(crate) fn write(project: &Project, generated: &Generated, linked: &Linked) -
                 "0"
             },
         )
-        .replace("$MARKS", &marks("marks"))
-        .replace("$HELD", &marks("held"))
-        .replace("$FAILED", &marks("failed"))
+        .replace("$PROPERTIES\n", &profile_names::property_columns(project, generated))
+        .replace("$SELF", "(*(Actor**)($call_sp + 4))")
+        .replace("$SCRIPT", "(*(Script**)($call_sp + 8))")
+        .replace("$OWNER", "(actors + $index / $COMPONENTS)")
+        .replace("$COMPONENTS", &project.most_components().to_string())
         .replace("$NEEDS_ACTIVE", if project.settings.frame_needs_active { "1" } else { "0" })
         .replace(
             "$AFTER_FAILURE",
@@ -96,11 +101,46 @@ pub(crate) fn write(project: &Project, generated: &Generated, linked: &Linked) -
     for (name, limit) in project.settings.limits {
         text = text.replace(&format!("$MAX_{}", name.to_uppercase()), &limit.to_string());
     }
-    if !generated.namesakes.is_empty() {
-        text += "\n# The names that these variables have in the C.\n[variables]\n";
-        text.extend(
-            generated.namesakes.iter().map(|it| format!("{} = \"{}\"\n", it.in_scripts, it.own)),
-        );
+    if project.actor_variables.get("order").is_some() {
+        text = text.replace("columns.order =", "columns.engine_order =");
     }
+    text += &profile_names::of_variables(project, generated, &text);
+    text += &profile_names::of_fields(project, generated);
+    text += &scripts_section(project, generated, linked);
+    let shared = shared_scripts(project, generated);
+    if text.len() + shared.len() <= LONGEST_PROFILE {
+        return text + &shared;
+    }
+    let message =
+        "too many scripts are alike for the debugger to tell them apart; build with --debug";
+    project.sources.mistakes.warn(project.settings.span, message);
     text
+}
+
+fn scripts_section(project: &Project, generated: &Generated, linked: &Linked) -> String {
+    let files = &project.sources.files;
+    let names = joined(files.iter().map(|file| quoted(&file.name)));
+    let mut text = format!("\n[scripts]\nfiles = [{names}]\n{SCRIPTS}");
+    if linked.marks.contains("held") || linked.marks.contains("failed") {
+        text += "conditions = \"conditions\"\n";
+    }
+    for (index, file) in files.iter().enumerate() {
+        let lines = generated.events.range((index, 0)..(index + 1, 0)).map(|place| place.1);
+        text += &format!("events.{} = [{}]\n", quoted(&file.name), joined(lines));
+    }
+    text + &profile_names::in_scripts(project, generated)
+}
+
+fn shared_scripts(project: &Project, generated: &Generated) -> String {
+    let place =
+        |(file, line): Place| quoted(&format!("{}:{line}", project.sources.files[file].name));
+    let describe = |Sharer { name, function, running, lines }: &Sharer| {
+        let lines =
+            joined(lines.iter().map(|&(from, own)| format!("{} = {}", place(from), place(own))));
+        format!(
+            "\n[[scripts.shared]]\nname = \"{name}\"\nfunction = \"{function}\"\nrunning = {}\nlines = {{ {lines} }}\n",
+            quoted(running)
+        )
+    };
+    generated.sharers.iter().map(describe).collect()
 }

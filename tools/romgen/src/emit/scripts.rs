@@ -1,9 +1,10 @@
 //! Compiles every script, and gives those that are alike one function.
 
-use super::Emitter;
 use super::data::rows;
 use super::files::LONGEST_FILE;
-use crate::compile::code::Code;
+use super::sharing::{self, Sharer};
+use super::{Emitter, joined};
+use crate::compile::code::{Code, Place, place_of};
 use crate::compile::merging::{Function, merge, script_heading};
 use crate::compile::{Thing, compile};
 use crate::mistakes::Result;
@@ -11,7 +12,7 @@ use crate::names::c_string;
 use crate::project::Project;
 use crate::source::Span;
 use crate::syntax::{Node, Verb};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// In lines of C. One `on update` of this length could not run in a frame if all its events held.
 const LONG_SCRIPT: usize = 1500;
@@ -42,6 +43,9 @@ pub(super) struct Scripts {
     pub(super) names: Vec<String>,
     pub(super) count: usize,
     pub(super) are_spread: bool,
+    pub(super) sharers: Vec<Sharer>,
+    /// Where the scripts and their events start.
+    pub(super) events: BTreeSet<Place>,
 }
 
 impl Scripts {
@@ -69,6 +73,9 @@ impl Scripts {
     fn add_steps(&mut self, project: &Project, code: &Code) -> usize {
         let first = self.steps.len();
         for step in &code.steps {
+            if step.kind == "condition" && step.event != code.span {
+                self.events.insert(place_of(project.sources, step.event));
+            }
             let [event, source] =
                 [step.event, step.span].map(|span| c_string(project.sources.place(span)));
             let text = c_string(on_one_line(project, step.span));
@@ -103,8 +110,16 @@ fn parts<'a>(project: &Project, handler: &'a Node) -> Vec<&'a [Node]> {
     }
 }
 
+impl Project<'_> {
+    /// Of any one type, which counts as a component itself.
+    pub(super) fn most_components(&self) -> usize {
+        self.types.iter().map(|actor| actor.value.components.len()).max().unwrap_or(1)
+    }
+}
+
 impl Emitter<'_> {
-    pub(super) fn scripts(&mut self) -> Scripts {
+    /// In a debug build none share a function, so that any debugger has the lines of each.
+    pub(super) fn scripts(&mut self, is_debug: bool) -> Scripts {
         let project = self.project;
         let name_of = |node: &Node| project.sources.text(node["name"].span).to_owned();
         let mut scripts = Scripts::default();
@@ -147,7 +162,8 @@ impl Emitter<'_> {
                 &trigger.name,
             );
         }
-        self.merge_scripts(&mut scripts);
+        self.merge_scripts(&mut scripts, is_debug);
+        self.component_names();
         self.own_functions(&mut scripts);
         scripts.count = scripts.all.len();
         if scripts.steps.len() > usize::from(u16::MAX) {
@@ -229,6 +245,7 @@ impl Emitter<'_> {
                 let first_step = twin
                     .map(|twin| twin.first_step)
                     .unwrap_or_else(|| scripts.add_steps(project, &code));
+                scripts.events.insert(place_of(project.sources, code.span));
                 scripts.all.push(Script {
                     holder,
                     event: event.clone(),
@@ -248,17 +265,39 @@ impl Emitter<'_> {
         }
     }
 
-    fn merge_scripts(&mut self, scripts: &mut Scripts) {
+    /// For each type, by the number of the component's bit.
+    fn component_names(&mut self) {
+        let project = self.project;
+        let most = project.most_components();
+        let name =
+            |node: &&Node| format!("{{{}}}", c_string(project.sources.text(node["name"].span)));
+        let types = project
+            .types
+            .iter()
+            .map(|actor| format!("{{{}}}", joined(actor.value.components.iter().map(name))));
+        if most > 1 {
+            self.tables += &format!(
+                "/* For the overlay alone. */\nUSED const Module component_names[][{most}] = {};\n\n",
+                rows(types, 1)
+            );
+        }
+    }
+
+    fn merge_scripts(&mut self, scripts: &mut Scripts, is_debug: bool) {
+        let sources = self.project.sources;
         let mut families = Vec::<Vec<usize>>::new();
         let mut by_outline = HashMap::new();
         for (index, script) in scripts.all.iter().enumerate() {
             // Scripts for different events stay apart, so that a function's name tells when it runs.
             let family = *by_outline
-                .entry((script.event.clone(), script.code.outline()))
+                .entry((script.event.clone(), script.code.outline(), is_debug.then_some(index)))
                 .or_insert(families.len());
             families.resize_with(families.len().max(family + 1), Vec::new);
             families[family].push(index);
         }
+        let places: Vec<_> = scripts.all.iter().map(|script| script.code.places(sources)).collect();
+        let families: Vec<_> =
+            families.into_iter().flat_map(|alike| sharing::families(alike, &places)).collect();
         let firsts = families.iter().map(|family| &scripts.all[family[0]]);
         scripts.are_spread = firsts.clone().any(|it| it.is_long)
             || firsts.map(|it| it.code.line_count()).sum::<usize>() > LONGEST_FILE;
@@ -279,6 +318,15 @@ impl Emitter<'_> {
             let table = (!blocks.is_empty())
                 .then(|| self.table(&format!("struct {name}"), &format!("{name}_values"), &blocks));
             scripts.functions.push((function, scripts.all[family[0]].is_long));
+            for &index in &family[1..] {
+                let script = &scripts.all[index];
+                scripts.sharers.push(Sharer {
+                    name: self.names.fresh(&script.name),
+                    function: name.clone(),
+                    running: format!("{} ({})", script.name, sources.place(script.code.span)),
+                    lines: sharing::runs(&places[family[0]], &places[index]),
+                });
+            }
             for (position, index) in family.into_iter().enumerate() {
                 scripts.all[index].function = name.clone();
                 if let Some(table) = &table {

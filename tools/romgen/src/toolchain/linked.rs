@@ -16,8 +16,8 @@ pub(crate) struct Linked {
     pub(crate) functions: BTreeSet<String>,
     /// The bytes of each variable. Of statics that share a name, the largest.
     pub(crate) sizes: BTreeMap<String, usize>,
-    /// The addresses at which events note their scope and their conditions' outcomes, by section.
-    pub(crate) marks: BTreeMap<&'static str, BTreeSet<u32>>,
+    /// The sections that list any marks, where events note their scope and their conditions' outcomes.
+    pub(crate) marks: BTreeSet<&'static str>,
 }
 
 pub(super) fn read_elf(mut elf: Vec<u8>) -> object::Result<Linked> {
@@ -41,16 +41,9 @@ pub(super) fn read_elf(mut elf: Vec<u8>) -> object::Result<Linked> {
         let size = sizes.entry(symbol.name()?.to_owned()).or_default();
         *size = (symbol.size() as usize).max(*size);
     }
-    let mut marks = BTreeMap::new();
-    for name in ["marks", "held", "failed"] {
-        let listed = file
-            .section_by_name(&format!(".{name}"))
-            .map_or(Ok(&[][..]), |section| section.data())?;
-        marks.insert(
-            name,
-            listed.as_chunks().0.iter().map(|&bytes| u32::from_be_bytes(bytes)).collect(),
-        );
-    }
+    let is_filled =
+        |name: &&str| file.section_by_name(&format!(".{name}")).is_some_and(|it| it.size() > 0);
+    let marks = ["marks", "held", "failed"].into_iter().filter(is_filled).collect();
     let text_offset = file
         .section_by_name(".text")
         .and_then(|text| text.file_range())

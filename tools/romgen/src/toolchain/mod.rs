@@ -4,7 +4,8 @@ mod blame;
 mod finding;
 mod linked;
 
-use crate::emit::is_of_long_script;
+use crate::Options;
+use crate::emit::{has_scripts, is_of_long_script};
 use crate::mistakes::{Mistake, Result};
 use crate::source::Sources;
 pub(crate) use linked::Linked;
@@ -26,12 +27,12 @@ const LINK: &str = "-m68000 -nostdlib -static -T engine/rom.ld -Wl,--build-id=no
 
 pub(crate) struct Toolchain {
     compiler: PathBuf,
-    denies_warnings: bool,
+    options: Options,
 }
 
 impl Toolchain {
-    pub(crate) fn find(denies_warnings: bool) -> Result<Self> {
-        Ok(Self { compiler: finding::find_compiler()?, denies_warnings })
+    pub(crate) fn find(options: Options) -> Result<Self> {
+        Ok(Self { compiler: finding::find_compiler()?, options })
     }
 
     /// `files` lie in `folder`, and the compiler runs there, so that it never sees another path.
@@ -92,11 +93,13 @@ impl Toolchain {
                 );
             }
         }
-        if self.denies_warnings {
+        if self.options.strict {
             command.args(["-Wall", "-Wextra", "-Werror"]);
         }
         if is_of_long_script(file) {
             command.args(["-Og", "-fno-var-tracking-assignments"]);
+        } else if self.options.debug && has_scripts(file) {
+            command.arg("-Og");
         }
         if file.ends_with(".s") {
             command.arg("-g0");

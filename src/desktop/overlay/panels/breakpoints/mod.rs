@@ -85,9 +85,10 @@ impl Breakpoints {
         ui.checkbox(&mut asked.is_enabled, "on");
         let name = RichText::new(asked.name()).monospace().color(theme::ACCENT);
         if clickable(ui, name).on_hover_text(asked.trigger.to_string()).clicked() {
-            view.shared
-                .requests
-                .extend(set.addresses.first().map(|at| Request::ShowCode(Some(*at))));
+            let at_address = set.addresses.first().map(|at| Request::ShowCode(Some(*at)));
+            let scripts = &view.game.inspector().symbols().scripts;
+            let in_script = set.line.filter(|&line| scripts.holds(line)).map(Request::ShowLine);
+            view.shared.requests.extend(in_script.or(at_address));
         }
         self.condition.edit(set.id, &mut asked.condition, |text| {
             let field = ExpressionField::new(text, egui::Id::new(("only if", set.id)));

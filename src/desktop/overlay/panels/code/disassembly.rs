@@ -11,6 +11,7 @@ use crate::desktop::theme;
 use crate::inspector::breakpoints::Trigger;
 use crate::inspector::completion::Subject;
 use crate::inspector::listing::CodeLine;
+use crate::inspector::stepping::Motion;
 use crate::inspector::study::operand_values::{addresses_in, operand_values};
 use crate::inspector::{Cpu, Inspector};
 use egui::{RichText, Ui};
@@ -172,11 +173,13 @@ impl DisassemblyView {
             bytes: (!self.hides_bytes).then(|| bytes_text(cpu, &line.bytes)),
             text: format!("{:<20}", line.text),
             is_current,
+            margin_color: None,
             is_sought: line.address == self.centre,
             trigger: Some(Trigger::Address(address)),
             breakpoints: set.map(|breakpoint| breakpoint.id).collect(),
         };
-        let (action, text) = row.show(ui, || vec![address], |ui| show_menu(ui, view, address));
+        let (action, text) =
+            row.show(ui, || Motion::To(vec![address]), |ui| show_menu(ui, view, address));
         if let Some(target) = line.target.filter(|_| text.double_clicked()) {
             self.way_back.push(line.address);
             self.go_to(target);

@@ -16,6 +16,7 @@ use crate::inspector::Cpu;
 use crate::inspector::breakpoints::{Breakpoint, BreakpointId, Trigger};
 use crate::inspector::m68k::StackFrame;
 use crate::inspector::stepping::{Direction, Grain, Motion, Stepper};
+use crate::symbols::code_map::SourceLine;
 use egui::{Color32, Label, Response, RichText, Sense, Ui, vec2};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -33,6 +34,10 @@ pub(super) struct Code {
     level: usize,
     /// Code that another panel asked for, until the game moves.
     visited: Option<Address>,
+    /// A line that another panel has asked for, and that has yet to be shown.
+    sought: Option<SourceLine>,
+    /// Another panel has asked for the place where the game stands.
+    is_called_up: bool,
     /// Where the game last stood, and how often that has changed. A new name does not move it.
     position: ((u64, Moment, u32, MasterClock), u64),
     /// The count of moves and the level that the listing was last scrolled for.
@@ -63,12 +68,31 @@ impl Panel for Code {
         }
         let revision = view.game.revision();
         let moves = self.count_moves(view);
-        if self.followed.0 != moves {
-            self.level = 0;
+        let stack = self.stack.get(revision, || view.game.inspector().stack().frames()).clone();
+        let scripts = &view.game.inspector().symbols().scripts;
+        let is_in_script = |frame: &StackFrame| frame.source.is_some_and(|it| scripts.holds(it));
+        let is_called_up = std::mem::take(&mut self.is_called_up);
+        let is_following = self.followed.0 != moves;
+        // A script stays on show, with its conditions, as the frames pass.
+        let keeps_script = is_following
+            && !is_called_up
+            && self.mode == Mode::Source
+            && self.source.shows_script(scripts)
+            && !view.game.is_at_break()
+            && !(view.game.is_paused && stack.iter().any(is_in_script));
+        if is_following {
+            let mut breakpoints = view.game.inspector().breakpoints.all().iter();
+            let is_on_one = stack
+                .first()
+                .is_some_and(|top| breakpoints.any(|it| it.addresses.contains(&top.pc)));
+            let looks_for_script = self.mode == Mode::Source
+                && !is_on_one
+                && (is_called_up || self.source.shows_script(scripts));
+            self.level =
+                stack.iter().position(is_in_script).filter(|_| looks_for_script).unwrap_or(0);
             self.visited = self.visited.filter(|_| self.followed.0 == 0);
             self.follow_processor(view);
         }
-        let stack = self.stack.get(revision, || view.game.inspector().stack().frames()).clone();
         let Some(frame) = stack.get(self.level) else { return };
         let has_moved = std::mem::replace(&mut self.followed, (moves, self.level)) != self.followed;
         let (focus, line) = match self.visited {
@@ -76,8 +100,17 @@ impl Panel for Code {
             None => (frame.pc, frame.source),
         };
         let line = line.filter(|_| self.mode == Mode::Source);
-        let has_source = self.source.follow(view.game.inspector(), line, has_moved);
-        let grain = if has_source { Grain::Line } else { Grain::Instruction };
+        let mut has_source =
+            self.source.follow(view.game.inspector(), line, has_moved && !keeps_script);
+        if let Some(sought) = self.sought.take() {
+            self.mode = Mode::Source;
+            has_source = self.source.seek(view.game.inspector(), sought);
+        }
+        let grain = match has_source {
+            true if self.source.shows_script(scripts) => Grain::ScriptLine,
+            true => Grain::Line,
+            false => Grain::Instruction,
+        };
         let mut action = ui.horizontal_wrapped(|ui| self.show_buttons(ui, grain)).inner;
 
         let side = egui::Panel::right("stack and values").default_size(215.0).resizable(true);
@@ -126,9 +159,15 @@ impl Panel for Code {
     }
 
     fn take(&mut self, request: &Request) -> bool {
-        let Request::ShowCode(address) = request else { return false };
-        self.visited = *address;
-        self.followed.0 = 0;
+        match *request {
+            Request::ShowCode(address) => {
+                self.visited = address;
+                self.followed.0 = 0;
+                self.is_called_up = true;
+            }
+            Request::ShowLine(line) => self.sought = Some(line),
+            _ => return false,
+        }
         true
     }
 }
@@ -202,6 +241,7 @@ impl Code {
 struct Row {
     /// A line's number or an address.
     margin: String,
+    margin_color: Option<Color32>,
     /// An instruction's own, in hex.
     bytes: Option<String>,
     text: String,
@@ -219,11 +259,13 @@ impl Row {
     fn show(
         self,
         ui: &mut Ui,
-        addresses: impl Fn() -> Vec<Address>,
+        motion: impl Fn() -> Motion,
         more_menu: impl FnOnce(&mut Ui),
     ) -> (Option<ListingAction>, Response) {
         let (dot, painter) = ui.allocate_painter(vec2(8.0, 10.0), Sense::CLICK);
-        let margin = ui.add(Label::new(RichText::new(&self.margin).weak()).sense(Sense::CLICK))
+        let color = self.margin_color.unwrap_or(ui.visuals().weak_text_color());
+        let margin = ui
+            .add(Label::new(RichText::new(&self.margin).color(color)).sense(Sense::CLICK))
             | dot.clone();
         let text = RichText::new(self.text);
         let text = match self.is_current {
@@ -248,7 +290,7 @@ impl Row {
                 [("Run to here", Direction::Forward), ("Run back to here", Direction::Back)]
             {
                 if ui.button(label).clicked() {
-                    action = Some(ListingAction::Go(Motion::To(addresses()), direction));
+                    action = Some(ListingAction::Go(motion(), direction));
                 }
             }
             more_menu(ui);

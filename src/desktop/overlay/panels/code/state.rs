@@ -8,6 +8,7 @@ use crate::desktop::theme;
 use crate::inspector::completion::Subject;
 use crate::inspector::m68k::StackFrame;
 use crate::inspector::study::operand_values::m68k_flags;
+use crate::symbols::value::Value;
 use anyhow::Context;
 use egui::text::LayoutJob;
 use egui::{CollapsingHeader, RichText, TextFormat, TextStyle, Ui};
@@ -135,6 +136,21 @@ fn show_locals(ui: &mut Ui, view: &mut View, level: usize) {
             let names = |_: &View| (local.name.to_string(), String::new());
             let id = egui::Id::new(("local", position));
             CellView { cell: &local.cell, former: None, names: &names }.show(ui, id, view);
+            if let Some(name) = name_of_row_at(view, &local.cell.value) {
+                ui.weak(name);
+            }
         });
     }
+}
+
+/// The name of the actor that a value points to, if a profile describes it.
+fn name_of_row_at(view: &View, value: &Value) -> Option<String> {
+    let Value::Pointer { target, .. } = value else { return None };
+    let inspector = view.game.inspector();
+    let mut tables = inspector.profile().tables.iter().filter(|table| table.has_actors());
+    tables.find_map(|table| {
+        let mut rows = inspector.tables().read(table).rows.into_iter();
+        let row = rows.find(|row| row.location == Some(*target))?;
+        Some(format!("{} [{}]", row.name?, row.index))
+    })
 }

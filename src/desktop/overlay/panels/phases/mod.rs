@@ -3,12 +3,11 @@
 mod bars;
 
 use super::{Panel, grouped};
-use crate::desktop::game::RunningGame;
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
 use crate::engine::phases::{Phase, PhaseKind};
 use crate::inspector::reports::Growth;
-use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui};
+use egui::{Align, Color32, Layout, RichText, TextWrapMode, Ui};
 use indexmap::IndexMap;
 use std::collections::HashSet;
 
@@ -29,7 +28,7 @@ impl Panel for Phases {
     fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let report = view.shared.report(view.game);
         if report.timing.lag && view.game.is_at_rest() {
-            self.show_growth(ui, view.game);
+            self.show_growth(ui, view);
         }
         if let Some(advice) = view.game.inspector().game().advice() {
             ui.add(egui::Label::new(egui::RichText::new(advice).weak().small()).wrap());
@@ -54,7 +53,8 @@ impl Panel for Phases {
 }
 
 impl Phases {
-    fn show_growth(&mut self, ui: &mut Ui, game: &RunningGame) {
+    fn show_growth(&mut self, ui: &mut Ui, view: &mut View) {
+        let game = &*view.game;
         let key = (game.history(), game.frame());
         self.growth.take_if(|growth| growth.0 != key);
         let inspector = game.inspector();
@@ -81,7 +81,11 @@ impl Phases {
             .corner_radius(3)
             .show(ui, |ui| {
                 ui.set_width(ui.available_width());
-                ui.add(Label::new(RichText::new(causes.join(" ")).color(theme::BAD)).wrap());
+                view.links().label(
+                    ui,
+                    RichText::new(causes.join(" ")).color(theme::BAD),
+                    TextWrapMode::Wrap,
+                );
             });
     }
 
@@ -114,10 +118,9 @@ impl Phases {
             };
             line(ui, figures, |ui| {
                 ui.add_space(10.0 * f32::from(depth.min(10)));
-                let text = RichText::new(format!("{mark} {name}{times}"))
-                    .monospace()
-                    .color(color_of(calls[0]));
-                let row = ui.add(Label::new(text).truncate().sense(Sense::CLICK));
+                let whole = format!("{mark} {name}{times}");
+                let text = RichText::new(&whole).monospace().color(color_of(calls[0]));
+                let row = view.links().clickable(ui, text, &whole, TextWrapMode::Truncate);
                 if row.clicked() && !self.opened.remove(&path) {
                     self.opened.insert(path.clone());
                 }

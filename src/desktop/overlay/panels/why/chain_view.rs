@@ -1,10 +1,12 @@
 //! A chain as a tree of links, each of which leads to its moment, its code and its memory.
 
 use crate::debug::provenance::{End, Storage};
+use crate::desktop::overlay::links::Links;
 use crate::desktop::overlay::panels::Request;
 use crate::desktop::theme;
+use crate::inspector::Inspector;
 use crate::inspector::why::{Chain, Link, Write};
-use egui::{Label, RichText, Ui};
+use egui::{Label, RichText, TextWrapMode, Ui};
 
 const INDENT: f32 = 14.0;
 
@@ -16,8 +18,15 @@ pub(super) struct Choice {
     pub requests: Vec<Request>,
 }
 
-pub(super) fn show(ui: &mut Ui, chain: &Chain, choice: &mut Choice) {
-    ui.add(Label::new(RichText::new(&chain.summary).color(theme::ACCENT)).wrap().selectable(true));
+impl Choice {
+    pub fn links<'a>(&'a mut self, inspector: &'a Inspector) -> Links<'a> {
+        Links { lines: &inspector.symbols().lines, requests: &mut self.requests }
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, chain: &Chain, inspector: &Inspector, choice: &mut Choice) {
+    let summary = RichText::new(&chain.summary).color(theme::ACCENT);
+    choice.links(inspector).label(ui, summary, TextWrapMode::Wrap);
     for (depth, link) in chain.shown_links() {
         ui.horizontal_top(|ui| {
             ui.add_space(INDENT * depth as f32);
@@ -27,11 +36,11 @@ pub(super) fn show(ui: &mut Ui, chain: &Chain, choice: &mut Choice) {
                 let equation = Label::new(equation).wrap().selectable(true);
                 if link.write.is_some() {
                     ui.add(equation);
-                    ui.horizontal_wrapped(|ui| show_ways(ui, link, choice));
+                    ui.horizontal_wrapped(|ui| show_ways(ui, link, inspector, choice));
                 } else {
                     ui.horizontal_wrapped(|ui| {
                         ui.add(equation);
-                        show_ways(ui, link, choice);
+                        show_ways(ui, link, inspector, choice);
                     });
                 }
             });
@@ -40,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, chain: &Chain, choice: &mut Choice) {
     ui.add_space(6.0);
 }
 
-fn show_ways(ui: &mut Ui, link: &Link, choice: &mut Choice) {
+fn show_ways(ui: &mut Ui, link: &Link, inspector: &Inspector, choice: &mut Choice) {
     if let Some(write) = &link.write {
         if ui.small_button("Go").on_hover_text("To just before this write").clicked() {
             choice.write = Some(write.clone());
@@ -65,6 +74,9 @@ fn show_ways(ui: &mut Ui, link: &Link, choice: &mut Choice) {
         }
     }
     if let Some((write, writer)) = link.write.as_ref().zip(link.writer()) {
-        ui.weak(writer).on_hover_text(write.to_string());
+        choice
+            .links(inspector)
+            .label(ui, RichText::new(writer).weak(), TextWrapMode::Wrap)
+            .on_hover_text(write.to_string());
     }
 }

@@ -129,7 +129,9 @@ struct WriteView<'a> {
 
 impl WriteView<'_> {
     fn show_with_chains(&mut self, ui: &mut Ui, write: Option<&Write>, chains: &[Chain]) {
-        chains.iter().for_each(|chain| chain_view::show(ui, chain, &mut self.choice));
+        chains
+            .iter()
+            .for_each(|chain| chain_view::show(ui, chain, self.inspector, &mut self.choice));
         self.show(ui, write);
     }
 
@@ -146,22 +148,15 @@ impl WriteView<'_> {
         });
         // A DMA only carries what other code wrote, which is the more likely to be at fault.
         let is_last = write.source.as_ref().is_none_or(|source| source.write.is_none());
-        for (depth, entry) in write.stack.iter().enumerate() {
-            let text = RichText::new(format!("{} {entry}", if depth == 0 { "in" } else { "from" }))
-                .monospace();
-            ui.add(
-                Label::new(if depth == 0 && is_last {
-                    text.color(theme::ACCENT)
-                } else {
-                    text.weak()
-                })
-                .selectable(true),
-            );
+        for (depth, (word, entry)) in write.told_stack().enumerate() {
+            let text = RichText::new(format!("{word} {entry}")).monospace();
+            let text = if depth == 0 && is_last { text.color(theme::ACCENT) } else { text.weak() };
+            self.choice.links(self.inspector).label(ui, text, ui.wrap_mode());
             if depth == 0
                 && is_last
                 && let Some((file, line)) = entry.file.as_ref().zip(entry.line)
             {
-                self.sources.show_around(ui, self.inspector, file, line, entry.pc);
+                self.sources.show_around(ui, self.inspector, file, line);
             }
         }
         if let Some(source) = &write.source {
