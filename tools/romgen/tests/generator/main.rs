@@ -3,6 +3,7 @@
 mod art;
 mod builds;
 mod editing;
+mod debugging;
 mod engine;
 mod games;
 mod harness;
