@@ -9,13 +9,18 @@ fn page(name: &str) -> String {
 
 #[test]
 fn the_reference_has_every_form_and_property() {
-    let reference = page("romgen-reference");
+    let reference =
+        ["romgen-reference", "romgen-art", "romgen-maps", "romgen-sound"].map(page).concat();
     let forms =
         include_str!("../../src/syntax/forms.rs").lines().filter(|line| line.contains("\" in "));
-    // Of the strings there, the names are those that are not C.
-    let fields = include_str!("../../src/project/fields.rs").split('"').skip(1).step_by(2);
-    let fields =
-        fields.filter(|text| text.chars().all(|letter| letter.is_lowercase() || letter == '_'));
+    // Of the strings in the table, the names are those that are neither C nor a module's.
+    let (_, table) =
+        include_str!("../../src/project/fields.rs").split_once("const FIELDS").unwrap();
+    let parts: Vec<_> = table.split('"').collect();
+    let fields = parts.as_chunks::<2>().0.iter().filter(|pair| !pair[0].ends_with(".of("));
+    let fields = fields
+        .map(|pair| pair[1])
+        .filter(|text| text.chars().all(|letter| letter.is_lowercase() || letter == '_'));
     let named: Vec<_> = forms.filter_map(|line| line.split('"').nth(1)).chain(fields).collect();
     assert!(named.len() > 120);
     for form in named {
