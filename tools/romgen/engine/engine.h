@@ -62,6 +62,8 @@ extern const Scene scenes[];
 extern const Step event_steps[];
 extern const Module linked_modules[];
 extern const Sprite *const all_sprites[];
+extern const Piece all_pieces[];
+extern const Pose all_poses[];
 extern const char *const first_texts[];
 extern const u8 glyph_tiles[256];
 extern const fixed sines[360];

@@ -108,6 +108,10 @@ void *memset(void *to, int value, __SIZE_TYPE__ bytes)
 void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes)
 {
     const u8 *source = from;
-    for (u8 *at = to; bytes; bytes--) *at++ = *source++;
+    u8 *at = to;
+    for (; bytes >= 16; bytes -= 16)
+        __asm__ volatile(".rept 16\n move.b (%0)+, (%1)+\n .endr"
+                         : "+a"(source), "+a"(at)::"memory");
+    while (bytes--) *at++ = *source++;
     return to;
 }

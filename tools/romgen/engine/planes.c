@@ -125,7 +125,8 @@ INLINE void drop_cells(MAYBE_UNUSED ScrolledPlane *plane, MAYBE_UNUSED s16 colum
 #endif
 }
 
-/* An edge of streamed tiles may take twice what it is allowed here, which the period can still bear. */
+/* An edge of streamed tiles may take twice what it is allowed here, which the period can still
+ * bear. */
 INLINE u16 has_time_for_edge(const ScrolledPlane *plane)
 {
     return has_time_for(USES_TILE_STREAMING && plane->picture->looks ? 56 : 4) &&
@@ -164,7 +165,8 @@ static s16 scroll_across(ScrolledPlane *plane, s16 row, u16 count, s16 wanted)
     s16 first = plane->first_columns[(u16)row % PLANE_ROWS], goal = wanted >> 3;
     if (first == goal) return wanted;
     if (plane == &back_plane && magnitude((s16)(goal - first)) > LONGEST_SLIDE) {
-        for (; count && has_time_for_edge(plane); count--, row++) replace_row(plane, row, row, goal);
+        for (; count && has_time_for_edge(plane); count--, row++)
+            replace_row(plane, row, row, goal);
         return wanted;
     }
     while (first != goal && has_time_for_edge(plane)) {
@@ -272,11 +274,13 @@ INLINE u16 scroll_background(void)
         return has_kept_up && background_y == y;
     }
 #endif
-    if (back_plane.picture->cells) background_x = scroll_across(&back_plane, back_plane.first_row, DRAWN_ROWS, x);
+    if (back_plane.picture->cells)
+        background_x = scroll_across(&back_plane, back_plane.first_row, DRAWN_ROWS, x);
     return background_x == x && background_y == y;
 }
 
-/* If the planes cannot keep up, the camera waits for them. Whatever had to wait goes first next time. */
+/* If the planes cannot keep up, the camera waits for them. Whatever had to wait goes first next
+ * time. */
 void scroll_planes(void)
 {
     static u8 goes_down_first, background_is_behind;
@@ -291,7 +295,8 @@ void scroll_planes(void)
         if (goes_down_first) camera_y = scroll_down(&front_plane, y);
         camera_x = scroll_across(&front_plane, front_plane.first_row, DRAWN_ROWS, x);
         camera_y = scroll_down(&front_plane, camera_y);
-        if (!background_is_behind) goes_down_first = camera_y != y && (camera_x == x || !goes_down_first);
+        if (!background_is_behind)
+            goes_down_first = camera_y != y && (camera_x == x || !goes_down_first);
         forget_text_on_map();
     }
     background_is_behind = !scroll_background() && !background_is_behind;

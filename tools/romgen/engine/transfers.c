@@ -4,7 +4,10 @@
 /* Of the period's 18,500 cycles at 60 Hz, these are left beside the sprites and the colours. */
 enum { BLANKING_CYCLES = 9500, CYCLES_A_TRANSFER = 110 };
 /* Callers start nothing once the time is spent, and what they have started has room. */
-enum { SPARE_TRANSFERS = 8, MOST_TRANSFERS = USES_TILE_ANIMATION || USES_SPRITE_STREAMING ? 56 : 28 };
+enum {
+    SPARE_TRANSFERS = 8,
+    MOST_TRANSFERS = USES_TILE_ANIMATION || USES_SPRITE_STREAMING ? 56 : 28
+};
 enum { QUEUE_WORDS = 1400, MOST_WORDS_A_FRAME = 160, FEWEST_WORDS_A_FRAME = 40 };
 
 typedef struct {

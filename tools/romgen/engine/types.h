@@ -188,7 +188,8 @@ enum {
 
 typedef struct {
     u16 cell; /* The VDP's, without the tile if that is streamed. */
-    /* Twice a number that no other tile has while this one can show, or 0 if it is always loaded. */
+    /* Twice a number that no other tile has while this one can show, or 0 if it is always loaded.
+     */
     u16 key;
     const u8 *pattern;
 } StreamedLook;

@@ -1,5 +1,5 @@
-/* Planes with more tiles than VRAM holds. A tile is loaded as its first cell comes on to the screen,
- * and its slot is free again when its last has gone. */
+/* Planes with more tiles than VRAM holds. A tile is loaded as its first cell comes on to the
+ * screen, and its slot is free again when its last has gone. */
 #include "../engine.h"
 
 /* The 68000 writes a tile about as quickly as it could start a transfer of it. */

@@ -1,7 +1,7 @@
 /* Reading and changing the map's tiles. The map stays in ROM, with a table of the changes in RAM.
  *
- * So that the walls need not be copied, a row with changes is replaced by one whose every cell
- * says to ask here. */
+ * A row of walls is copied to RAM when it first changes. Once the room for copies is used up, it
+ * is replaced instead by one whose every cell says to ask here, which is slower to collide with. */
 #include "../engine.h"
 
 typedef struct {
@@ -12,8 +12,12 @@ typedef struct {
 /* It is at most half full, and searched from the place's hash on. */
 enum { CHANGE_SLOTS = 1 << (32 - __builtin_clz(2 * MAX_TILES - 1)) };
 
+enum { COPY_BYTES = 4096 };
+
 static TileChange tile_changes[CHANGE_SLOTS];
-static u16 change_count;
+static u16 change_count, copied_bytes;
+static u8 row_copies[COPY_BYTES], row_has_changed[MOST_CHANGEABLE_ROWS],
+    column_has_changed[MOST_CHANGEABLE_COLUMNS];
 static const u8 *rows_in_ram[MOST_CHANGEABLE_ROWS];
 static const u8 changed_row[MOST_CHANGEABLE_COLUMNS] = {[0 ... MOST_CHANGEABLE_COLUMNS - 1] =
                                                             CELL_MAY_HAVE_CHANGED};
@@ -24,8 +28,11 @@ OBSERVED static void warn_unknown_class(const char *name) { (void)name; }
 
 void forget_changed_tiles(void)
 {
-    if (change_count) memset(tile_changes, 0, sizeof tile_changes);
-    change_count = 0;
+    if (!change_count) return;
+    memset(tile_changes, 0, sizeof tile_changes);
+    memset(row_has_changed, 0, sizeof row_has_changed);
+    memset(column_has_changed, 0, sizeof column_has_changed);
+    change_count = copied_bytes = 0;
 }
 
 /* Tiles are nearly always one, two or four cells on a side. */
@@ -54,28 +61,61 @@ static const TileStamp *stamp_over(u16 column, u16 row, u16 *index)
     return stamp;
 }
 
-u8 changed_cell(u16 column, u16 row)
+/* What is put beside a slope is still beside it. */
+INLINE u8 cell_put_over(u8 cell, u8 put)
 {
-    u16 index = 0;
-    const TileStamp *stamp = stamp_over(column, row, &index);
-    u8 cell = current_scene->collision_rows[row][column];
-    if (!stamp) return cell;
-    u8 put = stamp->collision[index];
     return put & CELL_SLOPE || !(cell & (CELL_SLOPE | CELL_NEAR_SLOPE)) ? put
                                                                         : put | CELL_NEAR_SLOPE;
 }
 
+u8 changed_cell(u16 column, u16 row)
+{
+    u16 index = 0;
+    const TileStamp *stamp = column_has_changed[column] ? stamp_over(column, row, &index) : NULL;
+    u8 cell = current_scene->collision_rows[row][column];
+    return stamp ? cell_put_over(cell, stamp->collision[index]) : cell;
+}
+
 void apply_changed_tiles(u16 *cells, s16 column, s16 row, u16 count, u16 goes_down)
 {
-    if (!change_count) return;
-    for (; count; count--, cells++, row += goes_down, column += !goes_down) {
-        if ((u16)row >= (u16)map_height >> 3 || rows_in_ram[row] != changed_row) {
-            if (goes_down) continue;
-            return;
-        }
+    u16 columns = (u16)map_width >> 3, rows = (u16)map_height >> 3;
+    if (!change_count || (goes_down ? (u16)column >= columns || !column_has_changed[column]
+                                    : (u16)row >= rows || !row_has_changed[row]))
+        return;
+    const u8 *has_changed = goes_down ? row_has_changed : column_has_changed;
+    u16 length = goes_down ? rows : columns;
+    for (u16 at = goes_down ? row : column; count; count--, cells++, at++) {
+        if (at >= length || !has_changed[at]) continue;
         u16 index = 0;
-        const TileStamp *stamp = stamp_over(column, row, &index);
+        const TileStamp *stamp = stamp_over(goes_down ? column : at, goes_down ? at : row, &index);
         if (stamp) *cells = stamp->cells[index];
+    }
+}
+
+static void change_walls(u16 first_column, u16 first_row, const TileStamp *stamp)
+{
+    const TileGrid *grid = &current_scene->tile_grid;
+    const u8 *put = stamp->collision;
+    u16 columns = (u16)map_width >> 3;
+    if (collision_rows != rows_in_ram) {
+        const u8 *const *from = collision_rows, *const *end = from + ((u16)map_height >> 3);
+        for (const u8 **to = rows_in_ram; from != end;) *to++ = *from++;
+        collision_rows = rows_in_ram;
+    }
+    for (u16 row = first_row; row < first_row + grid->height; row++) {
+        const u8 *in_rom = current_scene->collision_rows[row];
+        if (!row_has_changed[row]) {
+            row_has_changed[row] = 1, rows_in_ram[row] = changed_row;
+            if (copied_bytes + columns <= COPY_BYTES) {
+                rows_in_ram[row] = memcpy(row_copies + copied_bytes, in_rom, columns);
+                copied_bytes += columns;
+            }
+        }
+        for (u16 column = first_column; column < first_column + grid->width; column++, put++) {
+            column_has_changed[column] = 1;
+            if (rows_in_ram[row] != changed_row)
+                ((u8 *)rows_in_ram[row])[column] = cell_put_over(in_rom[column], *put);
+        }
     }
 }
 
@@ -104,7 +144,6 @@ static void redraw_tile(s16 first_column, s16 first_row, const TileStamp *stamp)
     const TileGrid *grid = &current_scene->tile_grid;
     const u16 *cells = stamp->cells;
     for (s16 row = first_row; row < first_row + grid->height; row++) {
-        rows_in_ram[row] = changed_row;
         for (s16 column = first_column; column < first_column + grid->width; column++) {
             u16 cell = *cells++;
             if (!foreground_shows(column, row)) continue;
@@ -131,11 +170,7 @@ static void put_stamp(s16 x, s16 y, const TileStamp *stamp)
         warn_too_many_tiles();
         return;
     }
-    if (collision_rows != rows_in_ram) {
-        for (u16 index = 0; index < (u16)map_height >> 3; index++)
-            rows_in_ram[index] = collision_rows[index];
-        collision_rows = rows_in_ram;
-    }
+    change_walls(column * grid->width, row * grid->height, stamp);
     redraw_tile(column * grid->width, row * grid->height, stamp);
     change_count += !change->stamp;
     *change = (TileChange){column, row, stamp};

@@ -5,6 +5,7 @@ use crate::mistakes::Result;
 use crate::project::Project;
 use crate::syntax::{Node, Verb};
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 pub(crate) const PER_PALETTE: usize = 15;
 pub(crate) const NEAREST_COLOURS: &str = "or write `option nearest_colours` in `game`";
@@ -144,6 +145,20 @@ impl Palettes {
         best
     }
 
+    /// Filled as the sets come, palettes may miss whole hues. So in turn each set goes to its nearest
+    /// palette, and each palette takes the colours that serve its sets best.
+    pub(crate) fn refine(&mut self, sets: &[Colours]) {
+        const ROUNDS: usize = 6;
+        for _ in 0..ROUNDS {
+            let mut wanted: [BTreeMap<Colour, u64>; 4] = Default::default();
+            for &set in sets {
+                let counts = &mut wanted[self.best_for(set)];
+                set.iter().for_each(|colour| *counts.entry(colour).or_default() += 1);
+            }
+            self.0 = wanted.each_ref().map(most_useful);
+        }
+    }
+
     pub(crate) fn colour_count(&self) -> usize {
         self.0.iter().map(|palette| palette.len()).sum()
     }
@@ -167,6 +182,26 @@ impl Palettes {
         };
         self.0.iter().flat_map(padded).collect()
     }
+}
+
+/// A palette for colours that are each wanted so often. It takes next the one that helps most.
+fn most_useful(wanted: &BTreeMap<Colour, u64>) -> Colours {
+    let mut errors = vec![u64::from(u32::MAX); wanted.len()];
+    let mut palette = Vec::new();
+    for _ in 0..PER_PALETTE {
+        let errors_with = |new: Colour| {
+            let pairs = wanted.iter().zip(&errors);
+            pairs.map(move |((&colour, count), &error)| {
+                error.min(count * u64::from(distance(colour, new)))
+            })
+        };
+        let Some(&best) = wanted.keys().min_by_key(|&&new| errors_with(new).sum::<u64>()) else {
+            break;
+        };
+        errors = errors_with(best).collect();
+        palette.push(best);
+    }
+    palette.into_iter().collect()
 }
 
 /// Puts together the sets that one hint holds, which leaves the search little to do.

@@ -20,12 +20,12 @@ const ENGINE_VALUES: &[(&str, &str)] = &[
     ("fading", "(fade_frames_left != 0)"),
 ];
 
-/// The same, with the module that each needs. A name of the project's own hides these.
-const YIELDING_VALUES: &[(&str, &str, Option<&str>)] = &[
-    ("has_save", "save_exists", Some("saves")),
-    ("in_dialogue", "dialogue_is_open", Some("dialogue")),
-    ("music_playing", "!!music_is_playing()", None),
-    ("paused", "paused", None),
+/// The same, with the modules that each needs. A name of the project's own hides these.
+const YIELDING_VALUES: &[(&str, &str, &[&str])] = &[
+    ("has_save", "save_exists", &["saves"]),
+    ("in_dialogue", "dialogue_is_open", &["dialogue", "threads"]),
+    ("music_playing", "!!music_is_playing()", &[]),
+    ("paused", "paused", &[]),
 ];
 
 impl Compiler<'_> {
@@ -259,8 +259,8 @@ impl Compiler<'_> {
             animation
         } else if let Some(index) = self.project.type_or_group(name) {
             certain(&self.first_of(index).0, false)
-        } else if let Some((_, c, module)) = YIELDING_VALUES.iter().find(|value| value.0 == name) {
-            self.needs.modules.extend(module);
+        } else if let Some((_, c, modules)) = YIELDING_VALUES.iter().find(|value| value.0 == name) {
+            self.needs.modules.extend(*modules);
             Value::new(Kind::Whole, *c)
         } else if let Some(sprite) = self.sprite(name) {
             sprite

@@ -92,6 +92,7 @@ impl Emitter<'_> {
 
         let assets = opening("The game's pictures and sound")
             + "#include \"engine/engine.h\"\n\n"
+            + &self.drawings.definitions()
             + &self.data.text;
         files.extend([
             ("game.h".into(), header),

@@ -52,6 +52,7 @@ struct Emitter<'a> {
     sheets: Vec<Sheet>,
     /// Pictures and sound, for `assets.c`.
     data: Data,
+    drawings: sprites::Drawings,
     /// The tables of `game.c`.
     tables: String,
     /// The sizes of the modules' arrays, each the most that any scene needs.
@@ -68,6 +69,7 @@ pub(crate) fn generate(project: &Project, names: Identifiers, is_debug: bool) ->
         needs: Needs::default(),
         sheets: project.sprites.iter().map(|sprite| read(sprite.value)).collect(),
         data: Data::default(),
+        drawings: Default::default(),
         tables: String::new(),
         rooms: BTreeMap::new(),
     };

@@ -37,6 +37,11 @@ impl Emitter<'_> {
     /// The `name = value` lines of a block.
     fn assigned(&self, node: &Node) -> Result<Vec<(String, Constant, Span)>> {
         let read = |line: &Node| match line["sign"].name()? {
+            "=" if matches!(line["target"].name(), Ok("animation" | "sprite"))
+                && self.project.constant(&line["value"]).is_err() =>
+            {
+                line.span.fail("this cannot be a first value; set it in `on start`")
+            }
             "=" => Ok((
                 line["target"].name()?.into(),
                 self.project.constant(&line["value"])?,

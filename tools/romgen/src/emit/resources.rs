@@ -39,7 +39,7 @@ impl Emitter<'_> {
                 centred(0, 0, self.sheets[index].width as i32, self.sheets[index].height as i32);
             let pose = self
                 .animation_of_projectile(node, index)?
-                .map_or("NULL".into(), |animation| self.poses(text, index, &animation));
+                .map_or("NULL".into(), |animation| self.poses(index, &animation));
             *text += &format!(
                 "const ProjectileKind {start}, {area}, {life}, {group}, {gravity}, {}, {pose}}};\n",
                 project.groups[group].c

@@ -6,6 +6,7 @@ use crate::assets::layout::Layout;
 use crate::assets::sheet::{Piece, Sheet};
 use crate::mistakes::Result;
 use crate::syntax::{Node, Verb};
+use std::collections::BTreeMap;
 
 /// A frame with nothing in it still has a piece, which is always off the screen.
 const NO_PIECE: &str = "{0x4000, 0x4000, 0, 0, 1, 0x4000, 0x4000}";
@@ -18,24 +19,44 @@ pub(super) struct Animation {
     pub(super) c: String,
 }
 
+/// All sprites share one array of pieces and one of poses. With an array each, drawing a row of
+/// actors whose animations are a step apart would look to `check` like a loop that overruns one.
+#[derive(Default)]
+pub(super) struct Drawings {
+    pieces: Vec<String>,
+    poses: Vec<String>,
+    /// By sprite, and whether it is streamed.
+    frame_starts: BTreeMap<(usize, bool), Vec<usize>>,
+}
+
+impl Drawings {
+    pub(super) fn definitions(&self) -> String {
+        [("Piece all_pieces", &self.pieces), ("Pose all_poses", &self.poses)]
+            .iter()
+            .filter(|(_, items)| !items.is_empty())
+            .map(|(declaration, items)| format!("const {declaration}[] = {};\n\n", rows(*items, 1)))
+            .collect()
+    }
+}
+
 impl Emitter<'_> {
     /// Gives their definitions.
     pub(super) fn sprites(&mut self) -> String {
         let project = self.project;
         let mut text = String::new();
         for (index, sprite) in project.sprites.iter().enumerate() {
-            let (pieces, starts) = self.pieces(index, false);
+            let starts = self.pieces(index, false);
             let mut lists = Vec::new();
             for line in &sprite.value.body {
                 let Some(animation) = self.animation(index, line) else { continue };
-                lists.push(self.poses(&mut text, index, &animation));
+                lists.push(self.poses(index, &animation));
             }
             let list = if lists.is_empty() {
                 "NULL".into()
             } else {
                 format!("(const Pose *const[]){{{}}}", joined(&lists))
             };
-            let frames = self.frame_table(&sprite.name, &pieces, &starts);
+            let frames = self.frame_table(&sprite.name, &starts);
             text += &format!(
                 "const Sprite {} = {{{}, {frames}, {list}}};\n",
                 sprite.c,
@@ -75,72 +96,56 @@ impl Emitter<'_> {
         project.sources.mistakes.note(read())
     }
 
-    /// Adds a list of poses to `text`, and gives its name.
-    pub(super) fn poses(
-        &mut self,
-        text: &mut String,
-        sprite: usize,
-        animation: &Animation,
-    ) -> String {
-        let (pieces, starts) = self.pieces(sprite, false);
-        let list =
-            self.names.fresh(&format!("{}_{}", self.project.sprites[sprite].name, animation.c));
+    /// Adds an animation's poses, and gives a pointer to the first.
+    pub(super) fn poses(&mut self, sprite: usize, animation: &Animation) -> String {
+        let starts = self.pieces(sprite, false);
+        let first = self.drawings.poses.len();
         let pose = |(step, &frame): (usize, &usize)| {
             let (next, ending) = match (step + 1 < animation.frames.len(), animation.is_once) {
-                (true, _) => (step + 1, "POSE_GOES_ON"),
-                (false, true) => (step, "POSE_RESTS"),
-                (false, false) => (0, "POSE_LOOPS"),
+                (true, _) => (first + step + 1, "POSE_GOES_ON"),
+                (false, true) => (first + step, "POSE_RESTS"),
+                (false, false) => (first, "POSE_LOOPS"),
             };
             format!(
-                "{{&{pieces}[{}], {frame}, {}, &{list}[{next}], {}, {ending}}}",
+                "{{&all_pieces[{}], {frame}, {}, &all_poses[{next}], {}, {ending}}}",
                 starts[frame], animation.period, animation.c
             )
         };
-        *text += &format!(
-            "static const Pose {list}[] = {};\n",
-            rows(animation.frames.iter().enumerate().map(pose), 1)
-        );
-        list
+        self.drawings.poses.extend(animation.frames.iter().enumerate().map(pose));
+        format!("&all_poses[{first}]")
     }
 
-    /// The array of a sprite's pieces, and where each frame starts in it. A streamed frame's tiles
-    /// count from its own first, and any other's from the sheet's.
-    fn pieces(&mut self, sprite: usize, is_streamed: bool) -> (String, Vec<usize>) {
+    /// Where each of a sprite's frames starts among all pieces. A streamed frame's tiles count from
+    /// its own first, and any other's from the sheet's.
+    fn pieces(&mut self, sprite: usize, is_streamed: bool) -> Vec<usize> {
         let sheet = &self.sheets[sprite];
-        let tiles_of = |image: usize| sheet.images[image].pixels.len() / 64;
-        let firsts: Vec<_> = (0..sheet.images.len())
-            .scan(0, |next, image| Some(std::mem::replace(next, *next + tiles_of(image))))
-            .collect();
-        let (mut items, mut starts) = (Vec::new(), Vec::new());
-        for frame in &sheet.frames {
-            starts.push(items.len());
-            let mut in_frame = 0;
-            for (index, piece) in frame.iter().enumerate() {
-                items.push(piece_initialiser(
-                    sheet,
-                    piece,
-                    if is_streamed { in_frame } else { firsts[piece.image] },
-                    index + 1 == frame.len(),
-                ));
-                in_frame += tiles_of(piece.image);
+        let Drawings { pieces, frame_starts, .. } = &mut self.drawings;
+        let add = || {
+            let tiles_of = |image: usize| sheet.images[image].pixels.len() / 64;
+            let firsts: Vec<_> = (0..sheet.images.len())
+                .scan(0, |next, image| Some(std::mem::replace(next, *next + tiles_of(image))))
+                .collect();
+            let mut starts = Vec::new();
+            for frame in &sheet.frames {
+                starts.push(pieces.len());
+                let mut in_frame = 0;
+                for (index, piece) in frame.iter().enumerate() {
+                    let tile = if is_streamed { in_frame } else { firsts[piece.image] };
+                    pieces.push(piece_initialiser(sheet, piece, tile, index + 1 == frame.len()));
+                    in_frame += tiles_of(piece.image);
+                }
+                pieces.extend(frame.is_empty().then(|| NO_PIECE.into()));
             }
-            items.extend(frame.is_empty().then(|| NO_PIECE.into()));
-        }
-        (
-            self.array(
-                "Piece",
-                &format!("{}_pieces", self.project.sprites[sprite].name),
-                rows(items, 1),
-            ),
-            starts,
-        )
+            starts
+        };
+        frame_starts.entry((sprite, is_streamed)).or_insert_with(add).clone()
     }
 
-    fn frame_table(&mut self, name: &str, pieces: &str, starts: &[usize]) -> String {
+    fn frame_table(&mut self, name: &str, starts: &[usize]) -> String {
         self.array(
             "Piece *const",
             &format!("{name}_frames"),
-            rows(starts.iter().map(|start| format!("{pieces} + {start}")), 4),
+            rows(starts.iter().map(|start| format!("&all_pieces[{start}]")), 4),
         )
     }
 
@@ -169,8 +174,8 @@ impl Emitter<'_> {
                 tile_starts.push(end);
             }
             let sizes = joined([first_slot, stream.slots, sheet.frame_tiles()]);
-            let (pieces, starts) = self.pieces(sprite, true);
-            let frames = self.frame_table(name, &pieces, &starts);
+            let starts = self.pieces(sprite, true);
+            let frames = self.frame_table(name, &starts);
             let patterns = self.bytes(&format!("{name}_patterns"), &stream.patterns, 2);
             let tile_starts = self.numbers(&format!("{name}_starts"), &tile_starts);
             items[sprite] =

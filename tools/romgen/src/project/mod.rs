@@ -93,7 +93,8 @@ impl<'a> Project<'a> {
     /// Says, in a project of format 1, that format 2 would do better here.
     pub(crate) fn warn_of_format(&self, span: Span, what: &str) {
         if self.is_format_1() {
-            let message = format!("in format 1, {what}; for that, write `format 2` in `game`");
+            let message =
+                format!("in format 1, {what}; to change that, write `format 2` in `game`");
             self.sources.mistakes.warn(span, message);
         }
     }

@@ -223,3 +223,20 @@ fn a_sheet_of_more_tiles_than_vram_holds_is_streamed() {
     }
     rom.assert_clean(140);
 }
+
+/// Its many shades of blue and green fill the palettes before its reds have their turn.
+#[test]
+fn nearest_colours_leave_out_no_hue() {
+    let colour = |x: u32, y: u32| {
+        let (tile, shade) = (x / 8, (x % 8 + y * 8) % 14);
+        let levels =
+            if tile < 8 { [tile / 4, shade % 7, tile % 4 * 2 + shade / 7] } else { [7, 0, 0] };
+        levels.map(|level| level as u8 * 36)
+    };
+    let source =
+        "game \"G\" { format 2; option nearest_colours }; scene a { foreground \"a.png\" }";
+    let rom = Rom::with("hues", source, |folder| {
+        crate::harness::write_png(&folder.join("a.png"), 72, 8, colour)
+    });
+    assert_eq!(crate::harness::levels(&rom.picture(40).1[66 * 3..]), [7, 0, 0]);
+}

@@ -223,3 +223,12 @@ fn a_build_replaces_and_deletes_only_its_own_files() {
     assert!(!folder.join("engine/modules/threads.c").exists());
     assert!(unrelated.iter().all(|path| fs::read(path).unwrap() == b"mine"));
 }
+
+#[test]
+fn a_value_links_all_that_it_needs() {
+    for value in ["has_save", "in_dialogue", "music_playing", "paused"] {
+        let source =
+            format!("game \"G\" {{ }}; var seen = 5; scene s {{ on start {{ seen = {value} }} }}");
+        assert_eq!(Rom::of("linked", source).eval(20, "seen"), "0", "{value}");
+    }
+}

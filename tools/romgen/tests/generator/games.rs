@@ -1,7 +1,7 @@
 //! The games in `roms`, built again and played.
 
 use crate::builds::rebuilt;
-use crate::harness::{Rom, items, notes, rows};
+use crate::harness::{Rom, in_repository, items, megascope, notes, rows, scratch, text};
 
 fn assert_no_lag(rom: &Rom, first: u32, last: u32) {
     let frames = rom.frames(first, last);
@@ -16,7 +16,7 @@ fn assert_no_lag(rom: &Rom, first: u32, last: u32) {
 
 #[test]
 fn the_demo_starts_pauses_and_can_be_won_without_lag() {
-    let demo = rebuilt("demo");
+    let demo = Rom::build(&in_repository("roms/demo"), scratch("demo"), &[]);
     assert!(demo.said.contains(
         "Modules: arrays, camera, particles, projectiles, scroll, threads, timers, tweens"
     ));
@@ -42,11 +42,40 @@ fn the_demo_starts_pauses_and_can_be_won_without_lag() {
     assert_eq!(played.eval(1400, "best[0] > 0 && $scene == \"title\""), "1");
 }
 
+/// The committed demo is the first release's build, so it shows what format 1 must still give.
 #[test]
-fn thirty_scripted_actors_collide_without_lag() {
-    let crowd = rebuilt("crowd").pressing("left@60+60 a@90 right@200+150 a@260");
-    assert_no_lag(&crowd, 20, 620);
-    assert_eq!(crowd.eval(620, "count(actors, simulated) == 31 && touches > 0 && bumps > 0"), "1");
+fn the_demo_built_today_plays_as_the_committed_one_does() {
+    let committed = Rom::at(in_repository("roms/demo"));
+    let fresh = Rom::build(&committed.folder, scratch("demo-again"), &[]);
+    assert_eq!(fresh.picture(90), committed.picture(90));
+    let play = |rom: &Rom| {
+        let rom = rom.pressing("start@100");
+        let started = 200 - rom.eval(200, "game_timer").parse::<u32>().unwrap();
+        let jumps: String =
+            (0..20).map(|jump| format!("a@{0}+22 b@{0} ", started + 50 + jump * 31)).collect();
+        let rom = rom.pressing(&format!("right@{}+700 {jumps}", started + 40));
+        let frames = rom.frames(started + 40, started + 700);
+        let actors: Vec<_> =
+            frames.iter().map(|frame| rows(frame, "actors", &["x", "y"])).collect();
+        (actors, rom.picture(started + 700))
+    };
+    assert!(play(&fresh) == play(&committed));
+}
+
+#[test]
+fn crowds_of_scripted_actors_collide_without_lag() {
+    let crowd = rebuilt("crowd").pressing("left@60+60 a@90 right@200+150 a@260 start@630");
+    assert_no_lag(&crowd, 20, 1300);
+    assert_eq!(crowd.eval(620, "count(actors, simulated) == 33 && touches > 0 && bumps > 0"), "1");
+    assert_eq!(crowd.eval(1300, "count(actors, simulated)"), "57");
+}
+
+#[test]
+fn lantern_passes_its_own_tests() {
+    rebuilt("lantern");
+    let tests = in_repository("roms/lantern/tests");
+    let output = megascope().arg("test").arg(tests).output().unwrap();
+    assert!(text(&output.stdout).contains("4 passed, 0 failed"), "{output:?}");
 }
 
 #[test]

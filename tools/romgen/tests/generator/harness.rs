@@ -11,6 +11,12 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
+pub fn megascope() -> Command {
+    Command::new(
+        Path::new(ROMGEN).with_file_name(format!("megascope{}", std::env::consts::EXE_SUFFIX)),
+    )
+}
+
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
@@ -96,9 +102,7 @@ impl Rom {
     }
 
     pub fn megascope(&self, command: &str, arguments: &[&str]) -> String {
-        let binary =
-            Path::new(ROMGEN).with_file_name(format!("megascope{}", std::env::consts::EXE_SUFFIX));
-        let mut megascope = Command::new(binary);
+        let mut megascope = megascope();
         megascope.arg(command).arg(self.folder.join("rom.bin")).args(arguments).args(&self.presses);
         let output = megascope.args(["--tmss", "--ram-seed", "5"]).output();
         let output = output

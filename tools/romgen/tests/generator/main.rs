@@ -2,8 +2,8 @@
 
 mod art;
 mod builds;
-mod editing;
 mod debugging;
+mod editing;
 mod engine;
 mod games;
 mod harness;

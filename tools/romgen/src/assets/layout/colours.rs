@@ -29,6 +29,7 @@ pub(super) fn share(
             for &set in &sets {
                 nearest.make_do(set);
             }
+            nearest.refine(&sets);
             nearest
         }));
     }

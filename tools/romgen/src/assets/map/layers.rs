@@ -1,8 +1,8 @@
 //! Decides what each layer of a map is for, and which of the two planes shows it.
 
 use super::model::{Layer, rgb_of};
-use crate::assets::image::{Colour, Steps, tinted};
 use super::{Context, Wishes};
+use crate::assets::image::{Colour, Steps, tinted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -38,7 +38,8 @@ impl<'a> Placed<'a> {
             role,
             offset: [0.0; 2],
             parallax: [1.0; 2],
-            is_in_front: false, tint: None,
+            is_in_front: false,
+            tint: None,
             chosen_side: None,
         }
     }
@@ -143,9 +144,17 @@ fn flatten<'a>(context: &Context, outer: Placed<'a>, into: &mut Vec<Placed<'a>>)
     {
         return context.leave_out(&format!("the layer `{}`", layer.name), "it is hidden");
     }
-    let is_shown = layer.kind != "objectgroup" || layer.objects.iter().any(|object| object.gid != 0);
-    if is_shown && !is_collision && masked_name(layer).is_none() && layer.opacity.is_some_and(|it| it < 1.0) {
-        context.leave_out(&format!("the opacity of the layer `{}`", layer.name), "the console cannot blend colours");
+    let is_shown =
+        layer.kind != "objectgroup" || layer.objects.iter().any(|object| object.gid != 0);
+    if is_shown
+        && !is_collision
+        && masked_name(layer).is_none()
+        && layer.opacity.is_some_and(|it| it < 1.0)
+    {
+        context.leave_out(
+            &format!("the opacity of the layer `{}`", layer.name),
+            "the console cannot blend colours",
+        );
     }
     let mut tint = rgb_of(layer.tintcolor.as_deref()).map(|rgb| Steps::Nearest.colour(rgb));
     if is_format_1 && tint.take().is_some() {

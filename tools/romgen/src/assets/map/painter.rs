@@ -94,8 +94,11 @@ impl<'a, 'b> Painter<'a, 'b> {
         };
         if placed.is_in_front || placed.tint.is_some() {
             let change = |pixel: Pixel| {
-                let colour = pixel.colour().zip(placed.tint).map(|(colour, tint)| tinted(colour, tint));
-                colour.map_or(pixel, Pixel::of).with_priority(placed.is_in_front || pixel.is_in_front())
+                let colour =
+                    pixel.colour().zip(placed.tint).map(|(colour, tint)| tinted(colour, tint));
+                colour
+                    .map_or(pixel, Pixel::of)
+                    .with_priority(placed.is_in_front || pixel.is_in_front())
             };
             let changed = frames.iter().map(|frame| frame.clone().mapped(change));
             canvas.draw(left, top, &changed.collect::<Vec<_>>(), timing);

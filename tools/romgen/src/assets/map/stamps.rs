@@ -138,7 +138,8 @@ fn by_itself<'a>(
     let mut placed = Placed::plain(&layer);
     placed.offset = context.shift.map(|shift| -shift);
     if let Some(model) = in_layer {
-        (placed.role, placed.is_in_front, placed.tint) = (model.role, model.is_in_front, model.tint);
+        (placed.role, placed.is_in_front, placed.tint) =
+            (model.role, model.is_in_front, model.tint);
     }
     let mut painter = Painter::new(context, tiles, context.tile_size[0], context.tile_size[1]);
     painter.paint(&[placed], |_, _, _| false)?;

@@ -177,6 +177,13 @@ impl<'a> TileSets<'a> {
         // Old sets say neither how many columns they have nor how many tiles.
         let columns =
             if set.columns > 0 { set.columns as usize } else { fitting(image.width, width) };
+        if columns < fitting(image.width, width) {
+            let message = format!(
+                "the tile set `{}` says that it has {columns} columns, and its picture is wider, so Tiled may show other tiles; save the set again in Tiled",
+                set.name
+            );
+            self.project.sources.mistakes.warn(self.span, message);
+        }
         if columns == 0
             || id % columns >= fitting(image.width, width)
             || id / columns >= fitting(image.height, height)
