@@ -238,7 +238,10 @@ void present_dialogue(void)
     VDP_CONTROL = MODE_1 | (is_split ? LINE_INTERRUPT : 0);
 }
 
+/* One that was raised at power-on is still pending when they are first enabled, in the blanking. */
 __attribute__((interrupt_handler)) void line_interrupt(void)
 {
+    enum { IS_BLANKING = 8 };
+    if (VDP_CONTROL & IS_BLANKING) return;
     VDP_CONTROL = WINDOW_ROWS | WINDOW_BELOW | shown_top;
 }

@@ -67,7 +67,10 @@ pub(crate) struct Palettes([Colours; 4]);
 impl Palettes {
     /// Each set must lie within one palette. A `hint` is a palette that a picture was drawn for.
     /// The error has the palettes that hold as much as could readily be fitted.
-    pub(crate) fn share(sets: &[Colours], hints: &[Colours]) -> std::result::Result<Self, Self> {
+    pub(crate) fn share(
+        sets: &[Colours],
+        hints: &[Colours],
+    ) -> std::result::Result<Self, Box<Self>> {
         let mut largest = sets.to_vec();
         largest.sort_by_key(|set| (Reverse(set.len()), *set));
         largest.dedup();
@@ -82,9 +85,9 @@ impl Palettes {
         let found = (all.len() <= 4 * PER_PALETTE)
             .then(|| searched(&joined_by(&needed, hints)).or_else(|| searched(&needed)));
         found.flatten().ok_or_else(|| {
-            needed.iter().fold(Self::default(), |palettes, &set| {
+            Box::new(needed.iter().fold(Self::default(), |palettes, &set| {
                 palettes.placings(set).next().unwrap_or(palettes)
-            })
+            }))
         })
     }
 

@@ -68,7 +68,7 @@ impl Picture {
             span.mistake(format!("{}: {error}; save it as a PNG or a BMP", path.display()))
         })?;
         if !project.is_format_1() || purpose == Purpose::Lettering {
-            return Ok(decoded.as_for_sgdk(Steps::of(project)));
+            return Ok(decoded.read_as_sgdk(Steps::of(project)));
         }
         let name = path.file_name().unwrap_or_default().display();
         let entry_0 = decoded
@@ -137,11 +137,11 @@ impl Decoded {
         Picture { image, palettes: Vec::new(), backdrop: None }
     }
 
-    fn as_for_sgdk(self, steps: Steps) -> Picture {
+    fn read_as_sgdk(self, steps: Steps) -> Picture {
         if self.palette.is_empty() {
             return self
                 .indexed_by_swatches()
-                .map_or_else(|| self.plain(steps), |indexed| indexed.as_for_sgdk(steps));
+                .map_or_else(|| self.plain(steps), |indexed| indexed.read_as_sgdk(steps));
         }
         let is_transparent = |index: u8| self.palette[usize::from(index)][3] < 128;
         // An editor that says what is clear is believed, even if that is not entry 0.

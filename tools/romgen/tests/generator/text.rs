@@ -97,3 +97,14 @@ fn log_writes_to_the_debugger() {
     let logged = rom.frames(0, 30).iter().map(ToString::to_string).collect::<String>();
     assert!(logged.contains(" Bat -1.500") && logged.contains("half * 5 = 2.500"));
 }
+
+#[test]
+fn the_hud_stays_while_the_first_box_opens() {
+    let source = "game \"G\" { format 2 }; scene s { hud 2; on start { text \"HUD\" at 0, 0; wait 30; say \"Hi\" } }";
+    let rom = Rom::of("first-box", source);
+    let opened = 30 + 20 - rom.eval(20, "game_timer").parse::<u32>().unwrap();
+    let top_row = |frame| rom.picture(frame).1[..320 * 8 * 3].to_vec();
+    let before = top_row(20);
+    assert!(before.contains(&255));
+    assert_eq!((opened - 1..opened + 5).find(|&frame| top_row(frame) != before), None);
+}

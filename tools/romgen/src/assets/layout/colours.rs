@@ -30,7 +30,7 @@ pub(super) fn share(
                 nearest.make_do(set);
             }
             nearest.refine(&sets);
-            nearest
+            *nearest
         }));
     }
     let crowded: Vec<_> = tiles.iter().filter(|tile| tile.colours.len() > PER_PALETTE).collect();
