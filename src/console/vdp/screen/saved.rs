@@ -60,11 +60,13 @@ impl Screen {
             wide_lines: self.raster.wide_lines(),
             line: self.unfinished_line(),
         };
+        // Mode 4's blanking starts before the frame ends.
+        let is_between_frames = vdp.beam.in_vertical_blank && vdp.beam.frame_ended_in_field;
         SavedPicture {
             width: picture.width(),
             height: picture.height(),
             rgb: picture.to_rgb(),
-            unfinished: (!vdp.beam.in_vertical_blank).then(|| Box::new(unfinished())),
+            unfinished: (!is_between_frames).then(|| Box::new(unfinished())),
         }
     }
 
