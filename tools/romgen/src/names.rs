@@ -29,6 +29,11 @@ const PREFIXES: [&str; 11] = [
     "SCROLLS_", "WAITS_",
 ];
 
+/// Whether a letter ends a word of C.
+pub(crate) fn is_apart(letter: char) -> bool {
+    !letter.is_alphanumeric() && letter != '_'
+}
+
 /// The text of each of the engine's files with this extension.
 pub(crate) fn engine_sources(extension: &str) -> impl Iterator<Item = &'static str> {
     let files = ENGINE.files().chain(ENGINE.dirs().flat_map(|folder| folder.files()));
@@ -44,7 +49,6 @@ fn is_at_file_scope(word: &str, _: bool, depth: i32) -> bool {
 
 /// What the engine's C defines for its assembly, which needs no header.
 fn shared_with_assembly() -> impl Iterator<Item = &'static str> {
-    let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
     let used: HashSet<_> = engine_sources("S").flat_map(|text| text.split(is_apart)).collect();
     let is_external = |line: &&str| {
         line.starts_with(char::is_alphabetic)
@@ -97,7 +101,6 @@ impl Identifiers {
     /// `is_taken` is given each word of the engine's files of one kind, whether it is within
     /// `Actor`, and how many brackets lie around it.
     fn with_words_of(mut self, extension: &str, is_taken: fn(&str, bool, i32) -> bool) -> Self {
-        let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
         for text in engine_sources(extension) {
             let code: String = text
                 .split("/*")

@@ -136,6 +136,10 @@ impl Image {
         self.mapped(|pixel| if pixel.colour() == Some(clear) { Pixel::CLEAR } else { pixel })
     }
 
+    pub(crate) fn tile_count(&self) -> usize {
+        self.pixels.len() / 64
+    }
+
     pub(crate) fn is_clear(&self) -> bool {
         self.pixels.iter().all(|&pixel| pixel == Pixel::CLEAR)
     }

@@ -25,6 +25,10 @@ impl Colours {
         Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
     }
 
+    pub(crate) fn of_all(sets: impl Iterator<Item = Self>) -> Self {
+        sets.fold(Self::default(), Self::union)
+    }
+
     pub(crate) fn holds(self, other: Self) -> bool {
         self.union(other) == self
     }
@@ -80,7 +84,7 @@ impl Palettes {
                 needed.push(set);
             }
         }
-        let all = needed.iter().fold(Colours::default(), |all, set| all.union(*set));
+        let all = Colours::of_all(needed.iter().copied());
         let searched = |sets: &[Colours]| Self::default().filled(sets, &mut { MOST_TRIES });
         let found = (all.len() <= 4 * PER_PALETTE)
             .then(|| searched(&joined_by(&needed, hints)).or_else(|| searched(&needed)));

@@ -100,15 +100,16 @@ impl Sheet {
     }
 
     pub(crate) fn tile_count(&self) -> usize {
-        self.images.iter().map(|image| image.pixels.len() / 64).sum()
+        self.images.iter().map(Image::tile_count).sum()
+    }
+
+    pub(crate) fn tiles_in(&self, frame: &[Piece]) -> usize {
+        frame.iter().map(|piece| self.images[piece.image].tile_count()).sum()
     }
 
     /// The tiles of its largest frame.
     pub(crate) fn frame_tiles(&self) -> usize {
-        let tiles = |frame: &Vec<Piece>| {
-            frame.iter().map(|piece| self.images[piece.image].pixels.len() / 64).sum()
-        };
-        self.frames.iter().map(tiles).max().unwrap_or(0).max(1)
+        self.frames.iter().map(|frame| self.tiles_in(frame)).max().unwrap_or(0).max(1)
     }
 }
 

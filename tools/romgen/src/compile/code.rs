@@ -1,6 +1,6 @@
 //! A compiled script: lines of C, with holes for its values.
 
-use crate::names::c_string;
+use crate::names::{c_string, is_apart};
 use crate::project::Kind;
 use crate::source::{Sources, Span};
 use std::fmt::Display;
@@ -72,7 +72,6 @@ impl Line {
     }
 
     pub(super) fn mentions(&self, name: &str) -> bool {
-        let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
         self.text.contains(name) && self.text.split(is_apart).any(|word| word == name)
     }
 }

@@ -3,7 +3,7 @@
 use super::sharing::Sharer;
 use super::{Generated, joined, profile_names};
 use crate::compile::code::Place;
-use crate::names::engine_sources;
+use crate::names::{engine_sources, is_apart};
 use crate::project::Project;
 use crate::toolchain::Linked;
 
@@ -42,7 +42,6 @@ fn steps() -> impl Iterator<Item = &'static str> {
 
 /// The engine's variables give way to the game's of the same name.
 fn with_displaced_names(template: &str, generated: &Generated) -> String {
-    let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
     let rename = |piece: &str| {
         let word = piece.trim_end_matches(is_apart);
         let is_displaced =

@@ -2,7 +2,7 @@
 
 use super::Generated;
 use super::profile::{TEMPLATE, quoted};
-use crate::names::{engine_sources, identifier, is_needed_by_profile};
+use crate::names::{engine_sources, identifier, is_apart, is_needed_by_profile};
 use crate::project::Project;
 use crate::project::fields::{FIELDS, Field};
 use std::collections::BTreeMap;
@@ -15,10 +15,6 @@ const SPELT_OUT: [(&str, &str); 5] = [
     ("centre_x_of(&@->own_box)", "(@->own_box.left + @->own_box.right) >> 1"),
     ("centre_y_of(&@->own_box)", "(@->own_box.top + @->own_box.bottom) >> 1"),
 ];
-
-fn is_apart(letter: char) -> bool {
-    !letter.is_alphanumeric() && letter != '_'
-}
 
 /// An enumerator that only scripts use may be in no file's DWARF.
 fn with_numbers(expression: &str) -> String {

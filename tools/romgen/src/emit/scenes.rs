@@ -138,8 +138,9 @@ impl Emitter<'_> {
         let project = self.project;
         let (name, node) = (&project.scenes[index].name, project.scenes[index].value);
         let mut placements = self.written_placements(node, Thing::Scene(index));
-        let mut scenery = Scenery::read(project, node, self.wishes(index));
-        let asked = (self.wishes(index).reads_tiles, self.wishes(index).changes_tiles);
+        let wishes = self.wishes(index);
+        let asked = (wishes.reads_tiles, wishes.changes_tiles);
+        let mut scenery = Scenery::read(project, node, wishes);
         let map = node.children(Verb::Map).next();
         if let Some(map) = map {
             placements.extend(self.drawn_placements(index, &scenery.objects, map["file"].span));

@@ -121,7 +121,7 @@ impl Emitter<'_> {
         let sheet = &self.sheets[sprite];
         let Drawings { pieces, frame_starts, .. } = &mut self.drawings;
         let add = || {
-            let tiles_of = |image: usize| sheet.images[image].pixels.len() / 64;
+            let tiles_of = |image: usize| sheet.images[image].tile_count();
             let firsts: Vec<_> = (0..sheet.images.len())
                 .scan(0, |next, image| Some(std::mem::replace(next, *next + tiles_of(image))))
                 .collect();
@@ -161,8 +161,7 @@ impl Emitter<'_> {
             let (name, sheet) = (&self.project.sprites[sprite].name, &self.sheets[sprite]);
             let mut tile_starts = vec![0_u16];
             for frame in &sheet.frames {
-                let tiles: usize =
-                    frame.iter().map(|piece| sheet.images[piece.image].pixels.len() / 64).sum();
+                let tiles = sheet.tiles_in(frame);
                 let Ok(end) =
                     u16::try_from(usize::from(tile_starts[tile_starts.len() - 1]) + tiles)
                 else {

@@ -94,7 +94,7 @@ impl Cutter {
 }
 
 pub(super) fn colours_of(cell: &AnimatedCell) -> Colours {
-    cell.frames.iter().fold(Colours::default(), |all, frame| all.union(frame.colours()))
+    Colours::of_all(cell.frames.iter().map(Image::colours))
 }
 
 impl Cells {

@@ -51,9 +51,7 @@ pub(super) fn share(
         .collect();
     let mut hints = hints.to_vec();
     // A plane keeps to one palette where it can, as its tiles one by one tend to fill several.
-    let of_picture = |tiles: &[Sighting]| {
-        tiles.iter().fold(Colours::default(), |all, tile| all.union(tile.colours))
-    };
+    let of_picture = |tiles: &[Sighting]| Colours::of_all(tiles.iter().map(|tile| tile.colours));
     hints.extend(
         tiles
             .chunk_by(|a, b| a.span == b.span)
@@ -68,8 +66,7 @@ pub(super) fn share(
         Ok(palettes) => return Ok(palettes),
         Err(nearest) => nearest,
     };
-    let all =
-        sets[..without_lettering].iter().fold(Colours::default(), |all, set| all.union(*set)).len();
+    let all = Colours::of_all(sets[..without_lettering].iter().copied()).len();
     let start = format!(
         "too many colours: the scene `{scene}` has {all}, and does not fit 4 palettes of {PER_PALETTE}, one for each sprite and each 8x8 tile"
     );

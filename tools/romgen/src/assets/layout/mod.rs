@@ -129,9 +129,8 @@ pub(crate) fn lay_out(
 
     let dialogue = if cast.has_dialogue { &cast.lettering.dialogue[..] } else { &[] };
     let lettering = [&cast.lettering.glyphs[..], dialogue];
-    let lettering_colours = lettering.map(|images| {
-        images.iter().fold(Colours::default(), |all, image| all.union(image.colours()))
-    });
+    let lettering_colours =
+        lettering.map(|images| Colours::of_all(images.iter().map(Image::colours)));
     let sprite_colours: Vec<_> = cast
         .sprites
         .keys()
@@ -209,7 +208,7 @@ pub(crate) fn lay_out(
         .ok_or_else(too_varied)?
         .into_iter();
     let mut with_cells = |(canvas, walls): &(Canvas, Walls)| {
-        (stamp_cells.by_ref().take(canvas.image.pixels.len() / 64).collect(), walls.clone())
+        (stamp_cells.by_ref().take(canvas.image.tile_count()).collect(), walls.clone())
     };
     layout.stamps = contents.into_iter().map(|content| content.map(&mut with_cells)).collect();
     back.fills_plane =
@@ -224,10 +223,6 @@ pub(crate) fn lay_out(
 }
 
 impl Packer {
-    fn palette_for(&self, colours: Colours) -> usize {
-        self.palettes.best_for(colours)
-    }
-
     fn next_cell(&self, palette: usize) -> u16 {
         (palette << 13 | self.next_tile) as u16
     }
@@ -249,7 +244,7 @@ impl Packer {
         order.sort_unstable();
         for (slots, index) in order {
             let sheet = &cast.sheets[index];
-            let palette = self.palette_for(sheet.colours);
+            let palette = self.palettes.best_for(sheet.colours);
             let priority = if project.sprites[index].value.has("priority") { PRIORITY } else { 0 };
             layout.sprite_tiles[index] = priority | self.next_cell(palette);
             if let Some(&slots) = slots {
@@ -278,7 +273,7 @@ impl Packer {
             let mut tiles = Tiles { first: self.next_tile, count: run.len(), patterns: Vec::new() };
             let palettes: Vec<_> = run
                 .iter()
-                .map(|&index| self.palette_for(colours_of(&cutter.animated[index])))
+                .map(|&index| self.palettes.best_for(colours_of(&cutter.animated[index])))
                 .collect();
             for frame in 0..timing.len() {
                 for (&index, &palette) in run.iter().zip(&palettes) {
@@ -310,7 +305,7 @@ impl Packer {
             return;
         }
         let image = &cutter.still.images[index];
-        let palette = self.palette_for(image.colours());
+        let palette = self.palettes.best_for(image.colours());
         let place = if key > 0 {
             streamed.patterns.extend(self.indexers[palette].patterns(image));
             Look { cell: (palette << 13) as u16, key, pattern: streamed.patterns.len() / 32 - 1 }

@@ -46,7 +46,6 @@ fn kind_of_file(bytes: &[u8]) -> &'static str {
         [b'I', b'D', b'3', ..] | [0xFF, 0xE0..=0xFF, ..] => "it is an MP3 file",
         [b'M', b'T', b'h', b'd', ..] => "it is a MIDI file",
         [b'X', b'G', b'M', ..] => "it is an XGM file",
-        _ if bytes.starts_with(b"version https://git-lfs") => "it is only a pointer of Git LFS",
         _ => "it does not start as one",
     }
 }
