@@ -1,7 +1,8 @@
 //! A Mega Drive (Genesis) emulator with a debugger that understands the game's engine.
 //!
-//! The `megascope` program does far more than this library, whose interface is small so that it
-//! can stay as it is: load a game, run it, press buttons, evaluate and take a picture.
+//! Everything starts at an [`Emulator`]. It runs a game, gives its pictures, sound and memory, saves
+//! and forks it, names its actors, and says which code wrote a value. The Python package and the
+//! libretro core are built on this interface alone.
 //!
 //! ```
 //! use megascope::{Button, Emulator, Pad, Value};
@@ -48,7 +49,16 @@ mod symbols;
 mod terminal;
 mod text_file;
 
-pub use api::{Button, Device, Emulator, Error, Pad, Picture, Value};
+pub use api::{
+    Actor, Button, Call, Device, Emulator, Error, ErrorKind, Finding, Memory, Options, Pad, Phase,
+    Picture, PixelAnswer, PixelPart, Pixels, Recording, Region, Row, Severity, State, Table,
+    Timing, Value, Write,
+};
+
+/// The manual's examples are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
 
 /// For the project's own binary, tests, fuzz targets and benchmarks. It may change in any release.
 #[doc(hidden)]

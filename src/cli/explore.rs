@@ -4,7 +4,7 @@ use super::Verdict;
 use super::options::{PlayOptions, check_allowances, parse_shard};
 use super::progress::Progress;
 use crate::console::ports::{Buttons, Hand, Pointer};
-use crate::explore::{self, Exploration, Folder, KeptArchive, Origin, Settings};
+use crate::explore::{self, Exploration, Folder, KeptArchive, Settings};
 use crate::inspector::checks::Allowance;
 use crate::quitting;
 use crate::terminal::{self, tell, unless_pipe_closed, warn};
@@ -112,20 +112,10 @@ impl Explore {
         })
     }
 
-    fn origin(&self) -> Result<Origin> {
-        let mut options = self.options.clone();
-        // Its expressions go into tests of today's version, which read every value by its type.
-        options.symbols.is_interactive = true;
-        // No one of its thousands of plays has the save that the user would want kept.
-        options.sram_copy = options.sram_copy.or(options.sram.take());
-        let game = options.open(self.rom.as_deref())?;
-        check_allowances(&self.allow, &game)?;
-        let files = options.files(self.rom.as_deref());
-        Ok(Origin { start: options.start(&game)?, game, files, state_path: options.load_state })
-    }
-
     pub fn run(self) -> Result<Verdict> {
-        let exploration = Exploration::new(self.origin()?, self.settings()?)?;
+        let origin = self.options.origin(self.rom.as_deref())?;
+        check_allowances(&self.allow, &origin.game)?;
+        let exploration = Exploration::new(origin, self.settings()?)?;
         let folder = Folder::prepare(&self.output)?;
         let bar = Progress::new(self.frames, "frames");
         let told = AtomicUsize::new(0);

@@ -82,6 +82,7 @@ enum Command {
     Cheats(cheats::Cheats),
     Gdb(serve::Gdb),
     Dap(serve::Dap),
+    Mcp(serve::Mcp),
     Bench(bench::Bench),
     Completions(completions::Completions),
 }
@@ -136,6 +137,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Cheats(command) => command.run(),
         Command::Gdb(command) => command.run(),
         Command::Dap(command) => command.run(),
+        Command::Mcp(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Completions(command) => command.run(),
     };

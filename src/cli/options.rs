@@ -10,6 +10,7 @@ use crate::debug::recording::{Builds, Recording};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Start};
 use crate::engine::{Game, GameFiles};
+use crate::explore::Origin;
 use crate::files::{CheatList, FileKind, PatchChoice, PlayedRom};
 use crate::inspector::Inspector;
 use crate::inspector::checks::Allowance;
@@ -195,6 +196,17 @@ impl PlayOptions {
     /// As [`Self::open`], for a run that nobody looks into.
     pub fn open_bare(&self, rom: Option<&Path>) -> Result<Game> {
         Game::open_bare(&self.files(rom)).inspect(announce)
+    }
+
+    /// For plays that a program makes. Their expressions go into tests of today's version, which read
+    /// every value by its type, and none of them has the save that the user would want kept.
+    pub fn origin(&self, rom: Option<&Path>) -> Result<Origin> {
+        let mut options = self.clone();
+        options.symbols.is_interactive = true;
+        options.sram_copy = options.sram_copy.or(options.sram.take());
+        let game = options.open(rom)?;
+        let files = options.files(rom);
+        Ok(Origin { start: options.start(&game)?, game, files, state_path: options.load_state })
     }
 
     pub fn history_bytes(&self) -> usize {

@@ -1,4 +1,4 @@
-//! `gdb` and `dap`: a game under another debugger's control.
+//! `gdb`, `dap` and `mcp`: a game under another debugger's control.
 
 use super::Verdict;
 use super::options::PlayOptions;
@@ -6,12 +6,12 @@ use crate::inspector::Inspector;
 use crate::quitting;
 use crate::remote::dap::{DapServer, Launch};
 use crate::remote::gdb::GdbServer;
-use crate::remote::{HostRequest, Server, serve_without_window};
+use crate::remote::{HostRequest, Server, mcp, serve_without_window};
 use crate::terminal::tell;
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 const GDB_EXAMPLES: &str = "\
@@ -62,7 +62,24 @@ pub(super) struct Dap {
     options: PlayOptions,
 }
 
-/// A launch configuration's `args`.
+const MCP_EXAMPLES: &str = "\
+Examples:
+  megascope mcp                 an assistant starts this, and loads a game
+  megascope mcp out/rom.bin     the same, with that game loaded
+
+It speaks on standard input and output. It writes only under the folder in which it was started.";
+
+/// Serve a coding assistant with the Model Context Protocol
+#[derive(clap::Args)]
+#[command(after_help = MCP_EXAMPLES)]
+pub(super) struct Mcp {
+    /// A ROM, an ELF, a zip or an SGDK project's folder [default: the built-in demo]
+    rom: Option<PathBuf>,
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+/// A launch configuration's `args`, or what an assistant loads a game with.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 struct LaunchArguments {
@@ -171,5 +188,17 @@ impl Dap {
         let arguments = LaunchArguments::try_parse_from(&launch.args)
             .map_err(|error| anyhow!("in `args`: {}", super::usage_error(&error)))?;
         Served::open(launch.program.clone(), arguments.options, launch.headless)
+    }
+}
+
+impl Mcp {
+    pub fn run(self) -> Result<Verdict> {
+        let open = |rom: &Path, options: &[String]| {
+            let arguments = LaunchArguments::try_parse_from(options)
+                .map_err(|error| anyhow!(super::usage_error(&error)))?;
+            arguments.options.origin(Some(rom))
+        };
+        let origin = self.options.origin(self.rom.as_deref())?;
+        mcp::serve(origin, self.options.history_bytes(), open).map(|()| Verdict::Success)
     }
 }

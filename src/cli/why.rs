@@ -4,10 +4,9 @@ use super::Verdict;
 use super::edits::Edits;
 use super::narrator::{Narrator, conclude};
 use super::options::PlayOptions;
-use crate::debug::provenance::Storage;
-use crate::inspector::why::Change;
+use crate::inspector::why::Answer;
 use crate::terminal::{self, tell};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::Write;
@@ -73,15 +72,8 @@ impl Why {
             Some(self.options.history_bytes()),
         )?;
         let text = self.expression.as_deref().unwrap_or_default();
-        let sound_register =
-            inspector.expressions().sound_register_of(text).with_context(|| format!("`{text}`"))?;
-        if sound_register.is_some() {
-            ensure!(
-                !self.changed,
-                "`{text}`: changes are found only in work RAM; leave out --changed"
-            );
-        } else if self.pixel.is_none() {
-            inspector.expressions().addressed(text).with_context(|| format!("`{text}`"))?;
+        if self.pixel.is_none() {
+            inspector.why().check_question(text, self.changed)?;
         }
         self.edits.check(&inspector)?;
         let mut narrator = Narrator::new(&inspector, self.frame);
@@ -95,28 +87,10 @@ impl Why {
         if let Some((x, y)) = self.pixel {
             return self.print("", &inspector.why().pixel(x, y)?);
         }
-        if let Some(register) = sound_register {
-            let (why, storage) = (inspector.why(), Storage::Sound(register));
-            return match why.last_write_before(storage, inspector.play.moment())? {
-                Some(write) => self.print(&format!("{text}: "), &why.follow(storage, write)),
-                None => self.tell_of_no_write(&format!("`{text}`"), inspector.play.frames().start),
-            };
+        match inspector.why().ask(text, self.changed)? {
+            Answer::Found(write) => self.print(&format!("{text}: "), &write),
+            Answer::NotFound { name, first_frame } => self.tell_of_no_write(&name, first_frame),
         }
-        let place = inspector
-            .expressions()
-            .place_of(text)
-            .with_context(|| format!("`{text}` at frame {}", self.frame))?;
-        let (write, first) = match self.changed {
-            false => (inspector.why().last_write(&place)?, inspector.play.frames().start),
-            true => match inspector.why().last_changes(&[place])?.remove(0) {
-                Change::Made(write) => (Some(*write), 0),
-                Change::NotSince(frame) => (None, frame),
-            },
-        };
-        if let Some(write) = write {
-            return self.print(&format!("{text}: "), &inspector.why().follow_place(&place, write));
-        }
-        self.tell_of_no_write(&format!("`{text}` ({})", place.location), first)
     }
 
     /// The search went back to the start of frame `first`.

@@ -144,6 +144,11 @@ impl Console {
         self.cpu.bus.set_controls(controls);
     }
 
+    /// Changes the devices for those of a model that differs in nothing else.
+    pub(crate) fn plug(&mut self, model: Model) {
+        self.cpu.bus.plug(model);
+    }
+
     pub(crate) fn controls(&self) -> Controls {
         self.hardware().ports.controls()
     }

@@ -11,7 +11,7 @@ use std::time::Instant;
 const LARGEST_SAVE: u64 = 1 << 20;
 
 /// Reads a battery save that is to be played from and never written.
-pub(super) fn read_copy(path: &Path) -> anyhow::Result<Vec<u8>> {
+pub(crate) fn read_copy_of_save(path: &Path) -> anyhow::Result<Vec<u8>> {
     text_file::read_bytes(path, LARGEST_SAVE)
         .map_err(|cause| anyhow!("{}: cannot read this battery save: {cause}", path.display()))
 }

@@ -123,7 +123,7 @@ impl<P: Probes> Session<P> {
     }
 
     /// The recording itself stays, since the battery save came from it.
-    pub(super) fn stop_playback(&mut self) {
+    pub fn stop_playback(&mut self) {
         self.recording.iter_mut().for_each(|played| played.entries.clear());
     }
 

@@ -22,6 +22,7 @@ pub(crate) mod press;
 pub(crate) mod provenance;
 pub(crate) mod recording;
 pub(crate) mod registers;
+mod retelling;
 pub(crate) mod save_state;
 mod session;
 pub(crate) mod timeline;
@@ -32,5 +33,7 @@ mod written;
 pub(crate) mod z80_calls;
 
 pub(crate) use actions::Moment;
+pub(crate) use battery::read_copy_of_save;
 pub(crate) use history::DEFAULT_HISTORY_BYTES;
+pub(crate) use retelling::Retelling;
 pub(crate) use session::{Session, Start};

@@ -246,7 +246,7 @@ impl Recording {
         self.entries.iter().any(|entry| entry.action.is_edit())
     }
 
-    fn check_rom(&self, rom: &Rom, builds: Builds) -> Result<(), String> {
+    pub fn check_rom(&self, rom: &Rom, builds: Builds) -> Result<(), String> {
         let ours = RomIdentity::from(rom);
         let lacks_patch = self.patch.is_some() && rom.patch_name().is_none();
         let of_patch =

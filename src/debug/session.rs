@@ -53,7 +53,7 @@ impl Start {
             "{}: a save state holds its own battery save; leave one of them out",
             path.display()
         );
-        self.recording.get_or_insert_default().battery = Some(battery::read_copy(path)?);
+        self.recording.get_or_insert_default().battery = Some(battery::read_copy_of_save(path)?);
         Ok(self)
     }
 }
@@ -65,14 +65,14 @@ pub(super) struct Origin {
     /// Replaying cannot bring back its picture, or the record of its last frame.
     state: Option<Arc<SaveState>>,
     /// What the battery-backed memory held at power-on, unless it was blank or is not known.
-    battery: Option<Vec<u8>>,
+    pub(super) battery: Option<Vec<u8>>,
     /// How many of the log's entries come before the first snapshot, so that nothing undoes them.
     entries_done: usize,
 }
 
 impl Origin {
     /// What led from power-on to the loaded state, if that state has it.
-    fn earlier_inputs(&self) -> Option<&Recording> {
+    pub(super) fn earlier_inputs(&self) -> Option<&Recording> {
         self.state.as_ref()?.inputs.as_ref()
     }
 }
@@ -88,12 +88,12 @@ pub(crate) struct Session<P> {
     pub(super) recording: Option<Recording>,
     /// Input that was edited. For as far as it goes, it alone is played.
     pub(super) edited: Option<Arc<Recording>>,
-    live_controls: Controls,
-    draws_picture: bool,
-    mixes_sound: bool,
+    pub(super) live_controls: Controls,
+    pub(super) draws_picture: bool,
+    pub(super) mixes_sound: bool,
     battery: Battery,
     /// Of the parts that a loaded state had to go without.
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
 }
 
 impl<P: Probes> Session<P> {
@@ -349,18 +349,28 @@ impl<P: Probes> Session<P> {
             self.origin.state.is_none() || self.origin.earlier_inputs().is_some();
         let inputs = || self.recording_of(&self.log[..self.player.done], self.moment());
         SaveState {
+            picture: Some(self.console().save_picture()),
+            inputs: is_known_from_power_on.then(inputs),
+            ..self.bare_state()
+        }
+    }
+
+    /// Without the picture and the inputs, so its size does not grow with the play.
+    pub fn bare_state(&self) -> SaveState {
+        SaveState {
             rom: self.console().rom().into(),
             patch: self.console().rom().patch_name().map(Into::into),
             snapshot: self.player.snapshot(),
             last_frame: self.player.tracker.finished.clone(),
-            picture: Some(self.console().save_picture()),
-            inputs: is_known_from_power_on.then(inputs),
+            picture: None,
+            inputs: None,
             warnings: Vec::new(),
         }
     }
 
     /// The log and the history start afresh from the state, which must be of this ROM.
-    pub fn load_state(&mut self, state: SaveState) {
+    pub fn load_state(&mut self, state: impl Into<Arc<SaveState>>) {
+        let state = state.into();
         self.log.clear();
         self.edited = None;
         self.player.restore(state.snapshot.clone(), &[]);
@@ -368,8 +378,7 @@ impl<P: Probes> Session<P> {
         self.head = self.moment();
         self.warnings.extend_from_slice(&state.warnings);
         let battery = state.inputs.as_ref().and_then(|inputs| inputs.battery.clone());
-        self.origin =
-            Origin { moment: self.head, state: Some(state.into()), battery, entries_done: 0 };
+        self.origin = Origin { moment: self.head, state: Some(state), battery, entries_done: 0 };
         self.show_origin();
         self.set_outputs(self.draws_picture, self.mixes_sound);
         if let Some(history) = &self.history {

@@ -15,12 +15,15 @@ const DEMO: &[u8] = include_bytes!("../../roms/demo/rom.elf");
 const DEMO_PROFILE: &str = include_str!("../../roms/demo/rom.profile.toml");
 const PROJECT_PROFILE: &str = "megascope.profile.toml";
 const DEMO_NAME: &str = "the built-in demo";
+const NAME_OF_BYTES: &str = "the ROM's bytes";
 
 /// What the user named. Whatever is left out is looked for beside the ROM.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GameFiles {
     /// A ROM or a project's folder. `None` is the built-in demo.
     pub rom: Option<PathBuf>,
+    /// What a ROM's file would hold, in place of the demo.
+    pub bytes: Option<Arc<[u8]>>,
     /// A second cartridge, for the slot on Sonic & Knuckles.
     pub lock_on: Option<PathBuf>,
     pub patch: PatchChoice,
@@ -37,6 +40,8 @@ pub(crate) struct GameFiles {
 pub(crate) struct Game {
     /// The ROM's file. The demo has none.
     pub path: Option<PathBuf>,
+    /// It has no file, and is not the demo.
+    pub is_from_bytes: bool,
     /// The file of the cartridge that is locked on, whose bytes are part of `rom`.
     pub lock_on: Option<PathBuf>,
     /// The file of the patch that `rom` has.
@@ -66,7 +71,9 @@ impl Game {
                 Profile::for_rom(path, rom, symbols, chosen.as_deref().or(usual.as_deref()))?
             }
             (None, Some(chosen)) => Profile::load(chosen, rom, symbols)?,
-            (None, None) if files.symbols.is_some() => Profile::built_in(rom, symbols)?,
+            (None, None) if files.symbols.is_some() || game.is_from_bytes => {
+                Profile::built_in(rom, symbols)?
+            }
             (None, None) => Profile::parse(DEMO_NAME, DEMO_PROFILE, rom, symbols)?,
         };
         game.set_profile(profile, files.scalars);
@@ -108,11 +115,10 @@ impl Game {
         let mut symbols = match (&game.path, &files.symbols, elf) {
             (_, Some(chosen), _) => Symbols::load(chosen, rom)?,
             (path, None, Some(elf)) => {
-                let parsed =
-                    Symbols::parse(path.as_deref().unwrap_or(Path::new(DEMO_NAME)), &elf, rom);
+                let parsed = Symbols::parse(Path::new(&game.name()), &elf, rom);
                 match path {
                     Some(path) => parsed.or_else(|_| Symbols::for_rom(path, rom, None))?,
-                    None => parsed?,
+                    None => parsed.unwrap_or_default(),
                 }
             }
             (Some(path), None, None) => Symbols::for_rom(path, rom, None)?,
@@ -172,14 +178,17 @@ impl Game {
         let in_folder =
             |path: &PathBuf| if path.is_dir() { newest_build(path) } else { Ok(path.clone()) };
         let path = files.rom.as_ref().map(in_folder).transpose()?;
+        let is_from_bytes = files.bytes.is_some();
+        let name = name_of(path.as_deref(), is_from_bytes);
         let first = match &path {
             Some(path) => load_rom(path)?,
-            None => load_rom_from_bytes(DEMO_NAME, DEMO)?,
+            None => load_rom_from_bytes(&name, files.bytes.as_deref().unwrap_or(DEMO))?,
         };
-        let slot = Slot::new(first, &name_of(path.as_deref()), files.lock_on.as_deref())?;
+        let slot = Slot::new(first, &name, files.lock_on.as_deref())?;
         let (patch, patch_notice) = files.patch.apply(path.as_deref(), &slot)?;
         let game = Self {
             path,
+            is_from_bytes,
             lock_on: files.lock_on.clone(),
             rom: patch.as_ref().map_or(&slot.rom, |patch| &patch.rom).clone(),
             patch: patch.map(|patch| patch.path),
@@ -239,7 +248,7 @@ impl Game {
     }
 
     pub fn is_demo(&self) -> bool {
-        self.path.is_none()
+        self.path.is_none() && !self.is_from_bytes
     }
 
     /// For the user, one line each.
@@ -254,7 +263,7 @@ impl Game {
 
     /// The file's name, for messages.
     pub fn name(&self) -> String {
-        name_of(self.path.as_deref())
+        name_of(self.path.as_deref(), self.is_from_bytes)
     }
 
     /// The header's title, or failing that the file's name.
@@ -304,6 +313,7 @@ impl Game {
     }
 }
 
-fn name_of(rom: Option<&Path>) -> String {
-    rom.map_or(DEMO_NAME.into(), |path| path.display().to_string())
+fn name_of(rom: Option<&Path>, is_from_bytes: bool) -> String {
+    let without_file = if is_from_bytes { NAME_OF_BYTES } else { DEMO_NAME };
+    rom.map_or(without_file.into(), |path| path.display().to_string())
 }

@@ -28,6 +28,10 @@ impl ProfileProbes {
         Self { recorded: vec![Vec::new(); profile.recorded_tables], profile, previous: None }
     }
 
+    pub fn are_of(&self, profile: &Arc<Profile>) -> bool {
+        Arc::ptr_eq(&self.profile, profile)
+    }
+
     pub fn code_plan(&self) -> CodePlan {
         let profile = &self.profile;
         let addresses = |timing| {

@@ -26,9 +26,11 @@ pub(crate) use results::{Folder, Summary};
 use crate::console::ports::Buttons;
 use crate::debug::Start;
 use crate::debug::actions::Pads;
+use crate::debug::recording::Recording;
 use crate::engine::{Game, GameFiles};
+use crate::inspector::Play;
 use crate::inspector::checks::Allowance;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use search::Search;
 use std::fmt;
 use std::num::NonZeroUsize;
@@ -91,6 +93,28 @@ pub(crate) struct Origin {
     pub start: Start,
     /// The file of that start's save state.
     pub state_path: Option<PathBuf>,
+}
+
+/// From the frame that a play shows, or else from power-on with its battery save and cheats.
+pub(crate) fn start_in(play: &Play, from_here: bool) -> Result<Start> {
+    let mut recording = play.recording();
+    match play.shown_frame().filter(|_| from_here) {
+        Some(frame) => {
+            ensure!(
+                recording.frames.start == 0,
+                "this play began at a save state that lacks its inputs; search from power-on, or give that state to `megascope explore --load-state`"
+            );
+            recording.end_with(frame);
+        }
+        None => recording = Recording { battery: recording.battery, ..Recording::default() },
+    }
+    let is_from_power_on = recording.frames.end == 0;
+    let cheats = play.console().alterations().cheats().iter().filter(|_| is_from_power_on);
+    Ok(Start {
+        recording: Some(recording),
+        cheats: cheats.cloned().collect(),
+        ..Start::new(play.console().model())
+    })
 }
 
 /// How far a search has come.

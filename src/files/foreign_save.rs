@@ -37,13 +37,20 @@ const SEGA_CD: &[u8] = b"SEGA_CD_ROM\0\x01\0\0\0RAM_CARTRIDGE___";
 
 /// Puts a save file's bytes into a cartridge, and says what is wrong with them, if anything.
 pub(crate) fn load_save(file: &[u8], cartridge: &mut Cartridge) -> Option<&'static str> {
-    match load(file, cartridge) {
-        Ok(SaveFileFit::Recognised) => None,
-        Ok(SaveFileFit::Guessed(doubt)) => Some(describe(doubt)),
-        Ok(SaveFileFit::Unrecognised) => Some(
+    try_to_load_save(file, cartridge).unwrap_or_else(Some)
+}
+
+/// As [`load_save`], with a doubt told apart from a refusal.
+pub(crate) fn try_to_load_save(
+    file: &[u8],
+    cartridge: &mut Cartridge,
+) -> Result<Option<&'static str>, &'static str> {
+    match load(file, cartridge)? {
+        SaveFileFit::Recognised => Ok(None),
+        SaveFileFit::Guessed(doubt) => Ok(Some(describe(doubt))),
+        SaveFileFit::Unrecognised => Err(
             "this is not a save for this cartridge, whose chip could not hold it, and was not loaded",
         ),
-        Err(refusal) => Some(refusal),
     }
 }
 

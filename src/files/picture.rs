@@ -11,6 +11,10 @@ pub(crate) fn png_of(picture: Picture) -> Result<Vec<u8>> {
     encode(&picture.to_rgb(), (picture.width(), picture.height()), png::Compression::Fast)
 }
 
+pub(crate) fn png_of_rgb(rgb: &[u8], size: (usize, usize)) -> Result<Vec<u8>> {
+    encode(rgb, size, png::Compression::default())
+}
+
 fn encode(
     rgb: &[u8],
     (width, height): (usize, usize),
@@ -70,7 +74,7 @@ impl Image {
     }
 
     pub fn encode(&self) -> Result<Vec<u8>> {
-        encode(self.pixels.as_flattened(), self.size(), png::Compression::default())
+        png_of_rgb(self.pixels.as_flattened(), self.size())
     }
 
     /// How the other differs, in words, and as a dim copy with the differences in magenta.

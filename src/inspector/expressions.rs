@@ -4,56 +4,15 @@ use super::Play;
 use crate::console::Space;
 use crate::console::address::Address;
 use crate::console::sound::SoundRegister;
-use crate::debug::player::Attention;
 use crate::debug::registers::AnyRegister;
 use crate::symbols::expression::{
     AddressRange, AddressReader, Addressed, COMPUTED, CompileError, Expression, Given, Purpose,
     Scope,
 };
 use crate::symbols::locals::Local;
-use crate::symbols::machine::{ConsoleView, Copies, Machine, Register};
-use crate::symbols::value::{Cell, Fault, Place, Reader, Scalar, Value};
+use crate::symbols::value::{Cell, Fault, Place, Reader, Value};
 use anyhow::{Result, anyhow, bail, ensure};
 use std::ops::Range;
-
-/// Notes whether an expression asks for what only the tracker knows.
-struct TrackerUse<'a> {
-    machine: &'a dyn Machine,
-    wanted_tracker: std::cell::Cell<bool>,
-}
-
-impl Machine for TrackerUse<'_> {
-    fn byte(&self, space: Space, address: u32) -> Option<u8> {
-        self.machine.byte(space, address)
-    }
-
-    fn register(&self, register: Register) -> u64 {
-        let is_tracked =
-            matches!(register, Register::LowestStack | Register::BusyCycles | Register::Lag);
-        self.wanted_tracker.update(|wanted| wanted || is_tracked);
-        self.machine.register(register)
-    }
-
-    fn recorded(&self, table: usize) -> &[Vec<Scalar>] {
-        self.wanted_tracker.set(true);
-        self.machine.recorded(table)
-    }
-
-    fn callers(&self) -> Vec<Address> {
-        self.wanted_tracker.set(true);
-        self.machine.callers()
-    }
-
-    fn calls_of(&self, function: &Copies) -> u64 {
-        self.wanted_tracker.set(true);
-        self.machine.calls_of(function)
-    }
-
-    fn previous(&self) -> Option<ConsoleView<'_>> {
-        self.wanted_tracker.set(true);
-        self.machine.previous()
-    }
-}
 
 /// `$d0` is also a number, but the address of no value that a game could write.
 fn refuse_register(text: &str) -> Result<()> {
@@ -217,10 +176,7 @@ impl<'a> Expressions<'a> {
 
     /// `None` if the answer depends on probes, and the game is not followed closely enough for them.
     pub fn truth_if_known(&self, condition: &Expression) -> Option<Result<bool, Fault>> {
-        let player = self.play.player();
-        let noting = TrackerUse { machine: &player.view(), wanted_tracker: false.into() };
-        let truth = condition.is_true(&noting);
-        (player.attention == Attention::Everything || !noting.wanted_tracker.get()).then_some(truth)
+        self.play.read_if_known(|machine| condition.is_true(machine))
     }
 
     /// The variables, fields and sums in an expression, with their present values.

@@ -12,6 +12,7 @@ pub(crate) mod conditions;
 mod cpu;
 mod editor;
 mod expressions;
+pub(crate) mod following;
 pub(crate) mod globals;
 pub(crate) mod listing;
 pub(crate) mod liveness;

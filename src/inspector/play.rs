@@ -8,7 +8,7 @@ use crate::debug::player::{Attention, Player};
 use crate::debug::recording::Recording;
 use crate::debug::save_state::SaveState;
 use crate::debug::tracker::calls::Call;
-use crate::debug::tracker::record::Note;
+use crate::debug::tracker::record::{Note, Timing};
 use crate::debug::{Moment, Session, Start};
 use crate::engine::Game;
 use crate::engine::probes::ProfileProbes;
@@ -93,6 +93,11 @@ impl Play {
     /// The log's lines, warnings and stops of the frame that is shown.
     pub fn notes(&self) -> &[Note] {
         &self.player().raw_record().notes
+    }
+
+    /// Of the same frame.
+    pub fn timing(&self) -> Timing {
+        self.player().record().timing()
     }
 
     pub fn frozen_count(&self) -> usize {
@@ -186,7 +191,7 @@ impl Play {
         self.session.excerpt(first_frame)
     }
 
-    pub(super) fn not_in_history(&self, frame: u64) -> anyhow::Error {
+    pub fn not_in_history(&self, frame: u64) -> anyhow::Error {
         let Range { start, end } = self.frames();
         let last = end.saturating_sub(1);
         anyhow!("frame {frame} is not in history; name one from {start} to {last}")
@@ -201,8 +206,18 @@ impl Play {
         self.session.set_outputs(picture, sound);
     }
 
-    pub fn state(&mut self) -> SaveState {
+    pub fn state(&self) -> SaveState {
         self.session.save_state()
+    }
+
+    /// Without the picture and the inputs.
+    pub fn bare_state(&self) -> SaveState {
+        self.session.bare_state()
+    }
+
+    /// The recording that is being played, until its end.
+    pub fn playback(&self) -> Option<&Recording> {
+        self.session.recording_under_way()
     }
 
     /// Everything that was done since power-on, or since a state was loaded.

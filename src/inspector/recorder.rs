@@ -31,7 +31,8 @@ pub(crate) struct Part {
     first_state: Option<Arc<SaveState>>,
 }
 
-fn state_path(recording: &Path) -> PathBuf {
+/// Where a recording that cannot play from power-on has its start.
+pub(crate) fn state_path(recording: &Path) -> PathBuf {
     recording.with_extension("start.state")
 }
 

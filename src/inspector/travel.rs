@@ -9,6 +9,7 @@ use crate::debug::Moment;
 use crate::debug::input_edit::InputEdit;
 use crate::debug::save_state::SaveState;
 use crate::debug::timeline::Timeline;
+use std::sync::Arc;
 
 /// By then the Z80 has caught up with any moment.
 const LONGEST_Z80_LAG: u64 = TICKS_PER_LINE;
@@ -61,6 +62,12 @@ impl<'a> Travel<'a> {
         self.drop_future();
     }
 
+    /// The same, and the rest of a recording that is being played is dropped too.
+    pub fn take_over_from_recording(&mut self) {
+        self.take_over();
+        self.inspector.play.session.stop_playback();
+    }
+
     fn drop_future(&mut self) {
         self.inspector.play.session.take_over();
         self.inspector.forget_lost_future();
@@ -96,7 +103,7 @@ impl<'a> Travel<'a> {
     }
 
     /// History starts afresh from the state, which must be of this ROM.
-    pub fn restore(&mut self, state: SaveState) {
+    pub fn restore(&mut self, state: impl Into<Arc<SaveState>>) {
         self.inspector.play.session.load_state(state);
         self.arrive_in_other_play(Vec::new());
     }

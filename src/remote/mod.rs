@@ -1,10 +1,12 @@
-//! Servers for other debuggers: GDB, and editors that speak the Debug Adapter Protocol.
+//! Servers for other debuggers: GDB, editors that speak the Debug Adapter Protocol, and in `mcp`,
+//! coding assistants.
 //!
-//! A server does not own the game. Its host, the window or [`serve_without_window`], lends it the
-//! inspector now and then, and plays the game while the server asks for that.
+//! The first two do not own the game. Their host, the window or [`serve_without_window`], lends
+//! them the inspector now and then, and plays the game while the server asks for that.
 
 pub(crate) mod dap;
 pub(crate) mod gdb;
+pub(crate) mod mcp;
 
 use crate::debug::tracker::record::Note;
 use crate::inspector::stepping::{Direction, Motion, Stepper};

@@ -173,6 +173,7 @@ impl Plan {
                 .name
                 .unwrap_or_else(|| shown.strip_suffix(super::SUFFIX).unwrap_or(&shown).into()),
             game: GameFiles {
+                bytes: None,
                 rom: beside(Some(file.rom)),
                 lock_on: beside(file.lock_on),
                 patch: beside(file.patch).map_or(PatchChoice::None, PatchChoice::File),

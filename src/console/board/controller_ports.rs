@@ -5,6 +5,7 @@
 //! instruction boundary from then on, with the counter as it was at the moment itself.
 
 use super::Board;
+use crate::console::Model;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::ports::{Beam, Controls};
@@ -32,6 +33,14 @@ impl Board {
         let held_by = |player: usize| controls.0.get(player).copied().unwrap_or_default().buttons;
         hardware.cartridge.set_j_cart_buttons([first, first + 1].map(held_by));
         self.aim_guns();
+    }
+
+    pub fn plug(&mut self, model: Model) {
+        self.catch_up_z80_and_sound();
+        self.hardware.model = model;
+        self.hardware.ports.plug(model);
+        self.hardware.vdp.next_light = MasterClock::NEVER;
+        self.set_controls(self.hardware.ports.controls());
     }
 
     pub(super) fn write_ports(&mut self, address: Address, value: u8) {

@@ -98,6 +98,11 @@ impl Ports {
         }
     }
 
+    /// The chip keeps what the game has written to it.
+    pub(super) fn plug(&mut self, model: Model) {
+        self.devices = Self::new(model).devices;
+    }
+
     pub fn controls(&self) -> Controls {
         self.controls
     }

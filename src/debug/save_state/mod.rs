@@ -56,8 +56,18 @@ impl SaveState {
         self.picture.as_ref().map(|picture| ([picture.width, picture.height], &picture.rgb[..]))
     }
 
+    /// Whether it holds all that was done from power-on.
+    pub fn has_inputs(&self) -> bool {
+        self.inputs.is_some()
+    }
+
     pub fn model(&self) -> Model {
         self.snapshot.console.hardware.model
+    }
+
+    /// The cause and the cure, if it is not of this ROM.
+    pub fn check_rom(&self, rom: &Rom) -> Result<(), String> {
+        check_rom(&self.rom, self.patch.as_deref(), rom)
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
@@ -122,15 +132,7 @@ impl SaveState {
     fn from_contents(contents: &Value, rom: &Rom) -> Result<Self, String> {
         let from = Reader::new(contents);
         let theirs = read_rom_identity(&from.key("rom")).map_err(refusal)?;
-        let ours = RomIdentity::from(rom);
-        if theirs.crc != ours.crc {
-            if let Some(cause) = patch_mismatch(read_patch_name(&from.key("rom")).as_deref(), rom) {
-                return Err(format!("this save state {cause}"));
-            }
-            return Err(format!(
-                "this save state is from another ROM ({theirs}; this one is {ours}); open it with that ROM"
-            ));
-        }
+        check_rom(&theirs, read_patch_name(&from.key("rom")).as_deref(), rom)?;
         Self::from_description(&from, rom).map_err(refusal)
     }
 
@@ -166,6 +168,19 @@ impl SaveState {
         let patch = rom.patch_name().map(Into::into);
         Ok(Self { rom: rom.into(), patch, snapshot, last_frame, picture, inputs, warnings })
     }
+}
+
+fn check_rom(theirs: &RomIdentity, patch: Option<&str>, rom: &Rom) -> Result<(), String> {
+    if theirs.crc == rom.crc() {
+        return Ok(());
+    }
+    Err(match patch_mismatch(patch, rom) {
+        Some(cause) => format!("this save state {cause}"),
+        None => format!(
+            "this save state is from another ROM ({theirs}; this one is {}); open it with that ROM",
+            RomIdentity::from(rom)
+        ),
+    })
 }
 
 fn refusal(fault: BadValue) -> String {

@@ -1,11 +1,9 @@
 //! A search for bugs that runs beside the window's own play, and what it found.
 
 use super::RunningGame;
-use crate::debug::Start;
-use crate::debug::recording::Recording;
 use crate::desktop::notices::Notices;
-use crate::explore::{BackgroundSearch, Origin, Settings, Summary};
-use anyhow::{Result, ensure};
+use crate::explore::{BackgroundSearch, Origin, Settings, Summary, start_in};
+use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,24 +28,7 @@ impl RunningGame {
         from_here: bool,
         folder: PathBuf,
     ) -> Result<()> {
-        let mut recording = self.inspector.play.recording();
-        match self.inspector.play.shown_frame().filter(|_| from_here) {
-            Some(frame) => {
-                ensure!(
-                    recording.frames.start == 0,
-                    "this play began at a save state that lacks its inputs; search from power-on, or give that state to `megascope explore --load-state`"
-                );
-                recording.end_with(frame);
-            }
-            None => recording = Recording { battery: recording.battery, ..Recording::default() },
-        }
-        let is_from_power_on = recording.frames.end == 0;
-        let cheats = self.console().alterations().cheats().iter().filter(|_| is_from_power_on);
-        let start = Start {
-            recording: Some(recording),
-            cheats: cheats.cloned().collect(),
-            ..Start::new(self.console().model())
-        };
+        let start = start_in(&self.inspector.play, from_here)?;
         let mut game = self.inspector.game().clone();
         // The tests that it writes can name only what is in a file.
         game.set_profile((*self.profile_without_findings()).clone(), game.profile.scope.scalars);

@@ -46,6 +46,18 @@ impl SetBreakpoint {
     }
 }
 
+impl Trigger {
+    /// Where in the code it would stop, or the first of several such places.
+    pub fn first_place(&self, play: &Play) -> Result<(Option<SourceLine>, Address)> {
+        let (line, addresses) = locate(self, play)?;
+        ensure!(
+            !addresses.is_empty(),
+            "`{self}` is no place in the code; name a function, FILE:LINE or an address"
+        );
+        Ok((line, addresses[0]))
+    }
+}
+
 /// The source line and the instructions that a trigger stands for, if it is in code.
 fn locate(trigger: &Trigger, play: &Play) -> Result<(Option<SourceLine>, Vec<Address>)> {
     let lines_per_frame = play.console().model().region.lines_per_frame();

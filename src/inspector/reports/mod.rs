@@ -82,6 +82,11 @@ impl Reports {
         std::mem::take(&mut self.new_notes)
     }
 
+    /// The same, which stay to be taken.
+    pub fn new_notes(&self) -> &[Note] {
+        &self.new_notes
+    }
+
     pub(super) fn add_new_notes(&mut self, notes: &[Note]) {
         let room = MOST_NEW_NOTES.saturating_sub(self.new_notes.len());
         self.new_notes.extend(notes.iter().take(room).cloned());

@@ -1,11 +1,13 @@
 //! "Who did that?": the last write to a variable, and the writes that made a pixel. The chain
 //! behind each says where its value came from.
 
+mod asking;
 mod chain;
 mod formula;
 mod naming;
 mod text;
 
+pub(crate) use asking::Answer;
 pub(crate) use chain::{Chain, Link};
 
 use super::{Cpu, Play, z80};

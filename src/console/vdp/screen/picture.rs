@@ -93,7 +93,29 @@ impl<'a> Picture<'a> {
     }
 
     pub fn to_rgb(&self) -> Vec<u8> {
-        self.rows().flatten().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect()
+        let mut rgb = vec![0; 3 * self.width * self.height];
+        self.write_rgb(&mut rgb);
+        rgb
+    }
+
+    pub(crate) fn write_rgb(&self, rgb: &mut [u8]) {
+        for (row, out) in self.rows().zip(rgb.chunks_exact_mut(3 * self.width)) {
+            pack_rgb(row, out);
+        }
+    }
+}
+
+/// It stores twice for four pixels, since an agent's every step pays for this.
+fn pack_rgb(row: &[Rgba], rgb: &mut [u8]) {
+    let (fours, rest) = row.as_chunks::<4>();
+    let (twelves, rest_of_rgb) = rgb.as_chunks_mut::<12>();
+    for (four, out) in fours.iter().zip(twelves) {
+        let [a, b, c, d] = four.map(|pixel| u64::from(u32::from_le_bytes(pixel) & 0xFF_FFFF));
+        out[..8].copy_from_slice(&(a | b << 24 | c << 48).to_le_bytes());
+        out[8..].copy_from_slice(&((c >> 16 | d << 8) as u32).to_le_bytes());
+    }
+    for (pixel, out) in rest.iter().zip(rest_of_rgb.chunks_exact_mut(3)) {
+        out.copy_from_slice(&pixel[..3]);
     }
 }
 
