@@ -208,7 +208,7 @@ impl Emulator {
             bare.with_devices(ports.map(|it| it.map(Device::kind))).map_err(Error::argument)?;
         if model != console.model() {
             self.asked_model = None;
-            self.change_outside_log(|console| console.plug(model));
+            self.inspector.get_mut().change_outside_log(|console| console.plug(model));
         }
         Ok(())
     }

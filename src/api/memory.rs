@@ -80,7 +80,9 @@ impl Emulator {
         let doubt = try_to_load_save(save, &mut cartridge);
         self.warnings
             .extend(doubt.map_err(|it| Error::new(ErrorKind::Format, it))?.map(Into::into));
-        self.change_outside_log(|console| console.change_cartridge(|old| *old = cartridge));
+        self.inspector
+            .get_mut()
+            .change_outside_log(|console| console.change_cartridge(|old| *old = cartridge));
         Ok(())
     }
 

@@ -23,8 +23,8 @@ pub use recordings::Recording;
 pub use states::State;
 pub use values::Value;
 
+use crate::console::Model;
 use crate::console::ports::Controls;
-use crate::console::{Console, Model};
 use crate::debug::Start;
 use crate::debug::player::Attention;
 use crate::engine::Game;
@@ -32,7 +32,7 @@ use crate::engine::profile::Profile;
 use crate::inspector::Inspector;
 use crate::inspector::following::Following;
 use crate::symbols::machine::Machine;
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Ref, RefCell};
 use values::CompiledExpressions;
 
 /// A console with a game in it. The same ROM and presses give the same results on every machine. It
@@ -43,7 +43,6 @@ use values::CompiledExpressions;
 pub struct Emulator {
     /// A question may replace it with one that has followed the play.
     inspector: RefCell<Inspector>,
-    following: Cell<Following>,
     compiled: CompiledExpressions,
     held: Controls,
     /// The console that options chose, until a state or a recording has brought another.
@@ -60,7 +59,6 @@ impl Emulator {
         let inspector = Inspector::with_attention(game, start, Attention::Nothing);
         Self {
             inspector: inspector.expect("only a battery save's file can fail").into(),
-            following: Following::Nothing.into(),
             compiled: CompiledExpressions::default(),
             held: Controls::default(),
             asked_model: None,
@@ -81,9 +79,8 @@ impl Emulator {
     }
 
     fn followed(&self, following: Following) -> Ref<'_, Inspector> {
-        if self.following.get() < following {
+        if self.inspector.borrow().following() < following {
             self.inspector.borrow_mut().follow(following);
-            self.following.set(following);
         }
         self.inspector.borrow()
     }
@@ -95,11 +92,6 @@ impl Emulator {
         };
         let untracked = attempt(&self.inspector.borrow());
         untracked.or_else(|| attempt(&self.followed(Following::Calls))).expect("it is tracked now")
-    }
-
-    fn change_outside_log(&mut self, change: impl FnOnce(&mut Console)) {
-        self.inspector.get_mut().change_outside_log(change);
-        self.following.set(Following::Nothing);
     }
 
     /// What may make a value mislead, such as symbols of another build. Each is one line, and is
@@ -163,6 +155,6 @@ impl Emulator {
 
     /// Whether the debugger's tracking is on, which makes running slower.
     pub fn is_tracking(&self) -> bool {
-        self.following.get() > Following::Nothing
+        self.inspector.borrow().following() > Following::Nothing
     }
 }

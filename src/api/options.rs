@@ -83,12 +83,11 @@ pub struct Options {
 
 impl Options {
     fn files(&self) -> GameFiles {
-        let unnamed = if self.no_patch { PatchChoice::None } else { PatchChoice::Beside };
         GameFiles {
             symbols: self.symbols.clone(),
             profile: self.profile.clone(),
             source: self.source.clone(),
-            patch: self.patch.clone().map_or(unnamed, PatchChoice::File),
+            patch: PatchChoice::of_options(self.patch.clone(), self.no_patch),
             lock_on: self.lock_on.clone(),
             scalars: Scalars::Typed,
             ..GameFiles::default()

@@ -70,9 +70,9 @@ impl Emulator {
     /// The last frame's picture. If that was not drawn, the whole play is replayed for it.
     pub fn picture(&self) -> Picture {
         if self.is_picture_stale {
-            let (mut again, recording) = (self.fork(), self.recording());
+            let recording = self.recording();
+            let mut again = self.at_start_of(&recording);
             (again.draws, again.sample_rate) = (true, None);
-            again.play(&recording).expect("it is of this ROM");
             again.run(recording.frames());
             return again.picture();
         }

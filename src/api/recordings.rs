@@ -80,16 +80,21 @@ impl Emulator {
         let console = self.inspector.get_mut().console();
         let fit = recording.input.check_rom(console.rom(), Builds::ThisOne);
         fit.map_err(|cause| Error::new(ErrorKind::Format, cause))?;
-        let model = recording.input.model.unwrap_or(console.model());
-        self.warnings.extend(recording.input.warning_for(model, console.rom()));
-        let playing = self.sibling(Start {
-            recording: Some(recording.input.clone()),
-            state: recording.first_state.as_deref().cloned(),
-            ..Start::new(model)
-        });
+        let mut playing = self.at_start_of(recording);
+        let console = playing.inspector.get_mut().console();
+        self.warnings.extend(recording.input.warning_for(console.model(), console.rom()));
         *self = Self { warnings: self.take_warnings(), sound: self.take_sound(), ..playing };
         self.warn_of_other_console("recording");
         Ok(())
+    }
+
+    pub(super) fn at_start_of(&self, recording: &Recording) -> Self {
+        let model = recording.input.model.unwrap_or(self.inspector.borrow().console().model());
+        self.sibling(Start {
+            recording: Some(recording.input.clone()),
+            state: recording.first_state.as_deref().cloned(),
+            ..Start::new(model)
+        })
     }
 
     /// Writes `play.txt` and `picture.png` into a folder, which it makes, and returns the command that

@@ -67,7 +67,7 @@ impl Emulator {
         let inspector = self.inspector.get_mut();
         let fit = state.saved.check_rom(&inspector.game().rom);
         fit.map_err(|cause| Error::new(ErrorKind::Format, cause))?;
-        self.following.set(inspector.jump_to(state.saved.clone(), state.probes.as_ref()));
+        inspector.jump_to(state.saved.clone(), state.probes.as_ref());
         self.is_picture_stale = state.is_picture_stale;
         self.warn_of_other_console("save state");
         Ok(())

@@ -1,7 +1,6 @@
 //! Expressions, and their values.
 
 use super::{Emulator, Error};
-use crate::inspector::following::Following;
 use crate::symbols::expression::{CompileError, Expression, Scope};
 use crate::symbols::machine::Machine;
 use crate::symbols::value::{self, Fault};
@@ -111,7 +110,8 @@ impl Emulator {
         match attempt() {
             // The frame before is kept only from the first expression that wants it.
             Err(Fault::NoPreviousFrame) if was_tracking => {
-                self.followed(self.following.replace(Following::Nothing));
+                let following = self.inspector.borrow().following();
+                self.inspector.borrow_mut().follow(following);
                 attempt()
             }
             outcome => outcome,

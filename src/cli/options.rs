@@ -57,11 +57,10 @@ pub(super) struct CartridgeOptions {
 
 impl CartridgeOptions {
     pub fn files(&self, rom: Option<&Path>) -> GameFiles {
-        let unnamed = if self.no_patch { PatchChoice::None } else { PatchChoice::Beside };
         GameFiles {
             rom: rom.map(Into::into),
             lock_on: self.lock_on.clone(),
-            patch: self.patch.clone().map_or(unnamed, PatchChoice::File),
+            patch: PatchChoice::of_options(self.patch.clone(), self.no_patch),
             ..GameFiles::default()
         }
     }

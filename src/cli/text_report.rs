@@ -1,10 +1,9 @@
 //! A frame's report and its tables, laid out for a terminal.
 
 use crate::engine::compare::Difference;
-use crate::engine::phases::Phase;
+use crate::engine::phases::{Phase, by_label};
 use crate::engine::tables::{Row, Table, TableDefinition};
 use crate::inspector::reports::{FrameReport, Growth};
-use indexmap::IndexMap;
 use std::io::{Result, Write};
 
 const MOST_ROWS: usize = 24;
@@ -77,12 +76,7 @@ pub(super) fn frame(
 
 /// Calls of one name share a row.
 fn add_phases(phases: Vec<&Phase>, level: usize, depth: usize, rows: &mut Vec<Vec<String>>) {
-    let mut by_name: IndexMap<_, Vec<&Phase>> = IndexMap::new();
-    phases
-        .into_iter()
-        .filter(|_| level < depth)
-        .for_each(|phase| by_name.entry(phase.label()).or_default().push(phase));
-    for (name, calls) in by_name {
+    for (name, calls) in by_label(phases.into_iter().filter(|_| level < depth)) {
         let first = calls[0];
         let last = calls[calls.len() - 1];
         let cut = |is_cut| if is_cut { "~" } else { "" };

@@ -5,6 +5,7 @@ use super::timeline::Stretch;
 use super::{own_code, stack, state_phases};
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{FrameRecord, Span};
+use indexmap::IndexMap;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -64,6 +65,15 @@ pub(crate) struct Phase {
 /// A function's own code must not pass for a whole call of it.
 pub(crate) fn label_of(name: &str, is_own_code: bool) -> Cow<'_, str> {
     if is_own_code { format!("{name} (own code)").into() } else { name.into() }
+}
+
+/// The calls of each name together, in the order of each one's first.
+pub(crate) fn by_label<'a>(
+    phases: impl IntoIterator<Item = &'a Phase>,
+) -> IndexMap<Cow<'a, str>, Vec<&'a Phase>> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    phases.into_iter().for_each(|phase| groups.entry(phase.label()).or_default().push(phase));
+    groups
 }
 
 impl Phase {

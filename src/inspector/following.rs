@@ -88,6 +88,18 @@ impl Play {
 }
 
 impl Inspector {
+    pub fn following(&self) -> Following {
+        if self.checks.are_on() {
+            Following::Rules
+        } else if self.play.history_bytes().is_some() {
+            Following::History
+        } else if self.play.is_tracked() {
+            Following::Calls
+        } else {
+            Following::Nothing
+        }
+    }
+
     /// A second inspector, which has come to the present by replaying, and draws and mixes nothing.
     pub fn replayed(&self, following: Following) -> Self {
         let session = &self.play.session;
@@ -136,16 +148,16 @@ impl Inspector {
         self.checks.stop();
     }
 
-    /// Loads a state, which must be of this ROM, and says how much is known there. Tracking goes on
-    /// if it was on, and the state comes with its [`Play::probes`] of this profile.
-    pub fn jump_to(&mut self, state: Arc<SaveState>, probes: Option<&ProfileProbes>) -> Following {
+    /// Loads a state, which must be of this ROM. Tracking goes on if it was on, and the state comes with
+    /// its [`Play::probes`] of this profile.
+    pub fn jump_to(&mut self, state: Arc<SaveState>, probes: Option<&ProfileProbes>) {
         let probes = probes.filter(|it| self.play.is_tracked() && it.are_of(&self.game().profile));
         self.stop_following();
         self.travel().restore(state);
-        let Some(probes) = probes else { return Following::Nothing };
-        self.play.session.set_attention(Attention::Everything);
-        self.play.session.restore_probes(probes.clone());
-        Following::Calls
+        if let Some(probes) = probes {
+            self.play.session.set_attention(Attention::Everything);
+            self.play.session.restore_probes(probes.clone());
+        }
     }
 
     /// For another battery save or other devices. Afterwards nothing is followed.

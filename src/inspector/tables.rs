@@ -24,6 +24,10 @@ impl<'a> Tables<'a> {
         self.play.profile().read_actors(&self.play.machine())
     }
 
+    pub fn scene(&self) -> Option<String> {
+        self.play.profile().scene(&self.play.machine())
+    }
+
     /// One of the profile's.
     pub fn read(&self, definition: &TableDefinition) -> Table {
         definition.read(&self.play.profile().scope, &self.play.machine())

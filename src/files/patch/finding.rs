@@ -50,6 +50,11 @@ fn neighbours(of: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
 }
 
 impl PatchChoice {
+    /// As `--patch` and `--no-patch` choose.
+    pub fn of_options(named: Option<PathBuf>, no_patch: bool) -> Self {
+        named.map_or(if no_patch { Self::None } else { Self::Beside }, Self::File)
+    }
+
     /// The patches that are named as the ROM, with or without its extension.
     pub fn beside(rom: &Path) -> Vec<PathBuf> {
         let own = PathBuf::from(lower_name(rom));

@@ -32,6 +32,10 @@ impl Checks {
         self.checker = Some(checker_of(play.game(), play.console(), play.moment()));
     }
 
+    pub(super) fn are_on(&self) -> bool {
+        self.checker.is_some()
+    }
+
     pub fn stop(&mut self) {
         self.checker = None;
     }

@@ -2,7 +2,7 @@
 
 use super::playing::position;
 use super::{Answer, Tool, Workbench};
-use crate::engine::phases::Phase;
+use crate::engine::phases::{Phase, by_label};
 use crate::files::png_of;
 use crate::inspector::breakpoints::Trigger;
 use crate::inspector::globals::{self, Global, Reading};
@@ -12,7 +12,6 @@ use crate::symbols::names::suggestion;
 use crate::symbols::value::Value;
 use crate::text_file;
 use anyhow::{Context, Result, bail, ensure};
-use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -54,9 +53,7 @@ pub(super) struct Inspect {
 
 /// Calls of one name share a line.
 fn add_phases(phases: Vec<&Phase>, path: &str, level: usize, lines: &mut Vec<String>) {
-    let mut by_name: IndexMap<_, Vec<&Phase>> = IndexMap::new();
-    phases.into_iter().for_each(|phase| by_name.entry(phase.label()).or_default().push(phase));
-    for (name, calls) in by_name {
+    for (name, calls) in by_label(phases) {
         lines.push(format!("{path}{name}: {}", calls.iter().map(|call| call.cycles).sum::<u32>()));
         if level < PHASE_LEVELS {
             let children = calls.iter().flat_map(|call| &call.children).collect();

@@ -10,6 +10,7 @@ mod looking;
 mod playing;
 mod studying;
 
+use crate::engine::GameFiles;
 use crate::explore::Origin;
 use crate::inspector::Inspector;
 use answer::Answer;
@@ -41,8 +42,8 @@ type Opener = fn(&Path, &[String]) -> Result<Origin>;
 /// The game that the assistant works on.
 struct Workbench {
     inspector: Inspector,
-    /// How it was opened.
-    origin: Origin,
+    /// Those that it was opened with.
+    files: GameFiles,
     history_bytes: usize,
     folder: OwnFolder,
     open: Opener,
@@ -163,7 +164,7 @@ fn speak(server: Server) -> Result<()> {
 pub(crate) fn serve(origin: Origin, history_bytes: usize, open: Opener) -> Result<()> {
     let mut bench = Workbench {
         inspector: playing::inspector_of(&origin, history_bytes)?,
-        origin,
+        files: origin.files,
         history_bytes,
         folder: OwnFolder::current()?,
         open,

@@ -33,7 +33,7 @@ pub(super) fn inspector_of(origin: &Origin, history_bytes: usize) -> Result<Insp
 pub(super) fn position(inspector: &Inspector) -> Answer {
     let answer = Answer::default()
         .with_even_nothing("frame", inspector.play.shown_frame())
-        .with("scene", inspector.report().scene)
+        .with("scene", inspector.tables().scene())
         .with("crash", inspector.console().crash().map(|crash| crash.to_string()))
         .with("in_the_past", inspector.play.is_in_past().then_some(true));
     if inspector.play.moment().is_between_frames() {
@@ -93,7 +93,7 @@ impl Tool for Load {
             options.into_iter().filter_map(|(flag, it)| Some(format!("--{flag}={}", it?)));
         let origin = (bench.open)(&self.rom, &options.collect::<Vec<_>>())?;
         bench.inspector = inspector_of(&origin, bench.history_bytes)?;
-        bench.origin = origin;
+        bench.files = origin.files;
         let game = bench.inspector.game();
         let knows_actors = !game.profile.actors.tables.is_empty();
         Ok(Answer::default()

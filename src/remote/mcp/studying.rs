@@ -136,7 +136,7 @@ impl Tool for Discover {
         }
         let profile = Profile::load(&path, excerpt.rom.bytes(), play.game().symbols.clone())?;
         bench.inspector.use_profile(profile);
-        bench.origin.files.profile = Some(path.clone());
+        bench.files.profile = Some(path.clone());
         Ok(answer.with("profile", path))
     }
 }
@@ -175,7 +175,7 @@ impl Tool for Explore {
         let path = bench.folder.chosen_or_free(self.folder.as_deref(), "explored", "")?;
         let origin = Origin {
             game: bench.inspector.game().clone(),
-            files: bench.origin.files.clone(),
+            files: bench.files.clone(),
             start: explore::start_in(&bench.inspector.play, self.from_here)?,
             state_path: None,
         };

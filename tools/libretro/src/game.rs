@@ -181,7 +181,7 @@ impl Game {
     }
 
     fn take_frontends_writes(&mut self) {
-        for at in self.work_ram.take_changes().into_iter().flatten() {
+        for at in self.work_ram.take_changes() {
             let byte = &self.work_ram.known()[at..=at];
             let address = WORK_RAM_START + (at ^ 1) as u32;
             self.emulator.write(Memory::Bus, address, byte).expect("it is in RAM");

@@ -1,7 +1,6 @@
 //! Memory that the frontend reads and writes through a pointer, between our calls.
 
 use std::cell::Cell;
-use std::ops::Range;
 
 pub struct Mirror {
     /// It never moves, as the frontend keeps its address.
@@ -28,22 +27,17 @@ impl Mirror {
         self.shared.iter().zip(bytes).for_each(|(cell, &byte)| cell.set(byte));
     }
 
-    /// The runs of bytes that the frontend has changed. [`Self::known`] then has their new values.
-    pub fn take_changes(&mut self) -> Vec<Range<usize>> {
+    /// The offsets of the bytes that the frontend has changed. [`Self::known`] then has their new values.
+    pub fn take_changes(&mut self) -> Vec<usize> {
+        // Most frames have none, which this finds without a branch for each byte.
         let differences =
             self.shared.iter().zip(&self.known).map(|(cell, known)| cell.get() ^ known);
-        let mut runs: Vec<Range<usize>> = Vec::new();
         if differences.fold(0, |all, bits| all | bits) == 0 {
-            return runs;
+            return Vec::new();
         }
-        for (at, (cell, known)) in self.shared.iter().zip(&mut self.known).enumerate() {
-            if std::mem::replace(known, cell.get()) != cell.get() {
-                match runs.last_mut() {
-                    Some(run) if run.end == at => run.end += 1,
-                    _ => runs.push(at..at + 1),
-                }
-            }
-        }
-        runs
+        let has_changed = |&at: &usize| self.shared[at].get() != self.known[at];
+        let changed: Vec<_> = (0..self.known.len()).filter(has_changed).collect();
+        changed.iter().for_each(|&at| self.known[at] = self.shared[at].get());
+        changed
     }
 }

@@ -5,10 +5,9 @@ mod bars;
 use super::{Panel, grouped};
 use crate::desktop::overlay::View;
 use crate::desktop::theme;
-use crate::engine::phases::{Phase, PhaseKind};
+use crate::engine::phases::{Phase, PhaseKind, by_label};
 use crate::inspector::reports::Growth;
 use egui::{Align, Color32, Layout, RichText, TextWrapMode, Ui};
-use indexmap::IndexMap;
 use std::collections::HashSet;
 
 /// A narrower panel has its list below the bars.
@@ -98,9 +97,7 @@ impl Phases {
         parent: &str,
         depth: u8,
     ) {
-        let mut by_name = IndexMap::<_, Vec<&Phase>>::new();
-        phases.for_each(|phase| by_name.entry(phase.label()).or_default().push(phase));
-        for (name, calls) in by_name {
+        for (name, calls) in by_label(phases) {
             let path = format!("{parent}/{name}");
             let children: Vec<_> = calls.iter().flat_map(|call| &call.children).collect();
             let is_open = self.opened.contains(&path);
