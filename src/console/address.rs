@@ -17,6 +17,7 @@ impl Address {
     /// Where the Z80's own addresses start on the 68000's bus.
     pub(crate) const Z80_SIDE: u32 = 0xA0_0000;
     pub(crate) const FM_PORTS: Range<u32> = 0xA0_4000..0xA0_4004;
+    pub(crate) const VDP_DATA_PORT: u32 = 0xC0_0000;
     pub(crate) const PSG_PORT: u32 = 0xC0_0011;
     pub(crate) const MASK: u32 = 0xFF_FFFF;
     /// Work RAM's 64 KiB repeat from here to the top of the address space.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 use super::address::Address;
-use super::board::{Board, Hardware};
+use super::board::{Board, Hardware, RamMarks};
 use super::cartridge::{Cartridge, Rom};
 use super::clock::{MasterClock, TICKS_PER_LINE};
 use super::m68k::{Activity, M68k, Registers};
@@ -217,6 +217,11 @@ impl Console {
         &self.hardware().work_ram
     }
 
+    /// The ROM, as far as the 68000 finds each byte at its own offset.
+    pub(crate) fn plain_rom(&self) -> &[u8] {
+        self.cpu.bus.plain_rom_bytes()
+    }
+
     pub fn cartridge(&self) -> &Cartridge {
         &self.hardware().cartridge
     }
@@ -278,13 +283,18 @@ impl Console {
         self.cpu.bus.mark_ram_writes(is_on);
     }
 
-    /// A bit for each byte of work RAM that was marked. Whoever reads them clears them.
-    pub(crate) fn written_ram(&mut self) -> &mut [u64; 0x400] {
+    /// Of work RAM, and of VRAM.
+    pub(crate) fn written_ram(&self) -> [&RamMarks; 2] {
         self.cpu.bus.written_ram()
+    }
+
+    pub(crate) fn clear_written_ram(&mut self) {
+        self.cpu.bus.clear_written_ram();
     }
 
     pub fn set_shortcuts(&mut self, shortcuts: Shortcuts) {
         self.cpu.bus.shortcuts = shortcuts;
+        self.screen().reuses_drawing = shortcuts.reuse_drawing;
     }
 
     pub fn state(&self) -> State {

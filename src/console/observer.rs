@@ -1,8 +1,8 @@
 //! What a debugger can watch the console do.
 //!
 //! The run loop is generic over its [`Observer`], so an unobserved one has no hooks in it. The
-//! CPU's handlers exist only once: while accesses are watched, the bus sends them down its slow
-//! path, which notes them in a journal, and the run loop hands that over after each instruction.
+//! CPU's handlers are not: the bus notes the accesses that are watched in a journal, and the run loop
+//! hands that over after each instruction, or after a chain of those that the observer would ignore.
 
 use std::ops::Range;
 
@@ -19,6 +19,40 @@ use super::z80::Z80;
 pub(crate) struct Watch {
     pub reads: bool,
     pub writes: bool,
+}
+
+/// The instructions that an observer is sure to ignore, and so need not be asked about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Leeway {
+    /// They lead to an address below this.
+    pub code_end: u32,
+    /// They write nothing from the first of these offsets in work RAM up to the second.
+    pub watched_ram: [u32; 2],
+    /// They are no jumps, calls, returns, stack frames or NOPs, and the fields below count.
+    pub follows_flow: bool,
+    /// They branch to no address below this.
+    pub code_start: u32,
+    /// They branch back further than this, if at all, but for the one at `quiet_branch`.
+    pub longest_loop: u32,
+    pub quiet_branch: u32,
+}
+
+impl Leeway {
+    pub const ANY: Self = Self {
+        code_end: u32::MAX,
+        watched_ram: [0; 2],
+        follows_flow: false,
+        code_start: 0,
+        longest_loop: 0,
+        quiet_branch: 0,
+    };
+
+    #[inline(always)]
+    pub fn allows_branch(&self, from: u32, to: u32) -> bool {
+        !self.follows_flow
+            || to >= self.code_start
+                && (from.wrapping_sub(to) > self.longest_loop || from == self.quiet_branch)
+    }
 }
 
 /// Whether the Z80's steps are reported, and how soon.
@@ -165,6 +199,13 @@ pub(crate) trait Observer {
         false
     }
 
+    /// Asked before a slice, and after each step that it did not ignore. Within the leeway, no access to
+    /// ROM or work RAM becomes an event, and a write to VRAM may only be marked.
+    #[inline(always)]
+    fn leeway(&self, _console: &Console) -> Option<Leeway> {
+        None
+    }
+
     /// Called after each step, with the events that it caused and when they happened. With those
     /// that it ignores, the steps of a run cover all of its time.
     fn stepped(&mut self, step: Step, events: &[(MasterClock, Event)], console: &Console) -> Flow;
@@ -190,6 +231,11 @@ pub(crate) struct Unobserved;
 
 impl Observer for Unobserved {
     const IS_PRESENT: bool = false;
+
+    #[inline(always)]
+    fn leeway(&self, _: &Console) -> Option<Leeway> {
+        Some(Leeway::ANY)
+    }
 
     #[inline(always)]
     fn stepped(&mut self, _: Step, _: &[(MasterClock, Event)], _: &Console) -> Flow {

@@ -14,6 +14,7 @@ use super::m68k::instruction::{
 
 /// Longer loops do work of some kind.
 pub(super) const MOST_INSTRUCTIONS: usize = 8;
+const JUMP_TO_LONG_ADDRESS: u16 = 0x4EF9;
 const RECENT_READINGS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +29,13 @@ impl PollingLoop {
     #[inline(always)]
     pub fn around(registers: &Registers, board: &mut Board) -> Option<Self> {
         let pc = Address::new(registers.pc());
-        if board.busy_code.contains(pc) { None } else { Self::recall(pc, registers, board) }
+        // Interrupts are often sent on by a jump in RAM, where nothing is remembered.
+        let is_jump = registers.prefetch_queue()[0] == JUMP_TO_LONG_ADDRESS;
+        if is_jump || board.busy_code.contains(pc) {
+            None
+        } else {
+            Self::recall(pc, registers, board)
+        }
     }
 
     #[inline(never)]
@@ -207,6 +214,17 @@ impl<'a> Reader<'a> {
                 let noise = self.operand(source, size)?;
                 self.write(register, size.mask(), noise)
             }
+            Instruction::Move {
+                size: Size::Long,
+                source: Operand::Immediate,
+                destination: Operand::AddressRegister(register),
+            }
+            | Instruction::LoadAddress { source: Operand::AbsoluteLong, destination: register } => {
+                // GCC may load a port's address in each turn, which after the first changes nothing.
+                let address = self.immediate(Size::Long);
+                self.reads_unskippable_word |= address != self.registers.general[register.number()];
+                return Some(());
+            }
             Instruction::MoveQuick { destination, .. } => self.write(destination, u32::MAX, 0),
             Instruction::Unary { operation: UnaryOperation::Test, size, operand } => {
                 self.operand(operand, size)?
@@ -327,9 +345,9 @@ mod tests {
     /// `addq.w #1,d0`, and `bne` back to it.
     const COUNT: [u8; 4] = [0x52, 0x40, 0x66, 0xFC];
 
-    fn board_with(code: [u8; 4]) -> Board {
+    fn board_with<const N: usize>(code: [u8; N]) -> Board {
         let mut bytes = vec![0; 0x400];
-        bytes[CODE as usize..][..4].copy_from_slice(&code);
+        bytes[CODE as usize..][..N].copy_from_slice(&code);
         Board::new(Rom::new(bytes), Model::new(Region::Us))
     }
 
@@ -359,6 +377,15 @@ mod tests {
             assert_eq!(loop_at(pc, PAD_DATA, &mut board), None);
             assert_eq!(loop_at(pc, WORK_RAM, &mut board), two_instructions_from(CODE));
         }
+    }
+
+    #[test]
+    fn a_loop_may_load_the_address_that_it_has_already() {
+        // `movea.l #$FF0000,a0`, and then as WAIT.
+        let mut board = board_with([0x20, 0x7C, 0x00, 0xFF, 0x00, 0x00, 0x4A, 0x10, 0x67, 0xF6]);
+        let whole = PollingLoop { head: Address::new(CODE), tail: Address::new(CODE + 8) };
+        assert_eq!(loop_at(CODE, WORK_RAM, &mut board), Some(whole));
+        assert_eq!(loop_at(CODE, WORK_RAM + 2, &mut board), None);
     }
 
     #[test]

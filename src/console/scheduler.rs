@@ -8,7 +8,7 @@ use super::Console;
 use super::address::Address;
 use super::board::{Board, Turn};
 use super::m68k::{Activity, Decoder};
-use super::observer::{BusOwner, Flow, Observer, Step, Unobserved};
+use super::observer::{BusOwner, Flow, Leeway, Observer, Step, Unobserved};
 use super::polling::PollingLoop;
 
 static DECODER: LazyLock<Decoder<Board>> = LazyLock::new(Decoder::default);
@@ -20,15 +20,29 @@ pub struct Shortcuts {
     /// Without it, every chip catches up after each of the 68000's instructions, and the Z80 takes
     /// its own one at a time.
     pub catch_up_late: bool,
-    /// Without it, the VDP serves and draws each access slot by itself, and passes over no line.
+    /// Without it, the VDP serves and draws each access slot by itself, takes no burst, and passes over no line.
     pub batch_slots: bool,
     /// Without it, both CPUs run every turn of their polling loops.
     pub skip_polling: bool,
+    /// Without it, the 68000 makes every bus cycle of every instruction.
+    pub chain_instructions: bool,
+    /// Without it, every line's cells are drawn and its pixels coloured afresh.
+    pub reuse_drawing: bool,
 }
 
 impl Shortcuts {
-    pub const ALL: Self = Self { catch_up_late: true, batch_slots: true, skip_polling: true };
-    pub const NONE: Self = Self { catch_up_late: false, batch_slots: false, skip_polling: false };
+    pub const ALL: Self = Self::each(true);
+    pub const NONE: Self = Self::each(false);
+
+    const fn each(is_on: bool) -> Self {
+        Self {
+            catch_up_late: is_on,
+            batch_slots: is_on,
+            skip_polling: is_on,
+            chain_instructions: is_on,
+            reuse_drawing: is_on,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +51,12 @@ pub enum Stop {
     FrameEnded,
     /// The observer asked.
     Requested,
+}
+
+/// What an observer made of a step.
+enum Notice {
+    Ignored,
+    Taken,
 }
 
 impl Console {
@@ -49,6 +69,7 @@ impl Console {
     pub(crate) fn run<O: Observer>(&mut self, observer: &mut O) -> Stop {
         let decoder = &*DECODER;
         self.cpu.bus.set_journalling(O::IS_PRESENT);
+        self.cpu.bus.set_leeway(Leeway::ANY);
         self.cpu.bus.watch_z80(observer.z80_watch());
         // The last run may have stopped at the Z80's stall.
         self.cpu.bus.pay_for_ram_refresh();
@@ -62,16 +83,7 @@ impl Console {
             }
             let board = &mut self.cpu.bus;
             let flow = if board.is_time_to_settle() {
-                let was_stalled =
-                    board.settle_with_z80(self.cpu.registers.activity() == Activity::Running);
-                let flow = match was_stalled {
-                    true => self.report(observer, Step::Stalled(BusOwner::Z80)),
-                    false => Flow::Continue,
-                };
-                if flow == Flow::Continue {
-                    self.cpu.bus.pay_for_ram_refresh();
-                }
-                flow
+                self.settle(observer)
             } else if board.hardware.vdp.frames_ended() > board.hardware.frame {
                 board.catch_up_vdp();
                 board.finish_frame();
@@ -87,6 +99,19 @@ impl Console {
                 return Stop::Requested;
             }
         }
+    }
+
+    #[inline(always)]
+    fn settle<O: Observer>(&mut self, observer: &mut O) -> Flow {
+        let is_running = self.cpu.registers.activity() == Activity::Running;
+        let flow = match self.cpu.bus.settle_with_z80(is_running) {
+            true => self.report(observer, Step::Stalled(BusOwner::Z80)),
+            false => Flow::Continue,
+        };
+        if flow == Flow::Continue {
+            self.cpu.bus.pay_for_ram_refresh();
+        }
+        flow
     }
 
     /// Lets a watched Z80 catch up, an instruction at a time. A stop leaves it where it is.
@@ -126,9 +151,8 @@ impl Console {
             self.cpu.take_interrupt(level);
             return self.report(observer, Step::Interrupt { level, from });
         }
-        let slice_end = board.next_event(mask);
         if has_crashed || registers.activity() == Activity::Stopped {
-            board.hardware.clock.wait_until(slice_end);
+            board.hardware.clock.wait_until(board.next_event(mask));
             return self.report(observer, Step::Stopped);
         }
         if registers.is_tracing() {
@@ -136,7 +160,32 @@ impl Console {
             self.cpu.execute_traced(decoder);
             return self.report(observer, step);
         }
-        board.start_slice(slice_end);
+        board.start_slice(board.hardware.vdp.next_event(mask));
+        loop {
+            if self.run_to_deadline(decoder, observer) == Flow::Stop {
+                return Flow::Stop;
+            }
+            // An observer finds the VDP and the Z80 as they are at most a line ago.
+            let board = &self.cpu.bus;
+            let must_catch_up =
+                O::IS_PRESENT && (board.hardware.vdp.is_busy() || observer.leeway(self).is_none());
+            if !board.is_undisturbed() || must_catch_up {
+                return Flow::Continue;
+            }
+            if self.settle(observer) == Flow::Stop {
+                return Flow::Stop;
+            }
+            self.cpu.bus.renew_slice();
+            if self.cpu.bus.slice_is_over() {
+                return Flow::Continue;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_to_deadline<O: Observer>(&mut self, decoder: &Decoder<Board>, observer: &mut O) -> Flow {
+        let registers = &self.cpu.registers;
+        let board = &mut self.cpu.bus;
         if board.shortcuts.skip_polling
             && !board.hardware.z80.is_followed_closely()
             && !(O::IS_PRESENT && board.is_watching_z80_closely())
@@ -145,36 +194,58 @@ impl Console {
         {
             return flow;
         }
+        let mut may_chain = self.ask_for_leeway(observer);
         loop {
-            if let ControlFlow::Break(flow) = self.run_instruction(decoder, observer) {
-                return flow;
+            let step = match may_chain.then(|| self.cpu.run_chain()).flatten() {
+                Some(pc) => Step::Instruction { pc, opcode: self.cpu.bus.rom_word(pc) },
+                None => self.execute(decoder),
+            };
+            match self.conclude(step, observer) {
+                ControlFlow::Break(flow) => return flow,
+                ControlFlow::Continue(Notice::Ignored) => {
+                    if O::IS_PRESENT
+                        && let Step::Instruction { pc, .. } = step
+                    {
+                        self.cpu.bus.allow_loop(pc.get(), self.cpu.registers.pc());
+                    }
+                }
+                ControlFlow::Continue(Notice::Taken) => may_chain = self.ask_for_leeway(observer),
             }
         }
     }
 
-    /// Breaks at the slice's end.
+    /// Returns whether instructions may be chained.
     #[inline(always)]
-    fn run_instruction<O: Observer>(
-        &mut self,
-        decoder: &Decoder<Board>,
-        observer: &mut O,
-    ) -> ControlFlow<Flow> {
+    fn ask_for_leeway<O: Observer>(&mut self, observer: &O) -> bool {
+        let leeway = observer.leeway(self).filter(|_| self.cpu.bus.shortcuts.chain_instructions);
+        if let Some(leeway) = leeway.filter(|_| O::IS_PRESENT) {
+            self.cpu.bus.set_leeway(leeway);
+        }
+        leeway.is_some()
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, decoder: &Decoder<Board>) -> Step {
         let step = self.next_instruction();
         self.cpu.execute(decoder);
-        if O::IS_PRESENT && self.cpu.bus.journal.is_empty() && observer.ignores(step, self) {
+        step
+    }
+
+    /// Breaks at the slice's end.
+    #[inline(always)]
+    fn conclude<O: Observer>(&mut self, step: Step, observer: &mut O) -> ControlFlow<Flow, Notice> {
+        if !O::IS_PRESENT || self.cpu.bus.journal.is_empty() && observer.ignores(step, self) {
             return match self.cpu.bus.slice_is_over() {
                 true => ControlFlow::Break(Flow::Continue),
-                false => ControlFlow::Continue(()),
+                false => ControlFlow::Continue(Notice::Ignored),
             };
         }
         let flow = self.report(observer, step);
         if flow == Flow::Stop || self.cpu.bus.slice_is_over() {
             return ControlFlow::Break(flow);
         }
-        if O::IS_PRESENT {
-            self.cpu.bus.set_watch(observer.watch());
-        }
-        ControlFlow::Continue(())
+        self.cpu.bus.set_watch(observer.watch());
+        ControlFlow::Continue(Notice::Taken)
     }
 
     /// Times one whole turn, which also shows that the loop goes on, and then skips more.
@@ -197,7 +268,8 @@ impl Console {
             {
                 break turn;
             }
-            self.run_instruction(decoder, observer)?;
+            let step = self.execute(decoder);
+            self.conclude(step, observer)?;
             if let Some(turn) = &mut timed {
                 turn.add_instruction(&self.cpu.bus);
             }
@@ -210,7 +282,7 @@ impl Console {
         let before = board.hardware.clock;
         let wake = board.hardware.vdp.next_event(mask);
         let turns = board.skip_turns(&turn, wake);
-        board.start_slice(board.next_event(mask));
+        board.renew_slice();
         if board.hardware.clock != before
             && self.report(observer, Step::Polled { head, tail, turns }) == Flow::Stop
         {

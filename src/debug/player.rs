@@ -5,7 +5,7 @@ use super::registers::CpuRegister;
 use super::tracker::calls::Call;
 use super::tracker::record::FrameRecord;
 use super::tracker::{Events, LogOnly, Probes, Tracked, Tracker};
-use super::written;
+use super::written::{self, Written};
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::observer::{Flow, Observer, Step, Watch, Z80Step, Z80Watch};
@@ -167,6 +167,24 @@ impl<P: Probes> Player<P> {
         if self.is_within_frame { self.tracker.current() } else { &self.tracker.finished }
     }
 
+    /// Since history's last snapshot. The console marks most writes, and the tracker the rest.
+    pub(super) fn written(&self) -> Written {
+        let mut written = self.tracker.written.clone();
+        written.add_marks(self.console.written_ram());
+        written
+    }
+
+    pub(super) fn written_mut(&mut self) -> &mut Written {
+        self.gather_marks();
+        &mut self.tracker.written
+    }
+
+    /// To be called before the console is replaced.
+    pub(super) fn gather_marks(&mut self) {
+        self.tracker.written.add_marks(self.console.written_ram());
+        self.console.clear_written_ram();
+    }
+
     pub fn frozen(&self) -> &[Patch] {
         &self.frozen
     }
@@ -264,9 +282,6 @@ impl<P: Probes> Player<P> {
             let pauses = [target, log.get(self.done).map(|entry| entry.moment)];
             let pause = pauses.into_iter().flatten().filter(|at| at.frame == self.console.frame());
             let (stop, watcher_stopped) = self.run_console(pause.min(), watcher.as_deref_mut());
-            if self.tracker.marks_writes {
-                self.tracker.written.take_ram(self.console.written_ram());
-            }
             if stop == Stop::FrameEnded {
                 self.console.store_cheats();
             }

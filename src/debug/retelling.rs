@@ -43,6 +43,7 @@ impl<P: Probes> Session<P> {
 
     /// The other must stand in the same state. Its console has the picture and the sound so far.
     pub fn take_place_of(&mut self, other: &mut Self) {
+        self.player.gather_marks();
         std::mem::swap(&mut self.player.console, &mut other.player.console);
         self.recording = other.recording.take();
         self.live_controls = other.live_controls;

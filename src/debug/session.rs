@@ -225,7 +225,7 @@ impl<P: Probes> Session<P> {
         self.log.truncate(self.player.done);
         self.edited = None;
         if let Some(history) = &mut self.history {
-            history.forget_after(self.head.frame, &mut self.player.tracker.written);
+            history.forget_after(self.head.frame, self.player.written_mut());
         }
     }
 
@@ -270,7 +270,7 @@ impl<P: Probes> Session<P> {
             && outcome == Outcome::FrameEnded
             && history.is_due(self.head.frame)
         {
-            history.add(&self.player.snapshot(), &mut self.player.tracker.written);
+            history.add(&self.player.snapshot(), self.player.written_mut());
         }
         if self.recording.as_ref().is_some_and(|recording| frame < recording.frames.end) {
             self.battery.ignore_changes_so_far(&self.player.console);
@@ -374,7 +374,7 @@ impl<P: Probes> Session<P> {
         self.log.clear();
         self.edited = None;
         self.player.restore(state.snapshot.clone(), &[]);
-        self.player.tracker.written.clear();
+        self.player.written_mut().clear();
         self.head = self.moment();
         self.warnings.extend_from_slice(&state.warnings);
         let battery = state.inputs.as_ref().and_then(|inputs| inputs.battery.clone());

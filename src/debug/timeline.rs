@@ -45,7 +45,7 @@ impl<P: Probes> Session<P> {
             log: self.log.clone(),
             edited: self.edited.clone(),
             recording: self.recording_under_way().cloned(),
-            written: self.player.tracker.written.clone(),
+            written: self.player.written(),
             present: self.moment(),
             done: self.player.done,
             head: self.head,
@@ -65,7 +65,7 @@ impl<P: Probes> Session<P> {
         }
         self.history = Some(history);
         self.head = head;
-        self.player.tracker.written = written;
+        *self.player.written_mut() = written;
         self.replay_to(present, None);
         self.player.act_on_due(&self.log[..done], None);
     }

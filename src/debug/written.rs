@@ -3,6 +3,7 @@
 
 use crate::console::Space;
 use crate::console::address::Address;
+use crate::console::board::RamMarks;
 use crate::console::observer::Event;
 use crate::console::vdp::{DmaKind, Transfer, VideoMemory};
 use std::ops::Range;
@@ -89,9 +90,9 @@ impl Default for Written {
 }
 
 impl Written {
-    /// Work RAM has the first keys.
-    pub fn take_ram(&mut self, marks: &mut [u64; VRAM as usize / 64]) {
-        self.0.iter_mut().zip(marks).for_each(|(word, marks)| *word |= std::mem::take(marks));
+    pub fn add_marks(&mut self, [work_ram, vram]: [&RamMarks; 2]) {
+        work_ram.add_to(&mut self.0[..]);
+        vram.add_to(&mut self.0[VRAM as usize / 64..]);
     }
 
     #[inline(always)]

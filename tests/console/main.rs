@@ -7,6 +7,7 @@ mod musashi;
 mod pictures;
 mod program;
 mod random_programs;
+mod random_video;
 mod shortcuts;
 mod timing;
 mod z80_bus;

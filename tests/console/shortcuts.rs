@@ -7,12 +7,15 @@ use megascope::internals::{Buttons, Console, Model, Region, Rom, Shortcuts, Spac
 
 use crate::program::*;
 use crate::random_programs::{random_bytes, random_port_writes, random_sprites};
+use crate::random_video::{random_bursts, random_scene};
 
-pub const EACH_OFF: [Shortcuts; 4] = [
+pub const EACH_OFF: [Shortcuts; 6] = [
     Shortcuts::NONE,
     Shortcuts { catch_up_late: false, ..Shortcuts::ALL },
     Shortcuts { batch_slots: false, ..Shortcuts::ALL },
     Shortcuts { skip_polling: false, ..Shortcuts::ALL },
+    Shortcuts { chain_instructions: false, ..Shortcuts::ALL },
+    Shortcuts { reuse_drawing: false, ..Shortcuts::ALL },
 ];
 
 fn samples(console: &mut Console) -> Vec<[i16; 2]> {
@@ -104,7 +107,8 @@ fn random_writes_to_every_port_run_the_same() {
         let mut random = Rng::with_seed(seed);
         let region = if random.bool() { Region::Us } else { Region::Eu };
         let model = Model { tolerant: true, ..Model::new(region) };
-        let reference = EACH_OFF[if seed % 2 == 0 { 0 } else { seed as usize / 2 % 4 }];
+        let reference =
+            EACH_OFF[if seed % 2 == 0 { 0 } else { seed as usize / 2 % EACH_OFF.len() }];
         assert_same(
             &format!("seed {seed}"),
             &random_port_writes(&mut random).rom(),
@@ -113,6 +117,35 @@ fn random_writes_to_every_port_run_the_same() {
             &[reference],
         );
     }
+}
+
+#[test]
+fn random_bursts_into_vram_run_the_same() {
+    for seed in 0..30 {
+        let rom = random_bursts(&mut Rng::with_seed(seed)).rom();
+        assert_same(&format!("seed {seed}"), &rom, Model::new(Region::Us), 8, &[Shortcuts::NONE]);
+    }
+}
+
+#[test]
+fn random_scenes_look_the_same_when_nothing_is_kept() {
+    for seed in 0..20 {
+        let rom = random_scene(&mut Rng::with_seed(seed)).rom();
+        let afresh = Shortcuts { reuse_drawing: false, ..Shortcuts::ALL };
+        assert_same(&format!("seed {seed}"), &rom, Model::new(Region::Us), 30, &[afresh]);
+    }
+}
+
+/// Each count is followed by a store of R, and by a read of the counter, which shows the time.
+#[test]
+fn z80_delay_loops_run_the_same() {
+    // LD HL,0x1000; then LD B,C; DJNZ to itself; LD A,R; LD (HL),A; INC L; LD A,(0x7F09); LD (HL),A; INC L.
+    let count =
+        [0x21, 0x00, 0x10, 0x41, 0x10, 0xFE, 0xED, 0x5F, 0x77, 0x2C, 0x3A, 0x09, 0x7F, 0x77, 0x2C];
+    // INC C, and JR back.
+    let rom =
+        Program::with_display().run_z80(&[&count[..], &[0x0C, 0x18, 0xF1]].concat()).hang().rom();
+    assert_same("DJNZ", &rom, Model::new(Region::Us), 12, &[Shortcuts::NONE]);
 }
 
 #[test]

@@ -19,8 +19,9 @@ impl CpuClock {
     /// The first cycle at or after a moment.
     #[inline(always)]
     pub fn reaching(moment: MasterClock) -> Self {
-        let cycles = moment.0.div_ceil(M68K_DIVIDER);
-        Self(cycles / PERIOD * USABLE + (cycles % PERIOD).min(USABLE))
+        // Knowing a bound, the compiler divides in fewer instructions.
+        let cycles = moment.0.saturating_add(M68K_DIVIDER - 1).min(u64::MAX >> 2) / M68K_DIVIDER;
+        Self(cycles - (0..REFRESH).map(|cycle| (cycles + cycle) / PERIOD).sum::<u64>())
     }
 
     #[inline(always)]
@@ -31,6 +32,17 @@ impl CpuClock {
     #[inline(always)]
     pub fn since(self, earlier: Self) -> u64 {
         self.0.saturating_sub(earlier.0)
+    }
+
+    /// Negative if the other is the later.
+    #[inline(always)]
+    pub fn cycles_after(self, other: Self) -> i64 {
+        self.0.wrapping_sub(other.0) as i64
+    }
+
+    #[inline(always)]
+    pub fn offset(self, cycles: i64) -> Self {
+        Self(self.0.wrapping_add_signed(cycles))
     }
 
     #[inline(always)]

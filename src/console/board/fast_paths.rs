@@ -1,50 +1,43 @@
-//! The 68000's bus. Plain ROM and work RAM are inlined into every handler; all else takes a call.
+//! The 68000's bus, cycle by cycle. A fetch from plain ROM is inlined into every handler.
 
 use std::hint::cold_path;
 
 use super::Board;
-use super::memory_map::Width;
+use super::ram_marks::RamMarks;
 use crate::console::address::Address;
 use crate::console::cartridge::Rom;
 use crate::console::clock::M68K_DIVIDER;
+use crate::console::m68k::size::{BYTE, WORD};
 use crate::console::m68k::{FunctionCode, M68kBus, Vector};
 use crate::console::observer::{Event, Watch};
 
 pub(in crate::console) const CARTRIDGE_WORDS: usize = 0x20_0000;
-const ACCESS_CYCLES: u64 = 4;
-/// Above every address, so that no access takes the path.
-const CLOSED: u32 = Address::MASK + 1;
+pub(super) const ACCESS_CYCLES: u64 = 4;
 
-/// The bounds of the fast paths. Watching accesses closes them.
+/// What is reached without the cartridge's board, and what is noted of it.
 pub(super) struct FastPaths {
     /// The ROM in the host's byte order, in an array so large that no index needs a check.
-    rom: Box<[u16; CARTRIDGE_WORDS]>,
+    rom: Box<[u16; CARTRIDGE_WORDS + 1]>,
     fetch_rom_below: u32,
-    read_rom_below: u32,
-    read_ram_from: u32,
-    write_ram_from: u32,
     pub watch: Watch,
-    /// Marking what is written costs far less here than by an event for each write.
     pub marks_ram: bool,
-    /// A bit for each byte of work RAM.
-    pub written_ram: Box<[u64; 0x400]>,
+    pub written_ram: RamMarks,
+    pub written_vram: RamMarks,
 }
 
 impl FastPaths {
     pub fn new(rom: &Rom) -> Self {
-        let mut words = vec![0; CARTRIDGE_WORDS];
+        let mut words = vec![0; CARTRIDGE_WORDS + 1];
         for (word, &bytes) in words.iter_mut().zip(rom.bytes().as_chunks().0) {
             *word = u16::from_be_bytes(bytes);
         }
         Self {
-            rom: words.try_into().expect("the length is CARTRIDGE_WORDS"),
+            rom: words.try_into().expect("the length is the array's"),
             fetch_rom_below: 0,
-            read_rom_below: 0,
-            read_ram_from: CLOSED,
-            write_ram_from: CLOSED,
             watch: Watch::default(),
             marks_ram: false,
-            written_ram: Box::new([0; _]),
+            written_ram: RamMarks::default(),
+            written_vram: RamMarks::default(),
         }
     }
 
@@ -54,16 +47,14 @@ impl FastPaths {
     }
 
     #[inline(always)]
-    fn rom_word(&self, address: u32) -> u16 {
+    pub fn rom_word(&self, address: u32) -> u16 {
         self.rom[address as usize / 2 % CARTRIDGE_WORDS]
     }
 
-    fn apply_watch(&mut self) {
-        let Watch { reads, writes } = self.watch;
-        self.read_rom_below = if reads { 0 } else { self.fetch_rom_below };
-        self.read_ram_from = if reads { CLOSED } else { Address::WORK_RAM_START };
-        self.write_ram_from =
-            if writes || self.marks_ram { CLOSED } else { Address::WORK_RAM_START };
+    #[inline(always)]
+    pub fn rom_words(&self, address: u32) -> [u16; 2] {
+        let index = address as usize / 2 % CARTRIDGE_WORDS;
+        [self.rom[index], self.rom[index + 1]]
     }
 }
 
@@ -81,26 +72,32 @@ impl Board {
     pub fn update_fast_paths(&mut self) {
         self.fast.fetch_rom_below = self.hardware.cartridge.plain_rom_length(&self.rom);
         self.recent_readings = Default::default();
-        self.fast.apply_watch();
+        self.fit_chain_to_cartridge();
+    }
+
+    pub fn plain_rom_bytes(&self) -> &[u8] {
+        self.rom.bytes().get(..2 * self.fast.plain_rom().len()).unwrap_or_default()
     }
 
     #[inline(always)]
     pub fn set_watch(&mut self, watch: Watch) {
-        if watch != self.fast.watch {
-            self.fast.watch = watch;
-            self.fast.apply_watch();
-        }
+        self.fast.watch = watch;
     }
 
     /// While this is on, the 68000's writes to work RAM are marked, and those to the cartridge are
     /// events.
     pub fn mark_ram_writes(&mut self, is_on: bool) {
         self.fast.marks_ram = is_on;
-        self.fast.apply_watch();
     }
 
-    pub fn written_ram(&mut self) -> &mut [u64; 0x400] {
-        &mut self.fast.written_ram
+    /// Of work RAM, and of VRAM.
+    pub fn written_ram(&self) -> [&RamMarks; 2] {
+        [&self.fast.written_ram, &self.fast.written_vram]
+    }
+
+    pub fn clear_written_ram(&mut self) {
+        self.fast.written_ram = RamMarks::default();
+        self.fast.written_vram = RamMarks::default();
     }
 
     #[inline(always)]
@@ -128,58 +125,22 @@ impl M68kBus for Board {
 
     #[inline(always)]
     fn read_word(&mut self, address: u32, _: FunctionCode, floating: u16) -> u16 {
-        self.hardware.clock.spend(ACCESS_CYCLES);
-        let address = Address::new(address);
-        if address.get() >= self.fast.read_ram_from {
-            self.hardware.ram_refresh.count_access();
-            self.ram_word(address.get())
-        } else if address.get() < self.fast.read_rom_below {
-            self.fast.rom_word(address.get())
-        } else {
-            cold_path();
-            self.read_slowly(address, Width::Word, floating)
-        }
+        self.read_cycle::<WORD>(Address::new(address & !1), floating)
     }
 
     #[inline(always)]
     fn read_byte(&mut self, address: u32, _: FunctionCode, floating: u16) -> u8 {
-        self.hardware.clock.spend(ACCESS_CYCLES);
-        let address = Address::new(address);
-        if address.get() >= self.fast.read_ram_from {
-            self.hardware.ram_refresh.count_access();
-            self.hardware.work_ram[usize::from(address.get() as u16)]
-        } else if address.get() < self.fast.read_rom_below {
-            super::memory_map::byte_of(self.fast.rom_word(address.get()), address)
-        } else {
-            cold_path();
-            self.read_slowly(address, Width::Byte, floating) as u8
-        }
+        self.read_cycle::<BYTE>(Address::new(address), floating) as u8
     }
 
     #[inline(always)]
     fn write_word(&mut self, address: u32, _: FunctionCode, value: u16) {
-        self.hardware.clock.spend(ACCESS_CYCLES);
-        let address = Address::new(address);
-        if address.get() >= self.fast.write_ram_from {
-            self.hardware.ram_refresh.count_access();
-            self.set_ram_word(address.get(), value);
-        } else {
-            cold_path();
-            self.write_slowly(address, Width::Word, value);
-        }
+        self.write_cycle::<WORD>(Address::new(address & !1), value);
     }
 
     #[inline(always)]
     fn write_byte(&mut self, address: u32, _: FunctionCode, value: u8) {
-        self.hardware.clock.spend(ACCESS_CYCLES);
-        let address = Address::new(address);
-        if address.get() >= self.fast.write_ram_from {
-            self.hardware.ram_refresh.count_access();
-            self.hardware.work_ram[usize::from(address.get() as u16)] = value;
-        } else {
-            cold_path();
-            self.write_slowly(address, Width::Byte, value.into());
-        }
+        self.write_cycle::<BYTE>(Address::new(address), value.into());
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The 68000's address space.
 
 use super::Board;
+use super::fast_paths::ACCESS_CYCLES;
 use crate::console::address::Address;
 use crate::console::observer::{Access, Event};
 
@@ -30,10 +31,15 @@ pub(super) enum Device {
 
 impl Device {
     #[inline(always)]
+    pub fn is_vdp(address: u32) -> bool {
+        address & 0xE7_00E0 == 0xC0_0000
+    }
+
+    #[inline(always)]
     pub fn at(address: Address) -> Self {
         match address.get() {
             Address::WORK_RAM_START.. => Self::WorkRam,
-            address if address & 0xE7_00E0 == 0xC0_0000 => Self::Vdp,
+            address if Self::is_vdp(address) => Self::Vdp,
             ..0x80_0000 => Self::Cartridge,
             0xA0_0000..=0xA0_FFFF => Self::Z80Side,
             0xA1_0000..=0xA1_001F => Self::Ports,
@@ -59,10 +65,6 @@ fn doubled(byte: u8) -> u16 {
     u16::from_be_bytes([byte, byte])
 }
 
-fn aligned(address: Address, width: Width) -> Address {
-    Address::new(address.get() & !(width as u32 - 1))
-}
-
 impl Board {
     #[inline(never)]
     pub(super) fn fetch_slowly(&mut self, address: Address, floating: u16) -> u16 {
@@ -71,35 +73,46 @@ impl Board {
                 self.hardware.ram_refresh.count_access();
                 self.ram_word(address.get())
             }
-            None => self.read_device(aligned(address, Width::Word), floating),
+            None => self.read_device(Address::new(address.get() & !1), floating),
+        }
+    }
+
+    /// Plain memory that nobody watches takes no further call.
+    #[inline(never)]
+    pub(super) fn read_cycle<const BYTES: u8>(&mut self, address: Address, floating: u16) -> u16 {
+        self.hardware.clock.spend(ACCESS_CYCLES);
+        match self.plain_word(address).filter(|_| !self.fast.watch.reads) {
+            Some(word) => {
+                self.hardware.ram_refresh.count_accesses(address.in_work_ram().is_some().into());
+                if BYTES == 2 { word } else { byte_of(word, address).into() }
+            }
+            None => self.read_and_note(address, BYTES, floating),
         }
     }
 
     #[inline(never)]
-    pub(super) fn read_slowly(&mut self, address: Address, width: Width, floating: u16) -> u16 {
-        let address = aligned(address, width);
-        let word = match address.in_work_ram() {
-            Some(_) => {
-                self.hardware.ram_refresh.count_access();
-                self.ram_word(address.get())
-            }
+    fn read_and_note(&mut self, address: Address, bytes: u8, floating: u16) -> u16 {
+        self.hardware.ram_refresh.count_accesses(address.in_work_ram().is_some().into());
+        let word = match self.plain_word(address) {
+            Some(word) => word,
+            None if Device::is_vdp(address.get()) => self.read_vdp(address, floating),
             None => self.read_device(address, floating),
         };
-        let value = if width == Width::Word { word } else { byte_of(word, address).into() };
+        let value = if bytes == 2 { word } else { byte_of(word, address).into() };
         if self.fast.watch.reads {
-            self.note(Event::Read(Access { address, bytes: width as u8, value }));
+            self.note(Event::Read(Access { address, bytes, value }));
         }
         value
     }
 
     #[inline(never)]
-    pub(super) fn write_slowly(&mut self, address: Address, width: Width, value: u16) {
-        let address = aligned(address, width);
+    pub(super) fn write_cycle<const BYTES: u8>(&mut self, address: Address, value: u16) {
+        self.hardware.clock.spend(ACCESS_CYCLES);
+        let width = if BYTES == 2 { Width::Word } else { Width::Byte };
         if let Some(offset) = address.in_work_ram() {
             self.hardware.ram_refresh.count_access();
             if self.fast.marks_ram {
-                self.fast.written_ram[usize::from(offset / 64)] |=
-                    (width as u64 | 1) << (offset % 64);
+                self.fast.written_ram.mark(offset, BYTES.into());
             }
             if !self.fast.watch.writes {
                 return self.set_ram(address, width, value);
@@ -110,7 +123,7 @@ impl Board {
 
     /// Kept apart, so that a write that is only marked saves none of the host's registers.
     #[inline(never)]
-    fn note_and_write(&mut self, address: Address, width: Width, value: u16) {
+    pub(super) fn note_and_write(&mut self, address: Address, width: Width, value: u16) {
         let device = Device::at(address);
         if self.fast.watch.writes || self.fast.marks_ram && device == Device::Cartridge {
             let access = Access { address, bytes: width as u8, value };

@@ -1,13 +1,16 @@
 //! The main board: everything that the 68000 is wired to.
 
+mod chain;
 mod controller_ports;
 mod cpu_clock;
 mod description;
 mod fast_paths;
 mod inspection;
 mod memory_map;
+mod ram_marks;
 mod ram_refresh;
 mod skipping;
+mod tally;
 mod video_ports;
 mod z80_bus;
 mod z80_main_bus;
@@ -19,6 +22,7 @@ mod z80_watch;
 use serde::{Deserialize, Serialize};
 
 pub(super) use fast_paths::CARTRIDGE_WORDS;
+pub(crate) use ram_marks::RamMarks;
 pub(super) use skipping::Turn;
 
 use super::address::Address;
@@ -72,11 +76,14 @@ pub(crate) struct Board {
     pub faults_seen: u64,
     is_journalling: bool,
     fast: fast_paths::FastPaths,
+    chain: chain::Chain,
     z80_trail: z80_watch::Trail,
     z80_run: z80_bus::Z80Run,
     z80_waiting: z80_run::Waiting,
     /// The running slice ends at the first instruction boundary from here on.
     deadline: CpuClock,
+    /// A slice that ends before this may be followed by another, with nothing but a settlement between.
+    undisturbed_until: CpuClock,
 }
 
 /// SplitMix64. Stored tests name their seeds, so the sequence can never change.
@@ -112,6 +119,7 @@ impl Board {
             screen: Screen::new(&hardware.vdp),
             mixer: Mixer::new(model.region, Mixer::DEFAULT_SAMPLE_RATE_HZ),
             fast: fast_paths::FastPaths::new(&rom),
+            chain: chain::Chain::default(),
             hardware,
             rom,
             shortcuts: Shortcuts::ALL,
@@ -124,6 +132,7 @@ impl Board {
             z80_run: z80_bus::Z80Run::default(),
             z80_waiting: z80_run::Waiting::default(),
             deadline: CpuClock::default(),
+            undisturbed_until: CpuClock::default(),
         };
         board.update_fast_paths();
         board.aim_guns();
@@ -161,17 +170,32 @@ impl Board {
         self.hardware.vdp.next_event(interrupt_mask).min(self.hardware.z80.next_settlement)
     }
 
+    /// Takes the VDP's next event.
     #[inline(always)]
-    pub fn start_slice(&mut self, end: MasterClock) {
-        self.deadline = CpuClock::reaching(end);
+    pub fn start_slice(&mut self, event: MasterClock) {
+        self.undisturbed_until = CpuClock::reaching(event);
+        self.renew_slice();
         if !self.shortcuts.catch_up_late || self.is_watching_z80_closely() {
             self.end_slice();
         }
     }
 
     #[inline(always)]
+    pub fn renew_slice(&mut self) {
+        let settlement = CpuClock::reaching(self.hardware.z80.next_settlement);
+        self.deadline = self.undisturbed_until.min(settlement);
+    }
+
+    #[inline(always)]
     fn end_slice(&mut self) {
         self.deadline = CpuClock::default();
+        self.undisturbed_until = CpuClock::default();
+    }
+
+    /// Whether a slice that is over needs nothing but a settlement.
+    #[inline(always)]
+    pub fn is_undisturbed(&self) -> bool {
+        self.hardware.clock < self.undisturbed_until
     }
 
     #[inline(always)]

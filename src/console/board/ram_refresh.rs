@@ -38,7 +38,12 @@ impl RamRefresh {
 
     #[inline(always)]
     pub(super) fn count_access(&mut self) {
-        self.accesses = self.accesses.wrapping_add(1);
+        self.count_accesses(1);
+    }
+
+    #[inline(always)]
+    pub(super) fn count_accesses(&mut self, count: u32) {
+        self.accesses = self.accesses.wrapping_add(count);
     }
 
     #[inline(always)]

@@ -47,8 +47,11 @@ impl Board {
     #[inline(always)]
     pub fn catch_up_vdp(&mut self) {
         let now = self.now();
-        if !(self.shortcuts.batch_slots && self.hardware.vdp.idle_to(now)) {
+        let vdp = &mut self.hardware.vdp;
+        if vdp.is_busy() || !self.shortcuts.batch_slots {
             self.with_vdp(|vdp, wiring| vdp.run_to(now, wiring));
+        } else {
+            vdp.idle_to(now, &mut self.screen);
         }
     }
 
@@ -86,8 +89,26 @@ impl Board {
         true
     }
 
+    /// Games poll the status, so that takes no call while the VDP has nothing to do.
     #[inline(always)]
     pub(super) fn read_vdp(&mut self, address: Address, floating: u16) -> u16 {
+        let now = self.now();
+        let is_locked = self.hardware.vdp_is_locked();
+        let vdp = &mut self.hardware.vdp;
+        if Port::at(address.get()) != Port::Control
+            || is_locked
+            || vdp.is_busy()
+            || vdp.has_stage_by(now)
+            || !self.shortcuts.batch_slots
+        {
+            return self.read_any_vdp_port(address, floating);
+        }
+        vdp.idle_to(now, &mut self.screen);
+        vdp.read_status() | floating & !status::DRIVEN
+    }
+
+    #[inline(never)]
+    fn read_any_vdp_port(&mut self, address: Address, floating: u16) -> u16 {
         // The Z80 may be reading there too.
         if Port::at(address.get()) == Port::Data {
             self.run_z80_unless_waiting(self.now());

@@ -61,6 +61,11 @@ impl Board {
         if let Some(&word) = self.fast.plain_rom().get(target.get() as usize / 2) {
             return (byte_of(word, target), now + self.z80_wait_for(Device::Cartridge));
         }
+        self.read_device_for_z80(now, target)
+    }
+
+    #[inline(never)]
+    fn read_device_for_z80(&mut self, now: MasterClock, target: Address) -> (u8, MasterClock) {
         let device = Device::at(target);
         let at = now + self.z80_wait_for(device);
         let hardware = &self.hardware;
@@ -155,7 +160,7 @@ impl Board {
 
     #[inline(always)]
     fn pause_z80(&mut self) {
-        self.z80_run.step_end = MasterClock(0);
+        self.z80_run.step_end = self.hardware.z80.clock;
         self.z80_run.must_pause = true;
     }
 }

@@ -60,8 +60,45 @@ impl Board {
         }
     }
 
+    /// Most runs are one step of a busy driver, far from its interrupt.
     #[inline(never)]
     fn run_z80(&mut self, moment: MasterClock) {
+        let z80 = &self.hardware.z80;
+        let pulse = self.hardware.vdp.z80_interrupt_pulse();
+        let is_plain = self.z80_waiting.runs_before_next_try > 0
+            && z80.queued_since.is_none()
+            && z80.posted.is_empty()
+            && (pulse.end <= z80.clock || pulse.start >= moment)
+            && moment <= z80.clock + LONGEST_STEP
+            && z80.cpu.pc < PROGRAM_IN_RAM_END
+            && self.shortcuts.catch_up_late
+            && !self.is_watching_z80();
+        if is_plain {
+            let mut cpu = z80.cpu.clone();
+            self.z80_waiting = Waiting {
+                until: MasterClock(0),
+                runs_before_next_try: self.z80_waiting.runs_before_next_try - 1,
+            };
+            self.z80_run = Z80Run::default();
+            Z80Wires::<true>::step(self, &mut cpu, moment);
+            self.keep_z80(cpu);
+            if self.hardware.z80.clock >= moment && !self.z80_run.must_pause {
+                return;
+            }
+        }
+        self.run_z80_in_steps(moment);
+    }
+
+    #[inline(always)]
+    fn keep_z80(&mut self, mut cpu: Z80) {
+        if self.z80_run.has_hung {
+            cpu.hang();
+        }
+        self.hardware.z80.cpu = cpu;
+    }
+
+    #[inline(never)]
+    fn run_z80_in_steps(&mut self, moment: MasterClock) {
         while self.z80_has_left_the_queue()
             && self.hardware.z80.is_running()
             && self.hardware.z80.clock < moment
@@ -91,24 +128,21 @@ impl Board {
                     self.step_watched_z80(&mut cpu);
                     continue;
                 }
-                if !interrupt_pin {
-                    self.z80_run.step_end = deadline.min(self.hardware.z80.clock + LONGEST_STEP);
-                }
-                self.step_z80(&mut cpu);
+                let clock = self.hardware.z80.clock;
+                self.step_z80(
+                    &mut cpu,
+                    if interrupt_pin { clock } else { deadline.min(clock + LONGEST_STEP) },
+                );
             }
-            if self.z80_run.has_hung {
-                cpu.hang();
-            }
-            self.hardware.z80.cpu = cpu;
+            self.keep_z80(cpu);
         }
     }
 
     /// The registers are a copy, so that the compiler knows that no bus access changes them.
     #[inline(always)]
-    fn step_z80(&mut self, cpu: &mut Z80) {
+    fn step_z80(&mut self, cpu: &mut Z80, end: MasterClock) {
         if cpu.pc < PROGRAM_IN_RAM_END && self.shortcuts.catch_up_late {
-            let clock = self.hardware.z80.clock;
-            self.hardware.z80.clock = cpu.step(Z80Wires::<true> { board: self, clock }).clock;
+            Z80Wires::<true>::step(self, cpu, end);
         } else {
             self.step_z80_slowly(cpu);
         }
@@ -117,8 +151,7 @@ impl Board {
     /// Takes one instruction, from anywhere.
     #[inline(always)]
     pub(super) fn step_z80_slowly(&mut self, cpu: &mut Z80) {
-        let clock = self.hardware.z80.clock;
-        self.hardware.z80.clock = cpu.step(Z80Wires::<false> { board: self, clock }).clock;
+        Z80Wires::<false>::step(self, cpu, self.hardware.z80.clock);
     }
 
     /// An instruction that found the bus taken by DMA is run at once, and delayed afterwards.
@@ -150,7 +183,7 @@ impl Board {
         let started_at = self.hardware.z80.clock;
         self.z80_run.inputs_steady_until = Some(next_interrupt_edge);
         for _ in 0..MOST_STEPS_IN_A_TURN {
-            self.step_z80(cpu);
+            self.step_z80_slowly(cpu);
             let Some(steady_until) = self.z80_run.inputs_steady_until else { break };
             // R is the one register that may differ, so a loop must not look at it.
             if cpu.aftermath == Aftermath::CopiedInterruptEnable {

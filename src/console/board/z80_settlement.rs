@@ -141,6 +141,7 @@ impl Board {
     #[inline(never)]
     fn settle_closely(&mut self, cpu_is_running: bool) -> bool {
         let settlement = self.hardware.z80.next_settlement;
+        self.end_slice();
         self.catch_up_vdp();
         let mut has_landed = false;
         while self.land_next(|_| true) {

@@ -1,9 +1,8 @@
 //! The twelve addressing modes.
 
-use super::bus_cycles::Space;
 use super::registers::STACK_POINTER;
 use super::size::{self, BYTE, LONG, WORD};
-use super::{M68k, M68kBus, Outcome};
+use super::{Core, Outcome, Space};
 
 /// Addressing modes, as const generic arguments.
 pub(super) mod mode {
@@ -60,25 +59,25 @@ pub(super) const fn space_of(mode: u8) -> Space {
     if matches!(mode, PC_DISPLACED | PC_INDEXED) { Space::Program } else { Space::Data }
 }
 
-impl<B: M68kBus> M68k<B> {
+pub(super) trait Addressing: Core {
     #[inline(always)]
-    pub(super) fn address_register(&mut self, register: usize) -> &mut u32 {
-        &mut self.registers.general[8 + register]
+    fn address_register(&mut self, register: usize) -> &mut u32 {
+        &mut self.registers().general[8 + register]
     }
 
     /// The address that a mode names when its last extension word is the prefetched one.
     /// Takes no time, and changes no register.
     #[inline(always)]
-    pub(super) fn peek_address<const MODE: u8>(&mut self, register: usize) -> u32 {
-        let extension = self.registers.prefetched;
+    fn peek_address<const MODE: u8>(&mut self, register: usize) -> u32 {
+        let extension = self.prefetched();
         let base = match MODE {
             ABSOLUTE_WORD => 0,
-            PC_DISPLACED | PC_INDEXED => self.registers.prefetch_address,
+            PC_DISPLACED | PC_INDEXED => self.prefetch_address(),
             _ => *self.address_register(register),
         };
         match MODE {
             INDEXED | PC_INDEXED => {
-                let index = self.registers.general[usize::from(extension >> 12)];
+                let index = self.registers().general[usize::from(extension >> 12)];
                 let is_long = extension & 0x800 != 0;
                 base.wrapping_add(if is_long { index } else { size::sign_extend(WORD, index) })
                     .wrapping_add(size::sign_extend(BYTE, extension.into()))
@@ -93,12 +92,12 @@ impl<B: M68kBus> M68k<B> {
     /// Works out a memory mode's address, taking its extension words. For (An)+ and -(An) that is
     /// the register as it stands, since instructions differ in when they step it.
     #[inline(always)]
-    pub(super) fn effective_address<const MODE: u8>(&mut self, register: usize) -> u32 {
+    fn effective_address<const MODE: u8>(&mut self, register: usize) -> u32 {
         if MODE == ABSOLUTE_LONG {
             return self.next_long();
         }
         if matches!(MODE, INDEXED | PC_INDEXED) {
-            self.bus.idle(2);
+            self.idle(2);
         }
         let address = self.peek_address::<MODE>(register);
         if MODE >= DISPLACED {
@@ -109,20 +108,20 @@ impl<B: M68kBus> M68k<B> {
 
     /// Reads a memory operand, and returns its address too.
     #[inline(always)]
-    pub(super) fn read_memory_operand<const SIZE: u8, const MODE: u8>(
+    fn read_memory_operand<const SIZE: u8, const MODE: u8>(
         &mut self,
         register: usize,
     ) -> Outcome<(u32, u32)> {
         let mut address = self.effective_address::<MODE>(register);
         let stride = stride(SIZE, register);
         if MODE == PREDECREMENT {
-            self.bus.idle(2);
+            self.idle(2);
             address = address.wrapping_sub(stride);
-            *self.address_register(register) = address;
+            self.step_address_register(register, address);
         }
         // A long operand steps the register only between its two reads, after any address error.
         if MODE == POSTINCREMENT && SIZE != LONG {
-            *self.address_register(register) = address.wrapping_add(stride);
+            self.step_address_register(register, address.wrapping_add(stride));
         }
         let skew = match MODE {
             PREDECREMENT if SIZE != LONG => 2,
@@ -131,20 +130,17 @@ impl<B: M68kBus> M68k<B> {
         };
         let value = self.read::<SIZE>(address, space_of(MODE), skew)?;
         if MODE == POSTINCREMENT && SIZE == LONG {
-            *self.address_register(register) = address.wrapping_add(stride);
+            self.step_address_register(register, address.wrapping_add(stride));
         }
         Ok((address, value))
     }
 
     /// Reads the operand that the opcode's low six bits name.
     #[inline(always)]
-    pub(super) fn read_operand<const SIZE: u8, const MODE: u8>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome<u32> {
+    fn read_operand<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome<u32> {
         let register = low_field(opcode);
         let value = match MODE {
-            DATA => self.registers.general[register],
+            DATA => self.registers().general[register],
             ADDRESS => *self.address_register(register),
             IMMEDIATE if SIZE == LONG => self.next_long(),
             IMMEDIATE => self.next_word().into(),
@@ -157,17 +153,14 @@ impl<B: M68kBus> M68k<B> {
     /// Reads the operand beside the one in the low six bits: a constant, or the data register in
     /// bits 9 to 11.
     #[inline(always)]
-    pub(super) fn read_second_operand<const SIZE: u8, const MODE: u8>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome<u32> {
+    fn read_second_operand<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome<u32> {
         self.read_operand::<SIZE, MODE>(if MODE == DATA { opcode >> 9 } else { opcode })
     }
 
     /// Replaces an operand by `change` of it, and ends the instruction. The prefetch comes before
     /// the write; a data register costs `register_cycles` after it.
     #[inline(always)]
-    pub(super) fn modify_operand<const SIZE: u8, const MODE: u8>(
+    fn modify_operand<const SIZE: u8, const MODE: u8>(
         &mut self,
         opcode: u16,
         register_cycles: u32,
@@ -175,17 +168,20 @@ impl<B: M68kBus> M68k<B> {
     ) -> Outcome {
         let register = low_field(opcode);
         if MODE == DATA {
-            let old = self.registers.general[register] & size::mask(SIZE);
-            let new = change(&mut self.registers.flags, old);
-            self.registers.merge(register, SIZE, new);
+            let old = self.registers().general[register] & size::mask(SIZE);
+            let new = change(&mut self.registers().flags, old);
+            self.registers().merge(register, SIZE, new);
             self.prefetch();
-            self.bus.idle(register_cycles);
+            self.idle(register_cycles);
         } else {
             let (address, old) = self.read_memory_operand::<SIZE, MODE>(register)?;
-            let new = change(&mut self.registers.flags, old);
+            self.expect_writes(address, SIZE.into())?;
+            let new = change(&mut self.registers().flags, old);
             self.prefetch();
             self.write_back::<SIZE>(address, new);
         }
         Ok(())
     }
 }
+
+impl<C: Core> Addressing for C {}

@@ -3,28 +3,30 @@
 use super::addressing::mode::{self, *};
 use super::alu::operation::*;
 use super::alu::shift::*;
-use super::handlers::{bit_operation, unary};
+use super::dispatch::Handler;
+use super::handlers::{Arithmetic, Bits, Flow, Moves, Multiply, bit_operation, unary};
 use super::size::{BYTE, LONG, WORD};
-use super::{M68k, M68kBus, Outcome};
+use super::{Core, Course, Dispatch};
 
-type Handler<B> = fn(&mut M68k<B>, u16) -> Outcome;
-
-/// A handler for each of the 65,536 opcodes.
-pub struct Decoder<B>(Box<[Handler<B>; 0x1_0000]>);
-
-impl<B: M68kBus> Default for Decoder<B> {
-    fn default() -> Self {
-        let handlers: Box<[Handler<B>]> =
-            (0..=u16::MAX).map(|opcode| decode(opcode).unwrap_or(M68k::illegal)).collect();
-        Self(handlers.try_into().unwrap_or_else(|_| unreachable!("there is one for each u16")))
-    }
+/// A method of any [`Core`], as a handler for the [`Dispatch`] called `D`.
+macro_rules! handler {
+    ($course:ident: $($method:tt)+) => {
+        (|machine, carried, opcode| {
+            D::run(machine, carried, Course::$course, #[inline(always)] |core| core.$($method)+(opcode))
+        }) as Handler<D>
+    };
+    ($($method:tt)+) => { handler!(Onward: $($method)+) };
 }
 
-impl<B> Decoder<B> {
-    #[inline(always)]
-    pub(super) fn handler(&self, opcode: u16) -> Handler<B> {
-        self.0[usize::from(opcode)]
-    }
+/// The same for a method of the whole CPU.
+macro_rules! whole_cpu {
+    ($($method:tt)+) => {
+        (|machine, carried, opcode| {
+            D::run(machine, carried, Course::Onward, |core| {
+                core.on_whole_cpu(|cpu| cpu.$($method)+(opcode))
+            })
+        }) as Handler<D>
+    };
 }
 
 /// `choose!(NAME = value, among => body)` gives `body` with `value` as the constant `NAME`, or
@@ -78,7 +80,11 @@ struct Fields {
 
 const OTHER: u8 = 8;
 
-fn decode<B: M68kBus>(opcode: u16) -> Option<Handler<B>> {
+pub(super) fn illegal<D: Dispatch>() -> Handler<D> {
+    whole_cpu!(illegal)
+}
+
+pub(super) fn decode<D: Dispatch>(opcode: u16) -> Option<Handler<D>> {
     let fields = Fields {
         opcode,
         mode: mode::from_fields(opcode >> 3, opcode),
@@ -87,17 +93,17 @@ fn decode<B: M68kBus>(opcode: u16) -> Option<Handler<B>> {
         selector: (opcode >> 9) as u8 & 7,
     };
     match opcode >> 12 {
-        0x0 => immediates_and_bits(fields),
-        0x1 => moves::<B, BYTE>(fields),
-        0x2 => moves::<B, LONG>(fields),
-        0x3 => moves::<B, WORD>(fields),
-        0x4 => miscellaneous(fields),
-        0x5 => quick_and_conditional(fields),
-        0x6 => branches(opcode),
-        0x7 if !fields.direction => Some(M68k::move_quick),
-        0x8 | 0xC => logic_and_products(fields),
-        0x9 | 0xB | 0xD => sums_and_comparisons(fields),
-        0xE => shifts(fields),
+        0x0 => immediates_and_bits::<D>(fields),
+        0x1 => moves::<D, BYTE>(fields),
+        0x2 => moves::<D, LONG>(fields),
+        0x3 => moves::<D, WORD>(fields),
+        0x4 => miscellaneous::<D>(fields),
+        0x5 => quick_and_conditional::<D>(fields),
+        0x6 => branches::<D>(opcode),
+        0x7 if !fields.direction => Some(handler!(move_quick)),
+        0x8 | 0xC => logic_and_products::<D>(fields),
+        0x9 | 0xB | 0xD => sums_and_comparisons::<D>(fields),
+        0xE => shifts::<D>(fields),
         _ => None,
     }
 }
@@ -107,182 +113,194 @@ fn mode_for_size(mode: u8, size: u8) -> Option<u8> {
     (mode != ADDRESS || size != BYTE).then_some(mode)
 }
 
-fn immediates_and_bits<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
+fn immediates_and_bits<D: Dispatch>(fields: Fields) -> Option<Handler<D>> {
     let Fields { opcode, mode, size, direction, selector } = fields;
     let kind = (opcode >> 6) as u8 & 3;
     if direction && mode == ADDRESS {
         return choose!(SIZE = WORD << (kind & 1), [WORD, LONG] => Some(match kind >> 1 {
-            0 => M68k::move_peripheral::<SIZE, false>,
-            _ => M68k::move_peripheral::<SIZE, true>,
+            0 => whole_cpu!(move_peripheral::<SIZE, false>),
+            _ => whole_cpu!(move_peripheral::<SIZE, true>),
         }));
     }
     if direction {
-        return single_bits::<B, DATA>(kind, mode);
+        return single_bits::<D, DATA>(kind, mode);
     }
     let operation = match selector {
         0 => OR,
         1 => AND,
         2 => SUBTRACT,
         3 => ADD,
-        4 if mode != IMMEDIATE => return single_bits::<B, IMMEDIATE>(kind, mode),
+        4 if mode != IMMEDIATE => return single_bits::<D, IMMEDIATE>(kind, mode),
         5 => EXCLUSIVE_OR,
         6 => COMPARE,
         _ => return None,
     };
     if mode == IMMEDIATE {
         return choose!(OPERATION = operation, [OR, AND, EXCLUSIVE_OR] => match size {
-            BYTE => Some(M68k::combine_into_status::<false, OPERATION>),
-            WORD => Some(M68k::combine_into_status::<true, OPERATION>),
+            BYTE => Some(whole_cpu!(combine_into_status::<false, OPERATION>)),
+            WORD => Some(whole_cpu!(combine_into_status::<true, OPERATION>)),
             _ => None,
         });
     }
     choose!(OPERATION = operation, [OR, AND, SUBTRACT, ADD, EXCLUSIVE_OR, COMPARE] =>
-        into_operand::<B, OPERATION, IMMEDIATE>(fields))
+        into_operand::<D, OPERATION, IMMEDIATE>(fields))
 }
 
-fn single_bits<B: M68kBus, const NUMBER: u8>(kind: u8, mode: u8) -> Option<Handler<B>> {
+fn single_bits<D: Dispatch, const NUMBER: u8>(kind: u8, mode: u8) -> Option<Handler<D>> {
     use bit_operation::{CHANGE, CLEAR, SET, TEST};
     match (kind, mode) {
         (_, DATA) => choose!(KIND = kind, [TEST, CHANGE, CLEAR, SET] =>
-            Some(M68k::single_bit::<KIND, LONG, NUMBER, DATA>)),
+            Some(handler!(single_bit::<KIND, LONG, NUMBER, DATA>))),
         (TEST, _) => {
             choose!(MODE = mode, memory_alterable + PC_DISPLACED + PC_INDEXED + IMMEDIATE =>
-            Some(M68k::single_bit::<TEST, BYTE, NUMBER, MODE>))
+            Some(handler!(single_bit::<TEST, BYTE, NUMBER, MODE>)))
         }
         _ => choose!(KIND = kind, [CHANGE, CLEAR, SET] => choose!(MODE = mode, memory_alterable =>
-            Some(M68k::single_bit::<KIND, BYTE, NUMBER, MODE>))),
+            Some(handler!(single_bit::<KIND, BYTE, NUMBER, MODE>)))),
     }
 }
 
-fn into_operand<B: M68kBus, const OPERATION: u8, const SOURCE: u8>(
+fn into_operand<D: Dispatch, const OPERATION: u8, const SOURCE: u8>(
     Fields { mode, size, .. }: Fields,
-) -> Option<Handler<B>> {
+) -> Option<Handler<D>> {
     choose!(SIZE = size, sizes => choose!(MODE = mode, memory_alterable + DATA =>
-        Some(M68k::combine_into_operand::<OPERATION, SIZE, SOURCE, MODE>)))
+        Some(handler!(combine_into_operand::<OPERATION, SIZE, SOURCE, MODE>))))
 }
 
-fn into_register<B: M68kBus, const OPERATION: u8>(
+fn into_register<D: Dispatch, const OPERATION: u8>(
     Fields { mode, size, .. }: Fields,
-) -> Option<Handler<B>> {
+) -> Option<Handler<D>> {
     choose!(SIZE = size, sizes => choose!(MODE = mode_for_size(mode, size)?, data + ADDRESS =>
-        Some(M68k::combine_into_register::<OPERATION, SIZE, MODE>)))
+        Some(handler!(combine_into_register::<OPERATION, SIZE, MODE>))))
 }
 
-fn moves<B: M68kBus, const SIZE: u8>(Fields { opcode, mode, .. }: Fields) -> Option<Handler<B>> {
+fn moves<D: Dispatch, const SIZE: u8>(Fields { opcode, mode, .. }: Fields) -> Option<Handler<D>> {
     let target = mode_for_size(mode::from_fields(opcode >> 6, opcode >> 9), SIZE)?;
     choose!(SOURCE = mode_for_size(mode, SIZE)?, data + ADDRESS =>
         choose!(TARGET = target, memory_alterable + DATA + ADDRESS =>
-            Some(M68k::move_operand::<SIZE, SOURCE, TARGET>)))
+            Some(handler!(move_operand::<SIZE, SOURCE, TARGET>))))
 }
 
-fn miscellaneous<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
+fn miscellaneous<D: Dispatch>(fields: Fields) -> Option<Handler<D>> {
     use unary::{CLEAR, NEGATE, NEGATE_DECIMAL, NEGATE_EXTENDED, NOT};
     let Fields { opcode, mode, size, direction, selector } = fields;
     match (direction, selector, size) {
-        (true, _, LONG) => choose!(MODE = mode, data => Some(M68k::check_bounds::<MODE>)),
-        (true, _, OTHER) => choose!(MODE = mode, control => Some(M68k::load_address::<MODE>)),
+        (true, _, LONG) => choose!(MODE = mode, data => Some(whole_cpu!(check_bounds::<MODE>))),
+        (true, _, OTHER) => choose!(MODE = mode, control => Some(handler!(load_address::<MODE>))),
         (true, ..) => None,
         (_, 0, OTHER) => {
-            choose!(MODE = mode, memory_alterable + DATA => Some(M68k::move_from_status::<MODE>))
+            choose!(MODE = mode, memory_alterable + DATA => Some(whole_cpu!(move_from_status::<MODE>)))
         }
-        (_, 2, OTHER) => choose!(MODE = mode, data => Some(M68k::move_to_status::<false, MODE>)),
-        (_, 3, OTHER) => choose!(MODE = mode, data => Some(M68k::move_to_status::<true, MODE>)),
+        (_, 2, OTHER) => {
+            choose!(MODE = mode, data => Some(whole_cpu!(move_to_status::<false, MODE>)))
+        }
+        (_, 3, OTHER) => {
+            choose!(MODE = mode, data => Some(whole_cpu!(move_to_status::<true, MODE>)))
+        }
         (_, 0..=3, _) => choose!(KIND = selector, [NEGATE_EXTENDED, CLEAR, NEGATE, NOT] =>
             choose!(SIZE = size, sizes => choose!(MODE = mode, memory_alterable + DATA =>
-                Some(M68k::change_operand::<KIND, SIZE, MODE>)))),
+                Some(handler!(change_operand::<KIND, SIZE, MODE>))))),
         (_, 4, BYTE) => choose!(MODE = mode, memory_alterable + DATA =>
-            Some(M68k::change_operand::<NEGATE_DECIMAL, BYTE, MODE>)),
-        (_, 4, WORD) if mode == DATA => Some(M68k::swap_halves),
-        (_, 4, WORD) => choose!(MODE = mode, control => Some(M68k::push_address::<MODE>)),
+            Some(handler!(change_operand::<NEGATE_DECIMAL, BYTE, MODE>))),
+        (_, 4, WORD) if mode == DATA => Some(handler!(swap_halves)),
+        (_, 4, WORD) => choose!(MODE = mode, control => Some(handler!(push_address::<MODE>))),
         (_, 4, _) => choose!(SIZE = size / 2, [WORD, LONG] => match mode {
-            DATA => Some(M68k::extend_sign::<SIZE>),
+            DATA => Some(handler!(extend_sign::<SIZE>)),
             _ => choose!(MODE = mode, control_alterable + PREDECREMENT =>
-                Some(M68k::store_multiple::<SIZE, MODE>)),
+                Some(handler!(store_multiple::<SIZE, MODE>))),
         }),
         (_, 5, OTHER) => {
-            choose!(MODE = mode, memory_alterable + DATA => Some(M68k::test_and_set::<MODE>))
+            choose!(MODE = mode, memory_alterable + DATA => Some(whole_cpu!(test_and_set::<MODE>)))
         }
         (_, 5, _) => choose!(SIZE = size, sizes =>
-            choose!(MODE = mode, memory_alterable + DATA => Some(M68k::test::<SIZE, MODE>))),
+            choose!(MODE = mode, memory_alterable + DATA => Some(handler!(test::<SIZE, MODE>)))),
         (_, 6, _) => choose!(SIZE = size / 2, [WORD, LONG] =>
-            choose!(MODE = mode, control + POSTINCREMENT => Some(M68k::load_multiple::<SIZE, MODE>))),
-        (_, _, LONG) => choose!(MODE = mode, control => Some(M68k::jump_to_subroutine::<MODE>)),
-        (_, _, OTHER) => choose!(MODE = mode, control => Some(M68k::jump_to::<MODE>)),
-        _ => without_effective_address(opcode),
+            choose!(MODE = mode, control + POSTINCREMENT => Some(handler!(load_multiple::<SIZE, MODE>)))),
+        (_, _, LONG) => {
+            choose!(MODE = mode, control => Some(handler!(Control: jump_to_subroutine::<MODE>)))
+        }
+        (_, _, OTHER) => choose!(MODE = mode, control => Some(handler!(Control: jump_to::<MODE>))),
+        _ => without_effective_address::<D>(opcode),
     }
 }
 
-fn without_effective_address<B: M68kBus>(opcode: u16) -> Option<Handler<B>> {
+fn without_effective_address<D: Dispatch>(opcode: u16) -> Option<Handler<D>> {
     Some(match opcode {
-        0x4E40..=0x4E4F => M68k::trap,
-        0x4E50..=0x4E57 => M68k::link,
-        0x4E58..=0x4E5F => M68k::unlink,
-        0x4E60..=0x4E6F => M68k::move_user_stack_pointer,
-        0x4E70 => M68k::reset_devices,
-        0x4E71 => M68k::no_operation,
-        0x4E72 => M68k::stop,
-        0x4E73 => M68k::return_from_exception,
-        0x4E75 => M68k::return_from_subroutine,
-        0x4E76 => M68k::trap_on_overflow,
-        0x4E77 => M68k::return_and_restore,
+        0x4E40..=0x4E4F => whole_cpu!(trap),
+        0x4E50..=0x4E57 => handler!(Control: link),
+        0x4E58..=0x4E5F => handler!(Control: unlink),
+        0x4E60..=0x4E6F => whole_cpu!(move_user_stack_pointer),
+        0x4E70 => whole_cpu!(reset_devices),
+        0x4E71 => handler!(Control: no_operation),
+        0x4E72 => whole_cpu!(stop),
+        0x4E73 => whole_cpu!(return_from_exception),
+        0x4E75 => handler!(Control: return_from_subroutine),
+        0x4E76 => whole_cpu!(trap_on_overflow),
+        0x4E77 => whole_cpu!(return_and_restore),
         _ => return None,
     })
 }
 
-fn quick_and_conditional<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
+fn quick_and_conditional<D: Dispatch>(fields: Fields) -> Option<Handler<D>> {
     let Fields { opcode, mode, size, direction, .. } = fields;
     match (size, mode_for_size(mode, size)?) {
         (OTHER, ADDRESS) => choose!(CONDITION = (opcode >> 8) as u8 & 15, conditions =>
-            Some(M68k::decrement_and_branch::<CONDITION>)),
-        (OTHER, _) => choose!(MODE = mode, memory_alterable + DATA => Some(M68k::set_if::<MODE>)),
+            Some(handler!(Branch: decrement_and_branch::<CONDITION>))),
+        (OTHER, _) => {
+            choose!(MODE = mode, memory_alterable + DATA => Some(handler!(set_if::<MODE>)))
+        }
         _ => {
             choose!(OPERATION = if direction { SUBTRACT } else { ADD }, [ADD, SUBTRACT] => match mode {
-                ADDRESS => Some(M68k::combine_into_address::<OPERATION, LONG, QUICK>),
-                _ => into_operand::<B, OPERATION, QUICK>(fields),
+                ADDRESS => Some(handler!(combine_into_address::<OPERATION, LONG, QUICK>)),
+                _ => into_operand::<D, OPERATION, QUICK>(fields),
             })
         }
     }
 }
 
-fn branches<B: M68kBus>(opcode: u16) -> Option<Handler<B>> {
+fn branches<D: Dispatch>(opcode: u16) -> Option<Handler<D>> {
     // The condition "false" would be useless, and stands for BSR.
     choose!(SIZE = if opcode as u8 == 0 { WORD } else { BYTE }, [BYTE, WORD] =>
     match (opcode >> 8) as u8 & 15 {
-        1 => Some(M68k::branch_to_subroutine::<SIZE>),
+        1 => Some(handler!(Control: branch_to_subroutine::<SIZE>)),
         condition => choose!(CONDITION = condition, conditions =>
-            Some(M68k::branch::<CONDITION, SIZE>)),
+            Some(handler!(Branch: branch::<CONDITION, SIZE>))),
     })
 }
 
-fn with_extend<B: M68kBus, const OPERATION: u8, const SIZE: u8>(mode: u8) -> Handler<B> {
+fn with_extend<D: Dispatch, const OPERATION: u8, const SIZE: u8>(mode: u8) -> Handler<D> {
     match mode {
-        DATA => M68k::extend_registers::<OPERATION, SIZE>,
-        _ => M68k::extend_memory::<OPERATION, SIZE>,
+        DATA => handler!(extend_registers::<OPERATION, SIZE>),
+        _ => whole_cpu!(extend_memory::<OPERATION, SIZE>),
     }
 }
 
-fn logic_and_products<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
+fn logic_and_products<D: Dispatch>(fields: Fields) -> Option<Handler<D>> {
     let Fields { opcode, mode, size, direction, .. } = fields;
     let operation = if opcode >> 12 == 0xC { AND } else { OR };
     match (operation, direction, size, mode) {
-        (OR, false, OTHER, _) => choose!(MODE = mode, data => Some(M68k::divide::<false, MODE>)),
-        (OR, true, OTHER, _) => choose!(MODE = mode, data => Some(M68k::divide::<true, MODE>)),
-        (_, false, OTHER, _) => choose!(MODE = mode, data => Some(M68k::multiply::<false, MODE>)),
-        (_, true, OTHER, _) => choose!(MODE = mode, data => Some(M68k::multiply::<true, MODE>)),
-        (OR, true, BYTE, DATA | ADDRESS) => Some(with_extend::<B, SUBTRACT_DECIMAL, BYTE>(mode)),
-        (AND, true, BYTE, DATA | ADDRESS) => Some(with_extend::<B, ADD_DECIMAL, BYTE>(mode)),
-        (AND, true, WORD, DATA) => Some(M68k::exchange::<0, 0>),
-        (AND, true, WORD, ADDRESS) => Some(M68k::exchange::<8, 8>),
-        (AND, true, LONG, ADDRESS) => Some(M68k::exchange::<0, 8>),
+        (OR, false, OTHER, _) => {
+            choose!(MODE = mode, data => Some(handler!(divide::<false, MODE>)))
+        }
+        (OR, true, OTHER, _) => choose!(MODE = mode, data => Some(handler!(divide::<true, MODE>))),
+        (_, false, OTHER, _) => {
+            choose!(MODE = mode, data => Some(handler!(multiply::<false, MODE>)))
+        }
+        (_, true, OTHER, _) => choose!(MODE = mode, data => Some(handler!(multiply::<true, MODE>))),
+        (OR, true, BYTE, DATA | ADDRESS) => Some(with_extend::<D, SUBTRACT_DECIMAL, BYTE>(mode)),
+        (AND, true, BYTE, DATA | ADDRESS) => Some(with_extend::<D, ADD_DECIMAL, BYTE>(mode)),
+        (AND, true, WORD, DATA) => Some(handler!(exchange::<0, 0>)),
+        (AND, true, WORD, ADDRESS) => Some(handler!(exchange::<8, 8>)),
+        (AND, true, LONG, ADDRESS) => Some(handler!(exchange::<0, 8>)),
         (_, true, _, DATA) | (_, _, _, ADDRESS) => None,
         _ => choose!(OPERATION = operation, [AND, OR] => match direction {
-            true => into_operand::<B, OPERATION, DATA>(fields),
-            false => into_register::<B, OPERATION>(fields),
+            true => into_operand::<D, OPERATION, DATA>(fields),
+            false => into_register::<D, OPERATION>(fields),
         }),
     }
 }
 
-fn sums_and_comparisons<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
+fn sums_and_comparisons<D: Dispatch>(fields: Fields) -> Option<Handler<D>> {
     let Fields { opcode, mode, size, direction, .. } = fields;
     let operation = match opcode >> 12 {
         0x9 => SUBTRACT,
@@ -293,32 +311,32 @@ fn sums_and_comparisons<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
         (_, _, OTHER, _) => choose!(OPERATION = operation, [ADD, SUBTRACT, COMPARE] =>
             choose!(SIZE = if direction { LONG } else { WORD }, [WORD, LONG] =>
                 choose!(MODE = mode, data + ADDRESS =>
-                    Some(M68k::combine_into_address::<OPERATION, SIZE, MODE>)))),
+                    Some(handler!(combine_into_address::<OPERATION, SIZE, MODE>))))),
         (_, false, ..) => choose!(OPERATION = operation, [ADD, SUBTRACT, COMPARE] =>
-            into_register::<B, OPERATION>(fields)),
+            into_register::<D, OPERATION>(fields)),
         (COMPARE, _, _, ADDRESS) => {
-            choose!(SIZE = size, sizes => Some(M68k::compare_memory::<SIZE>))
+            choose!(SIZE = size, sizes => Some(handler!(compare_memory::<SIZE>)))
         }
-        (COMPARE, ..) => into_operand::<B, EXCLUSIVE_OR, DATA>(fields),
+        (COMPARE, ..) => into_operand::<D, EXCLUSIVE_OR, DATA>(fields),
         (ADD, _, _, DATA | ADDRESS) => {
-            choose!(SIZE = size, sizes => Some(with_extend::<B, ADD_EXTENDED, SIZE>(mode)))
+            choose!(SIZE = size, sizes => Some(with_extend::<D, ADD_EXTENDED, SIZE>(mode)))
         }
         (_, _, _, DATA | ADDRESS) => {
-            choose!(SIZE = size, sizes => Some(with_extend::<B, SUBTRACT_EXTENDED, SIZE>(mode)))
+            choose!(SIZE = size, sizes => Some(with_extend::<D, SUBTRACT_EXTENDED, SIZE>(mode)))
         }
         _ => choose!(OPERATION = operation, [ADD, SUBTRACT] =>
-            into_operand::<B, OPERATION, DATA>(fields)),
+            into_operand::<D, OPERATION, DATA>(fields)),
     }
 }
 
-fn shifts<B: M68kBus>(fields: Fields) -> Option<Handler<B>> {
+fn shifts<D: Dispatch>(fields: Fields) -> Option<Handler<D>> {
     let Fields { opcode, mode, size, direction, selector } = fields;
     let family = if size == OTHER { selector } else { (opcode >> 3) as u8 & 3 };
     let count = if opcode & 0x20 != 0 { DATA } else { QUICK };
     choose!(KIND = family * 2 + u8::from(direction), [ASR, ASL, LSR, LSL, ROXR, ROXL, ROR, ROL] =>
     match size {
-        OTHER => choose!(MODE = mode, memory_alterable => Some(M68k::shift_memory::<KIND, MODE>)),
+        OTHER => choose!(MODE = mode, memory_alterable => Some(handler!(shift_memory::<KIND, MODE>))),
         _ => choose!(SIZE = size, sizes => choose!(COUNT = count, [DATA, QUICK] =>
-            Some(M68k::shift_register::<KIND, SIZE, COUNT>))),
+            Some(handler!(shift_register::<KIND, SIZE, COUNT>)))),
     })
 }

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bus_cycles::Space;
 use super::registers::{Activity, STACK_POINTER};
-use super::{Aborted, Decoder, M68k, M68kBus, Outcome};
+use super::{Aborted, Core, Decoder, M68k, M68kBus, Outcome, Space};
 
 /// An entry of the vector table, by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

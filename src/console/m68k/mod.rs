@@ -1,7 +1,8 @@
 //! The Motorola 68000, timed bus access by bus access, with its two-word prefetch queue.
 //!
 //! Each opcode has a handler that is specialised by operation, size and addressing mode. The bus
-//! keeps the time, and whoever drives the CPU decides when it takes an interrupt.
+//! keeps the time, and whoever drives the CPU decides when it takes an interrupt. The common handlers
+//! also run on any other [`Core`].
 //!
 //! The handlers take their fields straight from the opcode, for speed. All else that looks at code
 //! matches on an [`instruction::Instruction`].
@@ -9,8 +10,10 @@
 mod addressing;
 mod alu;
 mod bus_cycles;
+mod core;
 mod decode;
 mod description;
+mod dispatch;
 mod exception;
 mod handlers;
 pub(crate) mod instruction;
@@ -18,7 +21,9 @@ mod registers;
 #[cfg(test)]
 pub(crate) mod test_bench;
 
-pub use decode::Decoder;
+pub(crate) use self::core::{Core, Space};
+pub use dispatch::Decoder;
+pub(crate) use dispatch::{Course, Dispatch, Handlers};
 pub use exception::Vector;
 pub use registers::{Activity, Registers};
 
@@ -62,19 +67,21 @@ pub trait M68kBus {
     fn exception_started(&mut self, _vector: Vector) {}
 }
 
+/// The registers come first, where the host reaches them with its shortest instructions.
+#[repr(C)]
 pub struct M68k<B> {
     pub registers: Registers,
     pub bus: B,
 }
 
-/// An exception cut the instruction short, and has been processed already.
+/// An exception cut the instruction short and has been processed already, or a [`Core`] gave up.
 #[derive(Debug)]
 pub struct Aborted;
 
-type Outcome<T = ()> = Result<T, Aborted>;
+pub(crate) type Outcome<T = ()> = Result<T, Aborted>;
 
 /// Operand sizes in bytes, as const generic arguments.
-mod size {
+pub(crate) mod size {
     pub const BYTE: u8 = 1;
     pub const WORD: u8 = 2;
     pub const LONG: u8 = 4;
@@ -90,15 +97,5 @@ mod size {
 
     pub const fn sign_extend(size: u8, value: u32) -> u32 {
         ((value << spare_bits(size)) as i32 >> spare_bits(size)) as u32
-    }
-}
-
-impl<B: M68kBus> M68k<B> {
-    /// Runs the prefetched instruction, with any exception that it raises other than a trace.
-    #[inline(always)]
-    pub fn execute(&mut self, decoder: &Decoder<B>) {
-        let opcode = self.registers.opcode;
-        // An aborted instruction leaves the CPU at its exception's handler: nothing is left to do.
-        let _ = decoder.handler(opcode)(self, opcode);
     }
 }

@@ -186,10 +186,12 @@ impl Registers {
         }
     }
 
-    /// Replaces the low `size` bytes of a register.
+    /// Replaces the low `size` bytes of a register. With masks alone the compiler would store only those
+    /// bytes, and the host would stall at the next load of the whole register.
     #[inline(always)]
     pub(super) fn merge(&mut self, register: usize, size: u8, value: u32) {
         let mask = size::mask(size);
-        self.general[register] = self.general[register] & !mask | value & mask;
+        let old = self.general[register];
+        self.general[register] = old.wrapping_add((value & mask).wrapping_sub(old & mask));
     }
 }

@@ -36,17 +36,21 @@ pub struct Sound {
 
 impl Sound {
     /// Even ports take an address, and odd ones its data.
-    #[inline]
+    #[inline(always)]
     pub fn write_fm(&mut self, now: MasterClock, port: u8, value: u8, out: &mut Mixer) {
-        if port & 1 == 0 {
-            self.fm.write_address(port, value);
-        } else {
-            self.make_room(now, out);
-            if let Some(log) = &mut out.log {
-                self.fm.log_data(now, port, value, log);
-            }
-            self.fm.write_data(now, port, value, &mut out.fm);
+        match port & 1 {
+            0 => self.fm.write_address(port, value),
+            _ => self.write_fm_data(now, port, value, out),
         }
+    }
+
+    #[inline(never)]
+    fn write_fm_data(&mut self, now: MasterClock, port: u8, value: u8, out: &mut Mixer) {
+        self.make_room(now, out);
+        if let Some(log) = &mut out.log {
+            self.fm.log_data(now, port, value, log);
+        }
+        self.fm.write_data(now, port, value, &mut out.fm);
     }
 
     /// Makes no samples: the timers and the busy flag are worked out from the time.

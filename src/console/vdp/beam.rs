@@ -109,6 +109,13 @@ impl Beam {
     /// The line and the tick within it at a moment less than a field from the current line.
     fn locate(&self, moment: MasterClock) -> (u16, u16) {
         let ticks = moment.0 as i64 - self.line_start.0 as i64;
+        if let Ok(ticks) = u32::try_from(ticks) {
+            let line = u32::from(self.line) + ticks / TICKS_PER_LINE as u32;
+            // Within the field, which spares the host a true division.
+            if line < self.field_lines.into() {
+                return (line as u16, (ticks % TICKS_PER_LINE as u32) as u16);
+            }
+        }
         let line = i64::from(self.line) + ticks.div_euclid(TICKS_PER_LINE as i64);
         let tick = ticks.rem_euclid(TICKS_PER_LINE as i64);
         (line.rem_euclid(self.field_lines.into()) as u16, tick as u16)

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::fifo::DEPTH;
 use super::ports::ADDRESS_BITS;
+use super::slots::H32_SLOT_TICKS;
 use super::{Screen, Vdp, VideoMemory, Wiring};
 use crate::console::address::Address;
 use crate::console::cartridge::{Cartridge, Rom};
@@ -133,21 +134,31 @@ impl Vdp {
 
     /// In blanking, DMA into VRAM settles into a rhythm: the FIFO stays full, and a word passes in
     /// every two free slots. This moves such words without visiting their slots, and returns the slot
-    /// that it reached. The last few are left, so that they enter the FIFO at their true times.
+    /// that it reached. The last few before the run's `limit` are left, so that they enter the FIFO at
+    /// their true times.
     #[inline(always)]
-    pub(super) fn stream_into_vram(&mut self, slots: Range<usize>, wiring: &mut Wiring) -> usize {
+    pub(super) fn stream_into_vram(
+        &mut self,
+        slots: Range<usize>,
+        limit: MasterClock,
+        wiring: &mut Wiring,
+    ) -> usize {
         const WORDS_LEFT: usize = 6;
+        const SLOTS_LEFT: usize = 2 * WORDS_LEFT + 4;
+        if self.is_drawing() || !self.fifo.half_written {
+            return slots.start;
+        }
         let code = self.command.code;
         let slot = slots.start;
-        let last_slot = slots.end.saturating_sub(2 * WORDS_LEFT + 4);
+        let goes_on_after_stage = limit - self.next_stage.at
+            > SLOTS_LEFT as u64 * u64::from(H32_SLOT_TICKS)
+            && self.beam.line + 2 < self.beam.field_lines;
+        let last_slot = slots.end.saturating_sub(if goes_on_after_stage { 0 } else { SLOTS_LEFT });
         let length = self.registers.dma_length() as usize;
         let is_steady = slot < last_slot
             && self.holds_bus()
             && self.fifo.is_full()
-            && self.fifo.half_written
-            && !self.is_drawing()
-            && !self.registers.wide_vram()
-            && self.registers.mode_5()
+            && self.registers.has_plain_vram()
             && VideoMemory::written_by(code) == Some(VideoMemory::Vram)
             && self.fifo.holds_only(code)
             && self.now >= self.dma.bus_granted_at;
@@ -157,15 +168,15 @@ impl Vdp {
         let timing = self.timing();
         let [first, last] =
             [slot, last_slot].map(|slot| usize::from(timing.free_before[slot & 0xFF]));
-        let words = ((last - first) / 2).min(length.saturating_sub(WORDS_LEFT)) / DEPTH * DEPTH;
-        if words == 0 {
+        let words = ((last - first) / 2).min(length.saturating_sub(WORDS_LEFT));
+        if words < DEPTH {
             return slot;
         }
         self.pass_words_through_fifo(words, wiring);
         usize::from(timing.free_in_order[(first + 2 * words - 1) & 0xFF]) + 1
     }
 
-    /// A multiple of the FIFO's depth, so that its ring comes round to the same place.
+    /// At least as many as the FIFO holds.
     #[inline(never)]
     fn pass_words_through_fifo(&mut self, words: usize, wiring: &mut Wiring) {
         let bank = self.registers.dma_bus_address() & !0x1_FFFF;
@@ -180,8 +191,17 @@ impl Vdp {
         for entry in self.fifo.oldest_first() {
             self.store_vram_word(entry.address, entry.value, wiring.screen);
         }
-        for (address, value) in (0..words - DEPTH).map(word) {
-            self.store_vram_word(address, value, wiring.screen);
+        let (first, passed) = (self.registers.dma_bus_address(), words - DEPTH);
+        let stays_in_bank = usize::from(counter) + passed <= 0x1_0000;
+        let in_ram = Address::new(first).in_work_ram().map(usize::from);
+        let in_rom = first as usize / 2;
+        if let Some(bytes) = in_ram.and_then(|at| source.work_ram.get(at..at + 2 * passed)) {
+            let words = bytes.as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
+            self.store_vram_run(start, words, wiring.screen);
+        } else if stays_in_bank && let Some(words) = source.plain_rom.get(in_rom..in_rom + passed) {
+            self.store_vram_run(start, words.iter().copied(), wiring.screen);
+        } else {
+            self.store_vram_run(start, (0..passed).map(|index| word(index).1), wiring.screen);
         }
         self.fifo.refill(|age| word(words - DEPTH + age));
         self.command.address = address(words);

@@ -64,6 +64,12 @@ impl Fifo {
         (!self.is_empty()).then(|| *self.behind_input(self.length))
     }
 
+    /// Oldest first.
+    #[inline(always)]
+    pub fn waiting(&self) -> impl Iterator<Item = &Entry> {
+        (0..self.length).map(|age| self.behind_input(self.length - age))
+    }
+
     #[inline(always)]
     pub fn remove_oldest(&mut self) {
         self.length -= 1;
@@ -76,7 +82,7 @@ impl Fifo {
         [4, 3, 2, 1].map(|places| *self.behind_input(places))
     }
 
-    /// Takes the words that a multiple of four more writes would leave, oldest first.
+    /// Takes the words that four or more writes would leave, oldest first.
     #[inline(always)]
     pub fn refill(&mut self, mut word: impl FnMut(usize) -> (u32, u16)) {
         for age in 0..DEPTH {

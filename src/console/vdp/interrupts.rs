@@ -97,7 +97,7 @@ impl Vdp {
         if mask < 4 && self.registers.line_interrupt_enabled() {
             let lines = u64::from(self.interrupts.line_countdown) + 1;
             next = next.min(self.interrupts.line.seen_from);
-            next = next.min(self.beam.line_start + lines * TICKS_PER_LINE);
+            next = next.min(self.beam.line_start + lines * TICKS_PER_LINE + SAMPLING_TICKS);
         }
         if mask < 2 {
             next = next.min(self.interrupts.external.seen_from);

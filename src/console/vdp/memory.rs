@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::mode_4;
+use super::ports::ADDRESS_BITS;
 use super::{CRAM_WORDS, Screen, VRAM_BYTES, VSRAM_WORDS, Vdp};
 
 const CRAM_BITS: u16 = 0x0EEE;
@@ -70,7 +71,7 @@ impl Vdp {
     ) {
         match memory {
             VideoMemory::Vram => {
-                screen.fetch_planes(self);
+                screen.before_memory_write(self);
                 self.store_vram_word(self.vram_address(address), value, screen);
             }
             VideoMemory::Cram => {
@@ -80,7 +81,7 @@ impl Vdp {
                 screen.colour_written(self, index);
             }
             VideoMemory::Vsram if word_index(address) < VSRAM_WORDS => {
-                screen.fetch_planes(self);
+                screen.before_memory_write(self);
                 let bytes = (value & VSRAM_BITS).to_be_bytes();
                 self.vsram[2 * word_index(address)..][..2].copy_from_slice(&bytes);
             }
@@ -126,10 +127,44 @@ impl Vdp {
         self.write_through_sprite_cache(address & !1, &bytes, screen);
     }
 
+    /// Words for plain VRAM, an auto-increment apart. The caller lets the screen catch up first.
+    #[inline(always)]
+    pub(super) fn store_vram_run(
+        &mut self,
+        start: u32,
+        words: impl ExactSizeIterator<Item = u16>,
+        screen: &mut Screen,
+    ) {
+        let increment = self.registers.auto_increment();
+        let bytes = start as usize..start as usize + 2 * words.len();
+        let sprites = self.registers.sprite_table() as usize;
+        let is_simple = increment == 2
+            && start & 1 == 0
+            && (bytes.end <= sprites || bytes.start >= sprites + 8 * self.sprite_capacity());
+        match self.vram.get_mut(bytes.clone()) {
+            Some([]) => {}
+            Some(target) if is_simple => {
+                for (target, word) in target.as_chunks_mut().0.iter_mut().zip(words) {
+                    *target = word.to_be_bytes();
+                }
+                screen.vram_changes.note_all(bytes);
+            }
+            _ => {
+                for (word, index) in words.zip(0..) {
+                    self.store_vram_word(
+                        start.wrapping_add(index * increment) & ADDRESS_BITS,
+                        word,
+                        screen,
+                    );
+                }
+            }
+        }
+    }
+
     /// A byte of a fill or a copy.
     #[inline(always)]
     pub(super) fn store_vram_byte(&mut self, address: u32, value: u8, screen: &mut Screen) {
-        screen.fetch_planes(self);
+        screen.before_memory_write(self);
         let offset = if self.registers.wide_vram() { wide_mode_offset(address) } else { address };
         self.set_vram_byte(offset, value, screen);
         self.write_through_sprite_cache(address, &[value], screen);
@@ -146,7 +181,7 @@ impl Vdp {
     fn set_vram_word(&mut self, offset: u32, bytes: [u8; 2], screen: &mut Screen) {
         let index = usize::from(offset as u16 / 2);
         self.vram.as_chunks_mut().0[index] = bytes;
-        screen.patterns.set_word(index, bytes);
+        screen.vram_changes.note(offset as u16);
     }
 
     /// What a data port read gives. Bits that the memory lacks come from the FIFO.

@@ -5,6 +5,7 @@
 //! that it reads changes, and so draws an undisturbed line in one pass.
 
 mod beam;
+mod burst;
 mod description;
 mod dma;
 mod external;
@@ -21,6 +22,7 @@ mod sprite_list;
 mod sprites;
 mod stages;
 
+pub(crate) use burst::Burst;
 pub(crate) use dma::{DmaKind, DmaSource, Transfer};
 pub(crate) use memory::VideoMemory;
 pub(crate) use ports::{ControlEffect, status};

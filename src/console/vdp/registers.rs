@@ -96,6 +96,12 @@ impl VdpRegisters {
         self.bit(MODE_2, 7)
     }
 
+    /// An address is then simply where the byte lies.
+    #[inline(always)]
+    pub(super) fn has_plain_vram(&self) -> bool {
+        self.mode_5() & !self.wide_vram()
+    }
+
     pub fn plane_a_table(&self) -> usize {
         usize::from(self.values[2] & 0x38) << 10
     }
@@ -133,7 +139,8 @@ impl VdpRegisters {
     /// Where a line's two horizontal scroll values are. Each mode bit lets part of the line
     /// number through, so the undocumented mode 1 repeats the first eight lines.
     pub fn horizontal_scroll_entry(&self, line: u16) -> usize {
-        let mask = [0, 0x07, 0xF8, 0xFF][usize::from(self.values[11] & 3)];
+        const MASKS: &[u16; 4] = &[0, 0x07, 0xF8, 0xFF];
+        let mask = MASKS[usize::from(self.values[11] & 3)];
         usize::from(self.values[13] & 0x3F) << 10 | usize::from(line & mask) << 2
     }
 
@@ -170,7 +177,8 @@ impl VdpRegisters {
 
     /// The planes' width in cells. The invalid setting gives 32.
     pub fn plane_columns(&self) -> usize {
-        [32, 64, 32, 128][usize::from(self.values[16] & 3)]
+        const COLUMNS: &[u8; 4] = &[32, 64, 32, 128];
+        COLUMNS[usize::from(self.values[16] & 3)].into()
     }
 
     /// Which bits of a cell row's number count. The invalid width repeats the first row, and the

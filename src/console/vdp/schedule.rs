@@ -25,14 +25,29 @@ impl Vdp {
         !self.fifo.is_empty() || self.dma.requested || self.command.read_slots_owed > 0
     }
 
-    /// Moves to a moment before which there is nothing to do, or returns false.
+    /// Runs to a moment while nothing waits for an access slot.
     #[inline(always)]
-    pub fn idle_to(&mut self, moment: MasterClock) -> bool {
-        let is_idle = moment < self.next_stage.at && !self.is_busy();
-        if is_idle {
-            self.now = self.now.max(moment);
+    pub fn idle_to(&mut self, moment: MasterClock, screen: &mut Screen) {
+        if self.has_stage_by(moment) {
+            self.run_stages_to(moment, screen);
         }
-        is_idle
+        self.now = self.now.max(moment);
+    }
+
+    #[inline(always)]
+    pub fn has_stage_by(&self, moment: MasterClock) -> bool {
+        moment >= self.next_stage.at
+    }
+
+    #[inline(never)]
+    fn run_stages_to(&mut self, moment: MasterClock, screen: &mut Screen) {
+        while self.has_stage_by(moment) {
+            self.now = self.now.max(self.next_stage.at);
+            self.run_stage(screen);
+            if !screen.enabled {
+                self.pass_unseen_lines(moment, screen);
+            }
+        }
     }
 
     /// Moves to a moment before which only the FIFO has work, or returns false.
@@ -78,7 +93,7 @@ impl Vdp {
     ) {
         loop {
             let end = limit.min(self.next_stage.at);
-            if (self.is_busy() || wiring.single_slots) && self.serve_slots(end, wiring, &done) {
+            if (self.is_busy() || wiring.single_slots) && self.serve_slots(limit, wiring, &done) {
                 return;
             }
             self.now = self.now.max(end);
@@ -92,18 +107,18 @@ impl Vdp {
         }
     }
 
-    /// Serves this line's slots that start before `end`. Returns whether `done` stopped it.
+    /// Serves this line's slots that start before `limit` and the next stage. Returns whether `done` stopped it.
     #[inline(always)]
     fn serve_slots(
         &mut self,
-        end: MasterClock,
+        limit: MasterClock,
         wiring: &mut Wiring,
         done: &impl Fn(&Self) -> bool,
     ) -> bool {
         let timing = self.timing();
         let line_start = self.beam.line_start;
         let next_free = &timing.next_free[usize::from(self.is_drawing())];
-        let end_slot = timing.slot_from(end - line_start);
+        let end_slot = timing.slot_from(limit.min(self.next_stage.at) - line_start);
         let mut slot = timing.slot_from(self.now - line_start);
         if self.only_fifo_wants_slots() && !wiring.single_slots {
             return self.drain_fifo(slot..end_slot, next_free, wiring.screen, done);
@@ -111,7 +126,7 @@ impl Vdp {
         loop {
             let wants_bus = self.holds_bus() && !self.fifo.is_full();
             if !wants_bus && !wiring.single_slots {
-                slot = self.stream_into_vram(slot..end_slot, wiring);
+                slot = self.stream_into_vram(slot..end_slot, limit, wiring);
                 slot = next_free[slot & 0xFF].into();
             }
             if slot >= end_slot {

@@ -87,6 +87,9 @@ pub(super) struct LineTiming {
     /// In blanking: how many slots before each are free, and the free slots in order.
     pub free_before: [u8; TABLE_LENGTH],
     pub free_in_order: [u8; TABLE_LENGTH],
+    /// In blanking: when a word that may leave the FIFO from each slot on has the second of its two
+    /// slots, or else the line's end.
+    pub word_lands_at: [u16; TABLE_LENGTH],
     /// A bit for each slot that fetches a sprite's cell, from the last column's fetches on.
     pub cell_slots: u64,
     /// The slot in which the H counter reads 0.
@@ -97,13 +100,12 @@ pub(super) struct LineTiming {
     pub blanking: std::ops::Range<u16>,
 }
 
-static H32: LineTiming = LineTiming::new(false);
-static H40: LineTiming = LineTiming::new(true);
+static H32_AND_H40: [LineTiming; 2] = [LineTiming::new(false), LineTiming::new(true)];
 
 impl LineTiming {
     #[inline(always)]
     pub fn of(h40: bool) -> &'static Self {
-        if h40 { &H40 } else { &H32 }
+        &H32_AND_H40[usize::from(h40)]
     }
 
     const fn new(h40: bool) -> Self {
@@ -118,6 +120,7 @@ impl LineTiming {
             is_refresh: [false; TABLE_LENGTH],
             free_before: [0; TABLE_LENGTH],
             free_in_order: [0; TABLE_LENGTH],
+            word_lands_at: [TICKS_PER_LINE as u16; TABLE_LENGTH],
             cell_slots: slots_marked_s(layout.after_columns),
             counter_origin,
             counter_jump,
@@ -149,6 +152,9 @@ impl LineTiming {
             let count = timing.free_before[slot];
             timing.free_in_order[count as usize] = slot as u8;
             timing.free_before[slot + 1] = count + !timing.is_refresh[slot] as u8;
+            let [blanked, _] = &timing.next_free;
+            let second = blanked[blanked[slot] as usize + 1];
+            timing.word_lands_at[slot] = timing.slot_start[second as usize];
             slot += 1;
         }
         timing.blanking = timing.slot_start[BLANKING_START_SLOT]
@@ -260,9 +266,9 @@ mod tests {
 
     #[test]
     fn free_slots_per_line_are_as_measured() {
-        assert_eq!(counts(&H40), (18, 204));
-        assert_eq!(counts(&H32), (16, 166));
-        assert_eq!([H40.cell_slots.count_ones(), H32.cell_slots.count_ones()], [40, 32]);
+        assert_eq!(counts(LineTiming::of(true)), (18, 204));
+        assert_eq!(counts(LineTiming::of(false)), (16, 166));
+        assert_eq!(H32_AND_H40.each_ref().map(|timing| timing.cell_slots.count_ones()), [32, 40]);
     }
 
     #[test]
@@ -273,11 +279,11 @@ mod tests {
             values
         };
         assert_eq!(
-            values(&H40),
+            values(LineTiming::of(true)),
             (0xA5..=0xB6).chain(0xE4..=0xFF).chain(0..=0xA4).collect::<Vec<_>>()
         );
         assert_eq!(
-            values(&H32),
+            values(LineTiming::of(false)),
             (0x85..=0x93).chain(0xE9..=0xFF).chain(0..=0x84).collect::<Vec<_>>()
         );
     }

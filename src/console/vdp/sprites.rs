@@ -7,10 +7,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::beam::LINE_BEFORE_PICTURE;
-use super::memory::word_at;
 use super::slots::SLOTS_AFTER_PICTURE;
 use super::sprite_list::SizeAndLink;
-use super::{Screen, Vdp};
+use super::{Screen, VRAM_BYTES, Vdp};
 use crate::console::clock::MasterClock;
 use crate::console::memory::Memory;
 
@@ -58,6 +57,36 @@ impl Sprites {
             dropped.fill(SpriteRow::default());
         }
     }
+
+    /// `draw` takes a row's leftmost cells, and returns whether they overlap an earlier sprite.
+    ///
+    /// A sprite at X = 0 hides those after it, but only if the cell fetched before it, perhaps on
+    /// the line above, was of a sprite elsewhere. Unused fetches count as X = 0.
+    #[inline(never)]
+    fn fetch_cells(
+        &mut self,
+        mut cells_left: usize,
+        mut draw: impl FnMut(&SpriteRow, usize) -> bool,
+    ) {
+        let mut masked = false;
+        for row in self.rows.iter().take(self.row_count.into()) {
+            let mut cells = usize::from(row.cells);
+            if cells > cells_left {
+                self.overflowed = true;
+                cells = cells_left;
+            }
+            if cells == 0 {
+                break;
+            }
+            cells_left -= cells;
+            masked |= row.x == 0 && self.mask_armed;
+            self.mask_armed = row.x != 0;
+            if !masked {
+                self.collided |= draw(row, cells);
+            }
+        }
+        self.mask_armed &= cells_left == 0;
+    }
 }
 
 /// Which sprites touch each line, worked out once for each change of the cache.
@@ -101,6 +130,30 @@ impl SpriteIndex {
     }
 }
 
+/// Zero past the memory's end.
+#[inline(always)]
+fn two_words(memory: &[u8], pair: usize) -> [u16; 2] {
+    let both = memory.as_chunks().0.get(pair).map_or(0, |&bytes| u32::from_be_bytes(bytes));
+    [(both >> 16) as u16, both as u16]
+}
+
+#[inline(always)]
+fn name_and_x(vram: &[u8; VRAM_BYTES], table: u32, number: u8) -> [u16; 2] {
+    let [name, x] =
+        two_words(vram, (table as usize + 8 * usize::from(number) + 4) % VRAM_BYTES / 4);
+    [name, x & 0x1FF]
+}
+
+/// The numbers of the set bits, lowest first.
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let number = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(number)
+    })
+}
+
 /// Whether two rows cover the same X coordinate.
 fn may_overlap(rows: &[SpriteRow]) -> bool {
     let starts_before_end_of = |row: &SpriteRow, other: &SpriteRow| {
@@ -126,7 +179,7 @@ impl Vdp {
 
     #[inline(always)]
     fn cached_word(&self, number: usize, index: usize) -> u16 {
-        word_at(&self.sprites.cache[..], 2 * (number % MOST_SPRITES) + index)
+        two_words(&self.sprites.cache[..], number)[index]
     }
 
     #[inline(always)]
@@ -142,9 +195,9 @@ impl Vdp {
     /// The part of a sprite's row that is the same on each of its lines: where it lies across them.
     #[inline(always)]
     fn sprite_extent(&self, number: u8) -> SpriteRow {
-        let entry = self.registers.sprite_table() as usize + 8 * usize::from(number);
+        let [_, x] = name_and_x(&self.vram, self.registers.sprite_table(), number);
         let cells = self.cached_size_and_link(number.into()).width() as u8;
-        SpriteRow { number, x: self.vram_word(entry + 6) & 0x1FF, cells, ..SpriteRow::default() }
+        SpriteRow { number, x, cells, ..SpriteRow::default() }
     }
 
     /// A line as a sprite's Y coordinate.
@@ -235,16 +288,26 @@ impl Vdp {
             return;
         }
         let index = &mut screen.sprite_index;
-        let mut positions = self.sprites_on_next_line(index) & ((1 << scanned) - 1);
-        for place in 0..self.sprite_capacity() / 4 {
-            if positions == 0 {
-                return;
-            }
-            self.sprites.found[place] = index.list[positions.trailing_zeros() as usize];
-            self.sprites.found_count += 1;
-            positions &= positions - 1;
+        let mut positions = self.sprites_on_next_line(index);
+        if positions == 0 {
+            return;
         }
-        self.sprites.overflowed |= positions != 0;
+        if scanned < self.sprite_capacity() {
+            positions &= (1 << scanned) - 1;
+        }
+        let most = self.sprite_capacity() / 4;
+        let mut count = 0;
+        for half in [0, u64::BITS as usize] {
+            for position in set_bits((positions >> half) as u64) {
+                if count == most {
+                    self.sprites.overflowed = true;
+                    break;
+                }
+                self.sprites.found[count] = index.list[half + position];
+                count += 1;
+            }
+        }
+        self.sprites.found_count = count as u8;
     }
 
     /// The scan is made in one go, before its last slots. If the display comes on in time for those, it
@@ -266,27 +329,28 @@ impl Vdp {
         }
         let cell_height = 8 << u16::from(self.registers.double_resolution());
         let y = self.sprite_y(self.drawn_line());
-        let table = self.registers.sprite_table() as usize;
-        for place in 0..usize::from(count).min(MOST_PER_LINE) {
-            let number = self.sprites.found[place];
-            let top = self.cached_top(number.into());
-            let size = self.cached_size_and_link(number.into());
-            let name = self.vram_word(table + 8 * usize::from(number) + 4);
+        let table = self.registers.sprite_table();
+        let Sprites { cache, found, rows, .. } = &mut self.sprites;
+        let (cache, vram) = (&**cache, &*self.vram);
+        for (row, &number) in rows.iter_mut().zip(found.iter()).take(count.into()) {
+            let [top, size] = two_words(cache, number.into());
+            let size = SizeAndLink(size);
+            let [name, x] = name_and_x(vram, table, number);
             let height = size.height() as u16 * cell_height;
             // Y is read again, and may have changed: only the low bits of the difference count.
-            let row = y.wrapping_sub(top) as u16;
-            let row = if name & 0x1000 != 0 { (height - 1).wrapping_sub(row) } else { row };
-            self.sprites.rows[place] = SpriteRow {
+            let line = (y as u16).wrapping_sub(top);
+            let line = if name & 0x1000 != 0 { (height - 1).wrapping_sub(line) } else { line };
+            *row = SpriteRow {
+                number,
+                x,
                 name,
-                pattern_row: (name & 0x7FF) * cell_height + (row & (4 * cell_height - 1)),
+                cells: size.width() as u8,
+                pattern_row: (name & 0x7FF) * cell_height + (line & (4 * cell_height - 1)),
                 stride: height,
-                ..self.sprite_extent(number)
             };
         }
     }
 
-    /// A sprite at X = 0 hides those after it, but only if the cell fetched before it, perhaps on
-    /// the line above, was of a sprite elsewhere. Unused fetches count as X = 0.
     pub(super) fn fetch_sprite_pixels(&mut self, screen: &mut Screen) {
         self.count_lost_sprite_slots();
         if !self.registers.display_enabled() {
@@ -296,27 +360,17 @@ impl Vdp {
         if self.beam.in_vertical_blank {
             return;
         }
-        let mut cells_left = (self.sprite_capacity() / 2).saturating_sub(self.lost_sprite_slots());
-        let width = self.registers.active_width();
+        let cells = (self.sprite_capacity() / 2).saturating_sub(self.lost_sprite_slots());
         let sprites = &mut self.sprites;
-        let mut masked = false;
-        let count = usize::from(sprites.row_count);
-        // Unseen, the pixels matter only for a collision.
-        let needs_pixels = screen.enabled
-            || !sprites.collided && may_overlap(&sprites.rows[..count.min(MOST_PER_LINE)]);
-        for row in sprites.rows.iter().take(count) {
-            let cells = usize::from(row.cells).min(cells_left);
-            sprites.overflowed |= cells < usize::from(row.cells);
-            if cells == 0 {
-                break;
-            }
-            cells_left -= cells;
-            masked |= row.x == 0 && sprites.mask_armed;
-            sprites.mask_armed = row.x != 0;
-            if !masked && needs_pixels {
-                sprites.collided |= screen.sprite_line.draw(&screen.patterns, row, cells, width);
-            }
+        let rows = &sprites.rows[..usize::from(sprites.row_count).min(MOST_PER_LINE)];
+        if rows.is_empty() {
+            sprites.mask_armed &= cells == 0;
+        } else if screen.enabled || !sprites.collided && may_overlap(rows) {
+            let (line, vram, h40) = (&mut screen.sprite_line, &*self.vram, self.registers.h40());
+            sprites.fetch_cells(cells, move |row, cells| line.draw(vram, row, cells, h40));
+        } else {
+            // Unseen, the pixels matter only for a collision.
+            sprites.fetch_cells(cells, |_, _| false);
         }
-        sprites.mask_armed &= cells_left == 0;
     }
 }

@@ -78,10 +78,19 @@ impl Vdp {
     /// that the next does not replace. The last of them is fetched, as if it had no sprites.
     #[inline(always)]
     pub(super) fn pass_unseen_lines(&mut self, limit: MasterClock, screen: &mut Screen) {
-        let has_time = |vdp: &Self, end| vdp.beam.line_start + 2 * TICKS_PER_LINE <= end;
-        let is_plain = self.next_stage.stage == Stage::NextLine
-            && has_time(self, limit)
-            && self.beam.line > 0
+        if self.has_two_lines_before(limit) && self.next_stage.stage == Stage::NextLine {
+            self.pass_plain_lines(limit, screen);
+        }
+    }
+
+    #[inline(always)]
+    fn has_two_lines_before(&self, moment: MasterClock) -> bool {
+        self.beam.line_start + 2 * TICKS_PER_LINE <= moment
+    }
+
+    #[inline(never)]
+    fn pass_plain_lines(&mut self, limit: MasterClock, screen: &mut Screen) {
+        let is_plain = self.beam.line > 0
             && (self.registers.mode_5() || !self.is_drawing())
             && !self.is_busy()
             && (self.registers.display_enabled() || self.beam.in_vertical_blank);
@@ -93,7 +102,7 @@ impl Vdp {
         let end = limit.min(self.beam.next_landmark(height));
         let first = self.beam.line;
         let mut harmless = 0;
-        while has_time(self, end) {
+        while self.has_two_lines_before(end) {
             let index = &mut screen.sprite_index;
             let positions = if is_drawn { self.sprites_on_next_line(index) } else { 0 };
             if positions & !harmless != 0 {
@@ -114,7 +123,7 @@ impl Vdp {
     }
 
     fn start_next_line(&mut self, screen: &mut Screen) {
-        screen.fetch_planes(self);
+        screen.fetch_last_columns(self);
         let was_drawn = !self.beam.in_vertical_blank;
         if self.beam.step(self.height()) {
             screen.finish_frame(self);

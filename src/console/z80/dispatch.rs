@@ -1,7 +1,7 @@
 //! Going from one instruction to the next.
 //!
 //! Each opcode has a handler, which ends by calling the next one's for as long as the bus allows.
-//! The host then predicts each of those jumps by itself, and the program counter, R and the bus's
+//! The host then predicts each of those jumps by itself, and the program counter and the bus's
 //! clock stay in its registers, as arguments. Neither gains anything without the other.
 
 use super::arithmetic::PARITY;
@@ -12,8 +12,22 @@ use super::{Aftermath, Z80, Z80Bus};
 const BITS: u8 = 3;
 const EXTENDED: u8 = 4;
 
-/// Takes the program counter and R as they are after the opcode's fetch.
-type Handler<B> = fn(&mut Z80, B, u16, u8) -> B;
+/// Takes the program counter as it is after the opcode's fetch.
+type Handler<B> = fn(&mut Z80, B, u16) -> B;
+
+/// Errs towards yes.
+const fn may_jump(table: u8, opcode: u8) -> bool {
+    match table {
+        BITS => false,
+        EXTENDED => opcode & 0xC7 == 0x45,
+        _ => opcode & 0xC7 == 0 || opcode >= 0xC0,
+    }
+}
+
+/// LD R,A and LD A,R.
+const fn uses_refresh(table: u8, opcode: u8) -> bool {
+    table == EXTENDED && matches!(opcode, 0x4F | 0x5F)
+}
 
 macro_rules! handlers {
     ($($high:literal)*) => {
@@ -56,18 +70,12 @@ impl Z80 {
     fn dispatch<const TABLE: u8, B: Z80Bus>(&mut self, mut bus: B) -> B {
         let opcode = bus.fetch_opcode(self.pc);
         let pc = self.pc.wrapping_add(1);
-        let refresh_count = self.refresh_count.wrapping_add(1);
-        handler::<TABLE, B>(opcode)(self, bus, pc, refresh_count)
+        bus.refresh(self);
+        handler::<TABLE, B>(opcode)(self, bus, pc)
     }
 
-    fn handle<const TABLE: u8, const OPCODE: u8, B: Z80Bus>(
-        &mut self,
-        mut bus: B,
-        pc: u16,
-        refresh_count: u8,
-    ) -> B {
+    fn handle<const TABLE: u8, const OPCODE: u8, B: Z80Bus>(&mut self, mut bus: B, pc: u16) -> B {
         self.pc = pc;
-        self.refresh_count = refresh_count;
         if const { TABLE == HL && OPCODE == 0xDD } {
             return self.dispatch::<IX, B>(bus);
         } else if const { TABLE == HL && OPCODE == 0xFD } {
@@ -76,6 +84,9 @@ impl Z80 {
             return self.dispatch::<BITS, B>(bus);
         } else if const { TABLE < BITS && OPCODE == 0xED } {
             return self.dispatch::<EXTENDED, B>(bus);
+        }
+        if const { uses_refresh(TABLE, OPCODE) } {
+            bus.settle_refresh(self);
         }
         let previous = std::mem::replace(&mut self.aftermath, Aftermath::Nothing);
         match TABLE {
@@ -87,7 +98,8 @@ impl Z80 {
             self.aftermath,
             Aftermath::Halted | Aftermath::PrefixIx | Aftermath::PrefixIy
         );
-        if is_usual && bus.lets_step_go_on(self.pc) { self.dispatch::<HL, B>(bus) } else { bus }
+        let jumped_to = const { may_jump(TABLE, OPCODE) }.then_some(self.pc);
+        if is_usual && bus.lets_step_go_on(jumped_to) { self.dispatch::<HL, B>(bus) } else { bus }
     }
 
     /// Nothing answers the acknowledge cycle, so the data bus reads 0xFF. In mode 0 that is RST 38h,

@@ -119,8 +119,7 @@ impl Z80 {
             // Jumps, calls and returns
             0x10 => {
                 bus.idle(1);
-                self.bc = self.bc.wrapping_sub(0x100);
-                self.branch_if(bus, self.bc > 0xFF)
+                self.count_down_and_branch(bus)
             }
             0x18 => self.branch_if(bus, true),
             0x20 | 0x28 | 0x30 | 0x38 => self.branch_if(bus, self.condition(OPCODE >> 3 & 3)),

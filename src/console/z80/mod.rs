@@ -39,11 +39,26 @@ pub trait Z80Bus {
     fn idle(&mut self, t_states: u32);
     fn interrupt_requested(&self) -> bool;
 
-    /// Whether the step also takes the instruction at an address, without a look at the interrupt
-    /// pin. An unoptimised build uses stack for each, so the bus must soon say no.
-    fn lets_step_go_on(&self, _pc: u16) -> bool {
+    /// Whether the step also takes the next instruction, without a look at the interrupt pin. It comes
+    /// with its address if it may not be the one that follows. An unoptimised build uses stack for each,
+    /// so the bus must soon say no.
+    fn lets_step_go_on(&self, _jumped_to: Option<u16>) -> bool {
         false
     }
+
+    /// Spends up to so many turns of a loop that only counts, each one instruction of so many T-states,
+    /// as far as the step would go on after them. Returns how many.
+    fn spend_turns(&mut self, _most: u8, _t_states: u32) -> u8 {
+        0
+    }
+
+    /// Advances R. A bus may put that off until [`Self::settle_refresh`].
+    #[inline(always)]
+    fn refresh(&mut self, cpu: &mut Z80) {
+        cpu.advance_refresh(1);
+    }
+
+    fn settle_refresh(&mut self, _cpu: &mut Z80) {}
 }
 
 /// What the last step left behind that the next one can notice. These exclude each other, so one

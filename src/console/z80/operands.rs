@@ -50,8 +50,9 @@ impl Z80 {
             return;
         }
         let pair = self.pair::<POINTER>(number >> 1);
-        let value = u16::from(value);
-        *pair = if number & 1 == 0 { *pair & 0xFF | value << 8 } else { *pair & 0xFF00 | value };
+        let shift = if number & 1 == 0 { 8 } else { 0 };
+        // With masks alone the compiler would store one byte, and the host stall at the pair's next load.
+        *pair = pair.wrapping_add((u16::from(value) << shift).wrapping_sub(*pair & 0xFF << shift));
     }
 
     #[inline(always)]

@@ -93,6 +93,19 @@ impl Z80 {
         }
     }
 
+    /// DJNZ. One that branches to itself is how drivers wait for the next sample.
+    #[inline(always)]
+    pub(super) fn count_down_and_branch<B: Z80Bus>(&mut self, bus: &mut B) {
+        const TURN_T_STATES: u32 = 13;
+        let start = self.pc.wrapping_sub(1);
+        self.bc = self.bc.wrapping_sub(0x100);
+        self.branch_if(bus, self.bc > 0xFF);
+        if self.pc == start {
+            let turns = bus.spend_turns((self.bc >> 8) as u8 - 1, TURN_T_STATES);
+            self.bc -= u16::from(turns) << 8;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn jump_if<B: Z80Bus>(&mut self, bus: &mut B, taken: bool) {
         self.wz = self.immediate_word(bus);

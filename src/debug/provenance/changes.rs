@@ -80,8 +80,7 @@ impl<P: Probes> Session<P> {
         let mut stretches = Vec::new();
         for (number, bytes) in places.iter().enumerate() {
             let keys = bytes.start as u32..bytes.end as u32;
-            let writing =
-                history.stretches_writing(&keys, before.frame, &self.player.tracker.written);
+            let writing = history.stretches_writing(&keys, before.frame, &self.player.written());
             stretches.extend(writing.map(|frames| (frames, number)));
         }
         stretches.sort_by_key(|(frames, _)| Reverse(frames.start));

@@ -255,7 +255,7 @@ impl<P: Probes> Session<P> {
         let done = &self.log[..self.player.done];
         let edits_now =
             done.iter().filter(|entry| before == self.moment() && entry.moment == before);
-        for frames in history.stretches_writing(&keys, before.frame, &self.player.tracker.written) {
+        for frames in history.stretches_writing(&keys, before.frame, &self.player.written()) {
             let mut fork =
                 self.fork(Moment::start_of(frames.start)).ok_or(SearchError::NoHistory)?;
             let step_start = fork.player.console.now();

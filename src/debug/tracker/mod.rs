@@ -2,7 +2,8 @@
 //! in a record of each frame.
 //!
 //! Most instructions pass it with two tests: the program counter is still in a quiet stretch of
-//! code, and the opcode is no call, return or short branch back. All else is out of line.
+//! code, and the opcode is no call, return or short branch back. It gives the console those tests as a leeway,
+//! and all else is out of line.
 
 pub(crate) mod calls;
 pub(crate) mod code_plan;
@@ -20,7 +21,7 @@ use super::written::Written;
 use crate::console::Console;
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
-use crate::console::observer::{Event, Flow, Observer, Step, Watch};
+use crate::console::observer::{Event, Flow, Leeway, Observer, Step, Watch};
 use crate::console::vdp::Transfer;
 use calls::{Call, CallStack, Callee};
 use code_plan::CodePlan;
@@ -264,6 +265,20 @@ impl<P: Probes> Observer for Tracker<P> {
     }
 
     #[inline(always)]
+    fn leeway(&self, console: &Console) -> Option<Leeway> {
+        let is_quiet =
+            self.quiet_length > 0 && console.registers().pc().wrapping_add(2) >= self.quiet_start;
+        is_quiet.then(|| Leeway {
+            code_start: self.quiet_start,
+            code_end: self.quiet_start + self.quiet_length,
+            watched_ram: self.plan.phase_variable.as_ref().map_or([0; 2], |at| [at.start, at.end]),
+            follows_flow: true,
+            longest_loop: LONGEST_LOOP,
+            quiet_branch: self.quiet_branch.get(),
+        })
+    }
+
+    #[inline(always)]
     fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
         if !events.is_empty() {
             self.note_events(events, console);
@@ -293,6 +308,11 @@ impl<P: Probes> Observer for LogOnly<'_, P> {
     #[inline(always)]
     fn ignores(&self, _: Step, _: &Console) -> bool {
         true
+    }
+
+    #[inline(always)]
+    fn leeway(&self, _: &Console) -> Option<Leeway> {
+        Some(Leeway::ANY)
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ mod cuts;
 mod files;
 mod findings;
 mod hardware;
+mod leeway;
 mod names;
 mod namesakes;
 mod naming;

@@ -1,11 +1,10 @@
 //! Addition, subtraction, comparison and logic.
 
 use crate::console::m68k::addressing::mode::{self, DATA, QUICK};
-use crate::console::m68k::addressing::{high_field, low_field, stride};
+use crate::console::m68k::addressing::{Addressing, high_field, low_field, stride};
 use crate::console::m68k::alu::operation::*;
-use crate::console::m68k::bus_cycles::Space;
-use crate::console::m68k::size::{self, BYTE, LONG, WORD};
-use crate::console::m68k::{M68k, M68kBus, Outcome};
+use crate::console::m68k::size::{self, BYTE, LONG};
+use crate::console::m68k::{Core, Outcome, Space};
 
 /// Operations on one operand, as const generic arguments.
 pub(crate) mod unary {
@@ -21,28 +20,30 @@ const fn long_cycles(operation: u8, source: u8) -> u32 {
     if operation == COMPARE || mode::is_memory(source) { 2 } else { 4 }
 }
 
-impl<B: M68kBus> M68k<B> {
+pub(in crate::console::m68k) trait Arithmetic: Addressing {
     /// ADD, SUB, AND, OR and CMP with a data register as the destination.
-    pub(crate) fn combine_into_register<const OPERATION: u8, const SIZE: u8, const SOURCE: u8>(
+    #[inline(always)]
+    fn combine_into_register<const OPERATION: u8, const SIZE: u8, const SOURCE: u8>(
         &mut self,
         opcode: u16,
     ) -> Outcome {
         let right = self.read_operand::<SIZE, SOURCE>(opcode)?;
         let register = high_field(opcode);
-        let left = self.registers.general[register];
-        let result = self.registers.flags.compute::<OPERATION, SIZE>(left, right);
+        let left = self.registers().general[register];
+        let result = self.registers().flags.compute::<OPERATION, SIZE>(left, right);
         if OPERATION != COMPARE {
-            self.registers.merge(register, SIZE, result);
+            self.registers().merge(register, SIZE, result);
         }
         self.prefetch();
         if SIZE == LONG {
-            self.bus.idle(long_cycles(OPERATION, SOURCE));
+            self.idle(long_cycles(OPERATION, SOURCE));
         }
         Ok(())
     }
 
     /// The same with a register or a constant as the source: EOR, ADDI, SUBQ and their like.
-    pub(crate) fn combine_into_operand<
+    #[inline(always)]
+    fn combine_into_operand<
         const OPERATION: u8,
         const SIZE: u8,
         const SOURCE: u8,
@@ -59,16 +60,17 @@ impl<B: M68kBus> M68k<B> {
             });
         }
         let left = self.read_operand::<SIZE, TARGET>(opcode)?;
-        self.registers.flags.compute::<COMPARE, SIZE>(left, right);
+        self.registers().flags.compute::<COMPARE, SIZE>(left, right);
         self.prefetch();
         if TARGET == DATA {
-            self.bus.idle(register_cycles);
+            self.idle(register_cycles);
         }
         Ok(())
     }
 
     /// ADDA, SUBA, CMPA, and ADDQ and SUBQ on an address register. All work on 32 bits.
-    pub(crate) fn combine_into_address<const OPERATION: u8, const SIZE: u8, const SOURCE: u8>(
+    #[inline(always)]
+    fn combine_into_address<const OPERATION: u8, const SIZE: u8, const SOURCE: u8>(
         &mut self,
         opcode: u16,
     ) -> Outcome {
@@ -78,77 +80,44 @@ impl<B: M68kBus> M68k<B> {
         match OPERATION {
             ADD => *self.address_register(register) = left.wrapping_add(right),
             SUBTRACT => *self.address_register(register) = left.wrapping_sub(right),
-            _ => _ = self.registers.flags.compute::<COMPARE, LONG>(left, right),
+            _ => _ = self.registers().flags.compute::<COMPARE, LONG>(left, right),
         }
         self.prefetch();
-        self.bus.idle(long_cycles(OPERATION, if SIZE == LONG { SOURCE } else { DATA }));
+        self.idle(long_cycles(OPERATION, if SIZE == LONG { SOURCE } else { DATA }));
         Ok(())
     }
 
     /// ADDX, SUBX, ABCD and SBCD between data registers.
-    pub(crate) fn extend_registers<const OPERATION: u8, const SIZE: u8>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome {
+    #[inline(always)]
+    fn extend_registers<const OPERATION: u8, const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
         self.combine_into_register::<OPERATION, SIZE, DATA>(opcode)?;
         if matches!(OPERATION, ADD_DECIMAL | SUBTRACT_DECIMAL) {
-            self.bus.idle(2);
+            self.idle(2);
         }
         Ok(())
-    }
-
-    /// The same four from -(An) to -(An).
-    pub(crate) fn extend_memory<const OPERATION: u8, const SIZE: u8>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome {
-        self.bus.idle(2);
-        let (_, right) = self.read_descending::<SIZE>(low_field(opcode))?;
-        let (address, left) = self.read_descending::<SIZE>(high_field(opcode))?;
-        let result = self.registers.flags.compute::<OPERATION, SIZE>(left, right);
-        if SIZE == LONG {
-            self.write_word(address.wrapping_add(2), result);
-            self.prefetch();
-            self.write_word(address, result >> 16);
-        } else {
-            self.prefetch();
-            self.write_back::<SIZE>(address, result);
-        }
-        Ok(())
-    }
-
-    /// Reads -(An), low word first, and returns the address too.
-    #[inline(always)]
-    fn read_descending<const SIZE: u8>(&mut self, register: usize) -> Outcome<(u32, u32)> {
-        let address = self.address_register(register).wrapping_sub(stride(SIZE, register));
-        if SIZE != LONG {
-            *self.address_register(register) = address;
-            return Ok((address, self.read::<SIZE>(address, Space::Data, 2)?));
-        }
-        let low = self.read::<WORD>(address.wrapping_add(2), Space::Data, 2)?;
-        *self.address_register(register) = address;
-        Ok((address, self.read_word(address, Space::Data) << 16 | low))
     }
 
     /// CMPM.
-    pub(crate) fn compare_memory<const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn compare_memory<const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
         let source = low_field(opcode);
         let target = high_field(opcode);
         let address = *self.address_register(source);
         // The source steps a word at a time, each step ahead of its read.
-        *self.address_register(source) = address.wrapping_add(stride(SIZE, source).min(2));
+        self.step_address_register(source, address.wrapping_add(stride(SIZE, source).min(2)));
         let right = self.read::<SIZE>(address, Space::Data, 2)?;
         *self.address_register(source) = address.wrapping_add(stride(SIZE, source));
         let address = *self.address_register(target);
         let left = self.read::<SIZE>(address, Space::Data, 2)?;
         *self.address_register(target) = address.wrapping_add(stride(SIZE, target));
-        self.registers.flags.compute::<COMPARE, SIZE>(left, right);
+        self.registers().flags.compute::<COMPARE, SIZE>(left, right);
         self.prefetch();
         Ok(())
     }
 
     /// NEGX, CLR, NEG, NOT and NBCD. Even CLR reads its operand first.
-    pub(crate) fn change_operand<const KIND: u8, const SIZE: u8, const MODE: u8>(
+    #[inline(always)]
+    fn change_operand<const KIND: u8, const SIZE: u8, const MODE: u8>(
         &mut self,
         opcode: u16,
     ) -> Outcome {
@@ -163,15 +132,17 @@ impl<B: M68kBus> M68k<B> {
     }
 
     /// TST.
-    pub(crate) fn test<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn test<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         let value = self.read_operand::<SIZE, MODE>(opcode)?;
-        self.registers.flags.set_logical(SIZE, value);
+        self.registers().flags.set_logical(SIZE, value);
         self.prefetch();
         Ok(())
     }
 
     /// EXT, to `SIZE` from half of it.
-    pub(crate) fn extend_sign<const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn extend_sign<const SIZE: u8>(&mut self, opcode: u16) -> Outcome {
         self.modify_operand::<SIZE, DATA>(opcode, 0, |flags, value| {
             let result = size::sign_extend(SIZE / 2, value);
             flags.set_logical(SIZE, result);
@@ -179,3 +150,5 @@ impl<B: M68kBus> M68k<B> {
         })
     }
 }
+
+impl<C: Core> Arithmetic for C {}

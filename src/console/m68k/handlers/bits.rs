@@ -1,10 +1,9 @@
 //! Shifts, rotations and single-bit operations.
 
-use crate::console::m68k::addressing::low_field;
+use crate::console::m68k::addressing::Addressing;
 use crate::console::m68k::addressing::mode::{self, DATA};
-use crate::console::m68k::bus_cycles::Space;
 use crate::console::m68k::size::{BYTE, LONG, WORD};
-use crate::console::m68k::{M68k, M68kBus, Outcome};
+use crate::console::m68k::{Core, Outcome};
 
 /// Single-bit operations, numbered as opcodes do.
 pub(crate) mod bit_operation {
@@ -14,8 +13,9 @@ pub(crate) mod bit_operation {
     pub const SET: u8 = 3;
 }
 
-impl<B: M68kBus> M68k<B> {
-    pub(crate) fn shift_register<const KIND: u8, const SIZE: u8, const COUNT: u8>(
+pub(in crate::console::m68k) trait Bits: Addressing {
+    #[inline(always)]
+    fn shift_register<const KIND: u8, const SIZE: u8, const COUNT: u8>(
         &mut self,
         opcode: u16,
     ) -> Outcome {
@@ -26,14 +26,16 @@ impl<B: M68kBus> M68k<B> {
         })
     }
 
-    pub(crate) fn shift_memory<const KIND: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn shift_memory<const KIND: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         self.modify_operand::<WORD, MODE>(opcode, 0, |flags, value| {
             flags.shift::<KIND, WORD>(value, 1)
         })
     }
 
     /// SWAP.
-    pub(crate) fn swap_halves(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn swap_halves(&mut self, opcode: u16) -> Outcome {
         self.modify_operand::<LONG, DATA>(opcode, 0, |flags, value| {
             flags.set_logical(LONG, value.rotate_left(16));
             value.rotate_left(16)
@@ -41,7 +43,8 @@ impl<B: M68kBus> M68k<B> {
     }
 
     /// BTST, BCHG, BCLR and BSET: on all of a data register, or on a byte.
-    pub(crate) fn single_bit<const KIND: u8, const SIZE: u8, const NUMBER: u8, const MODE: u8>(
+    #[inline(always)]
+    fn single_bit<const KIND: u8, const SIZE: u8, const NUMBER: u8, const MODE: u8>(
         &mut self,
         opcode: u16,
     ) -> Outcome {
@@ -49,10 +52,10 @@ impl<B: M68kBus> M68k<B> {
         let bit = 1 << number;
         if KIND == bit_operation::TEST {
             let value = self.read_operand::<SIZE, MODE>(opcode)?;
-            let flags = &mut self.registers.flags;
+            let flags = &mut self.registers().flags;
             flags.set_negative_and_zero(flags.negative(), value & bit == 0);
             self.prefetch();
-            self.bus.idle(if mode::is_memory(MODE) { 0 } else { 2 });
+            self.idle(if mode::is_memory(MODE) { 0 } else { 2 });
             return Ok(());
         }
         let cycles = if KIND == bit_operation::CLEAR { 4 } else { 2 } + number / 16 * 2;
@@ -66,27 +69,13 @@ impl<B: M68kBus> M68k<B> {
         })
     }
 
-    /// TAS.
-    pub(crate) fn test_and_set<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
-        let register = low_field(opcode);
-        if MODE == DATA {
-            self.registers.flags.set_logical(BYTE, self.registers.general[register]);
-            self.registers.general[register] |= 0x80;
-        } else {
-            let (address, value) = self.read_memory_operand::<BYTE, MODE>(register)?;
-            self.registers.flags.set_logical(BYTE, value);
-            self.bus.idle(2);
-            let code = self.function_code(Space::Data);
-            self.bus.write_back_test_and_set(address, code, value as u8 | 0x80);
-        }
-        self.prefetch();
-        Ok(())
-    }
-
     /// Scc.
-    pub(crate) fn set_if<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
-        let holds = self.registers.flags.satisfy((opcode >> 8) as u8 & 15);
+    #[inline(always)]
+    fn set_if<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+        let holds = self.registers().flags.satisfy((opcode >> 8) as u8 & 15);
         let (value, cycles) = if holds { (0xFF, 2) } else { (0, 0) };
         self.modify_operand::<BYTE, MODE>(opcode, cycles, |_, _| value)
     }
 }
+
+impl<C: Core> Bits for C {}

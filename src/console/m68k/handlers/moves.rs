@@ -1,15 +1,15 @@
 //! Moves of data and of addresses.
 
 use crate::console::m68k::addressing::mode::{self, *};
-use crate::console::m68k::addressing::{high_field, low_field, space_of, stride};
-use crate::console::m68k::bus_cycles::Space;
+use crate::console::m68k::addressing::{Addressing, high_field, low_field, space_of, stride};
 use crate::console::m68k::exception::OddAccess;
 use crate::console::m68k::size::{self, BYTE, LONG, WORD};
-use crate::console::m68k::{M68k, M68kBus, Outcome};
+use crate::console::m68k::{Core, Outcome, Space};
 
-impl<B: M68kBus> M68k<B> {
+pub(in crate::console::m68k) trait Moves: Addressing {
     /// MOVE and MOVEA.
-    pub(crate) fn move_operand<const SIZE: u8, const SOURCE: u8, const TARGET: u8>(
+    #[inline(always)]
+    fn move_operand<const SIZE: u8, const SOURCE: u8, const TARGET: u8>(
         &mut self,
         opcode: u16,
     ) -> Outcome {
@@ -17,15 +17,14 @@ impl<B: M68kBus> M68k<B> {
         let register = high_field(opcode);
         match TARGET {
             DATA => {
-                self.registers.merge(register, SIZE, value);
-                self.registers.flags.set_logical(SIZE, value);
+                self.registers().merge(register, SIZE, value);
+                self.registers().flags.set_logical(SIZE, value);
             }
             ADDRESS => *self.address_register(register) = size::sign_extend(SIZE, value),
             PREDECREMENT => return self.move_descending::<SIZE>(opcode, value),
             // After a read from memory, the write comes before the last address word is replaced.
             ABSOLUTE_LONG if mode::is_memory(SOURCE) => {
-                let address =
-                    u32::from(self.next_word()) << 16 | u32::from(self.registers.prefetched);
+                let address = u32::from(self.next_word()) << 16 | u32::from(self.prefetched());
                 self.store::<SIZE, SOURCE, TARGET>(address, value)?;
                 self.next_word();
             }
@@ -48,7 +47,7 @@ impl<B: M68kBus> M68k<B> {
         value: u32,
     ) -> Outcome {
         // A long's flags are made a word at a time, and an address error shows how far they got.
-        let flags = &mut self.registers.flags;
+        let flags = &mut self.registers().flags;
         if SIZE != BYTE && address & 1 != 0 {
             match (SIZE, mode::is_memory(SOURCE), TARGET) {
                 (LONG, false, INDIRECT | POSTINCREMENT) => {}
@@ -61,7 +60,7 @@ impl<B: M68kBus> M68k<B> {
         }
         let skew = if matches!(TARGET, INDIRECT | POSTINCREMENT) { 2 } else { 0 };
         self.write::<SIZE>(address, value, skew)?;
-        self.registers.flags.set_logical(SIZE, value);
+        self.registers().flags.set_logical(SIZE, value);
         Ok(())
     }
 
@@ -70,17 +69,13 @@ impl<B: M68kBus> M68k<B> {
     fn move_descending<const SIZE: u8>(&mut self, opcode: u16, value: u32) -> Outcome {
         let register = high_field(opcode);
         let address = self.address_register(register).wrapping_sub(stride(SIZE, register));
-        self.registers.flags.set_logical(SIZE, value);
+        self.registers().flags.set_logical(SIZE, value);
         self.prefetch();
+        self.expect_writes(address, SIZE.into())?;
         if SIZE == LONG && address & 1 != 0 {
             let address = address.wrapping_add(2);
-            self.odd_access(OddAccess {
-                address,
-                space: Space::Data,
-                is_write: true,
-                skew: 0,
-                opcode,
-            })?;
+            let access = OddAccess { address, space: Space::Data, is_write: true, skew: 0, opcode };
+            self.on_whole_cpu(|cpu| cpu.odd_access(access))?;
         }
         *self.address_register(register) = address;
         if SIZE == WORD {
@@ -91,28 +86,32 @@ impl<B: M68kBus> M68k<B> {
     }
 
     /// MOVEQ.
-    pub(crate) fn move_quick(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn move_quick(&mut self, opcode: u16) -> Outcome {
         let value = size::sign_extend(BYTE, opcode.into());
-        self.registers.general[high_field(opcode)] = value;
-        self.registers.flags.set_logical(LONG, value);
+        self.registers().general[high_field(opcode)] = value;
+        self.registers().flags.set_logical(LONG, value);
         self.prefetch();
         Ok(())
     }
 
     /// MOVEM from registers.
-    pub(crate) fn store_multiple<const SIZE: u8, const MODE: u8>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome {
+    #[inline(always)]
+    fn store_multiple<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         let list = self.next_word();
         let mut address = self.effective_address::<MODE>(low_field(opcode));
+        let bytes = list.count_ones() * u32::from(SIZE);
+        let lowest = if MODE == PREDECREMENT { address.wrapping_sub(bytes) } else { address };
+        self.expect_writes(lowest, bytes)?;
         for number in set_bits(list) {
             if MODE == PREDECREMENT {
                 self.require_even(address.wrapping_sub(2), Space::Data, true, 2)?;
                 address = address.wrapping_sub(SIZE.into());
-                self.write_back::<SIZE>(address, self.registers.general[15 - number]);
+                let value = self.registers().general[15 - number];
+                self.write_back::<SIZE>(address, value);
             } else {
-                self.write::<SIZE>(address, self.registers.general[number], 2)?;
+                let value = self.registers().general[number];
+                self.write::<SIZE>(address, value, 2)?;
                 address = address.wrapping_add(SIZE.into());
             }
         }
@@ -124,12 +123,14 @@ impl<B: M68kBus> M68k<B> {
     }
 
     /// MOVEM to registers. It reads one word more than it needs.
-    pub(crate) fn load_multiple<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn load_multiple<const SIZE: u8, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         let list = self.next_word();
         let mut address = self.effective_address::<MODE>(low_field(opcode));
+        self.expect_reads(address, list.count_ones() * u32::from(SIZE) + 2)?;
         for number in set_bits(list) {
             let value = self.read::<SIZE>(address, space_of(MODE), 2)?;
-            self.registers.general[number] = size::sign_extend(SIZE, value);
+            self.registers().general[number] = size::sign_extend(SIZE, value);
             address = address.wrapping_add(SIZE.into());
         }
         self.read::<WORD>(address, space_of(MODE), 2)?;
@@ -140,35 +141,12 @@ impl<B: M68kBus> M68k<B> {
         Ok(())
     }
 
-    /// MOVEP, which transfers every other byte, most significant first.
-    pub(crate) fn move_peripheral<const SIZE: u8, const TO_MEMORY: bool>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome {
-        let mut address = self.effective_address::<DISPLACED>(low_field(opcode));
-        let register = high_field(opcode);
-        for shift in (0..SIZE).rev().map(|byte| 8 * byte) {
-            let value = self.registers.general[register];
-            if TO_MEMORY {
-                self.write_back::<BYTE>(address, value >> shift);
-            } else {
-                let byte = self.read::<BYTE>(address, Space::Data, 0)?;
-                self.registers.general[register] = value & !(0xFF << shift) | byte << shift;
-            }
-            address = address.wrapping_add(2);
-        }
-        self.prefetch();
-        Ok(())
-    }
-
     /// EXG. The const arguments are 0 for a data register and 8 for an address register.
-    pub(crate) fn exchange<const HIGH_BANK: usize, const LOW_BANK: usize>(
-        &mut self,
-        opcode: u16,
-    ) -> Outcome {
-        self.registers.general.swap(HIGH_BANK + high_field(opcode), LOW_BANK + low_field(opcode));
+    #[inline(always)]
+    fn exchange<const HIGH_BANK: usize, const LOW_BANK: usize>(&mut self, opcode: u16) -> Outcome {
+        self.registers().general.swap(HIGH_BANK + high_field(opcode), LOW_BANK + low_field(opcode));
         self.prefetch();
-        self.bus.idle(2);
+        self.idle(2);
         Ok(())
     }
 
@@ -176,20 +154,22 @@ impl<B: M68kBus> M68k<B> {
     fn address_as_value<const MODE: u8>(&mut self, opcode: u16) -> u32 {
         let address = self.effective_address::<MODE>(low_field(opcode));
         if matches!(MODE, INDEXED | PC_INDEXED) {
-            self.bus.idle(2);
+            self.idle(2);
         }
         address
     }
 
     /// LEA.
-    pub(crate) fn load_address<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn load_address<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         *self.address_register(high_field(opcode)) = self.address_as_value::<MODE>(opcode);
         self.prefetch();
         Ok(())
     }
 
     /// PEA.
-    pub(crate) fn push_address<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn push_address<const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         let address = self.address_as_value::<MODE>(opcode);
         if matches!(MODE, ABSOLUTE_WORD | ABSOLUTE_LONG) {
             self.push_long(address)?;
@@ -201,6 +181,8 @@ impl<B: M68kBus> M68k<B> {
         }
     }
 }
+
+impl<C: Core> Moves for C {}
 
 /// The numbers of a register list's set bits, lowest first.
 #[inline(always)]

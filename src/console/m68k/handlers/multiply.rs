@@ -1,38 +1,42 @@
 //! Multiplication and division. Their microcode loops a bit at a time, so their time depends on
 //! the operands.
 
-use crate::console::m68k::addressing::high_field;
+use crate::console::m68k::addressing::{Addressing, high_field};
 use crate::console::m68k::size::{self, LONG, WORD};
-use crate::console::m68k::{M68k, M68kBus, Outcome, Vector};
+use crate::console::m68k::{Core, Outcome, Vector};
 
 /// A division's idle cycles, and its remainder and quotient unless the quotient overflows a word.
 type Division = (u32, Option<(u16, u16)>);
 
-impl<B: M68kBus> M68k<B> {
+pub(in crate::console::m68k) trait Multiply: Addressing {
     /// MULU and MULS.
-    pub(crate) fn multiply<const SIGNED: bool, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn multiply<const SIGNED: bool, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         let factor = self.read_operand::<WORD, MODE>(opcode)?;
-        let register = &mut self.registers.general[high_field(opcode)];
+        let register = &mut self.registers().general[high_field(opcode)];
         let widen = |word: u32| if SIGNED { size::sign_extend(WORD, word) } else { word & 0xFFFF };
         let product = widen(*register).wrapping_mul(widen(factor));
         *register = product;
-        self.registers.flags.set_logical(LONG, product);
+        self.registers().flags.set_logical(LONG, product);
         self.prefetch();
         // MULU adds once for each set bit, and MULS once for each change between neighbours.
         let additions = if SIGNED { factor ^ factor << 1 } else { factor } as u16;
-        self.bus.idle(34 + 2 * additions.count_ones());
+        self.idle(34 + 2 * additions.count_ones());
         Ok(())
     }
 
     /// DIVU and DIVS.
-    pub(crate) fn divide<const SIGNED: bool, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
+    #[inline(always)]
+    fn divide<const SIGNED: bool, const MODE: u8>(&mut self, opcode: u16) -> Outcome {
         let divisor = self.read_operand::<WORD, MODE>(opcode)? as u16;
         let register = high_field(opcode);
-        let dividend = self.registers.general[register];
+        let dividend = self.registers().general[register];
         if divisor == 0 {
-            self.registers.flags.set_logical(WORD, if SIGNED { 0 } else { dividend >> 16 });
-            self.bus.idle(8);
-            return self.raise(Vector::DIVISION_BY_ZERO, self.registers.prefetch_address);
+            return self.on_whole_cpu(|cpu| {
+                cpu.registers.flags.set_logical(WORD, if SIGNED { 0 } else { dividend >> 16 });
+                cpu.idle(8);
+                cpu.raise(Vector::DIVISION_BY_ZERO, cpu.registers.prefetch_address)
+            });
         }
         let (cycles, result) = if SIGNED {
             divide_signed(dividend as i32, divisor as i16)
@@ -40,17 +44,19 @@ impl<B: M68kBus> M68k<B> {
             divide_unsigned(dividend, divisor)
         };
         if let Some((remainder, quotient)) = result {
-            self.registers.general[register] = u32::from(remainder) << 16 | u32::from(quotient);
-            self.registers.flags.set_logical(WORD, quotient.into());
+            self.registers().general[register] = u32::from(remainder) << 16 | u32::from(quotient);
+            self.registers().flags.set_logical(WORD, quotient.into());
         } else {
-            self.registers.flags.set_logical(WORD, 0x8000);
-            self.registers.flags.overflow = true;
+            self.registers().flags.set_logical(WORD, 0x8000);
+            self.registers().flags.overflow = true;
         }
-        self.bus.idle(cycles);
+        self.idle(cycles);
         self.prefetch();
         Ok(())
     }
 }
+
+impl<C: Core> Multiply for C {}
 
 fn divide_unsigned(dividend: u32, divisor: u16) -> Division {
     let divisor = u32::from(divisor);

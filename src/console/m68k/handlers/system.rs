@@ -1,9 +1,9 @@
 //! The status register, traps and the privileged instructions.
 
-use crate::console::m68k::addressing::{high_field, low_field};
+use crate::console::m68k::addressing::{Addressing, high_field, low_field};
 use crate::console::m68k::alu;
 use crate::console::m68k::size::{LONG, WORD};
-use crate::console::m68k::{Activity, M68k, M68kBus, Outcome, Vector};
+use crate::console::m68k::{Activity, Core, M68k, M68kBus, Outcome, Vector};
 
 impl<B: M68kBus> M68k<B> {
     fn load_status(&mut self, status: u16) {
@@ -74,6 +74,14 @@ impl<B: M68kBus> M68k<B> {
         let status = self.pop::<WORD>()?;
         let target = self.pop::<LONG>()?;
         self.load_status(status as u16);
+        self.jump(target, 0)
+    }
+
+    /// RTR.
+    pub(crate) fn return_and_restore(&mut self, _: u16) -> Outcome {
+        let flags = self.pop::<WORD>()?;
+        let target = self.pop::<LONG>()?;
+        self.registers.flags.set_bits(flags as u16);
         self.jump(target, 0)
     }
 

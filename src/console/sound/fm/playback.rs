@@ -73,7 +73,7 @@ impl Fm {
     }
 
     /// The three cycles before the level's put out its sign, and a write can fall among them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_dac_level(&mut self, cycle: Cycle, level: i16, out: &mut FmTrack) {
         let heard_from = cycle.first_sample_reading_in(DAC_CYCLE);
         self.play_dac(heard_from, out);

@@ -69,6 +69,7 @@ impl Fm {
         }
     }
 
+    #[inline(never)]
     fn write_global(&mut self, cycle: Cycle, value: u8, out: &mut FmTrack) {
         match self.address {
             LFO => {
@@ -114,6 +115,7 @@ impl Fm {
         }
     }
 
+    #[inline(never)]
     fn write_timer_control(&mut self, cycle: Cycle, value: u8, out: &mut FmTrack) {
         let mode = match value >> 6 {
             0 => SpecialMode::Off,
@@ -138,6 +140,7 @@ impl Fm {
         }
     }
 
+    #[inline(never)]
     fn write_operator(&mut self, cycle: Cycle, channel: usize, value: u8, out: &mut FmTrack) {
         let index = usize::from(self.address >> 2 & 3);
         let read_cycle = operator_cycle(channel, index);
@@ -155,6 +158,7 @@ impl Fm {
         } = value;
     }
 
+    #[inline(never)]
     fn write_channel(&mut self, cycle: Cycle, channel: usize, value: u8, out: &mut FmTrack) {
         let stored = cycle.next_turn(channel, 6);
         let [frequency, separate] =

@@ -67,8 +67,14 @@ impl<const LIMIT: u64, const PRESCALE: u64> Timer<LIMIT, PRESCALE> {
 
     /// Bit 0 of `control` runs the timer, bit 2 lets it set its flag, and bit 4 clears the flag.
     /// The prescaler has run freely since `reset_at`, so the first count may come early.
+    #[inline(always)]
     pub(super) fn control(&mut self, cycle: Cycle, control: u8, reset_at: u64) {
         let [runs, sets_flag, clears_flag] = [0x01, 0x04, 0x10].map(|bit| control & bit != 0);
+        if !runs && self.run.is_none() {
+            self.sets_flag = sets_flag;
+            self.flag &= !clears_flag;
+            return;
+        }
         let sample = cycle.first_sample_reading_in(TIMER_CYCLE);
         self.catch_up(sample);
         let overflows = self.run.is_some_and(|run| run.overflow == sample);

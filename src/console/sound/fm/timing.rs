@@ -54,6 +54,6 @@ impl Cycle {
     /// The first sample to hear what is stored in this cycle, if it is read `read_cycle` cycles from
     /// a sample's start.
     pub(super) fn first_sample_reading_in(self, read_cycle: i64) -> u64 {
-        (self.0 + CYCLES_PER_SAMPLE).saturating_add_signed(-read_cycle) / CYCLES_PER_SAMPLE
+        self.0.saturating_add_signed(CYCLES_PER_SAMPLE as i64 - read_cycle) / CYCLES_PER_SAMPLE
     }
 }

@@ -15,12 +15,14 @@ pub(super) const INAUDIBLE: u16 = 13 * 64;
 const GROUP: usize = 16;
 /// From an envelope's steps to those of the table of sines.
 const LEVEL_SHIFT: u32 = 3;
+/// No logarithm comes to this.
 const POWERS: usize = 1 << 14;
 
 pub(super) struct Tables {
     /// In 256ths of an octave, above a sign bit.
     log_sines: [u16; 1024],
-    powers: [i16; POWERS],
+    /// Long enough for any sum of two words, which spares each sample a mask.
+    powers: Box<[i16; 2 << u16::BITS]>,
 }
 
 /// No entry lies near enough to a rounding boundary for hosts to disagree on it.
@@ -28,23 +30,25 @@ pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let mantissas: [i32; 256] = std::array::from_fn(|index| {
         (((255 - index) as f64 / 256.0).exp2() * 1024.0).round() as i32
     });
+    let mut powers = vec![0; 2 << u16::BITS];
+    for (index, power) in powers[..POWERS].iter_mut().enumerate() {
+        let size = (mantissas[index >> 1 & 0xFF] << 2 >> (index >> 9)) as i16;
+        *power = if index & 1 == 0 { size } else { -size };
+    }
     Tables {
         log_sines: std::array::from_fn(|phase| {
             let sine = ((phase as f64 + 0.5) * PI / 512.0).sin();
             ((-sine.abs().log2() * 256.0).round() as u16) << 1 | u16::from(sine < 0.0)
         }),
-        powers: std::array::from_fn(|index| {
-            let size = (mantissas[index >> 1 & 0xFF] << 2 >> (index >> 9)) as i16;
-            if index & 1 == 0 { size } else { -size }
-        }),
+        powers: powers.try_into().expect("the length is the array's"),
     }
 });
 
 impl Tables {
     #[inline(always)]
     fn output(&self, phase: u16, attenuation: u16) -> i16 {
-        let logarithm = self.log_sines[usize::from(phase & 0x3FF)].wrapping_add(attenuation);
-        self.powers[usize::from(logarithm) % POWERS]
+        self.powers
+            [usize::from(self.log_sines[usize::from(phase & 0x3FF)]) + usize::from(attenuation)]
     }
 }
 

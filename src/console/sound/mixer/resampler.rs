@@ -1,5 +1,7 @@
 //! A polyphase resampler from the YM2612's rate to the host's, with the output filter in its loop.
 
+use wide::i16x8;
+
 use super::filter::OutputFilter;
 use super::kernel::{KERNEL_BITS, low_pass_kernels};
 
@@ -9,7 +11,7 @@ const PHASES: usize = 256;
 const FRACTION_BITS: u32 = 32;
 
 pub(super) struct Resampler {
-    kernels: Box<[[i16; TAPS]; PHASES]>,
+    kernels: Box<[[i16x8; 2]; PHASES]>,
     inputs: [Vec<i16>; 2],
     position: u64,
     stride: u64,
@@ -20,10 +22,10 @@ pub(super) struct Resampler {
 impl Resampler {
     pub(super) fn new(input_rate_hz: f64, output_rate_hz: f64) -> Self {
         let cutoff = 0.4 * (output_rate_hz / input_rate_hz).min(1.0);
-        let kernels = low_pass_kernels(PHASES, cutoff);
+        let kernels = low_pass_kernels::<TAPS>(PHASES, cutoff);
         let nominal_stride = input_rate_hz / output_rate_hz * (1u64 << FRACTION_BITS) as f64;
         Self {
-            kernels: Box::new(std::array::from_fn(|phase| kernels[phase])),
+            kernels: Box::new(std::array::from_fn(|phase| bytemuck::cast(kernels[phase]))),
             inputs: [vec![0; TAPS], vec![0; TAPS]],
             position: 0,
             stride: nominal_stride as u64,
@@ -69,6 +71,7 @@ impl Resampler {
         (filters == self.filters && self.inputs.iter().all(constant)).then_some(output)
     }
 
+    #[inline(never)]
     fn convolve<const STEREO: bool>(&mut self, outputs: &mut [[i16; 2]]) {
         let mut position = self.position;
         let mut filters = self.filters;
@@ -89,10 +92,7 @@ impl Resampler {
 }
 
 #[inline(always)]
-fn weigh(input: &[i16], kernel: &[i16; TAPS]) -> i32 {
-    let mut sum = 0i32;
-    for tap in 0..TAPS {
-        sum = sum.wrapping_add(i32::from(input[tap]) * i32::from(kernel[tap]));
-    }
-    sum
+fn weigh(input: &[i16], kernel: &[i16x8; 2]) -> i32 {
+    let [first, second]: [i16x8; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(input));
+    (first.dot(kernel[0]) + second.dot(kernel[1])).reduce_add()
 }

@@ -2,10 +2,9 @@
 //!
 //! The functions on single pixels have no branches, so that the loops over them vectorise.
 
-#[cfg(target_arch = "x86_64")]
-use super::colouring::{BLOCK, colour_block};
+use super::blocks::{Span, Vectors, draw_singly};
 use super::hiding::HiddenLayers;
-use super::palette::{HIGHLIGHT, Palette, Rgba, SHADOW};
+use super::palette::{HIGHLIGHT, SHADOW};
 use super::patterns::PRIORITY;
 use crate::console::vdp::VdpRegisters;
 use crate::console::vdp::mode_4::IN_FRONT;
@@ -15,13 +14,6 @@ const COLOUR_INDEX: u8 = 0x3F;
 /// In shadow and highlight mode these two sprite colours brighten and darken what is under them.
 const BRIGHTEN: u8 = 0x3E;
 const DARKEN: u8 = 0x3F;
-
-/// The same span of each line buffer.
-pub(super) struct Layers<'a> {
-    pub sprites: &'a [u8],
-    pub a: &'a [u8],
-    pub b: &'a [u8],
-}
 
 #[inline(always)]
 fn pick(condition: bool, yes: u8, no: u8) -> u8 {
@@ -78,90 +70,22 @@ fn debugged(registers: &VdpRegisters, sprite: u8, a: u8, b: u8) -> u8 {
 }
 
 #[inline(always)]
-fn merge(layers: &Layers, indices: &mut [u8], pixel: impl Fn(u8, u8, u8) -> u8) {
-    for (index, ((&sprite, &a), &b)) in
-        indices.iter_mut().zip(layers.sprites.iter().zip(layers.a).zip(layers.b))
-    {
-        *index = pixel(sprite, a, b);
-    }
-}
-
-pub(super) fn compose(
-    registers: &VdpRegisters,
-    layers: &Layers,
-    palette: &Palette,
-    row: &mut [Rgba],
-) {
+pub(super) fn compose(registers: &VdpRegisters, span: Span) {
     let backdrop = registers.backdrop();
     if registers.layers_hidden() || registers.forced_layer().is_some() {
-        draw_portably(layers, palette, row, |sprite, a, b| debugged(registers, sprite, a, b));
+        draw_singly(span, |sprite, a, b| debugged(registers, sprite, a, b));
     } else if registers.shadow_and_highlight() {
-        draw::<true>(layers, palette, row, |sprite, a, b| shaded(sprite, a, b, backdrop));
+        Vectors::widest().draw::<true>(span, move |sprite, a, b| shaded(sprite, a, b, backdrop));
     } else {
-        draw::<false>(layers, palette, row, |sprite, a, b| plain(sprite, a, b, backdrop));
+        Vectors::widest().draw::<false>(span, move |sprite, a, b| plain(sprite, a, b, backdrop));
     }
 }
 
 /// Its plane has no transparent colour.
-pub(super) fn compose_mode_4(
-    registers: &VdpRegisters,
-    layers: &Layers,
-    hidden: HiddenLayers,
-    palette: &Palette,
-    row: &mut [Rgba],
-) {
-    draw_portably(layers, palette, row, |sprite, plane, _| {
+#[inline(never)]
+pub(super) fn compose_mode_4(registers: &VdpRegisters, span: Span, hidden: HiddenLayers) {
+    draw_singly(span, |sprite, plane, _| {
         let plane = pick(hidden.plane_a, registers.backdrop(), plane);
         pick(sprite != 0 && plane & IN_FRONT == 0 && !hidden.sprites, sprite, plane) & COLOUR_INDEX
     });
-}
-
-#[inline(always)]
-fn draw<const SHADED: bool>(
-    layers: &Layers,
-    palette: &Palette,
-    row: &mut [Rgba],
-    pixel: impl Fn(u8, u8, u8) -> u8,
-) {
-    #[cfg(target_arch = "x86_64")]
-    if row.len() >= BLOCK && is_x86_feature_detected!("avx2") {
-        // SAFETY: the function needs nothing but AVX2, which the processor has just been found to have.
-        #[allow(unsafe_code)]
-        return unsafe { draw_in_blocks::<SHADED>(layers, palette, row, pixel) };
-    }
-    draw_portably(layers, palette, row, pixel);
-}
-
-fn draw_portably(
-    layers: &Layers,
-    palette: &Palette,
-    row: &mut [Rgba],
-    pixel: impl Fn(u8, u8, u8) -> u8,
-) {
-    let mut indices = [0; 320];
-    merge(layers, &mut indices, pixel);
-    for (pixel, index) in row.iter_mut().zip(indices) {
-        *pixel = palette.colours[usize::from(index)];
-    }
-}
-
-/// The row is at least a block long. Its last block overlaps the one before, if need be.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-fn draw_in_blocks<const SHADED: bool>(
-    layers: &Layers,
-    palette: &Palette,
-    row: &mut [Rgba],
-    pixel: impl Fn(u8, u8, u8) -> u8,
-) {
-    for start in (0..row.len()).step_by(BLOCK) {
-        let start = start.min(row.len() - BLOCK);
-        let block = start..start + BLOCK;
-        let mut indices = [0; BLOCK];
-        let sprites = &layers.sprites[block.clone()];
-        let a = &layers.a[block.clone()];
-        let b = &layers.b[block.clone()];
-        merge(&Layers { sprites, a, b }, &mut indices, &pixel);
-        row[block].copy_from_slice(&colour_block::<SHADED>(palette, indices));
-    }
 }

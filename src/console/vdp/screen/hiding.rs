@@ -1,7 +1,7 @@
 //! A debugger's layer switches. They change the picture alone: hidden sprites still collide.
 
-use super::compose::{Layers, compose};
-use super::palette::{Palette, Rgba};
+use super::blocks::{Layers, Span};
+use super::compose::compose;
 use super::patterns::PRIORITY;
 use crate::console::vdp::VdpRegisters;
 
@@ -18,14 +18,8 @@ impl HiddenLayers {
     /// that the shadows on the other layers stay as they are.
     #[cold]
     #[inline(never)]
-    pub(super) fn compose(
-        self,
-        registers: &VdpRegisters,
-        layers: &Layers,
-        (left, line): (usize, u16),
-        palette: &Palette,
-        row: &mut [Rgba],
-    ) {
+    pub(super) fn compose(self, registers: &VdpRegisters, span: Span, (left, line): (usize, u16)) {
+        let layers = span.layers;
         let without = |layer: &[u8], is_hidden: &dyn Fn(usize) -> bool| -> Vec<u8> {
             let shown = |(&pixel, x)| if is_hidden(x) { pixel & PRIORITY } else { pixel };
             layer.iter().zip(left..).map(shown).collect()
@@ -37,6 +31,6 @@ impl HiddenLayers {
             a: &without(layers.a, &hides_a),
             b: &without(layers.b, &|_| self.plane_b),
         };
-        compose(registers, &layers, palette, row);
+        compose(registers, Span { layers, kept: None, ..span });
     }
 }

@@ -4,10 +4,12 @@
 //! buffers, sixteen pixels at a time. A little later the layers are merged and coloured, pixel by
 //! pixel. A write to VRAM or VSRAM only disturbs the first step.
 
+mod blocks;
 #[cfg(target_arch = "x86_64")]
 mod colouring;
 mod compose;
 mod hiding;
+mod name_tables;
 mod palette;
 mod patterns;
 mod picture;
@@ -24,7 +26,7 @@ use super::beam::LINE_BEFORE_PICTURE;
 use super::slots::LineTiming;
 use super::sprites::SpriteIndex;
 use crate::console::clock::MasterClock;
-use picture::{LEFT_BORDER, RIGHT_BORDER, Raster};
+use picture::{LEFT_BORDER, RIGHT_BORDER, Raster, WIDEST};
 
 /// Switching the display reaches the screen so many pixels after a colour would (traces of Nuked-MD).
 const DISPLAY_SWITCH_DELAY: u64 = 15;
@@ -55,10 +57,12 @@ pub(crate) struct Screen {
     /// Without it nothing is drawn, and only what the game can read back is computed.
     pub enabled: bool,
     pub shows_borders: bool,
+    pub reuses_drawing: bool,
     pub hidden_layers: HiddenLayers,
     pub(super) sprite_index: SpriteIndex,
     pub(super) sprite_line: sprite_line::SpriteLine,
-    pub(super) patterns: patterns::Patterns,
+    pub(super) vram_changes: Box<patterns::VramChanges>,
+    kept_planes: planes::KeptPlanes,
     planes: planes::PlaneLines,
     palette: palette::Palette,
     raster: Raster,
@@ -70,10 +74,12 @@ impl Screen {
         let mut screen = Self {
             enabled: true,
             shows_borders: false,
+            reuses_drawing: true,
             hidden_layers: HiddenLayers::default(),
             sprite_index: SpriteIndex::default(),
             sprite_line: sprite_line::SpriteLine::default(),
-            patterns: patterns::Patterns::default(),
+            vram_changes: Box::default(),
+            kept_planes: planes::KeptPlanes::default(),
             planes: planes::PlaneLines::default(),
             palette: palette::Palette::default(),
             raster: Raster::new(vdp.beam.region),
@@ -87,7 +93,8 @@ impl Screen {
     pub fn reload(&mut self, vdp: &Vdp) {
         self.raster.region = vdp.beam.region;
         self.sprite_index.invalidate();
-        self.patterns.reload(&vdp.vram);
+        self.vram_changes.forget_all();
+        self.kept_planes.follow(&vdp.registers);
         self.palette.reload(vdp);
         self.line = Line::default();
     }
@@ -107,12 +114,23 @@ impl Screen {
     }
 
     pub(super) fn registers_written(&mut self, vdp: &Vdp) {
+        self.kept_planes.follow(&vdp.registers);
         if self.palette.depth != palette::Depth::of(&vdp.registers) {
             self.palette.reload(vdp);
         }
     }
 
+    #[inline(always)]
     pub(super) fn start_line(&mut self, vdp: &Vdp) {
+        if self.enabled {
+            self.start_drawing_line(vdp);
+        } else {
+            self.line = Line::default();
+        }
+    }
+
+    #[inline(always)]
+    fn start_drawing_line(&mut self, vdp: &Vdp) {
         let number = vdp.drawn_line();
         let width = vdp.registers.active_width();
         let in_picture = match vdp.registers.mode_5() {
@@ -120,8 +138,7 @@ impl Screen {
             false => vdp.beam.line < vdp.registers.active_lines(),
         };
         let number = if in_picture { vdp.beam.line } else { number };
-        let offset = self.raster.start_line(vdp, number);
-        let Some(offset) = offset.filter(|_| self.enabled) else {
+        let Some(offset) = self.raster.start_line(vdp, number) else {
             self.line = Line::default();
             return;
         };
@@ -142,6 +159,19 @@ impl Screen {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_fetching(&self) -> bool {
+        !self.line.columns.is_empty()
+    }
+
+    /// With the display off the columns are blank, whenever they are fetched.
+    #[inline(always)]
+    pub(super) fn before_memory_write(&mut self, vdp: &Vdp) {
+        if vdp.registers.display_enabled() {
+            self.fetch_planes(vdp);
+        }
+    }
+
     /// Fetches the columns whose time has come.
     #[inline(always)]
     pub(super) fn fetch_planes(&mut self, vdp: &Vdp) {
@@ -152,6 +182,12 @@ impl Screen {
         if vdp.now >= first {
             self.fetch_columns(vdp, self.pixels_in(vdp.now - first) / 16 + 1);
         }
+    }
+
+    /// By the end of the line's time, they are all due.
+    #[inline(always)]
+    pub(super) fn fetch_last_columns(&mut self, vdp: &Vdp) {
+        self.fetch_columns(vdp, usize::MAX);
     }
 
     /// Draws the pixels whose time has passed.
@@ -172,9 +208,35 @@ impl Screen {
 
     pub(super) fn finish_line(&mut self, vdp: &Vdp) {
         if !self.line.pixels.is_empty() {
-            self.fetch_columns(vdp, usize::MAX);
-            self.draw_pixels(vdp, usize::MAX);
+            self.fetch_last_columns(vdp);
+            self.draw_last_pixels(vdp);
         }
+    }
+
+    /// Most lines are undisturbed, and have nothing but the picture.
+    #[inline(never)]
+    fn draw_last_pixels(&mut self, vdp: &Vdp) {
+        let registers = &vdp.registers;
+        let is_plain = self.line.pixels == self.line.picture
+            && registers.mode_5()
+            && registers.display_enabled()
+            && !registers.left_column_blanked()
+            && self.hidden_layers == HiddenLayers::default();
+        if !is_plain {
+            return self.draw_pixels(vdp, usize::MAX);
+        }
+        let width = self.line.pixels.len().min(WIDEST);
+        self.line.pixels.start = self.line.pixels.end;
+        let (row, kept) = self.raster.row_at(self.line.offset);
+        let kept_width = std::mem::take(&mut kept.width);
+        let [a, b] = self.planes.spans(0..width);
+        let span = blocks::Span {
+            layers: blocks::Layers { sprites: self.sprite_line.span(0..width), a, b },
+            palette: &self.palette,
+            row: &mut row[LEFT_BORDER..][..width],
+            kept: self.reuses_drawing.then_some((kept, kept_width)),
+        };
+        compose::compose(registers, span);
     }
 
     pub(super) fn finish_frame(&mut self, vdp: &Vdp) {
@@ -202,7 +264,16 @@ impl Screen {
         let columns = self.line.columns.start..end.min(self.line.columns.end);
         if !columns.is_empty() {
             self.line.columns.start = columns.end;
-            self.planes.fetch(vdp, &self.patterns, self.line.number, columns);
+            if !self.reuses_drawing {
+                self.vram_changes.forget_all();
+            }
+            self.planes.fetch(
+                vdp,
+                &mut self.vram_changes,
+                &mut self.kept_planes,
+                self.line.number,
+                columns,
+            );
         }
     }
 
@@ -222,7 +293,8 @@ impl Screen {
         }
         let left = shown.start.clamp(start, end);
         let right = shown.end.clamp(start, end);
-        let row = &mut self.raster.pixels[self.line.offset..];
+        let (row, kept) = self.raster.row_at(self.line.offset);
+        let kept_width = std::mem::take(&mut kept.width);
         let backdrop = self.palette.colours[usize::from(registers.backdrop())];
         if (left, right) != (start, end) {
             row[start..left].fill(backdrop);
@@ -231,15 +303,21 @@ impl Screen {
         if left < right {
             let span = left - LEFT_BORDER..right - LEFT_BORDER;
             let [a, b] = self.planes.spans(span.clone());
-            let layers = compose::Layers { sprites: self.sprite_line.span(span), a, b };
-            let row = &mut row[left..right];
+            let layers = blocks::Layers { sprites: self.sprite_line.span(span), a, b };
+            let mut span = blocks::Span {
+                layers,
+                palette: &self.palette,
+                row: &mut row[left..right],
+                kept: None,
+            };
             if !registers.mode_5() {
-                compose::compose_mode_4(registers, &layers, self.hidden_layers, &self.palette, row);
+                compose::compose_mode_4(registers, span, self.hidden_layers);
             } else if self.hidden_layers == HiddenLayers::default() {
-                compose::compose(registers, &layers, &self.palette, row);
+                let is_whole = (left..right) == self.line.picture && self.reuses_drawing;
+                span.kept = is_whole.then_some((kept, kept_width));
+                compose::compose(registers, span);
             } else {
-                let start = (left - LEFT_BORDER, self.line.number);
-                self.hidden_layers.compose(registers, &layers, start, &self.palette, row);
+                self.hidden_layers.compose(registers, span, (left - LEFT_BORDER, self.line.number));
             }
         }
     }

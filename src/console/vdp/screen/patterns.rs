@@ -1,62 +1,108 @@
-//! VRAM with a byte for each pixel, plain and mirrored, kept in step with every write.
+//! From VRAM's patterns to pixels, sixteen at a time, and when each pattern last changed.
 //!
-//! In a line buffer too a pixel is a byte: priority in bit 6, then the palette and the colour.
+//! In a line buffer a pixel is a byte: priority in bit 6, then the palette and the colour.
+
+use std::ops::Range;
+
+use wide::{u8x16, u16x8};
 
 use crate::console::vdp::VRAM_BYTES;
 
 pub(super) const PRIORITY: u8 = 0x40;
-/// A one in each of eight pixels.
-pub(super) const EACH_PIXEL: u64 = 0x0101_0101_0101_0101;
-const ROWS: usize = VRAM_BYTES / 4;
-/// A name's horizontal flip bit, shifted as its pattern number is to make a row number.
-const MIRRORED: usize = 0x800 << 3;
+/// Two cells' worth.
+pub(super) const COLUMN: usize = 16;
+pub(super) type Column = [u8; COLUMN];
 
-/// Rows of eight pixels, in two halves as VRAM's words are. The mirrored rows follow the plain.
-pub(in crate::console::vdp) struct Patterns(Box<[[[u8; 4]; 2]; 2 * ROWS]>);
+pub(super) const TILE_BYTES: usize = 32;
+const TILES: usize = VRAM_BYTES / TILE_BYTES;
+pub(super) const MIRRORED: u16 = 0x800;
+pub(super) const UPSIDE_DOWN: u16 = 0x1000;
 
-impl Default for Patterns {
+/// A row of eight pixels, by its number in VRAM.
+#[inline(always)]
+pub(super) fn pattern_row(vram: &[u8; VRAM_BYTES], number: usize) -> [u8; 4] {
+    vram.as_chunks().0[number % (VRAM_BYTES / 4)]
+}
+
+/// The upper and the lower half of each byte.
+#[inline(always)]
+fn nibbles(bytes: u8x16) -> [u8x16; 2] {
+    let upper: u8x16 = bytemuck::cast(bytemuck::cast::<_, u16x8>(bytes) >> 4);
+    [upper & u8x16::splat(15), bytes & u8x16::splat(15)]
+}
+
+/// The colours of four rows, one after another, each of them mirrored if `name` says so.
+#[inline(always)]
+pub(super) fn colours_of(rows: [[u8; 4]; 4], name: u16) -> [u8x16; 2] {
+    let [first, second] = if name & MIRRORED == 0 {
+        nibbles(bytemuck::cast(rows))
+    } else {
+        let reversed = rows.map(|row| u32::from_ne_bytes(row).swap_bytes());
+        let [upper, lower] = nibbles(bytemuck::cast(reversed));
+        [lower, upper]
+    };
+    [u8x16::interleave_low(first, second), u8x16::interleave_high(first, second)]
+}
+
+/// A name's priority and palette, as a pixel has them.
+#[inline(always)]
+pub(super) fn attributes(name: u16) -> u8 {
+    (name >> 13 << 4) as u8
+}
+
+/// Time is counted in the writes to VRAM that may change a plane.
+pub(in crate::console::vdp) struct VramChanges {
+    latest: u64,
+    /// No tile counts as older than this.
+    of_all: u64,
+    of_tiles: [u64; TILES],
+    /// A plane has shown it, or the names in its place, since it last changed.
+    is_shown: [bool; TILES],
+}
+
+impl Default for VramChanges {
     fn default() -> Self {
-        Self(vec![[[0; 4]; 2]; 2 * ROWS].try_into().expect("the length is the array's"))
+        Self { latest: 1, of_all: 1, of_tiles: [0; TILES], is_shown: [false; TILES] }
     }
 }
 
-impl Patterns {
-    pub fn reload(&mut self, vram: &[u8; VRAM_BYTES]) {
-        for (index, &word) in vram.as_chunks().0.iter().enumerate() {
-            self.set_word(index, word);
+impl VramChanges {
+    #[inline(always)]
+    pub fn note(&mut self, offset: u16) {
+        let tile = usize::from(offset) / TILE_BYTES;
+        if self.is_shown[tile] {
+            self.is_shown[tile] = false;
+            self.latest += 1;
+            self.of_tiles[tile] = self.latest;
         }
     }
 
     #[inline(always)]
-    pub fn set_word(&mut self, index: usize, [left, right]: [u8; 2]) {
-        let spread = u32::from(left) | u32::from(right) << 16;
-        let pixels = (spread >> 4 | spread << 8) & 0x0F0F_0F0F;
-        let row = index / 2 % ROWS;
-        let half = index % 2;
-        self.0[row][half] = pixels.to_le_bytes();
-        self.0[row | MIRRORED][1 - half] = pixels.to_be_bytes();
+    pub fn note_all(&mut self, offsets: Range<usize>) {
+        for tile in offsets.start / TILE_BYTES..offsets.end.div_ceil(TILE_BYTES) {
+            self.note((tile * TILE_BYTES) as u16);
+        }
+    }
+
+    pub(super) fn forget_all(&mut self) {
+        self.latest += 1;
+        self.of_all = self.latest;
     }
 
     #[inline(always)]
-    fn at(&self, index: usize) -> u64 {
-        u64::from_le_bytes(bytemuck::cast(self.0[index % (2 * ROWS)]))
+    pub(super) fn latest(&self) -> u64 {
+        self.latest
     }
 
-    /// A row's eight colours, leftmost in the lowest byte, mirrored if `name` says so.
     #[inline(always)]
-    pub fn row(&self, number: usize, name: u16) -> u64 {
-        self.at((number % ROWS) | usize::from(name) << 3 & MIRRORED)
+    pub(super) fn of_all(&self) -> u64 {
+        self.of_all
     }
 
-    /// The same for a row of the 8 by 8 cell that `name` names.
+    /// Returns when it last changed.
     #[inline(always)]
-    pub fn cell_row(&self, name: u16, row: usize) -> u64 {
-        self.at(usize::from(name) << 3 | row)
+    pub(super) fn show_tile(&mut self, tile: usize) -> u64 {
+        self.is_shown[tile % TILES] = true;
+        self.of_tiles[tile % TILES]
     }
-}
-
-/// A name's priority and palette, in each of eight pixels.
-#[inline(always)]
-pub(super) const fn attributes(name: u16) -> u64 {
-    (name >> 13) as u64 * (0x10 * EACH_PIXEL)
 }

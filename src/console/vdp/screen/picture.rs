@@ -1,5 +1,10 @@
 //! The raster that lines are drawn into, and the view of it that is a frame's picture.
 
+use std::ops::{Deref, DerefMut};
+
+use wide::u32x16;
+
+use super::blocks::KeptRow;
 use super::palette::{BLACK, Rgba};
 use crate::console::region::Region;
 use crate::console::vdp::Vdp;
@@ -28,8 +33,36 @@ pub(super) struct Format {
     pub(super) double_resolution: bool,
 }
 
+/// Each row's picture starts on one of the host's cache lines, so that no vector is stored across two.
+pub(super) struct AlignedPixels(Vec<u32x16>);
+
+impl AlignedPixels {
+    const IN_A_BLOCK: usize = 16;
+    const UNUSED: usize = Self::IN_A_BLOCK - LEFT_BORDER;
+
+    fn black(count: usize) -> Self {
+        Self(vec![bytemuck::cast([BLACK; Self::IN_A_BLOCK]); count / Self::IN_A_BLOCK + 1])
+    }
+}
+
+impl Deref for AlignedPixels {
+    type Target = [Rgba];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Rgba] {
+        &bytemuck::cast_slice(&self.0)[Self::UNUSED..]
+    }
+}
+
+impl DerefMut for AlignedPixels {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Rgba] {
+        &mut bytemuck::cast_slice_mut(&mut self.0)[Self::UNUSED..]
+    }
+}
+
 pub(super) struct Raster {
-    pub pixels: Vec<Rgba>,
+    pub pixels: AlignedPixels,
     pub region: Region,
     pub(super) drawing: Format,
     pub(super) finished: Format,
@@ -37,6 +70,7 @@ pub(super) struct Raster {
     pub(super) field: usize,
     /// Whether each of that raster's rows holds a line of the greater width.
     is_wide: [bool; ROWS],
+    kept: Vec<KeptRow>,
 }
 
 /// A frame's picture. At double resolution it weaves the last two fields.
@@ -133,13 +167,24 @@ impl Raster {
     pub fn new(region: Region) -> Self {
         let format = Format { width: 320, lines: 224, double_resolution: false };
         Self {
-            pixels: vec![BLACK; 2 * FIELD],
+            pixels: AlignedPixels::black(2 * FIELD),
             region,
             drawing: format,
             finished: format,
             field: 0,
             is_wide: [true; ROWS],
+            kept: vec![KeptRow::default(); 2 * ROWS],
         }
+    }
+
+    #[inline(always)]
+    pub fn row_at(&mut self, offset: usize) -> (&mut [Rgba], &mut KeptRow) {
+        (&mut self.pixels[offset..], &mut self.kept[offset / ROW])
+    }
+
+    /// For any change to the pixels but drawing.
+    fn forget_rows(&mut self) {
+        self.kept.iter_mut().for_each(|row| row.width = 0);
     }
 
     /// Where a line goes, if a television could show it.
@@ -180,6 +225,7 @@ impl Raster {
             }
         }
         self.is_wide = [is_wide; ROWS];
+        self.forget_rows();
     }
 
     pub fn finish_frame(&mut self, vdp: &Vdp) {
@@ -191,6 +237,7 @@ impl Raster {
                 self.field * FIELD..(self.field + 1) * FIELD,
                 (1 - self.field) * FIELD,
             );
+            self.forget_rows();
         }
         self.finished = self.drawing;
     }
@@ -220,6 +267,7 @@ impl Raster {
     }
 
     fn restore_row(&mut self, field: usize, line: usize, row: &[[u8; 3]]) {
+        self.row_at(row_start(field, line)).1.width = 0;
         for (pixel, &[red, green, blue]) in
             self.pixels[row_start(field, line)..].iter_mut().zip(row)
         {

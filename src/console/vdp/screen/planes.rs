@@ -2,38 +2,13 @@
 
 use std::ops::Range;
 
-use super::patterns::{Patterns, attributes};
+use super::name_tables::{COLUMN_BYTES, NameTable, NameTables, Row, Source, TABLE_BYTES};
+use super::patterns::{COLUMN, Column, VramChanges};
 use crate::console::vdp::memory::word_at;
-use crate::console::vdp::{VRAM_BYTES, Vdp};
+use crate::console::vdp::{VSRAM_WORDS, Vdp, VdpRegisters};
 
-const COLUMN: usize = 16;
 /// The hidden column, twenty more, and room for fine scrolling to push them right.
 pub(super) const BUFFER: usize = 22 * COLUMN;
-/// Fetching so few takes less time than looking through their row.
-const FEW_COLUMNS: usize = 4;
-/// A name table wraps at 8 KiB, whatever size the planes are set to.
-const TABLE_BYTES: usize = 0x2000;
-
-/// Tables by a name's top four bits: priority, palette and vertical flip. They measure faster than
-/// working these out for each cell.
-static ATTRIBUTES: [u64; 16] = {
-    let mut table = [0; 16];
-    let mut top_bits = 0;
-    while top_bits < 16 {
-        table[top_bits] = attributes((top_bits as u16) << 12);
-        top_bits += 1;
-    }
-    table
-};
-static ROW_AFTER_FLIP: [[u8; 16]; 8] = {
-    let mut table = [[0; 16]; 8];
-    let mut index = 0;
-    while index < 8 * 16 {
-        table[index / 16][index % 16] = ((index / 16) ^ (index % 2 * 7)) as u8;
-        index += 1;
-    }
-    table
-};
 
 /// Plane A with the window, and plane B. The picture starts one column in.
 pub(super) struct PlaneLines(pub [[u8; BUFFER]; 2]);
@@ -44,140 +19,173 @@ impl Default for PlaneLines {
     }
 }
 
-/// One line of pixels across a name table.
-struct Strip<'a, const DOUBLED: bool> {
-    patterns: &'a Patterns,
-
-    /// A row of the table, a column at a time. Its length is a power of two.
-    names: &'a [[u8; 4]],
-    row_in_cell: usize,
+/// What lasts from line to line.
+#[derive(Default)]
+pub(super) struct KeptPlanes {
+    tables: NameTables<8>,
+    /// At double resolution, cells are 16 lines high.
+    tall_tables: NameTables<16>,
+    layout: Layout,
 }
 
-impl<const DOUBLED: bool> Strip<'_, DOUBLED> {
-    /// As the empty rows of a plane are. Most others show it at the first glance, which saves the rest.
-    #[inline(always)]
-    fn is_uniform(&self) -> bool {
-        let first = u32::from_ne_bytes(self.names[0]);
-        let differences = |all, name: &[u8; 4]| all | u32::from_ne_bytes(*name) ^ first;
-        let halfway = &self.names[self.names.len() / 2 - 1];
-        differences(0, halfway) == 0 && self.names.iter().fold(0, differences) == 0
-    }
-
-    #[inline(always)]
-    fn column(&self, number: usize) -> [u8; COLUMN] {
-        let pair = u32::from_be_bytes(self.names[number & (self.names.len() - 1)]);
-        let left = (pair >> 16) as u16;
-        let right = pair as u16;
-        bytemuck::cast([self.cell(left).to_le(), self.cell(right).to_le()])
-    }
-
-    #[inline(always)]
-    fn cell(&self, name: u16) -> u64 {
-        let top_bits = usize::from(name >> 12);
-        let row = self.row_in_cell;
-        ATTRIBUTES[top_bits]
-            | match DOUBLED {
-                true => {
-                    self.patterns.row(usize::from(name) << 4 | row ^ ((top_bits & 1) * 15), name)
-                }
-                false => self.patterns.cell_row(name, ROW_AFTER_FLIP[row % 8][top_bits].into()),
-            }
-    }
-}
-
-/// At double resolution, cells are 16 lines high.
-struct Fetcher<'a, const DOUBLED: bool> {
-    vdp: &'a Vdp,
-    patterns: &'a Patterns,
-    /// The line within an unscrolled plane.
-    y: usize,
-}
-
-impl<'a, const DOUBLED: bool> Fetcher<'a, DOUBLED> {
-    const CELL_HEIGHT: usize = if DOUBLED { 16 } else { 8 };
-
-    #[inline(always)]
-    fn strip(
-        &self,
-        table: usize,
-        cells_across: usize,
-        row_mask: usize,
-        y: usize,
-    ) -> Strip<'a, DOUBLED> {
-        let row = (y / Self::CELL_HEIGHT) & row_mask;
-        Strip {
-            patterns: self.patterns,
-
-            names: &self.vdp.vram[(table + row * 2 * cells_across % TABLE_BYTES) % VRAM_BYTES..]
-                .as_chunks()
-                .0[..cells_across / 2],
-            row_in_cell: y % Self::CELL_HEIGHT,
-        }
-    }
-
-    #[inline(always)]
-    fn plane_strip(&self, plane: usize, column: usize) -> Strip<'a, DOUBLED> {
-        let registers = &self.vdp.registers;
-        let vsram = |index| word_at(&self.vdp.vsram[..], index);
-        let scroll = match (registers.scrolls_by_column(), column) {
-            (false, _) => self.vdp.scroll.vertical[plane],
-            // The hidden column has no entry, and finds what the last two left on the bus.
-            (true, 0) if registers.h40() => vsram(38) & vsram(39),
-            (true, 0) => 0,
-            (true, _) => vsram(2 * (column - 1) + plane),
+impl KeptPlanes {
+    pub fn follow(&mut self, registers: &VdpRegisters) {
+        let plane =
+            |address| Grid::new(address, registers.plane_columns(), registers.plane_row_mask());
+        self.layout = Layout {
+            planes: [registers.plane_a_table(), registers.plane_b_table()].map(plane),
+            window: Grid::new(
+                registers.window_table(),
+                if registers.h40() { 64 } else { 32 },
+                0x1F,
+            ),
+            has_window: [0, u16::MAX]
+                .into_iter()
+                .any(|line| !registers.window_columns(line).is_empty()),
         };
-        let table = if plane == 0 { registers.plane_a_table() } else { registers.plane_b_table() };
-        self.strip(
-            table,
-            registers.plane_columns(),
-            registers.plane_row_mask(),
-            self.y + usize::from(scroll),
-        )
     }
+}
 
-    /// The pixels by which a plane's columns are pushed right, and the name table column that the
-    /// hidden one shows.
-    #[inline(always)]
-    fn horizontal_scroll(&self, plane: usize) -> (usize, usize) {
-        let scroll = usize::from(self.vdp.scroll.horizontal[plane]);
-        (scroll % COLUMN, !(scroll / COLUMN) & 0x3F)
-    }
+/// What the registers say of the name tables.
+#[derive(Default)]
+struct Layout {
+    planes: [Grid; 2],
+    window: Grid,
+    has_window: bool,
+}
 
-    #[inline(always)]
-    fn fetch_plane(&self, plane: usize, columns: Range<usize>, buffer: &mut [u8; BUFFER]) {
-        if columns.is_empty() {
-            return;
-        }
-        let (fine, leftmost) = self.horizontal_scroll(plane);
-        let targets = buffer[fine..].as_chunks_mut().0[columns.clone()].iter_mut().zip(columns);
-        if self.vdp.registers.scrolls_by_column() {
-            for (target, column) in targets {
-                *target = self.plane_strip(plane, column).column(leftmost + column);
-            }
-        } else {
-            let strip = self.plane_strip(plane, 0);
-            if targets.len() > FEW_COLUMNS && strip.is_uniform() {
-                let pixels = strip.column(0);
-                return targets.for_each(|(target, _)| *target = pixels);
-            }
-            for (target, column) in targets {
-                *target = strip.column(leftmost + column);
-            }
+/// Where a name table is, and its shape. Columns are numbered by their place in VRAM.
+#[derive(Clone, Copy, Default)]
+struct Grid {
+    first_column: u32,
+    width_bits: u32,
+    row_mask: u32,
+}
+
+impl Grid {
+    fn new(address: usize, cells_across: usize, row_mask: usize) -> Self {
+        let most_rows = TABLE_BYTES / (2 * cells_across);
+        Self {
+            first_column: (address / COLUMN_BYTES) as u32,
+            width_bits: (cells_across / 2).ilog2(),
+            row_mask: (row_mask & (most_rows - 1)) as u32,
         }
     }
 
     #[inline(always)]
-    fn fetch(&self, line: u16, columns: Range<usize>, [a, b]: &mut [[u8; BUFFER]; 2]) {
-        match self.vdp.registers.window_columns(line) {
-            window if window.is_empty() => self.fetch_plane(0, columns.clone(), a),
-            window => self.fetch_plane_a_and_window(window, columns.clone(), a),
+    fn width(self) -> u32 {
+        1 << self.width_bits
+    }
+
+    #[inline(always)]
+    fn row(self, number: u32) -> Row {
+        Row {
+            start: self.first_column + ((number & self.row_mask) << self.width_bits),
+            width: self.width(),
         }
-        self.fetch_plane(1, columns, b);
+    }
+}
+
+struct Fetcher<'a, const LINES: usize> {
+    vdp: &'a Vdp,
+    layout: &'a Layout,
+    source: Source<'a>,
+    /// The line within an unscrolled plane.
+    y: u32,
+}
+
+impl<const LINES: usize> Fetcher<'_, LINES> {
+    #[inline(always)]
+    fn table(tables: &mut NameTables<LINES>, grid: Grid) -> &mut NameTable<LINES> {
+        tables[grid.first_column as usize * COLUMN_BYTES / TABLE_BYTES % tables.len()]
+            .get_or_insert_with(NameTable::new)
+    }
+
+    /// The pixels by which a plane's columns are pushed right.
+    #[inline(always)]
+    fn fine_scroll(&self, plane: usize) -> usize {
+        usize::from(self.vdp.scroll.horizontal[plane]) % COLUMN
+    }
+
+    #[inline(always)]
+    fn fetch_columns(
+        &mut self,
+        tables: &mut NameTables<LINES>,
+        plane: usize,
+        first: usize,
+        targets: &mut [Column],
+    ) {
+        let registers = &self.vdp.registers;
+        let grid = self.layout.planes[plane];
+        let table = Self::table(tables, grid);
+        // The name table column that the hidden one shows.
+        let leftmost = !(usize::from(self.vdp.scroll.horizontal[plane]) / COLUMN) & 0x3F;
+        if registers.scrolls_by_column() {
+            return self.fetch_scrolled_columns(table, grid, plane, [first, leftmost], targets);
+        }
+        let y = self.y + u32::from(self.vdp.scroll.vertical[plane]);
+        table.copy(&mut self.source, grid.row(y / LINES as u32), leftmost + first, y, targets);
+    }
+
+    #[inline(never)]
+    fn fetch_scrolled_columns(
+        &mut self,
+        table: &mut NameTable<LINES>,
+        grid: Grid,
+        plane: usize,
+        [first, leftmost]: [usize; 2],
+        targets: &mut [Column],
+    ) {
+        let vsram = &self.vdp.vsram;
+        let place = |column: u32, scroll: u32| {
+            let y = self.y + scroll;
+            let row = grid.row(y / LINES as u32).start;
+            NameTable::<LINES>::place(row + ((leftmost as u32 + column) & (grid.width() - 1)), y)
+        };
+        let mut places = [0; 1 + VSRAM_WORDS / 2];
+        for ((target, column), &entry) in places[1..].iter_mut().zip(1..).zip(vsram.as_chunks().0) {
+            let pair = u32::from_le_bytes(entry) >> (16 * plane);
+            *target = place(column, pair << 8 & 0xFF00 | pair >> 8 & 0xFF);
+        }
+        // The hidden column has no entry, and finds what the last two left on the bus.
+        let left_over = word_at(&vsram[..], 38) & word_at(&vsram[..], 39);
+        places[0] = place(0, if self.vdp.registers.h40() { left_over.into() } else { 0 });
+        table.gather(&mut self.source, &places[first..], targets);
+    }
+
+    #[inline(always)]
+    fn fetch_plane(
+        &mut self,
+        tables: &mut NameTables<LINES>,
+        plane: usize,
+        columns: Range<usize>,
+        buffer: &mut [u8; BUFFER],
+    ) {
+        let targets = &mut buffer[self.fine_scroll(plane)..].as_chunks_mut().0[columns.clone()];
+        self.fetch_columns(tables, plane, columns.start, targets);
+    }
+
+    #[inline(always)]
+    fn fetch(
+        &mut self,
+        tables: &mut NameTables<LINES>,
+        line: u16,
+        columns: Range<usize>,
+        [a, b]: &mut [[u8; BUFFER]; 2],
+    ) {
+        let window =
+            if self.layout.has_window { self.vdp.registers.window_columns(line) } else { 0..0 };
+        match window {
+            window if window.is_empty() => self.fetch_plane(tables, 0, columns.clone(), a),
+            window => self.fetch_plane_a_and_window(tables, window, columns.clone(), a),
+        }
+        self.fetch_plane(tables, 1, columns, b);
     }
 
     #[inline(never)]
     fn fetch_plane_a_and_window(
-        &self,
+        &mut self,
+        tables: &mut NameTables<LINES>,
         window: Range<usize>,
         columns: Range<usize>,
         buffer: &mut [u8; BUFFER],
@@ -185,41 +193,63 @@ impl<'a, const DOUBLED: bool> Fetcher<'a, DOUBLED> {
         let clip = |column: usize| column.clamp(columns.start, columns.end);
         let first = clip(window.start + 1);
         let after = clip(window.end + 1);
-        if window.start > 0 {
-            self.fetch_plane(0, columns.start..first, buffer);
+        if window.start > 0 && columns.start < first {
+            self.fetch_plane(tables, 0, columns.start..first, buffer);
         }
-        let registers = &self.vdp.registers;
-        let strip = self.strip(
-            registers.window_table(),
-            if registers.h40() { 64 } else { 32 },
-            0x1F,
+        let grid = self.layout.window;
+        let targets = &mut buffer.as_chunks_mut().0[first..after];
+        let row = grid.row(self.y / LINES as u32);
+        Self::table(tables, grid).copy(
+            &mut self.source,
+            row,
+            first.wrapping_sub(1),
             self.y,
+            targets,
         );
-        for column in first..after {
-            buffer.as_chunks_mut().0[column] = strip.column(column - 1);
+        if after == columns.end {
+            return;
         }
+        self.fetch_plane(tables, 0, after..columns.end, buffer);
         // The window took the fetches of the partial column to its right, which repeats the next.
-        if after == window.end + 1 && after < columns.end {
-            let (fine, leftmost) = self.horizontal_scroll(0);
-            let pixels = self.plane_strip(0, after).column(leftmost + after);
-            buffer[after * COLUMN..][..fine].copy_from_slice(&pixels[COLUMN - fine..]);
+        if after == window.end + 1 {
+            let start = after * COLUMN;
+            buffer.copy_within(start + COLUMN..start + COLUMN + self.fine_scroll(0), start);
         }
-        self.fetch_plane(0, after..columns.end, buffer);
     }
 }
 
 impl PlaneLines {
-    pub fn fetch(&mut self, vdp: &Vdp, patterns: &Patterns, line: u16, columns: Range<usize>) {
+    #[inline(never)]
+    pub fn fetch(
+        &mut self,
+        vdp: &Vdp,
+        changes: &mut VramChanges,
+        kept: &mut KeptPlanes,
+        line: u16,
+        columns: Range<usize>,
+    ) {
+        let layout = &kept.layout;
+        let source = Source { vram: &vdp.vram, changes };
         if !vdp.registers.display_enabled() {
             for (buffer, scroll) in self.0.iter_mut().zip(vdp.scroll.horizontal) {
                 buffer[usize::from(scroll) % COLUMN..].as_chunks_mut().0[columns.clone()]
                     .fill([0; COLUMN]);
             }
         } else if vdp.registers.double_resolution() {
-            let y = 2 * usize::from(line) + usize::from(vdp.beam.odd_field);
-            Fetcher::<true> { vdp, patterns, y }.fetch(line, columns, &mut self.0);
+            let y = 2 * u32::from(line) + u32::from(vdp.beam.odd_field);
+            Fetcher { vdp, layout, source, y }.fetch(
+                &mut kept.tall_tables,
+                line,
+                columns,
+                &mut self.0,
+            );
         } else {
-            Fetcher::<false> { vdp, patterns, y: line.into() }.fetch(line, columns, &mut self.0);
+            Fetcher { vdp, layout, source, y: line.into() }.fetch(
+                &mut kept.tables,
+                line,
+                columns,
+                &mut self.0,
+            );
         }
     }
 
