@@ -9,6 +9,7 @@ use crate::console::address::Address;
 use crate::console::m68k::instruction::{Condition, Instruction, Operand};
 use crate::debug::disassembly::m68k::disassemble;
 use crate::symbols::machine::{Location, RomOnly};
+use crate::symbols::memory::Memory;
 use crate::symbols::source::usage::Usage;
 use crate::symbols::value::read_text;
 use crate::symbols::{Function, Symbols};
@@ -118,7 +119,7 @@ impl<'a> Landmarks<'a> {
                     .filter(|it| it.start == at)
                     .map(|it| it.name.to_string());
                 let text = || {
-                    read_text(&RomOnly(rom), Location::main(at), None)
+                    read_text(&Memory::of(&RomOnly(rom)), Location::main(at), None)
                         .ok()
                         .filter(|it| it.len() > 2)
                         .map(|it| format!("\"{it}\""))

@@ -184,7 +184,7 @@ fn own_cycles(record: &FrameRecord) -> Vec<u32> {
 }
 
 pub(crate) fn build(record: &FrameRecord, profile: &Profile, names: &mut PhaseNames) -> Vec<Phase> {
-    let labels: HashMap<_, _> =
+    let labels: HashMap<_, _, foldhash::fast::RandomState> =
         record.labels.iter().map(|(span, name)| (usize::from(*span), name)).collect();
     // Each with its parent, which comes earlier.
     let mut flat: Vec<(Phase, Option<usize>)> = Vec::with_capacity(record.spans.len());

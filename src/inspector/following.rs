@@ -9,7 +9,8 @@ use crate::debug::player::{Attention, Outcome};
 use crate::debug::save_state::SaveState;
 use crate::debug::{DEFAULT_HISTORY_BYTES, Moment, Retelling};
 use crate::engine::probes::ProfileProbes;
-use crate::symbols::machine::{ConsoleView, Copies, Location, Machine, Register};
+use crate::symbols::machine::{ConsoleView, Copies, Machine, Register};
+use crate::symbols::memory::PlainMemory;
 use crate::symbols::value::Scalar;
 use std::cell::Cell;
 use std::sync::Arc;
@@ -37,8 +38,8 @@ impl Machine for TrackerUse<'_> {
         self.machine.byte(space, address)
     }
 
-    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
-        self.machine.big_endian(at, bytes)
+    fn plain_memory(&self) -> PlainMemory<'_> {
+        self.machine.plain_memory()
     }
 
     fn register(&self, register: Register) -> u64 {

@@ -1,6 +1,7 @@
 //! How scalars are stored: their bits, their sign and what they stand for.
 
 use super::machine::{Location, Machine};
+use super::memory::Memory;
 use super::types::{Bits, Kind, TypeId, Types};
 use super::value::{Fault, Scalar};
 
@@ -20,6 +21,12 @@ pub(crate) enum Meaning {
     Pointer,
 }
 
+/// Unlike `powi`, it takes no call.
+#[inline(always)]
+fn power_of_two(exponent: u8) -> f64 {
+    f64::from_bits(1f64.to_bits() + (u64::from(exponent) << (f64::MANTISSA_DIGITS - 1)))
+}
+
 impl Encoding {
     /// `None` for a type that is not a scalar.
     #[inline(always)]
@@ -37,14 +44,14 @@ impl Encoding {
     }
 
     /// The bytes that hold the value, as one number.
-    #[inline(always)]
     pub(crate) fn container(self, machine: &dyn Machine, at: Location) -> Result<u64, Fault> {
-        machine.big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))
+        Memory::of(machine).big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))
     }
 
     #[inline(always)]
-    pub(crate) fn load(self, machine: &dyn Machine, at: Location) -> Result<Scalar, Fault> {
-        Ok(self.decode(self.container(machine, at)? >> self.bits.shift))
+    pub(crate) fn load(self, memory: &Memory, at: Location) -> Result<Scalar, Fault> {
+        let container = memory.big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))?;
+        Ok(self.decode(container >> self.bits.shift))
     }
 
     /// The value that the low bits of `raw` stand for.
@@ -60,7 +67,7 @@ impl Encoding {
             Meaning::Integer => Scalar::Integer(value),
             Meaning::Pointer => Scalar::Integer(value & 0xFF_FFFF),
             Meaning::Fixed(fraction_bits) => {
-                Scalar::Real(value as f64 / 2f64.powi(fraction_bits.into()))
+                Scalar::Real(value as f64 / power_of_two(fraction_bits))
             }
             Meaning::Float if self.bits.width == 32 => {
                 Scalar::Real(f32::from_bits(raw as u32).into())
@@ -74,7 +81,7 @@ impl Encoding {
         match self.meaning {
             Meaning::Integer | Meaning::Pointer => value.integer(),
             Meaning::Fixed(fraction_bits) => {
-                (value.real() * 2f64.powi(fraction_bits.into())).round() as i64
+                (value.real() * power_of_two(fraction_bits)).round() as i64
             }
             Meaning::Float if self.bits.width == 32 => (value.real() as f32).to_bits().into(),
             Meaning::Float => value.real().to_bits() as i64,

@@ -1,11 +1,12 @@
 //! The view of a stopped machine that expressions, tables and probes read.
 
+use super::expression::TableReading;
+use super::memory::PlainMemory;
 use super::value::Scalar;
 use crate::console::address::Address;
 use crate::console::clock::M68K_DIVIDER;
 use crate::console::z80::Z80Register;
 use crate::console::{Console, Space};
-use std::cell::Cell;
 use std::fmt;
 
 /// An address with its memory space.
@@ -107,9 +108,9 @@ pub(crate) trait Machine {
     /// `None` where there is no memory: past the end of the ROM or of a space, for one.
     fn byte(&self, space: Space, address: u32) -> Option<u8>;
 
-    /// Up to eight bytes as a number, for the price of one dynamic call.
-    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
-        byte_by_byte(self, at, bytes)
+    /// What [`Self::byte`] would give, where that can be had at once.
+    fn plain_memory(&self) -> PlainMemory<'_> {
+        PlainMemory::default()
     }
 
     fn register(&self, register: Register) -> u64;
@@ -134,29 +135,21 @@ pub(crate) trait Machine {
         None
     }
 
-    /// The rows that walks may still visit, where many evaluations share one allowance.
-    fn visits_left(&self) -> Option<&Cell<u32>> {
+    /// What many evaluations share, while the machine stands still.
+    fn table_reading(&self) -> Option<&TableReading<'_>> {
         None
     }
-}
-
-fn byte_by_byte(machine: &(impl Machine + ?Sized), at: Location, bytes: u32) -> Option<u64> {
-    (0..bytes).try_fold(0, |value, offset| {
-        Some(value << 8 | u64::from(machine.byte(at.space, at.address.offset(offset).get())?))
-    })
 }
 
 /// A machine for reading a whole table, whose every cell may walk other tables.
 pub(crate) struct WithVisitLimit<'a> {
     machine: &'a dyn Machine,
-    visits_left: Cell<u32>,
+    reading: TableReading<'a>,
 }
 
 impl<'a> WithVisitLimit<'a> {
-    const MOST_VISITS: u32 = 1 << 21;
-
     pub(crate) fn new(machine: &'a dyn Machine) -> Self {
-        Self { machine, visits_left: Cell::new(Self::MOST_VISITS) }
+        Self { machine, reading: TableReading::new(machine) }
     }
 }
 
@@ -165,8 +158,8 @@ impl Machine for WithVisitLimit<'_> {
         self.machine.byte(space, address)
     }
 
-    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
-        self.machine.big_endian(at, bytes)
+    fn plain_memory(&self) -> PlainMemory<'_> {
+        self.machine.plain_memory()
     }
 
     fn register(&self, register: Register) -> u64 {
@@ -189,8 +182,8 @@ impl Machine for WithVisitLimit<'_> {
         self.machine.previous()
     }
 
-    fn visits_left(&self) -> Option<&Cell<u32>> {
-        Some(&self.visits_left)
+    fn table_reading(&self) -> Option<&TableReading<'_>> {
+        Some(&self.reading)
     }
 }
 
@@ -262,17 +255,12 @@ impl Machine for ConsoleView<'_> {
         self.console.peek(space, address).or_else(|| self.far_rom_byte(space, address))
     }
 
-    fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
-        let memory = match (at.space, at.address.in_work_ram()) {
-            (Space::Bus, Some(offset)) => self.console.work_ram().get(offset.into()..),
-            (Space::Vram, _) => self.console.hardware().vdp.vram.get(at.address.get() as usize..),
-            _ => None,
-        };
-        match memory.and_then(<[u8]>::first_chunk) {
-            Some(&eight) if (1..=8).contains(&bytes) => {
-                Some(u64::from_be_bytes(eight) >> (64 - 8 * bytes))
-            }
-            _ => byte_by_byte(self, at, bytes),
+    fn plain_memory(&self) -> PlainMemory<'_> {
+        let hardware = self.console.hardware();
+        PlainMemory {
+            rom: self.console.plain_rom(),
+            work_ram: &*hardware.work_ram,
+            vram: &*hardware.vdp.vram,
         }
     }
 

@@ -13,6 +13,7 @@ pub(crate) mod given;
 pub(crate) mod library;
 pub(crate) mod locals;
 pub(crate) mod machine;
+pub(crate) mod memory;
 pub(crate) mod names;
 mod other_build;
 pub(crate) mod scripts;

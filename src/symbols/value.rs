@@ -2,8 +2,10 @@
 
 use super::encoding::Encoding;
 use super::machine::{Location, Machine};
-use super::types::{Bits, Enumerators, Kind, TypeId, Types};
+use super::memory::Memory;
+use super::types::{Bits, Enumerators, Field, Kind, TypeId, Types};
 use serde::ser::{Serialize, Serializer};
+use std::ffi::CStr;
 use std::fmt;
 use std::sync::Arc;
 
@@ -153,11 +155,18 @@ pub(crate) fn enumerator(values: &Enumerators, value: i64) -> Option<&Arc<str>> 
 
 /// The C string at a location, as UTF-8 or else Latin-1, of at most `limit` bytes.
 pub(crate) fn read_text(
-    machine: &dyn Machine,
+    memory: &Memory,
     at: Location,
     limit: Option<u32>,
 ) -> Result<Arc<str>, Fault> {
-    let byte = |offset| machine.byte(at.space, at.address.offset(offset).get());
+    let plain = memory.bytes_from(at);
+    if let Ok(text) = CStr::from_bytes_until_nul(
+        &plain[..plain.len().min(limit.unwrap_or(LONGEST_TEXT) as usize)],
+    ) && let Ok(text) = text.to_str()
+    {
+        return Ok(text.into());
+    }
+    let byte = |offset| memory.machine.byte(at.space, at.address.offset(offset).get());
     byte(0).ok_or(Fault::NoMemory(at))?;
     let bytes = (0..limit.unwrap_or(LONGEST_TEXT).min(0x1_0000))
         .map_while(byte)
@@ -182,29 +191,33 @@ fn is_text(text: &str, mut rest: impl Iterator<Item = u8>) -> bool {
     }
 }
 
-/// Whether an object of `size` bytes cannot be at a location.
-pub(crate) fn is_wild(
-    machine: &dyn Machine,
-    at: Location,
-    size: u32,
-    needs_even_address: bool,
-) -> bool {
-    let is_missing = |at: Location| machine.byte(at.space, at.address.get()).is_none();
-    (needs_even_address && at.address.get() % 2 == 1)
-        || is_missing(at)
-        || is_missing(at.offset(size.saturating_sub(1)))
+/// A field of a table's rows.
+pub(crate) struct FieldPlan {
+    offset: u32,
+    place: Place,
+    /// Only if it is shown as a plain number.
+    number: Option<Encoding>,
+}
+
+impl FieldPlan {
+    pub(crate) fn new(types: &Types, &Field { offset, type_id, bits, .. }: &Field) -> Self {
+        let is_number =
+            !matches!(types.kind(type_id), Kind::Enum { .. }) && type_id.pointee().is_none();
+        let place = Place::new(types, Location::from_pointer(0), type_id, bits);
+        Self { offset, place, number: Encoding::of(types, type_id, bits).filter(|_| is_number) }
+    }
 }
 
 /// Reads typed values, within a budget of cells.
 pub(crate) struct Reader<'a> {
     pub(crate) types: &'a Types,
-    pub(crate) machine: &'a dyn Machine,
+    pub(crate) memory: Memory<'a>,
     cells_left: usize,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(types: &'a Types, machine: &'a dyn Machine) -> Self {
-        Self { types, machine, cells_left: MOST_CELLS }
+        Self { types, memory: Memory::of(machine), cells_left: MOST_CELLS }
     }
 
     pub(crate) fn is_spent(&self) -> bool {
@@ -213,6 +226,20 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn cell(&mut self, place: Place) -> Cell {
         self.nested_cell(place, 0)
+    }
+
+    /// The same for many rows: the field's type is looked up once.
+    #[inline(always)]
+    pub(crate) fn field(&mut self, field: &FieldPlan, row: Location) -> Cell {
+        let place = Place { location: row.offset(field.offset), ..field.place };
+        if let Some(encoding) = field.number
+            && self.cells_left > 0
+            && let Ok(number) = encoding.load(&self.memory, place.location)
+        {
+            self.cells_left -= 1;
+            return Cell { value: number.into(), place: Some(place) };
+        }
+        self.cell(place)
     }
 
     /// A scalar as its type shows it.
@@ -229,7 +256,7 @@ impl<'a> Reader<'a> {
                 if self.types.shows_text
                     && *self.types.kind(pointee) == Kind::Character
                     && !target.is_null()
-                    && let Ok(text) = read_text(self.machine, target, None)
+                    && let Ok(text) = read_text(&self.memory, target, None)
                 {
                     return Value::Text(text);
                 }
@@ -237,7 +264,7 @@ impl<'a> Reader<'a> {
                     || is_object && self.types.needs_even_address(pointee);
                 let is_wild = is_object
                     && !target.is_null()
-                    && is_wild(self.machine, target, self.types.size(pointee), even);
+                    && self.memory.is_wild(target, self.types.size(pointee), even);
                 Value::Pointer { target, is_wild }
             }
             (_, _, scalar) => scalar.into(),
@@ -255,7 +282,9 @@ impl<'a> Reader<'a> {
     /// What a `char` array holds from its first zero on.
     fn bytes_after_text(&self, at: Location, length: u32) -> impl Iterator<Item = u8> {
         (0..length)
-            .map_while(move |offset| self.machine.byte(at.space, at.address.offset(offset).get()))
+            .map_while(move |offset| {
+                self.memory.machine.byte(at.space, at.address.offset(offset).get())
+            })
             .skip_while(|&byte| byte != 0)
     }
 
@@ -267,7 +296,7 @@ impl<'a> Reader<'a> {
             .filter(|_| depth < DEEPEST_NESTING)
             .ok_or(Fault::TooMuch)?;
         if let Some(encoding) = Encoding::of(self.types, place.type_id, place.bits) {
-            return Ok(self.typed(encoding.load(self.machine, place.location)?, place.type_id));
+            return Ok(self.typed(encoding.load(&self.memory, place.location)?, place.type_id));
         }
         self.compound_value(place, depth)
     }
@@ -292,7 +321,7 @@ impl<'a> Reader<'a> {
             &Kind::Array { length, .. } if length as usize > self.cells_left => Err(Fault::TooMuch),
             &Kind::Array { element, length } => {
                 if *types.kind(element) == Kind::Character {
-                    let text = read_text(self.machine, place.location, Some(length))?;
+                    let text = read_text(&self.memory, place.location, Some(length))?;
                     if is_text(&text, self.bytes_after_text(place.location, length)) {
                         self.cells_left -= text.len().min(self.cells_left);
                         return Ok(Value::Text(text));

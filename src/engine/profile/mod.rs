@@ -24,7 +24,7 @@ use crate::debug::check::facts::EngineFacts;
 use crate::symbols::Symbols;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::given::GivenName;
-use crate::symbols::machine::Machine;
+use crate::symbols::machine::{Machine, WithVisitLimit};
 use crate::text_file;
 use bind::Binder;
 pub(crate) use format::VERSION;
@@ -277,6 +277,8 @@ impl Profile {
 
     /// Leaves out those that cannot be read yet, or whose limit is still zero.
     pub(crate) fn gauges(&self, machine: &dyn Machine) -> Vec<GaugeReading> {
+        // Several may walk the same table.
+        let machine = &WithVisitLimit::new(machine);
         let read = |gauge: &Gauge| {
             let value = gauge.value.scalar(machine).ok()?.real();
             let limit = gauge.limit.scalar(machine).ok()?.real();

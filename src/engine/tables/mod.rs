@@ -11,7 +11,7 @@ use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
 use crate::symbols::machine::{Location, Machine, WithVisitLimit};
 use crate::symbols::types::{Field, Types};
-use crate::symbols::value::{Cell, Fault, Place, Reader};
+use crate::symbols::value::{Cell, Fault, FieldPlan, Reader};
 use std::collections::HashSet;
 use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
@@ -60,9 +60,13 @@ impl ActorDefinition {
         machine: &dyn Machine,
         row: &rows::Row,
     ) -> (Option<[f64; 2]>, Option<[f64; 4]>) {
-        let position = self.position.as_ref().and_then(|position| numbers(position, machine, row));
+        let position = self
+            .position
+            .as_ref()
+            .and_then(|position| Expression::reals_for(position, machine, row));
         let [x, y] = position.unwrap_or_default();
-        let bounds = self.bounds.as_ref().and_then(|bounds| numbers(bounds, machine, row));
+        let bounds =
+            self.bounds.as_ref().and_then(|bounds| Expression::reals_for(bounds, machine, row));
         (position, bounds.map(|[left, top, width, height]| [x + left, y + top, width, height]))
     }
 }
@@ -133,11 +137,13 @@ impl TableDefinition {
         let machine = &WithVisitLimit::new(machine);
         let mut rows = Vec::new();
         let mut reader = Reader::new(&scope.types, machine);
+        let fields: Vec<_> =
+            self.fields.iter().map(|field| FieldPlan::new(&scope.types, field)).collect();
         let outcome = self.shape.rows.walk(machine, &mut |row| {
             if reader.is_spent() {
                 return Err(Fault::TooMuch);
             }
-            rows.push(self.read_row(scope, &mut reader, row));
+            rows.push(self.read_row(scope, &mut reader, &fields, row));
             Ok(Continue(()))
         });
         let computed = self.shape.row.columns.iter().map(|column| &column.0);
@@ -210,8 +216,14 @@ impl TableDefinition {
         Ok(Some(indices))
     }
 
-    fn read_row(&self, scope: &Scope, reader: &mut Reader, found: &rows::Row) -> Row {
-        let machine = reader.machine;
+    fn read_row(
+        &self,
+        scope: &Scope,
+        reader: &mut Reader,
+        fields: &[FieldPlan],
+        found: &rows::Row,
+    ) -> Row {
+        let machine = reader.memory.machine;
         let mut row = Row {
             index: found.index,
             subscripts: self.subscripts(found.index),
@@ -223,11 +235,8 @@ impl TableDefinition {
         if row.fault.is_some() {
             return row;
         }
-        let place = |field: &Field| {
-            Place::new(&scope.types, found.location.offset(field.offset), field.type_id, field.bits)
-        };
         row.cells.reserve_exact(self.fields.len() + self.shape.row.columns.len());
-        row.cells.extend(self.fields.iter().map(|field| reader.cell(place(field))));
+        row.cells.extend(fields.iter().map(|field| reader.field(field, found.location)));
         row.cells.extend(
             self.shape.row.columns.iter().map(|(_, column)| column.cell_for(reader, Some(found))),
         );
@@ -255,16 +264,4 @@ impl TableDefinition {
         }
         subscripts
     }
-}
-
-fn numbers<const N: usize>(
-    expressions: &[Expression; N],
-    machine: &dyn Machine,
-    row: &rows::Row,
-) -> Option<[f64; N]> {
-    let mut values = [0.0; N];
-    for (value, expression) in values.iter_mut().zip(expressions) {
-        *value = expression.scalar_for(machine, Some(row)).ok()?.real();
-    }
-    Some(values)
 }

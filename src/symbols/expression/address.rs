@@ -5,7 +5,7 @@
 //! hexadecimal and profiles as decimal, so each keeps its reading, and all else refuses it.
 
 use super::compile::Compiler;
-use super::node::Node;
+use super::node::{Child, Node};
 use super::parser::{Form, Syntax};
 use super::{COMPUTED, CompileError, Expression, Scope, Setting, Storage, Wanted, hexadecimal};
 use crate::console::address::Address;
@@ -13,7 +13,6 @@ use crate::symbols::locals::Local;
 use crate::symbols::machine::{Location, Machine, RomOnly};
 use crate::symbols::types::{Kind, TypeId};
 use crate::symbols::value::{Fault, Place};
-use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -142,7 +141,7 @@ impl AddressReader<'_> {
         Ok(self.byte_at(number.loaded(), Given::Number))
     }
 
-    fn byte_at(&self, location: Arc<Node>, given: Given) -> Addressed {
+    fn byte_at(&self, location: Child, given: Given) -> Addressed {
         let contents = Expression::stored(&self.scope.types, location, TypeId::U8, None);
         Addressed { contents, given }
     }
@@ -209,7 +208,7 @@ impl AddressReader<'_> {
         let index = Expression::number(count, TypeId::INTEGER).node;
         let stride = if *sign == "+" { 1 } else { -1 };
         let location = Node::Offset { base: base.node, index, stride }.folded();
-        Some(self.byte_at(location.into(), Given::Pointer))
+        Some(self.byte_at(location.shared(), Given::Pointer))
     }
 
     /// Whether a variable that is not declared as a pointer serves as one.

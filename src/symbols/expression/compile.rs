@@ -14,7 +14,6 @@ use crate::symbols::locals::Local;
 use crate::symbols::names::suggestion;
 use crate::symbols::types::{Kind, TypeId};
 use crate::symbols::value::Scalar;
-use std::sync::Arc;
 
 pub(super) type Compiled = Result<Expression, CompileError>;
 
@@ -415,6 +414,6 @@ impl<'a> Compiler<'a> {
             index: position.loaded(),
             stride: types.size(element).into(),
         };
-        Ok(Expression::stored(types, Arc::new(location.folded()), element, None))
+        Ok(Expression::stored(types, location.folded().shared(), element, None))
     }
 }

@@ -10,7 +10,6 @@ use crate::symbols::locals::{Local, Slot};
 use crate::symbols::machine::{Location, Register};
 use crate::symbols::types::{TypeId, Types};
 use crate::symbols::value::{Fault, Scalar};
-use std::sync::Arc;
 
 impl Expression {
     pub(crate) fn of_local(types: &Types, local: &Local) -> Self {
@@ -18,7 +17,7 @@ impl Expression {
         let size = types.size(local.type_id);
         let at = |address: Address| Self::at(types, Location::main(address), type_id);
         let decoded =
-            |bits, encoding| Self::computed(Node::Decode(Arc::new(bits), encoding), type_id);
+            |bits: Node, encoding| Self::computed(Node::Decode(bits.shared(), encoding), type_id);
         match (local.slot, Encoding::of(types, type_id, None)) {
             (Some(Slot::Memory(address)), _) => at(address),
             (Some(Slot::SavedRegister(address)), _) if size <= 4 => at(address.offset(4 - size)),
@@ -33,9 +32,9 @@ impl Expression {
                 decoded(Node::Constant(Scalar::Integer(value as i64)), encoding)
             }
             (Some(_), None) if type_id != TypeId::VOID => {
-                Self::stored(types, Arc::new(Node::Fail(Fault::NotInMemory)), type_id, None)
+                Self::stored(types, Node::Fail(Fault::NotInMemory).shared(), type_id, None)
             }
-            _ => Self::stored(types, Arc::new(Node::Fail(Fault::OptimisedOut)), type_id, None),
+            _ => Self::stored(types, Node::Fail(Fault::OptimisedOut).shared(), type_id, None),
         }
     }
 }

@@ -189,7 +189,7 @@ impl<'a> Compiler<'a> {
         syntax: &Syntax,
         operand: &Expression,
     ) -> Option<&'a Variable> {
-        let (Form::Name(name), Node::Constant(address)) = (&syntax.form, &*operand.node) else {
+        let (Form::Name(name), Node::Constant(address)) = (&syntax.form, &**operand.node) else {
             return None;
         };
         let is_it = |variable: &&Variable| {
@@ -275,7 +275,7 @@ impl<'a> Compiler<'a> {
         let type_id = call.signature.map_or(TypeId::U32, |signature| signature.result);
         let encoding = Encoding::of(types, type_id, None).filter(|_| types.size(type_id) <= 4)?;
         Some(Expression::computed(
-            Node::Decode(Arc::new(Node::Register(Register::Data(0))), encoding),
+            Node::Decode(Node::Register(Register::Data(0)).shared(), encoding),
             type_id,
         ))
     }
@@ -289,8 +289,8 @@ impl<'a> Compiler<'a> {
             offset.wrapping_add(return_address + STACK_SLOT.saturating_sub(types.size(type_id)));
         let index = Expression::number(offset.into(), TypeId::INTEGER).node;
         let location =
-            Node::Offset { base: Arc::new(Node::Register(Register::Address(7))), index, stride: 1 };
-        Some(Expression::stored(types, Arc::new(location), type_id, None))
+            Node::Offset { base: Node::Register(Register::Address(7)).shared(), index, stride: 1 };
+        Some(Expression::stored(types, location.shared(), type_id, None))
     }
 
     fn row_name(&mut self, name: &str) -> Option<Expression> {
@@ -361,7 +361,7 @@ impl<'a> Compiler<'a> {
         let (_, column) = row.columns.iter().find(|column| &*column.0 == name)?;
         self.operations += column.operations;
         Some(Expression {
-            node: Arc::new(Node::InRow(choice.clone(), column.node.clone())),
+            node: Node::InRow(choice.clone(), column.node.clone()).shared(),
             ..*column
         })
     }
@@ -370,9 +370,9 @@ impl<'a> Compiler<'a> {
         let location = match choice {
             RowChoice::Enclosing(level) => Node::RowProperty(RowProperty::Location, *level),
             RowChoice::Indexed(..) => {
-                Node::InRow(choice.clone(), Arc::new(Node::RowProperty(RowProperty::Location, 0)))
+                Node::InRow(choice.clone(), Node::RowProperty(RowProperty::Location, 0).shared())
             }
         };
-        Expression::stored(&self.scope.types, Arc::new(location), row.type_id, None)
+        Expression::stored(&self.scope.types, location.shared(), row.type_id, None)
     }
 }

@@ -6,6 +6,7 @@ mod address_range;
 mod compile;
 pub(crate) mod completion;
 pub(super) mod constant;
+mod context;
 mod edit;
 mod frames;
 mod functions;
@@ -17,6 +18,7 @@ mod lookup;
 mod node;
 mod operators;
 mod parser;
+mod quick;
 mod quoted_names;
 mod raw_scalars;
 pub(crate) mod rows;
@@ -35,8 +37,10 @@ use super::{Constant, Variable};
 use crate::console::address::Address;
 pub(crate) use address::{AddressReader, Addressed, Given, Purpose};
 pub(crate) use address_range::AddressRange;
+use context::Context;
+pub(crate) use context::TableReading;
 pub(crate) use edit::COMPUTED;
-use node::{Context, Node};
+use node::{Child, Node};
 pub(crate) use quoted_names::UnknownName;
 pub(crate) use raw_scalars::Scalars;
 use rows::Row;
@@ -75,7 +79,7 @@ impl CompileError {
 #[derive(Clone, Debug)]
 pub(crate) struct Expression {
     /// Gives the value, or for something in memory, its location.
-    node: Arc<Node>,
+    node: Child,
     type_id: TypeId,
     storage: Storage,
     operations: usize,
@@ -91,10 +95,10 @@ enum Storage {
 
 impl Expression {
     fn computed(node: Node, type_id: TypeId) -> Self {
-        Self { node: Arc::new(node.folded()), type_id, storage: Storage::Computed, operations: 1 }
+        Self { node: node.folded().shared(), type_id, storage: Storage::Computed, operations: 1 }
     }
 
-    fn stored(types: &Types, location: Arc<Node>, type_id: TypeId, bits: Option<Bits>) -> Self {
+    fn stored(types: &Types, location: Child, type_id: TypeId, bits: Option<Bits>) -> Self {
         let storage = Encoding::of(types, type_id, bits)
             .map_or(Storage::Aggregate, |encoding| Storage::Scalar(encoding, bits));
         Self { node: location, type_id, storage, operations: 1 }
@@ -146,26 +150,26 @@ impl Expression {
         let index = Self::number(field.offset.into(), TypeId::INTEGER).node;
         Self::stored(
             types,
-            Arc::new(Node::Offset { base, index, stride: 1 }.folded()),
+            Node::Offset { base, index, stride: 1 }.folded().shared(),
             field.type_id,
             field.bits,
         )
     }
 
     /// A node for the value. That of an array or a struct is its location.
-    fn loaded(&self) -> Arc<Node> {
+    fn loaded(&self) -> Child {
         match self.storage {
-            Storage::Scalar(encoding, _) => Arc::new(Node::Load(self.node.clone(), encoding)),
+            Storage::Scalar(encoding, _) => Node::Load(self.node.clone(), encoding).shared(),
             _ => self.node.clone(),
         }
     }
 
     /// A node for where this pointer leads. Only a constant may lead to address zero.
-    fn target(&self) -> Arc<Node> {
+    fn target(&self) -> Child {
         if self.storage == Storage::Aggregate {
             self.node.clone()
         } else {
-            Arc::new(Node::NonNull(self.loaded()).folded())
+            Node::NonNull(self.loaded()).folded().shared()
         }
     }
 
@@ -175,7 +179,7 @@ impl Expression {
 
     /// The value, if it does not depend on the machine.
     pub(crate) fn constant(&self) -> Option<&Scalar> {
-        if let (Node::Constant(value), Storage::Computed) = (&*self.node, self.storage) {
+        if let (Node::Constant(value), Storage::Computed) = (&**self.node, self.storage) {
             Some(value)
         } else {
             None
@@ -237,17 +241,37 @@ impl Expression {
         machine: &dyn Machine,
         row: Option<&Row>,
     ) -> Result<Scalar, Fault> {
-        let result = Context::run(machine, row, |context| self.node.evaluate(context))?;
+        Context::run(machine, row, |context| self.scalar_in(context))
+    }
+
+    /// The same for several at once. `None` if any has a fault.
+    pub(crate) fn reals_for<const N: usize>(
+        expressions: &[Self; N],
+        machine: &dyn Machine,
+        row: &Row,
+    ) -> Option<[f64; N]> {
+        Context::run(machine, Some(row), |context| {
+            let mut values = [0.0; N];
+            for (value, expression) in values.iter_mut().zip(expressions) {
+                *value = expression.scalar_in(context).ok()?.real();
+            }
+            Some(values)
+        })
+    }
+
+    #[inline(always)]
+    fn scalar_in(&self, context: &Context) -> Result<Scalar, Fault> {
+        let result = self.node.evaluate(context)?;
         match self.storage {
             Storage::Scalar(encoding, _) => {
-                encoding.load(machine, Location::from_pointer(result.integer()))
+                encoding.load(context.memory(), Location::from_pointer(result.integer()))
             }
             _ => Ok(result),
         }
     }
 
     pub(crate) fn cell_for(&self, reader: &mut Reader, row: Option<&Row>) -> Cell {
-        match Context::run(reader.machine, row, |context| self.node.evaluate(context)) {
+        match Context::run(reader.memory.machine, row, |context| self.node.evaluate(context)) {
             Err(fault) => fault.into(),
             Ok(result) => match self.place_at(reader.types, &result) {
                 Some(place) => reader.cell(place),

@@ -1,24 +1,58 @@
 //! The compiled form of an expression, and its evaluation. Names and types are gone by now.
 
+use super::context::Context;
 use super::operators::Operator;
+use super::quick::Quick;
 use super::quoted_names::Witness;
 use super::rows::{Row, Rows};
 use super::vocabulary::Vocabulary;
 use crate::console::address::Address;
 use crate::symbols::Symbols;
 use crate::symbols::encoding::Encoding;
-use crate::symbols::machine::{Copies, Location, Machine, Register, RomOnly};
+use crate::symbols::machine::{Copies, Location, Register, RomOnly};
 use crate::symbols::types::Enumerators;
 use crate::symbols::value::{Fault, Scalar, Value, enumerator, read_text};
-use std::cell::Cell;
+use std::fmt;
 use std::ops::ControlFlow::{Break, Continue};
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
 
-/// The rows that one evaluation may visit, over all its walks.
-const MOST_VISITS: u32 = 1 << 18;
+pub(super) type Child = Arc<Tree>;
 
-type Child = Arc<Node>;
+/// A node, and its quick form from when it is first evaluated.
+pub(super) struct Tree {
+    node: Node,
+    quick: OnceLock<Option<Quick>>,
+}
+
+impl Deref for Tree {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.node
+    }
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.node.fmt(out)
+    }
+}
+
+impl Tree {
+    pub(super) fn location(&self, context: &Context) -> Result<Location, Fault> {
+        Ok(Location::from_pointer(self.evaluate(context)?.integer()))
+    }
+
+    #[inline(always)]
+    pub(super) fn evaluate(&self, context: &Context) -> Result<Scalar, Fault> {
+        let quick = self.quick.get_or_init(|| Quick::of(&self.node));
+        match quick.as_ref().and_then(|quick| quick.evaluate(context)) {
+            Some(number) => Ok(number),
+            None => self.node.evaluate_generally(context),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(super) enum Node {
@@ -78,7 +112,7 @@ pub(super) enum RowProperty {
 }
 
 impl RowProperty {
-    fn of(self, row: &Row) -> i64 {
+    pub(super) fn of(self, row: &Row) -> i64 {
         match self {
             Self::Location => row.location.pointer(),
             Self::Index => row.index,
@@ -104,40 +138,6 @@ pub(super) enum Summary {
     List,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub(super) machine: &'a dyn Machine,
-    visits_left: &'a Cell<u32>,
-    row: Option<&'a Row>,
-    outer: Option<&'a Context<'a>>,
-}
-
-impl Context<'_> {
-    pub(super) fn run<T>(
-        machine: &dyn Machine,
-        row: Option<&Row>,
-        body: impl FnOnce(&Context) -> T,
-    ) -> T {
-        body(&Context { machine, visits_left: &Cell::new(MOST_VISITS), row, outer: None })
-    }
-
-    pub(super) fn within<'a>(&'a self, row: &'a Row) -> Context<'a> {
-        Context { row: Some(row), outer: Some(self), ..*self }
-    }
-
-    pub(super) fn count_visit(&self) -> Result<(), Fault> {
-        for left in [Some(self.visits_left), self.machine.visits_left()].into_iter().flatten() {
-            left.set(left.get().checked_sub(1).ok_or(Fault::TooMuch)?);
-        }
-        Ok(())
-    }
-
-    fn row(&self, level: usize) -> Result<&Row, Fault> {
-        let context = std::iter::successors(Some(self), |context| context.outer).nth(level);
-        context.and_then(|context| context.row).ok_or(Fault::NoSuchRow(0))
-    }
-}
-
 impl Node {
     /// Works out at once what has only constants for operands.
     pub(super) fn folded(self) -> Self {
@@ -151,90 +151,28 @@ impl Node {
             }
             _ => return self,
         };
-        match (&self, &**operands[0], &**operands[1]) {
+        match (&self, &operands[0].node, &operands[1].node) {
             (Self::NonNull(_), Self::Constant(address), _) => Self::Constant(address.clone()),
             (_, Self::Constant(_), Self::Constant(_)) => {
-                Context::run(&RomOnly(&[]), None, |context| self.evaluate(context))
+                Context::run(&RomOnly(&[]), None, |context| self.evaluate_generally(context))
                     .map_or(self, Self::Constant)
             }
             _ => self,
         }
     }
 
-    pub(super) fn location(&self, context: &Context) -> Result<Location, Fault> {
-        Ok(Location::from_pointer(self.evaluate(context)?.integer()))
+    pub(super) fn shared(self) -> Child {
+        Arc::new(Tree { node: self, quick: OnceLock::new() })
     }
 
-    #[inline]
-    pub(super) fn evaluate(&self, context: &Context) -> Result<Scalar, Fault> {
-        self.integer(context)
-            .map_or_else(|| self.evaluate_generally(context), |value| Ok(Scalar::Integer(value)))
-    }
-
-    /// Most of a table's cells are integers made of integers, which this way stay in the host's
-    /// registers. `None` for anything else, faults included.
-    #[inline(always)]
-    fn integer(&self, context: &Context) -> Option<i64> {
-        match self {
-            Self::Constant(Scalar::Integer(value)) => Some(*value),
-            Self::RowProperty(RowProperty::Location, 0) => Some(context.row?.location.pointer()),
-            _ => self.compound_integer(context),
-        }
-    }
-
-    /// A field's address takes no call of its own.
-    #[inline(always)]
-    fn integer_location(&self, context: &Context) -> Option<Location> {
-        let Self::Offset { base, index, stride } = self else {
-            return self.integer(context).map(Location::from_pointer);
-        };
-        let base = Location::from_pointer(base.integer(context)?);
-        Some(base.offset(index.integer(context)?.wrapping_mul(*stride) as u32))
-    }
-
-    fn compound_integer(&self, context: &Context) -> Option<i64> {
-        let result =
-            match self {
-                Self::Load(address, encoding) => {
-                    encoding.load(context.machine, address.integer_location(context)?)
-                }
-                Self::Binary(operator, left, right) => operator.apply(
-                    &Scalar::Integer(left.integer(context)?),
-                    &Scalar::Integer(right.integer(context)?),
-                ),
-                Self::Offset { .. } => return Some(self.integer_location(context)?.pointer()),
-                Self::Choose([condition, then, otherwise]) => {
-                    return (if condition.integer(context)? != 0 { then } else { otherwise })
-                        .integer(context);
-                }
-                Self::NonNull(pointer) => {
-                    return pointer.integer(context).filter(|&pointer| pointer != 0);
-                }
-                Self::Register(register) => return Some(context.machine.register(*register) as i64),
-                Self::RowProperty(property, level) => {
-                    return Some(property.of(context.row(*level).ok()?));
-                }
-                Self::InRow(RowChoice::Enclosing(level), body) => {
-                    return body.integer(&context.within(context.row(*level).ok()?));
-                }
-                Self::Recorded { table, column } => {
-                    let row = context.machine.recorded(*table).get(context.row?.index as usize)?;
-                    let &Scalar::Integer(value) = row.get(*column)? else { return None };
-                    return Some(value);
-                }
-                Self::Convert(value, encoding) => Ok(encoding
-                    .decode(encoding.encode(&Scalar::Integer(value.integer(context)?)) as u64)),
-                _ => return None,
-            };
-        if let Ok(Scalar::Integer(value)) = result { Some(value) } else { None }
-    }
-
-    fn evaluate_generally(&self, context: &Context) -> Result<Scalar, Fault> {
+    pub(super) fn evaluate_generally(&self, context: &Context) -> Result<Scalar, Fault> {
         Ok(match self {
             Self::Constant(value) => value.clone(),
-            Self::Register(register) => Scalar::Integer(context.machine.register(*register) as i64),
+            Self::Register(register) => {
+                Scalar::Integer(context.machine().register(*register) as i64)
+            }
             Self::Load(address, encoding) => {
-                encoding.load(context.machine, address.location(context)?)?
+                encoding.load(context.memory(), address.location(context)?)?
             }
             Self::NonNull(pointer) => Some(pointer.evaluate(context)?)
                 .filter(Scalar::is_true)
@@ -278,7 +216,7 @@ impl Node {
             },
             Self::Text(pointer, limit) => match pointer.location(context)? {
                 null if null.is_null() => Scalar::Text("".into()),
-                start => Scalar::Text(read_text(context.machine, start, *limit)?),
+                start => Scalar::Text(read_text(context.memory(), start, *limit)?),
             },
             Self::EnumeratorName(value, values) => {
                 let value = value.evaluate(context)?.integer();
@@ -300,7 +238,7 @@ impl Node {
             }
             Self::Recorded { table, column } => {
                 let index = context.row(0)?.index;
-                let row = context.machine.recorded(*table).get(index as usize);
+                let row = context.machine().recorded(*table).get(index as usize);
                 let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
                 cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
             }
@@ -316,14 +254,14 @@ impl Node {
                     let before = stretches.partition_point(|(code, _)| code.start <= at);
                     stretches[..before].last().filter(|(code, _)| code.contains(&at))
                 };
-                let innermost = context.machine.callers().into_iter().find_map(name_at);
+                let innermost = context.machine().callers().into_iter().find_map(name_at);
                 Scalar::Text(innermost.map_or("".into(), |(_, name)| name.clone()))
             }
             Self::Previous(value) => {
-                let machine = &context.machine.previous().ok_or(Fault::NoPreviousFrame)?;
-                value.evaluate(&Context { machine, ..*context })?
+                let machine = &context.machine().previous().ok_or(Fault::NoPreviousFrame)?;
+                context.on(machine, |context| value.evaluate(context))?
             }
-            Self::Called(function) => Scalar::Integer(context.machine.calls_of(function) as i64),
+            Self::Called(function) => Scalar::Integer(context.machine().calls_of(function) as i64),
             Self::InRow(RowChoice::Enclosing(level), body) => {
                 body.evaluate(&context.within(context.row(*level)?))?
             }
@@ -341,13 +279,13 @@ impl Node {
 impl Summary {
     fn over(
         self,
-        rows: &Rows,
-        value: &Node,
-        condition: Option<&Node>,
+        rows: &Arc<Rows>,
+        value: &Tree,
+        condition: Option<&Tree>,
         context: &Context,
     ) -> Result<Scalar, Fault> {
-        let mut values = Vec::new();
-        rows.walk_in(context, &mut |row| {
+        let (mut values, mut count) = (Vec::new(), 0);
+        rows.walk_again(context, |row| {
             if let Some(fault) = &row.fault {
                 return Err(fault.clone());
             }
@@ -360,14 +298,17 @@ impl Summary {
             let value = value.evaluate(context)?;
             let is_decided =
                 matches!((self, value.is_true()), (Self::Any, true) | (Self::All, false));
-            values.push(value);
+            match self {
+                Self::Count => count += i64::from(value.is_true()),
+                _ => values.push(value),
+            }
             Ok(if is_decided { Break(()) } else { Continue(()) })
         })?;
         let zero = Scalar::Integer(0);
         let mut values = values.into_iter();
         let by_size = |one: &Scalar, other: &Scalar| one.real().total_cmp(&other.real());
         Ok(match self {
-            Self::Count => Scalar::Integer(values.filter(Scalar::is_true).count() as i64),
+            Self::Count => Scalar::Integer(count),
             Self::Any => Scalar::Integer(values.any(|value| value.is_true()).into()),
             Self::All => Scalar::Integer(values.all(|value| value.is_true()).into()),
             Self::Sum => values.try_fold(zero, |sum, value| Operator::Add.apply(&sum, &value))?,

@@ -25,6 +25,16 @@ pub(super) enum Operator {
     Compare([bool; 3]),
 }
 
+#[inline(always)]
+fn outcome_of(order: Ordering, [less, equal, greater]: [bool; 3]) -> i64 {
+    match order {
+        Ordering::Less => less,
+        Ordering::Equal => equal,
+        Ordering::Greater => greater,
+    }
+    .into()
+}
+
 impl Operator {
     pub(super) const EQUAL: Self = Self::Compare([false, true, false]);
     pub(super) const UNEQUAL: Self = Self::Compare([true, false, true]);
@@ -48,41 +58,48 @@ impl Operator {
 
     #[inline(always)]
     pub(super) fn apply(self, left: &Scalar, right: &Scalar) -> Result<Scalar, Fault> {
-        if let Self::Compare([less, equal, greater]) = self {
-            let order = match (left, right) {
-                (Scalar::Integer(left), Scalar::Integer(right)) => left.cmp(right),
-                (Scalar::Text(left), Scalar::Text(right)) => left.cmp(right),
-                _ => left.real().partial_cmp(&right.real()).unwrap_or(Ordering::Less),
-            };
-            return Ok(Scalar::Integer(
-                [less, equal, greater][(order as isize + 1) as usize].into(),
-            ));
-        }
-        if matches!(self, Self::Divide | Self::Remainder) && !right.is_true() {
-            return Err(Fault::DivisionByZero);
-        }
-        let are_integers = matches!((left, right), (Scalar::Integer(_), Scalar::Integer(_)));
-        let one = left.integer();
-        let other = right.integer();
-        let either = |integer: i64, real: f64| {
-            if are_integers { Scalar::Integer(integer) } else { Scalar::Real(real) }
-        };
-        let shift = u32::try_from(other).unwrap_or(u32::MAX);
-        Ok(match self {
-            Self::Add => either(one.wrapping_add(other), left.real() + right.real()),
-            Self::Subtract => either(one.wrapping_sub(other), left.real() - right.real()),
-            Self::Multiply => either(one.wrapping_mul(other), left.real() * right.real()),
-            Self::Divide => {
-                either(one.checked_div(other).unwrap_or(one), left.real() / right.real())
+        let (one, other) = (left.real(), right.real());
+        Ok(match (self, left, right) {
+            (_, Scalar::Integer(_), Scalar::Integer(_))
+            | (Self::ShiftLeft | Self::ShiftRight | Self::And | Self::Or | Self::Xor, ..) => {
+                let result = self.apply_to_integers(left.integer(), right.integer());
+                Scalar::Integer(result.ok_or(Fault::DivisionByZero)?)
             }
-            Self::Remainder => {
-                either(one.checked_rem(other).unwrap_or(0), left.real() % right.real())
+            (Self::Compare(outcomes), Scalar::Text(left), Scalar::Text(right)) => {
+                Scalar::Integer(outcome_of(left.cmp(right), outcomes))
             }
-            Self::ShiftLeft => Scalar::Integer(one.unbounded_shl(shift)),
-            Self::ShiftRight => Scalar::Integer(one.unbounded_shr(shift)),
-            Self::And => Scalar::Integer(one & other),
-            Self::Or => Scalar::Integer(one | other),
-            Self::Xor | Self::Compare(_) => Scalar::Integer(one ^ other),
+            (Self::Compare(outcomes), ..) => Scalar::Integer(outcome_of(
+                one.partial_cmp(&other).unwrap_or(Ordering::Less),
+                outcomes,
+            )),
+            (Self::Divide | Self::Remainder, ..) if !right.is_true() => {
+                return Err(Fault::DivisionByZero);
+            }
+            (Self::Add, ..) => Scalar::Real(one + other),
+            (Self::Subtract, ..) => Scalar::Real(one - other),
+            (Self::Multiply, ..) => Scalar::Real(one * other),
+            (Self::Divide, ..) => Scalar::Real(one / other),
+            (Self::Remainder, ..) => Scalar::Real(one % other),
+        })
+    }
+
+    /// `None` for a division by zero.
+    #[inline(always)]
+    pub(super) fn apply_to_integers(self, one: i64, other: i64) -> Option<i64> {
+        let shift = || u32::try_from(other).unwrap_or(u32::MAX);
+        Some(match self {
+            Self::Compare(outcomes) => outcome_of(one.cmp(&other), outcomes),
+            Self::Add => one.wrapping_add(other),
+            Self::Subtract => one.wrapping_sub(other),
+            Self::Multiply => one.wrapping_mul(other),
+            Self::Divide | Self::Remainder if other == 0 => return None,
+            Self::Divide => one.wrapping_div(other),
+            Self::Remainder => one.wrapping_rem(other),
+            Self::ShiftLeft => one.unbounded_shl(shift()),
+            Self::ShiftRight => one.unbounded_shr(shift()),
+            Self::And => one & other,
+            Self::Or => one | other,
+            Self::Xor => one ^ other,
         })
     }
 

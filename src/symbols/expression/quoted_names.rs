@@ -65,7 +65,7 @@ impl Compiler<'_> {
             _ => return Ok(()),
         };
         // A value's second name stands for the first, which is the one that the enum gives.
-        if let Node::EnumeratorName(_, values) = &*side.node
+        if let Node::EnumeratorName(_, values) = &**side.node
             && let Some((_, value)) = values.iter().find(|known| known.0 == *name)
             && let Some(shown) = enumerator(values, *value)
         {
@@ -96,7 +96,7 @@ impl Compiler<'_> {
                         seen: Some(IndexSet::new()).into(),
                     })
                 });
-                side.node = Arc::new(Node::Witnessed(side.node.clone(), witness.clone()));
+                side.node = Node::Witnessed(side.node.clone(), witness.clone()).shared();
             }
         }
         Ok(())

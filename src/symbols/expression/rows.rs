@@ -1,12 +1,13 @@
 //! The ways in which a game keeps the rows of a table, and bounded walks over them.
 
-use super::node::Context;
+use super::context::Context;
+use super::quick::Quick;
 use super::{Expression, Storage};
 use crate::console::address::Address;
 use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::{TypeId, Types};
-use crate::symbols::value::{Fault, Scalar, is_wild};
+use crate::symbols::value::{Fault, Scalar};
 use foldhash::fast::RandomState;
 use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -125,17 +126,13 @@ pub(crate) struct Rows {
 type Visit<'a> = dyn FnMut(&Row) -> Result<ControlFlow<()>, Fault> + 'a;
 
 impl Expression {
+    #[inline(always)]
     fn integer_in(&self, context: &Context) -> Result<i64, Fault> {
-        let result = self.node.evaluate(context)?;
-        match self.storage {
-            Storage::Scalar(encoding, _) => Ok(encoding
-                .load(context.machine, Location::from_pointer(result.integer()))?
-                .integer()),
-            _ => Ok(result.integer()),
-        }
+        Ok(self.scalar_in(context)?.integer())
     }
 
     /// A plain integer is an address on the 68000's bus, even a negative one.
+    #[inline(always)]
     fn location_in(&self, context: &Context) -> Result<Location, Fault> {
         let value = self.integer_in(context)?;
         Ok(if self.type_id.pointee().is_some() {
@@ -194,6 +191,45 @@ impl Rows {
                 },
             },
         )
+    }
+
+    /// Whether the walk is the same wherever it is made. Its other parts see only their own row.
+    pub(super) fn is_free_of_rows(&self) -> bool {
+        let is_free = |start: &Expression| Quick::is_free_of_rows(&start.node);
+        match &self.walk {
+            Walk::Array { first, extent: Extent::Count(extent) | Extent::End(extent), .. } => {
+                is_free(first) && is_free(extent)
+            }
+            Walk::Links { first, .. } | Walk::Counted(first) => is_free(first),
+            Walk::Recorded(_) | Walk::Supplied(_) => true,
+        }
+    }
+
+    /// For a summary, which each row of another table may ask for.
+    pub(super) fn walk_again(
+        self: &Arc<Self>,
+        context: &Context,
+        mut visit: impl FnMut(&Row) -> Result<ControlFlow<()>, Fault>,
+    ) -> Result<(), Fault> {
+        let all = || {
+            let mut rows = Vec::new();
+            let keep = &mut |row: &Row| {
+                rows.push(row.clone());
+                Ok(Continue(()))
+            };
+            self.is_free_of_rows().then(|| self.walk_in(context, keep).ok())??;
+            Some(rows.into())
+        };
+        let Some(rows) = context.reading().and_then(|reading| reading.rows(self, all)) else {
+            return self.walk_in(context, &mut visit);
+        };
+        for row in rows.iter() {
+            context.count_visit()?;
+            if visit(row)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// The row with an index, live or not.
@@ -282,7 +318,7 @@ impl Rows {
                 }
             }
             Walk::Supplied(source) => {
-                for (index, cells) in (0..).zip(source.rows(context.machine)) {
+                for (index, cells) in (0..).zip(source.rows(context.machine())) {
                     context.count_visit()?;
                     if visit(Row { cells: Some(cells), ..Row::numbered(index) })?.is_break() {
                         break;
@@ -295,12 +331,13 @@ impl Rows {
 
     fn count(&self, context: &Context) -> Result<i64, Fault> {
         match &self.walk {
-            Walk::Recorded(table) => Ok(context.machine.recorded(*table).len() as i64),
+            Walk::Recorded(table) => Ok(context.machine().recorded(*table).len() as i64),
             Walk::Counted(count) => count.integer_in(context),
             _ => Ok(0),
         }
     }
 
+    #[inline(always)]
     fn element(
         &self,
         context: &Context,
@@ -313,14 +350,15 @@ impl Rows {
         if is_pointer {
             let bits = crate::symbols::types::Bits { shift: 0, width: 32 };
             let pointer = Encoding { bits, signed: false, meaning: Meaning::Pointer }
-                .load(context.machine, location)?;
+                .load(context.memory(), location)?;
             location = Location::from_pointer(pointer.integer());
         }
         Ok((!location.is_null()).then(|| self.row_at(context, index, location, 0)))
     }
 
+    #[inline(always)]
     fn row_at(&self, context: &Context, index: i64, location: Location, depth: u32) -> Row {
-        let is_wild = is_wild(context.machine, location, self.size, self.needs_even_address);
+        let is_wild = context.memory().is_wild(location, self.size, self.needs_even_address);
         let fault = is_wild.then_some(Fault::WildPointer(location));
         Row { index, location, depth, fault, cells: None }
     }

@@ -95,7 +95,7 @@ impl Vocabulary {
             }
             Node::Text(start, length) => {
                 self.names.push("".into());
-                self.widen(match &**start {
+                self.widen(match &***start {
                     Node::Load(pointer, _) if is_fixed_in_ram(pointer) => Unlisted::AnyPointer,
                     _ if length.is_some() || is_fixed_in_ram(start) => Unlisted::Anywhere,
                     _ => Unlisted::NamePointer,

@@ -87,20 +87,21 @@ fn candidates<'a>(known: &'a Fingerprints, outlines: &[Outline]) -> Vec<Vec<Cand
         outline.marks.iter().for_each(|&mark| routines_with_mark[usize::from(mark)].push(routine));
     }
     let mut all = vec![Vec::<Candidate>::new(); outlines.len()];
-    let mut shared_marks = vec![0; outlines.len()];
-    let mut touched = Vec::new();
+    let mut shared_marks = vec![0u16; outlines.len()];
+    let mut alike = Vec::new();
     for print in &known.prints {
-        for &routine in print.sample.iter().flat_map(|&it| &routines_with_mark[usize::from(it)]) {
-            if shared_marks[routine] == 0 {
-                touched.push(routine);
-            }
-            shared_marks[routine] += 1;
+        let fewest = (LIKENESS_OF_RIVALS * print.sample.len()).div_ceil(100).max(1) as u16;
+        shared_marks.fill(0);
+        for &mark in &print.sample {
+            count_marks(
+                &routines_with_mark[usize::from(mark)],
+                &mut shared_marks,
+                fewest,
+                &mut alike,
+            );
         }
-        for routine in touched.drain(..) {
-            let shared = std::mem::take(&mut shared_marks[routine]);
-            if 100 * shared < LIKENESS_OF_RIVALS * print.sample.len() {
-                continue;
-            }
+        for routine in alike.drain(..) {
+            let shared = shared_marks[routine].into();
             let likeness = outlines[routine].likeness(&print.sample, print.mark_count, shared);
             let new = Candidate { print, likeness };
             match all[routine].last_mut().filter(|last| last.print.name == print.name) {
@@ -113,6 +114,18 @@ fn candidates<'a>(known: &'a Fingerprints, outlines: &[Outline]) -> Vec<Vec<Cand
         }
     }
     all
+}
+
+/// Notes each routine as its count comes to `fewest`. Opening a game runs this loop millions of times.
+#[inline(never)]
+fn count_marks(routines: &[usize], counts: &mut [u16], fewest: u16, alike: &mut Vec<usize>) {
+    for &routine in routines {
+        counts[routine] += 1;
+        if counts[routine] == fewest {
+            std::hint::cold_path();
+            alike.push(routine);
+        }
+    }
 }
 
 struct Matcher<'a> {

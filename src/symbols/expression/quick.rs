@@ -1,0 +1,313 @@
+//! Expressions of numbers as nests of closures, which is how most of a table's cells are read.
+//!
+//! Whether each part is an integer or a real is known beforehand, so values stay in the host's
+//! registers. A closure gives up at any fault, and the node then finds out which it was.
+
+use super::context::Context;
+use super::node::{Node, RowChoice, RowProperty};
+use super::operators::Operator;
+use crate::symbols::encoding::{Encoding, Meaning};
+use crate::symbols::machine::Location;
+use crate::symbols::types::Bits;
+use crate::symbols::value::Scalar;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+type Closure = Box<dyn Fn(&Context) -> Option<i64> + Send + Sync>;
+
+/// The commonest operands take no call.
+enum Form {
+    Constant(i64),
+    /// So many bytes into the current row.
+    InRow(u32),
+    Field(Field),
+    Closure(Closure),
+}
+
+/// An integer in the current row.
+#[derive(Clone, Copy)]
+struct Field {
+    offset: u32,
+    encoding: Encoding,
+    /// Of the eight bytes from its first on, the bits above it and all that are not its own.
+    bits_above: u8,
+    spare_bits: u8,
+}
+
+impl Field {
+    fn new(offset: u32, encoding: Encoding) -> Option<Self> {
+        let Bits { shift, width } = encoding.bits;
+        let bits_above = (8 * encoding.bits.bytes() as u8).checked_sub(shift + width)?;
+        let is_plain = encoding.meaning == Meaning::Integer && encoding.bits.bytes() <= 8;
+        is_plain.then_some(Self { offset, encoding, bits_above, spare_bits: 64 - width })
+    }
+
+    #[inline(always)]
+    fn read(&self, context: &Context) -> Option<i64> {
+        let bytes = context.row_bytes.get(self.offset as usize..).and_then(<[u8]>::first_chunk);
+        let Some(&bytes) = bytes else { return self.read_slowly(context) };
+        let topmost = u64::from_be_bytes(bytes) << self.bits_above;
+        Some(match self.encoding.signed {
+            true => topmost as i64 >> self.spare_bits,
+            false => (topmost >> self.spare_bits) as i64,
+        })
+    }
+
+    #[inline(never)]
+    fn read_slowly(&self, context: &Context) -> Option<i64> {
+        let at = context.row?.location.offset(self.offset);
+        Some(self.encoding.load(context.memory(), at).ok()?.integer())
+    }
+}
+
+pub(super) struct Quick {
+    form: Form,
+    /// Its values are the bits of an `f64`.
+    is_real: bool,
+    /// How many rows it depends on, from the current one outwards.
+    reach: usize,
+}
+
+#[inline(always)]
+fn bits_of(number: &Scalar) -> i64 {
+    if let Scalar::Real(real) = number { real.to_bits() as i64 } else { number.integer() }
+}
+
+fn gives_real(encoding: Encoding) -> bool {
+    matches!(encoding.meaning, Meaning::Fixed(_) | Meaning::Float)
+}
+
+impl Quick {
+    #[inline(always)]
+    fn bits(&self, context: &Context) -> Option<i64> {
+        match &self.form {
+            Form::Closure(closure) => closure(context),
+            Form::Field(field) => field.read(context),
+            Form::InRow(offset) => Some(context.row?.location.offset(*offset).pointer()),
+            Form::Constant(bits) => Some(*bits),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn evaluate(&self, context: &Context) -> Option<Scalar> {
+        let bits = self.bits(context)?;
+        Some(if self.is_real {
+            Scalar::Real(f64::from_bits(bits as u64))
+        } else {
+            Scalar::Integer(bits)
+        })
+    }
+
+    fn new(
+        is_real: bool,
+        reach: usize,
+        closure: impl Fn(&Context) -> Option<i64> + Send + Sync + 'static,
+    ) -> Self {
+        Self { form: Form::Closure(Box::new(closure)), is_real, reach }
+    }
+
+    pub(super) fn of(node: &Node) -> Option<Self> {
+        Some(Self::compile(node)?.remembered())
+    }
+
+    pub(super) fn is_free_of_rows(node: &Node) -> bool {
+        Self::compile(node).is_some_and(|quick| quick.reach == 0)
+    }
+
+    /// What no row has a say in is worked out once for a table.
+    fn remembered(self) -> Self {
+        static LAST_KEY: AtomicU64 = AtomicU64::new(0);
+        let Self { form: Form::Closure(closure), is_real, reach: 0 } = self else { return self };
+        let key = LAST_KEY.fetch_add(1, Ordering::Relaxed) + 1;
+        Self::new(is_real, 0, move |context| match context.reading() {
+            Some(reading) => reading.value(key, || closure(context)),
+            None => closure(context),
+        })
+    }
+
+    /// With the reach of them all.
+    fn operands<const N: usize>(nodes: [&Node; N]) -> Option<([Self; N], usize)> {
+        let operands = nodes.map(Self::compile);
+        let reach = operands.iter().try_fold(0, |reach, it| Some(it.as_ref()?.reach.max(reach)))?;
+        let finish = |it: Self| if reach > 0 { it.remembered() } else { it };
+        Some((
+            operands.into_iter().flatten().map(finish).collect::<Vec<_>>().try_into().ok()?,
+            reach,
+        ))
+    }
+
+    fn integers<const N: usize>(nodes: [&Node; N]) -> Option<([Self; N], usize)> {
+        Self::operands(nodes).filter(|(operands, _)| operands.iter().all(|it| !it.is_real))
+    }
+
+    fn compile(node: &Node) -> Option<Self> {
+        Some(match node {
+            Node::Constant(Scalar::Text(_)) => return None,
+            Node::Constant(number) => {
+                let is_real = matches!(number, Scalar::Real(_));
+                Self { form: Form::Constant(bits_of(number)), is_real, reach: 0 }
+            }
+            Node::RowProperty(RowProperty::Location, 0) => {
+                Self { form: Form::InRow(0), is_real: false, reach: 1 }
+            }
+            &Node::RowProperty(property, level) => Self::new(false, level + 1, move |context| {
+                Some(property.of(context.row(level).ok()?))
+            }),
+            &Node::Register(register) => {
+                Self::new(
+                    false,
+                    0,
+                    move |context| Some(context.machine().register(register) as i64),
+                )
+            }
+            &Node::Recorded { table, column } => Self::new(false, 1, move |context| {
+                let row = context.machine().recorded(table).get(context.row?.index as usize)?;
+                if let &Scalar::Integer(value) = row.get(column)? { Some(value) } else { None }
+            }),
+            &Node::Load(ref address, encoding) => {
+                let ([address], reach) = Self::integers([address])?;
+                if let Form::InRow(offset) = address.form
+                    && let Some(field) = Field::new(offset, encoding)
+                {
+                    return Some(Self { form: Form::Field(field), ..address });
+                }
+                Self::new(gives_real(encoding), reach, move |context| {
+                    let at = Location::from_pointer(address.bits(context)?);
+                    let container = context.memory().big_endian(at, encoding.bits.bytes())?;
+                    Some(bits_of(&encoding.decode(container >> encoding.bits.shift)))
+                })
+            }
+            Node::NonNull(pointer) => {
+                let ([pointer], reach) = Self::integers([pointer])?;
+                Self::new(false, reach, move |context| pointer.bits(context).filter(|&it| it != 0))
+            }
+            Node::Offset { base, index, stride } => Self::offset(base, index, *stride)?,
+            Node::Binary(operator, left, right) => Self::binary(*operator, left, right)?,
+            Node::Choose([condition, then, otherwise]) => {
+                let ([condition, then, otherwise], reach) =
+                    Self::operands([condition, then, otherwise])?;
+                if condition.is_real || then.is_real != otherwise.is_real {
+                    return None;
+                }
+                Self::new(then.is_real, reach, move |context| {
+                    (if condition.bits(context)? != 0 { &then } else { &otherwise }).bits(context)
+                })
+            }
+            &Node::Convert(ref value, encoding) => {
+                let ([value], reach) = Self::operands([value])?;
+                Self::new(gives_real(encoding), reach, move |context| {
+                    Some(bits_of(
+                        &encoding.decode(encoding.encode(&value.evaluate(context)?) as u64),
+                    ))
+                })
+            }
+            Node::InRow(choice, body) => Self::in_row(choice, Self::compile(body)?)?,
+            _ => return None,
+        })
+    }
+
+    fn offset(base: &Node, index: &Node, stride: i64) -> Option<Self> {
+        let ([base, index], reach) = Self::integers([base, index])?;
+        let bytes = move |index: i64| index.wrapping_mul(stride) as u32;
+        if let (&Form::InRow(offset), &Form::Constant(index)) = (&base.form, &index.form) {
+            return Some(Self { form: Form::InRow(offset.wrapping_add(bytes(index))), ..base });
+        }
+        Some(Self::new(false, reach, move |context| {
+            let base = Location::from_pointer(base.bits(context)?);
+            Some(base.offset(bytes(index.bits(context)?)).pointer())
+        }))
+    }
+
+    fn binary(operator: Operator, left: &Node, right: &Node) -> Option<Self> {
+        let ([left, right], reach) = Self::operands([left, right])?;
+        if left.is_real || right.is_real {
+            let one = Scalar::Real(1.0);
+            let is_real = matches!(operator.apply(&one, &one), Ok(Scalar::Real(_)));
+            return Some(Self::new(is_real, reach, move |context| {
+                let result = operator.apply(&left.evaluate(context)?, &right.evaluate(context)?);
+                Some(bits_of(&result.ok()?))
+            }));
+        }
+        Some(Self::new(false, reach, move |context| {
+            let (left, right) = (left.bits(context)?, right.bits(context)?);
+            operator.apply_to_integers(left, right)
+        }))
+    }
+
+    fn in_row(choice: &RowChoice, body: Self) -> Option<Self> {
+        let outer_reach = body.reach.saturating_sub(1);
+        Some(match choice {
+            RowChoice::Enclosing(0) if outer_reach == 0 => body,
+            &RowChoice::Enclosing(level) => {
+                Self::new(body.is_real, outer_reach.max(level + 1), move |context| {
+                    body.bits(&context.within(context.row(level).ok()?))
+                })
+            }
+            RowChoice::Indexed(rows, index) => {
+                let (([index], reach), rows) = (Self::integers([index])?, rows.clone());
+                let reach =
+                    if rows.is_free_of_rows() { reach.max(outer_reach) } else { usize::MAX };
+                Self::new(body.is_real, reach, move |context| {
+                    body.bits(&context.within(&rows.find(context, index.bits(context)?).ok()?))
+                })
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::symbols::machine::WithVisitLimit;
+    use crate::symbols::test_game::{TestGame, WITH_DWARF};
+    use fastrand::Rng;
+
+    fn random_expression(random: &mut Rng, depth: u32) -> String {
+        const LEAVES: [&str; 10] = [
+            "0",
+            "3",
+            "-70",
+            "2.5",
+            "player->x",
+            "player->hit_points",
+            "player->lean",
+            "actors[1].y",
+            "ticks",
+            "$d0",
+        ];
+        const OPERATORS: [&str; 14] =
+            ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "<", "==", ">=", "&&"];
+        let [leaf, operator] =
+            [&LEAVES[..], &OPERATORS].map(|words| words[random.usize(..words.len())]);
+        let kind = if depth == 0 { 0 } else { random.u8(..7) };
+        let mut part = || random_expression(random, depth - 1);
+        match kind {
+            0 => leaf.into(),
+            1 => format!("({} ? {} : {})", part(), part(), part()),
+            2 => format!("(s8)({})", part()),
+            _ => format!("({} {operator} {})", part(), part()),
+        }
+    }
+
+    /// A node's own evaluation takes its operands from their quick forms, which are tried as wholes too.
+    #[test]
+    fn a_quick_form_gives_what_its_node_does() {
+        let game = TestGame::load(WITH_DWARF[0]);
+        let (scope, machine) = (game.scope(), WithVisitLimit::new(&game));
+        let mut compared = 0;
+        for seed in 0..2000 {
+            let text = random_expression(&mut Rng::with_seed(seed), seed as u32 % 4);
+            let Ok(expression) = scope.compile(&text) else { continue };
+            let node = expression.loaded();
+            let Some(quick) = Quick::of(&node) else { continue };
+            Context::run(&machine, None, |context| {
+                assert_eq!(
+                    quick.evaluate(context),
+                    node.evaluate_generally(context).ok(),
+                    "{text}"
+                );
+            });
+            compared += 1;
+        }
+        assert!(compared > 1000, "{compared}");
+    }
+}

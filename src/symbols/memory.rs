@@ -1,0 +1,67 @@
+//! Reading a machine's memory, without a dynamic call wherever it is plain bytes.
+
+use super::machine::{Location, Machine};
+use crate::console::Space;
+
+/// Any of these may be empty, or end early.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PlainMemory<'a> {
+    pub(crate) rom: &'a [u8],
+    pub(crate) work_ram: &'a [u8],
+    pub(crate) vram: &'a [u8],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Memory<'a> {
+    pub(crate) machine: &'a dyn Machine,
+    plain: PlainMemory<'a>,
+}
+
+impl<'a> Memory<'a> {
+    pub(crate) fn of(machine: &'a dyn Machine) -> Self {
+        Self { machine, plain: machine.plain_memory() }
+    }
+
+    /// As far as they are plain.
+    #[inline(always)]
+    pub(crate) fn bytes_from(&self, at: Location) -> &'a [u8] {
+        let (memory, offset) = match (at.space, at.address.in_work_ram()) {
+            (Space::Bus, Some(offset)) => (self.plain.work_ram, offset.into()),
+            (Space::Bus, None) => (self.plain.rom, at.address.get()),
+            (Space::Vram, _) => (self.plain.vram, at.address.get()),
+            _ => return &[],
+        };
+        memory.get(offset as usize..).unwrap_or_default()
+    }
+
+    /// One to eight bytes, as a number.
+    #[inline(always)]
+    pub(crate) fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
+        match self.bytes_from(at).first_chunk() {
+            Some(&eight) if (1..=8).contains(&bytes) => {
+                Some(u64::from_be_bytes(eight) >> (64 - 8 * bytes))
+            }
+            _ => self.byte_by_byte(at, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn byte_by_byte(&self, at: Location, bytes: u32) -> Option<u64> {
+        (0..bytes).try_fold(0, |value, offset| {
+            Some(value << 8 | u64::from(self.byte(at.offset(offset))?))
+        })
+    }
+
+    fn byte(&self, at: Location) -> Option<u8> {
+        self.machine.byte(at.space, at.address.get())
+    }
+
+    /// Whether an object of `size` bytes cannot be at a location.
+    #[inline(always)]
+    pub(crate) fn is_wild(&self, at: Location, size: u32, needs_even_address: bool) -> bool {
+        let last = size.saturating_sub(1);
+        let is_there = self.bytes_from(at).len() > last as usize
+            || self.byte(at).is_some() && self.byte(at.offset(last)).is_some();
+        !is_there || needs_even_address && at.address.get() % 2 == 1
+    }
+}
