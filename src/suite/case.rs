@@ -30,7 +30,9 @@ pub(super) fn run_all(
     let in_file = |cause: anyhow::Error| format!("{}: {cause:#}", plan.path.display());
     let on_line = |(line, cause)| format!("{}:{line}: {cause}", plan.path.display());
     stop_if_asked().map_err(in_file)?;
-    let game = Game::open(&plan.game).map_err(in_file)?;
+    let bare = bare_game(plan, shared.settings);
+    let is_bare = bare.is_some();
+    let game = bare.map_or_else(|| Game::open(&plan.game), Ok).map_err(in_file)?;
     check_symbols(plan, &game).map_err(in_file)?;
     warnings.extend(game.warnings());
     let (written, line) = &plan.cheats;
@@ -73,6 +75,10 @@ pub(super) fn run_all(
             edited_play.iter().for_each(|(path, _)| _ = std::fs::remove_file(path));
             Status::Passed
         } else {
+            // An explanation names what it can.
+            let known = is_bare.then(|| Game::open(&plan.game)).transpose().map_err(in_file)?;
+            let case =
+                Case { plan, game: known.as_ref().unwrap_or(&game), start: case.start.clone() };
             Status::Failed(explain(&case, &presses, edited_play, failures).map_err(in_file)?)
         };
         let name =
@@ -87,6 +93,12 @@ pub(super) fn run_all(
         });
     }
     Ok(results)
+}
+
+/// `None` unless that is enough for the test, and there is nothing to say of the game's files.
+fn bare_game(plan: &Plan, settings: Settings) -> Option<Game> {
+    let is_enough = plan.names_nothing() && !settings.coverage;
+    is_enough.then(|| Game::open_bare(&plan.game))?.ok().filter(|game| game.warnings().is_empty())
 }
 
 fn stop_if_asked() -> Result<()> {

@@ -83,6 +83,29 @@ impl Plan {
             || !self.expectations.iter().all(is_of_outputs)
     }
 
+    /// Whether all its expressions are made of numbers and casts, so that it runs without a look at the
+    /// game's code. Knowing a bare ROM's library takes as long as several hundred frames.
+    pub fn names_nothing(&self) -> bool {
+        const CASTS: [&str; 6] = ["u8", "u16", "u32", "s8", "s16", "s32"];
+        let is_nameless = |text: &String| {
+            let mut words = text
+                .split(|it: char| it.is_ascii() && !it.is_alphanumeric() && !"_$'\"".contains(it));
+            words.all(|word| {
+                word.chars().next().is_none_or(|it| it.is_ascii_digit()) || CASTS.contains(&word)
+            })
+        };
+        let is_met_without_names = |expectation: &Expectation| match &expectation.kind {
+            Kind::Holds(text, _) | Kind::BecomesTrue(text) => is_nameless(text),
+            kind => matches!(
+                kind,
+                Kind::Picture { .. } | Kind::Sound { .. } | Kind::Log(_) | Kind::Signal
+            ),
+        };
+        self.game.profile.is_none()
+            && self.steps.iter().flat_map(Step::expressions).all(is_nameless)
+            && self.expectations.iter().all(is_met_without_names)
+    }
+
     /// The line of the first step or expectation whose expression quotes a name.
     pub fn line_quoting(&self, name: &str) -> usize {
         let waits =

@@ -29,6 +29,14 @@ fn our_test_roms_pass() {
 }
 
 #[test]
+fn a_test_that_names_nothing_is_still_explained_by_name() {
+    // The game's count of ticks is the first thing in its RAM.
+    let (status, output) = outcome(&with_game(), "[[expect]]\nalways = '*(u32*)0xFF0000 < 20'");
+    assert_eq!(status, 1);
+    assert!(output.contains("by main at main.c:"), "{output}");
+}
+
+#[test]
 fn a_test_file_of_the_first_version_still_runs() {
     let shell = with_game();
     std::fs::copy(project_file("tests/fixtures/test-1.toml"), shell.path("old.test.toml")).unwrap();
