@@ -19,6 +19,7 @@ use std::time::Instant;
 const EXAMPLES: &str = "\
 Examples:
   megascope bench game.bin --frames 3600
+  megascope bench game.bin --frames 3600 --as-window
   megascope bench game.bin --frames 3600 --inspect --json
   megascope bench game.bin --frames 36000 --input play.txt --time-travel";
 
@@ -33,6 +34,9 @@ pub(super) struct Bench {
     /// How many frames to run
     #[arg(long, value_name = "N", default_value_t = 3600, value_parser = clap::value_parser!(u64).range(1..))]
     frames: u64,
+    /// Play as the window does without its overlay, which follows the game and keeps history
+    #[arg(long)]
+    as_window: bool,
     /// Also record all that the overlay needs: phases, actors, tables and history
     #[arg(long)]
     inspect: bool,
@@ -78,9 +82,10 @@ impl Bench {
         let options = &self.options;
         let rom = self.rom.as_deref();
         let is_inspected = self.inspect || self.time_travel;
-        let game = if is_inspected { options.open(rom)? } else { options.open_bare(rom)? };
+        let is_followed = is_inspected || self.as_window;
+        let game = if is_followed { options.open(rom)? } else { options.open_bare(rom)? };
         let start = options.start(&game)?;
-        let mut inspector = match is_inspected {
+        let mut inspector = match is_followed {
             true => Inspector::new(game, start, Some(options.history_bytes()))?,
             false => Inspector::with_attention(game, start, Attention::Nothing)?,
         };

@@ -14,10 +14,12 @@ fn a_headless_run_writes_what_is_asked_for() {
 
     let sound = hound::WavReader::open(shell.path("a.wav")).unwrap();
     assert_eq!((sound.spec().channels, sound.spec().bits_per_sample), (2, 16));
-    let [plain, inspected] =
-        ["", "--inspect"].map(|more| shell.json(&format!("bench stars.elf --frames 40 {more}")));
+    let [plain, followed, inspected] = ["", "--as-window", "--inspect"]
+        .map(|more| shell.json(&format!("bench stars.elf --frames 40 {more}")));
     assert_eq!(plain["samples"], sound.duration());
     assert_eq!(plain["picture_crc"], inspected["picture_crc"]);
+    assert_eq!(plain["picture_crc"], followed["picture_crc"]);
+    assert!(plain["history_bytes"].is_null() && followed["history_bytes"].is_u64());
 
     let game = &shell.json("inspect stars.elf --frame 39")["tables"]["game"][0];
     let ram = shell.read("a.ram");
