@@ -159,18 +159,16 @@ pub(crate) fn read_text(
     at: Location,
     limit: Option<u32>,
 ) -> Result<Arc<str>, Fault> {
+    let limit = limit.unwrap_or(LONGEST_TEXT).min(0x1_0000);
     let plain = memory.bytes_from(at);
-    if let Ok(text) = CStr::from_bytes_until_nul(
-        &plain[..plain.len().min(limit.unwrap_or(LONGEST_TEXT) as usize)],
-    ) && let Ok(text) = text.to_str()
+    if let Ok(text) = CStr::from_bytes_until_nul(&plain[..plain.len().min(limit as usize)])
+        && let Ok(text) = text.to_str()
     {
         return Ok(text.into());
     }
     let byte = |offset| memory.machine.byte(at.space, at.address.offset(offset).get());
     byte(0).ok_or(Fault::NoMemory(at))?;
-    let bytes = (0..limit.unwrap_or(LONGEST_TEXT).min(0x1_0000))
-        .map_while(byte)
-        .take_while(|&byte| byte != 0);
+    let bytes = (0..limit).map_while(byte).take_while(|&byte| byte != 0);
     let as_latin_1 = |bytes: Vec<u8>| bytes.into_iter().map(char::from).collect();
     let text = String::from_utf8(bytes.collect());
     Ok(text.unwrap_or_else(|error| as_latin_1(error.into_bytes())).into())
