@@ -1,6 +1,6 @@
 //! How scalars are stored: their bits, their sign and what they stand for.
 
-use super::machine::{Location, Machine};
+use super::machine::Location;
 use super::memory::Memory;
 use super::types::{Bits, Kind, TypeId, Types};
 use super::value::{Fault, Scalar};
@@ -44,14 +44,14 @@ impl Encoding {
     }
 
     /// The bytes that hold the value, as one number.
-    pub(crate) fn container(self, machine: &dyn Machine, at: Location) -> Result<u64, Fault> {
-        Memory::of(machine).big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))
+    #[inline(always)]
+    pub(crate) fn container(self, memory: &Memory, at: Location) -> Result<u64, Fault> {
+        memory.big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))
     }
 
     #[inline(always)]
     pub(crate) fn load(self, memory: &Memory, at: Location) -> Result<Scalar, Fault> {
-        let container = memory.big_endian(at, self.bits.bytes()).ok_or(Fault::NoMemory(at))?;
-        Ok(self.decode(container >> self.bits.shift))
+        Ok(self.decode(self.container(memory, at)? >> self.bits.shift))
     }
 
     /// The value that the low bits of `raw` stand for.

@@ -10,6 +10,7 @@ use super::beam::LINE_BEFORE_PICTURE;
 use super::slots::SLOTS_AFTER_PICTURE;
 use super::sprite_list::SizeAndLink;
 use super::{Screen, VRAM_BYTES, Vdp};
+use crate::console::bit_set::set_bits;
 use crate::console::clock::MasterClock;
 use crate::console::memory::Memory;
 
@@ -142,16 +143,6 @@ fn name_and_x(vram: &[u8; VRAM_BYTES], table: u32, number: u8) -> [u16; 2] {
     let [name, x] =
         two_words(vram, (table as usize + 8 * usize::from(number) + 4) % VRAM_BYTES / 4);
     [name, x & 0x1FF]
-}
-
-/// The numbers of the set bits, lowest first.
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let number = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(number)
-    })
 }
 
 /// Whether two rows cover the same X coordinate.

@@ -77,10 +77,11 @@ impl<P: Probes> Session<P> {
         before: Moment,
     ) -> Result<Vec<LastChange>, SearchError> {
         let history = self.history.as_ref().ok_or(SearchError::NoHistory)?;
+        let written = self.player.written();
         let mut stretches = Vec::new();
         for (number, bytes) in places.iter().enumerate() {
             let keys = bytes.start as u32..bytes.end as u32;
-            let writing = history.stretches_writing(&keys, before.frame, &self.player.written());
+            let writing = history.stretches_writing(&keys, before.frame, &written);
             stretches.extend(writing.map(|frames| (frames, number)));
         }
         stretches.sort_by_key(|(frames, _)| Reverse(frames.start));

@@ -4,6 +4,7 @@ use super::{Expression, Scope, Wanted};
 use crate::symbols::encoding::{Encoding, Meaning};
 use crate::symbols::locals::Local;
 use crate::symbols::machine::{Location, Machine};
+use crate::symbols::memory::Memory;
 use crate::symbols::types::Kind;
 use crate::symbols::value::{Place, Scalar};
 
@@ -81,7 +82,9 @@ impl Scope {
             return Err(format!("{} does not fit in {width} bits of {type_name}", text.trim()));
         }
         let mask = encoding.bits.mask();
-        let old = encoding.container(machine, place.location).map_err(|fault| fault.to_string())?;
+        let old = encoding
+            .container(&Memory::of(machine), place.location)
+            .map_err(|fault| fault.to_string())?;
         let new = old & !mask | (raw as u64) << encoding.bits.shift & mask;
         Ok(encoding.bits.bytes_of(new))
     }

@@ -172,8 +172,7 @@ impl Quick {
                 }
                 Self::new(gives_real(encoding), reach, move |context| {
                     let at = Location::from_pointer(address.bits(context)?);
-                    let container = context.memory().big_endian(at, encoding.bits.bytes())?;
-                    Some(bits_of(&encoding.decode(container >> encoding.bits.shift)))
+                    Some(bits_of(&encoding.load(context.memory(), at).ok()?))
                 })
             }
             Node::NonNull(pointer) => {

@@ -235,8 +235,7 @@ impl Core for Link<'_> {
 
     #[inline(always)]
     fn expect_writes(&mut self, address: u32, bytes: u32) -> Outcome {
-        let offset = ram_offset(address, bytes);
-        abort_unless(offset.is_some())?;
+        abort_unless(ram_offset(address, bytes).is_some())?;
         self.admit_ram_writes(address as u16 as usize, bytes)
     }
 

@@ -139,10 +139,15 @@ fn go_on(cpu: &mut Cpu, place: Place) {
     cpu.bus.chain.table[usize::from(opcode)](cpu, place, opcode)
 }
 
-#[inline(never)]
-fn leave(cpu: &mut Cpu, Place { pc, tally }: Place, last: u32) {
+#[inline(always)]
+fn stop_at(cpu: &mut Cpu, Place { pc, tally }: Place) {
     cpu.bus.settle_tally(tally);
     cpu.registers.set_pc(pc, cpu.bus.fast.rom_words(pc));
+}
+
+#[inline(never)]
+fn leave(cpu: &mut Cpu, place: Place, last: u32) {
+    stop_at(cpu, place);
     cpu.bus.chain.ended_with = Some(Address::new(last));
 }
 
@@ -153,7 +158,6 @@ fn leave_at_deadline(cpu: &mut Cpu, place: Place, last: u32) {
 }
 
 #[inline(never)]
-fn give_up(cpu: &mut Cpu, Place { pc, tally }: Place) {
-    cpu.bus.settle_tally(tally);
-    cpu.registers.set_pc(pc, cpu.bus.fast.rom_words(pc));
+fn give_up(cpu: &mut Cpu, place: Place) {
+    stop_at(cpu, place)
 }

@@ -1,5 +1,6 @@
 //! Moves of data and of addresses.
 
+use crate::console::bit_set::set_bits;
 use crate::console::m68k::addressing::mode::{self, *};
 use crate::console::m68k::addressing::{Addressing, high_field, low_field, space_of, stride};
 use crate::console::m68k::exception::OddAccess;
@@ -103,7 +104,7 @@ pub(in crate::console::m68k) trait Moves: Addressing {
         let bytes = list.count_ones() * u32::from(SIZE);
         let lowest = if MODE == PREDECREMENT { address.wrapping_sub(bytes) } else { address };
         self.expect_writes(lowest, bytes)?;
-        for number in set_bits(list) {
+        for number in numbers_in(list) {
             if MODE == PREDECREMENT {
                 self.require_even(address.wrapping_sub(2), Space::Data, true, 2)?;
                 address = address.wrapping_sub(SIZE.into());
@@ -128,7 +129,7 @@ pub(in crate::console::m68k) trait Moves: Addressing {
         let list = self.next_word();
         let mut address = self.effective_address::<MODE>(low_field(opcode));
         self.expect_reads(address, list.count_ones() * u32::from(SIZE) + 2)?;
-        for number in set_bits(list) {
+        for number in numbers_in(list) {
             let value = self.read::<SIZE>(address, space_of(MODE), 2)?;
             self.registers().general[number] = size::sign_extend(SIZE, value);
             address = address.wrapping_add(SIZE.into());
@@ -184,12 +185,8 @@ pub(in crate::console::m68k) trait Moves: Addressing {
 
 impl<C: Core> Moves for C {}
 
-/// The numbers of a register list's set bits, lowest first.
+/// The mask spares each register a bounds check.
 #[inline(always)]
-fn set_bits(mut list: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let number = (list != 0).then(|| list.trailing_zeros() as usize & 15)?;
-        list &= list - 1;
-        Some(number)
-    })
+fn numbers_in(list: u16) -> impl Iterator<Item = usize> {
+    set_bits(list.into()).map(|number| number & 15)
 }
