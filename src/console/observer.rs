@@ -206,6 +206,13 @@ pub(crate) trait Observer {
         None
     }
 
+    /// Offered the last instruction of a chain, if it caused no event and is not ignored. An observer that
+    /// takes it gives the code of its new leeway, whose other parts stay, and is not told of the step again.
+    #[inline(always)]
+    fn follows_in_passing(&mut self, _pc: Address, _opcode: u16, _console: &Console) -> Option<Range<u32>> {
+        None
+    }
+
     /// Called after each step, with the events that it caused and when they happened. With those
     /// that it ignores, the steps of a run cover all of its time.
     fn stepped(&mut self, step: Step, events: &[(MasterClock, Event)], console: &Console) -> Flow;

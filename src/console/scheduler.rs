@@ -197,6 +197,12 @@ impl Console {
         let mut may_chain = self.ask_for_leeway(observer);
         loop {
             let step = match may_chain.then(|| self.cpu.run_chain()).flatten() {
+                Some(pc) if O::IS_PRESENT && self.is_followed_in_passing(pc, observer) => {
+                    match self.cpu.bus.slice_is_over() {
+                        true => return Flow::Continue,
+                        false => continue,
+                    }
+                }
                 Some(pc) => Step::Instruction { pc, opcode: self.cpu.bus.rom_word(pc) },
                 None => self.execute(decoder),
             };
@@ -212,6 +218,19 @@ impl Console {
                 ControlFlow::Continue(Notice::Taken) => may_chain = self.ask_for_leeway(observer),
             }
         }
+    }
+
+    #[inline(always)]
+    fn is_followed_in_passing<O: Observer>(&mut self, pc: Address, observer: &mut O) -> bool {
+        let opcode = self.cpu.bus.rom_word(pc);
+        if self.cpu.bus.journal.is_empty()
+            && !observer.ignores(Step::Instruction { pc, opcode }, self)
+            && let Some(code) = observer.follows_in_passing(pc, opcode, self)
+        {
+            self.cpu.bus.move_leeway(code);
+            return true;
+        }
+        false
     }
 
     /// Returns whether instructions may be chained.

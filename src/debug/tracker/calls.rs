@@ -122,7 +122,7 @@ pub(super) struct CallStack {
 
 impl CallStack {
     /// A call that is not `shown` is no phase, though it is on the stack.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, mut call: Call, shown: bool, tick: u32, record: &mut FrameRecord) {
         if self.calls.len() < DEEPEST {
             let parent = self.innermost_span();
@@ -136,7 +136,7 @@ impl CallStack {
         self.calls.iter().rev().find_map(|call| call.span)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, tick: u32, record: &mut FrameRecord) -> Option<Call> {
         let call = self.calls.pop()?;
         close_span(record, &call, tick);
@@ -173,6 +173,7 @@ impl CallStack {
 
     /// The span to which a new name for `span` goes. The last frame has shown a continued one
     /// under its old name, so that ends here. `None` if its call is over.
+    #[inline]
     pub fn span_to_rename(
         &mut self,
         span: u16,

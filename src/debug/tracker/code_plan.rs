@@ -43,7 +43,7 @@ pub(crate) struct CodePlan {
     stretches: Vec<CodeStretch>,
     /// The stretch at each multiple of `BYTES_PER_INDEX_ENTRY`, as far as cartridge code reaches.
     index: Vec<u32>,
-    pub(super) inlined_parents: Vec<Option<u32>>,
+    inlined_parents: Vec<Option<u32>>,
     pub(super) main: Option<Address>,
     pub(super) phase_variable: Option<Range<u32>>,
 }
@@ -88,16 +88,28 @@ impl CodePlan {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn inlined_parent(&self, call: u32) -> Option<u32> {
+        *self.inlined_parents.get(call as usize)?
+    }
+
+    #[inline(always)]
     pub(super) fn stretch_at(&self, address: Address) -> CodeStretch {
         let address = address.get();
         let mut number = match self.index.get((address / BYTES_PER_INDEX_ENTRY) as usize) {
             Some(&number) => number as usize,
-            None => self.stretches.partition_point(|stretch| stretch.end <= address),
+            None => self.number_beyond_index(address),
         };
         while self.stretches[number].end <= address {
             number += 1;
         }
         self.stretches[number]
+    }
+
+    /// Interrupts often go through a jump in RAM, which few plans cut up.
+    #[inline(never)]
+    fn number_beyond_index(&self, address: u32) -> usize {
+        let first = self.index.last().map_or(0, |&number| number as usize);
+        first + self.stretches[first..].partition_point(|stretch| stretch.end <= address)
     }
 }

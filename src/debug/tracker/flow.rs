@@ -11,7 +11,7 @@ use crate::console::m68k::{Activity, Vector};
 use crate::console::observer::{BusOwner, Event, Flow, Step, Watch};
 
 /// In bytes, on the stack.
-const RETURN_ADDRESS_SIZE: u32 = 4;
+pub(super) const RETURN_ADDRESS_SIZE: u32 = 4;
 const EXCEPTION_FRAME_SIZE: u32 = 6;
 
 /// Where a step has left the 68000.
@@ -26,7 +26,7 @@ pub(super) struct Arrival<'a> {
 
 impl<P: Probes> Tracker<P> {
     #[inline(always)]
-    fn arrival<'a>(&self, from: Address, console: &'a Console) -> Arrival<'a> {
+    pub(super) fn arrival<'a>(&self, from: Address, console: &'a Console) -> Arrival<'a> {
         let pc = Address::new(console.registers().pc());
         let stretch = self.plan.stretch_at(pc);
         let entry = if stretch.start == pc.get() { stretch.entry } else { EntryPoint::default() };
@@ -88,8 +88,10 @@ impl<P: Probes> Tracker<P> {
         self.state.polling.resume(None);
         self.drop_calls_below_exception(&at);
         let depth = self.state.stack.calls.len();
-        self.state.interrupted.retain(|(handler, _)| *handler < depth);
-        self.state.interrupted.extend(wait.map(|wait| (depth, wait)));
+        while self.state.interrupted.pop_if(|(handler, _)| *handler >= depth).is_some() {}
+        if let Some(wait) = wait {
+            self.state.interrupted.push((depth, wait));
+        }
         let call = self.call(Callee::Interrupt { level, handler: at.pc }, &at);
         self.open(Call { interrupted_wait, is_wait: false, ..call }, &at);
         self.settle(&at)
@@ -103,6 +105,7 @@ impl<P: Probes> Tracker<P> {
     }
 
     /// Drops the calls whose return address the exception's frame has overwritten.
+    #[inline(always)]
     fn drop_calls_below_exception(&mut self, at: &Arrival) {
         let stack_pointer = at.console.registers().stack_pointer();
         let level = stack_level(stack_pointer.wrapping_add(EXCEPTION_FRAME_SIZE));
@@ -244,6 +247,7 @@ impl<P: Probes> Tracker<P> {
             None if self.classes.of(next_opcode).always_jumps() => (0, 0),
             None => (stretch.start + u32::from(stretch.entry.has_probe), stretch.end),
         };
+        self.is_calm = self.state.is_calm();
         self.quiet_start = start;
         self.quiet_length = end.saturating_sub(start);
     }

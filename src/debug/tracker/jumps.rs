@@ -8,7 +8,8 @@ use super::{Probes, Tracker};
 
 impl<P: Probes> Tracker<P> {
     /// A call that ends with the one below it.
-    fn joined_call(&self, callee: Callee, at: &Arrival) -> Call {
+    #[inline(always)]
+    pub(super) fn joined_call(&self, callee: Callee, at: &Arrival) -> Call {
         let level = self.state.stack.calls.last().map_or(u16::MAX, |caller| caller.level);
         Call { level, shares_return: true, ..self.call(callee, at) }
     }
@@ -19,9 +20,10 @@ impl<P: Probes> Tracker<P> {
         if class.always_jumps() && (at.entry.is_function || !is_back) && self.follow_tail_call(at) {
             return;
         }
+        let is_scan = || self.scans.includes(at.pc, at.from, at.console);
         if is_back
             && let Some(since) =
-                self.state.polling.branched_back(at.from, at.console.registers(), at.tick)
+                self.state.polling.branched_back(at.from, at.console.registers(), at.tick, is_scan)
         {
             self.state.set_idle(true, since);
         }
@@ -31,10 +33,12 @@ impl<P: Probes> Tracker<P> {
     fn follow_tail_call(&mut self, at: &Arrival) -> bool {
         let stack = &mut self.state.stack;
         let record = &mut self.state.record;
-        let source = self.plan.stretch_at(at.from);
-        let is_from_entry = source.start == at.from.get() && source.entry.is_function;
+        let is_from_entry = || {
+            let source = self.plan.stretch_at(at.from);
+            source.start == at.from.get() && source.entry.is_function
+        };
         // An entry of a jump table, or a vector in RAM, stands for its target.
-        let is_nameless = !is_from_entry || at.from.in_work_ram().is_some();
+        let is_nameless = at.from.in_work_ram().is_some() || !is_from_entry();
         if is_nameless
             && !at.entry.has_return_probe
             && stack.redirect(at.from, at.pc, at.tick, record)
@@ -60,8 +64,7 @@ impl<P: Probes> Tracker<P> {
 
     /// Makes the inlined calls on top of the stack those around the program counter.
     pub(super) fn follow_inlining(&mut self, target: Option<u32>, at: &Arrival) {
-        let parents = &self.plan.inlined_parents;
-        let parent_of = |&call: &u32| parents.get(call as usize).copied().flatten();
+        let parent_of = |&call: &u32| self.plan.inlined_parent(call);
         let mut innermost = self.innermost_inlined();
         while let Some(open) = innermost
             && !std::iter::successors(target, parent_of).any(|call| call == open)

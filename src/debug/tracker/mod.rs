@@ -6,6 +6,7 @@
 //! and all else is out of line.
 
 pub(crate) mod calls;
+mod calm;
 pub(crate) mod code_plan;
 pub(crate) mod cut;
 mod description;
@@ -14,6 +15,7 @@ mod flow;
 mod jumps;
 mod opcode_classes;
 pub(crate) mod record;
+mod scans;
 mod waiting;
 
 use super::kdebug::KDebug;
@@ -27,7 +29,9 @@ use calls::{Call, CallStack, Callee};
 use code_plan::CodePlan;
 use opcode_classes::{Attention, OpcodeClasses};
 use record::{DmaSpan, FrameRecord, Span};
+use scans::Scans;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use std::sync::Arc;
 use waiting::{LONGEST_LOOP, Loop, Polling};
 
@@ -90,8 +94,10 @@ pub(crate) struct Tracker<P> {
     quiet_length: u32,
     /// The branch of the loop in which the game waits.
     quiet_branch: Address,
+    is_calm: bool,
     watch: Watch,
     classes: OpcodeClasses,
+    scans: Scans,
     pub(super) state: Tracked,
     /// The last frame that ended.
     pub(super) finished: FrameRecord,
@@ -109,6 +115,8 @@ impl<P: Probes> Tracker<P> {
             quiet_start: 0,
             quiet_length: 0,
             quiet_branch: Address::default(),
+            is_calm: false,
+            scans: Scans::default(),
             watch: Watch::default(),
             classes: OpcodeClasses::new(),
             state: Tracked::default(),
@@ -175,15 +183,19 @@ impl<P: Probes> Tracker<P> {
 
 impl Tracked {
     /// A line interrupt near the picture's end does not make a waiting game late.
+    #[inline]
     fn is_ready_for_frame(&self, pc: Address) -> bool {
+        self.idle_since.is_some() || self.has_left_a_wait_for_a_while(pc)
+    }
+
+    fn has_left_a_wait_for_a_while(&self, pc: Address) -> bool {
         let is_interrupt = |call: &Call| matches!(call.callee, Callee::Interrupt { .. });
         let handler = self.stack.calls.iter().rposition(is_interrupt);
         let in_line_handler = handler.map(|depth| self.stack.calls[depth]).is_some_and(|call| {
             matches!(call.callee, Callee::Interrupt { level: LINE_INTERRUPT_LEVEL, .. })
                 && call.interrupted_wait
         });
-        self.idle_since.is_some()
-            || self.polling.is_known_wait(pc)
+        self.polling.is_known_wait(pc)
             || self.stack.yielded_at() > handler
             || in_line_handler
     }
@@ -234,7 +246,7 @@ impl Tracked {
 
 /// Notes a stretch of time when a condition stops holding.
 #[inline]
-fn track(since: &mut Option<u32>, holds: bool, tick: u32, past: &mut Vec<std::ops::Range<u32>>) {
+fn track(since: &mut Option<u32>, holds: bool, tick: u32, past: &mut Vec<Range<u32>>) {
     if holds {
         since.get_or_insert_with(|| tick.max(past.last().map_or(0, |last| last.end)));
     } else if let Some(start) = since.take() {
@@ -276,6 +288,11 @@ impl<P: Probes> Observer for Tracker<P> {
             longest_loop: LONGEST_LOOP,
             quiet_branch: self.quiet_branch.get(),
         })
+    }
+
+    #[inline(always)]
+    fn follows_in_passing(&mut self, pc: Address, opcode: u16, console: &Console) -> Option<Range<u32>> {
+        self.follow_calmly(pc, opcode, console)
     }
 
     #[inline(always)]

@@ -197,6 +197,7 @@ impl Polling {
         tail: Address,
         registers: &Registers,
         tick: u32,
+        is_scan: impl FnOnce() -> bool,
     ) -> Option<u32> {
         let head = Address::new(registers.pc());
         let level = stack_level(registers.stack_pointer());
@@ -208,7 +209,12 @@ impl Polling {
             Some(outer) if outer.tail != tail && self.on_trial => self.reject(),
             _ => self.resume(None),
         }
-        if !self.is_known_busy(tail) {
+        if self.is_known_busy(tail) {
+            return None;
+        }
+        if is_scan() {
+            self.note_busy(tail);
+        } else {
             self.current = Some(Loop { head, tail, level, is_straight: true });
             self.on_trial = !self.known_waits.iter().any(|wait| wait.tail == tail);
             self.turn = Turn { since: tick, registers: registers.general, ..Turn::default() };

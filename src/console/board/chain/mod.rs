@@ -10,6 +10,7 @@ mod link;
 mod tests;
 mod vdp_writes;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::Board;
@@ -77,6 +78,13 @@ impl Board {
         chain.code_end = chain.rom_end.min(leeway.code_end);
         chain.minds_writes = self.fast.marks_ram || leeway.watched_ram != [0; 2];
         chain.leeway = leeway;
+    }
+
+    #[inline(always)]
+    pub fn move_leeway(&mut self, code: Range<u32>) {
+        let Chain { leeway, code_end, rom_end, .. } = &mut self.chain;
+        *code_end = code.end.min(*rom_end);
+        (leeway.code_start, leeway.code_end) = (code.start, code.end);
     }
 
     #[inline(always)]
