@@ -284,7 +284,7 @@ impl Console {
     }
 
     /// Of work RAM, and of VRAM.
-    pub(crate) fn written_ram(&self) -> [&RamMarks; 2] {
+    pub(crate) fn written_ram(&self) -> [&RamMarks; 3] {
         self.cpu.bus.written_ram()
     }
 

@@ -187,6 +187,8 @@ pub(crate) enum Flow {
 
 pub(crate) trait Observer {
     const IS_PRESENT: bool = true;
+    /// Otherwise the 68000's writes to the VDP's memories and registers are only marked.
+    const HEARS_VIDEO_WRITES: bool = true;
 
     /// Asked before each step.
     fn watch(&self) -> Watch {
@@ -209,7 +211,12 @@ pub(crate) trait Observer {
     /// Offered the last instruction of a chain, if it caused no event and is not ignored. An observer that
     /// takes it gives the code of its new leeway, whose other parts stay, and is not told of the step again.
     #[inline(always)]
-    fn follows_in_passing(&mut self, _pc: Address, _opcode: u16, _console: &Console) -> Option<Range<u32>> {
+    fn follows_in_passing(
+        &mut self,
+        _pc: Address,
+        _opcode: u16,
+        _console: &Console,
+    ) -> Option<Range<u32>> {
         None
     }
 

@@ -68,7 +68,7 @@ impl Console {
     /// Runs to the end of the current frame, or until the observer asks for a stop.
     pub(crate) fn run<O: Observer>(&mut self, observer: &mut O) -> Stop {
         let decoder = &*DECODER;
-        self.cpu.bus.set_journalling(O::IS_PRESENT);
+        self.cpu.bus.set_journalling(O::IS_PRESENT, O::HEARS_VIDEO_WRITES);
         self.cpu.bus.set_leeway(Leeway::ANY);
         self.cpu.bus.watch_z80(observer.z80_watch());
         // The last run may have stopped at the Z80's stall.
@@ -276,23 +276,24 @@ impl Console {
         observer: &mut O,
     ) -> ControlFlow<Flow> {
         let PollingLoop { head, tail } = polling;
-        let mut timed: Option<Turn> = None;
-        let turn = loop {
-            let pc = Address::new(self.registers().pc());
-            if !polling.contains(pc) {
-                return ControlFlow::Continue(());
-            }
-            if pc == head
-                && let Some(turn) = timed.replace(Turn::begin(&self.cpu.bus))
-            {
-                break turn;
-            }
+        let pc = |console: &Self| Address::new(console.registers().pc());
+        let mut turn = Turn::begin(&self.cpu.bus);
+        let mut is_timing = pc(self) == head;
+        loop {
             let step = self.execute(decoder);
             self.conclude(step, observer)?;
-            if let Some(turn) = &mut timed {
+            if !polling.contains(pc(self)) {
+                return ControlFlow::Continue(());
+            }
+            if is_timing {
                 turn.add_instruction(&self.cpu.bus);
             }
-        };
+            match pc(self) == head {
+                true if is_timing => break,
+                true => (turn, is_timing) = (Turn::begin(&self.cpu.bus), true),
+                false => {}
+            }
+        }
         if !observer.may_skip(head, tail) {
             return ControlFlow::Continue(());
         }

@@ -23,6 +23,7 @@ pub(super) struct FastPaths {
     pub marks_ram: bool,
     pub written_ram: RamMarks,
     pub written_vram: RamMarks,
+    pub written_small_video: RamMarks,
 }
 
 impl FastPaths {
@@ -38,6 +39,7 @@ impl FastPaths {
             marks_ram: false,
             written_ram: RamMarks::default(),
             written_vram: RamMarks::default(),
+            written_small_video: RamMarks::default(),
         }
     }
 
@@ -90,14 +92,15 @@ impl Board {
         self.fast.marks_ram = is_on;
     }
 
-    /// Of work RAM, and of VRAM.
-    pub fn written_ram(&self) -> [&RamMarks; 2] {
-        [&self.fast.written_ram, &self.fast.written_vram]
+    /// Of work RAM, of VRAM, and of the VDP's small memories.
+    pub fn written_ram(&self) -> [&RamMarks; 3] {
+        [&self.fast.written_ram, &self.fast.written_vram, &self.fast.written_small_video]
     }
 
     pub fn clear_written_ram(&mut self) {
         self.fast.written_ram = RamMarks::default();
         self.fast.written_vram = RamMarks::default();
+        self.fast.written_small_video = RamMarks::default();
     }
 
     #[inline(always)]

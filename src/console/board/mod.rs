@@ -22,7 +22,7 @@ mod z80_watch;
 use serde::{Deserialize, Serialize};
 
 pub(super) use fast_paths::CARTRIDGE_WORDS;
-pub(crate) use ram_marks::RamMarks;
+pub(crate) use ram_marks::{RamMarks, small_video_marks};
 pub(super) use skipping::Turn;
 
 use super::address::Address;
@@ -75,6 +75,7 @@ pub(crate) struct Board {
     pub journal: Vec<(MasterClock, Event)>,
     pub faults_seen: u64,
     is_journalling: bool,
+    notes_video_writes: bool,
     fast: fast_paths::FastPaths,
     chain: chain::Chain,
     z80_trail: z80_watch::Trail,
@@ -128,6 +129,7 @@ impl Board {
             journal: Vec::new(),
             faults_seen: 0,
             is_journalling: false,
+            notes_video_writes: false,
             z80_trail: z80_watch::Trail::default(),
             z80_run: z80_bus::Z80Run::default(),
             z80_waiting: z80_run::Waiting::default(),
@@ -220,8 +222,9 @@ impl Board {
         self.finish_frame_for_devices();
     }
 
-    pub fn set_journalling(&mut self, is_on: bool) {
+    pub fn set_journalling(&mut self, is_on: bool, with_video_writes: bool) {
         self.is_journalling = is_on;
+        self.notes_video_writes = is_on && with_video_writes;
         if !is_on {
             self.journal.clear();
         }

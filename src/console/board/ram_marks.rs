@@ -1,8 +1,15 @@
-//! Which bytes of work RAM, or of VRAM, the 68000 has written. Marking them here costs far less than an event for each.
+//! Which bytes of work RAM, or of the VDP's memories, the 68000 has written. Marking them here costs far less than an event for each.
 
 use crate::console::address::WORK_RAM_BYTES;
 
 const BYTES_IN_A_GROUP: usize = 32;
+
+/// Where the VDP's small memories lie in the one set of marks that they share.
+pub(crate) mod small_video_marks {
+    pub const CRAM: u16 = 0;
+    pub const VSRAM: u16 = 0x80;
+    pub const REGISTERS: u16 = 0x100;
+}
 
 /// A bit for each byte. A mark that runs past its group's end goes into the entry's upper half, so that
 /// any write takes one operation.

@@ -1,10 +1,12 @@
 //! The VDP and the PSG as the 68000 reaches them, and the waits that they impose.
 
-use super::Board;
+use super::{Board, small_video_marks};
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::observer::Event;
-use crate::console::vdp::{ControlEffect, DmaSource, Vdp, Wiring, status};
+use crate::console::vdp::{
+    ControlEffect, DmaSource, REGISTER_COUNT, Vdp, VideoMemory, Wiring, status,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Port {
@@ -132,6 +134,34 @@ impl Board {
         floating
     }
 
+    #[inline(always)]
+    fn note_vdp_data(&mut self, value: u16) {
+        let fast = &mut self.fast;
+        if self.notes_video_writes {
+            self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
+        } else if fast.marks_ram
+            && let Some((memory, address)) = self.hardware.vdp.write_target()
+        {
+            let word = address as u16 & !1;
+            let small = &mut fast.written_small_video;
+            match memory {
+                VideoMemory::Vram => fast.written_vram.mark(word, 2),
+                VideoMemory::Cram => small.mark(small_video_marks::CRAM + word % 0x80, 2),
+                VideoMemory::Vsram => small.mark(small_video_marks::VSRAM + word % 0x80, 2),
+            }
+        }
+    }
+
+    /// Any observer hears of the numbers past the last register, which games use to talk to a debugger.
+    #[inline(always)]
+    fn note_vdp_register(&mut self, number: u8, value: u8) {
+        if self.notes_video_writes || usize::from(number) >= REGISTER_COUNT {
+            self.note(Event::VdpRegister { number, value });
+        } else if self.fast.marks_ram {
+            self.fast.written_small_video.mark(small_video_marks::REGISTERS + u16::from(number), 1);
+        }
+    }
+
     /// Takes a data port write that makes the 68000 no wait, and returns whether this was one.
     #[inline(always)]
     pub(super) fn post_vdp_data(&mut self, address: Address, value: u16) -> bool {
@@ -146,7 +176,7 @@ impl Board {
         if !(vdp.can_post_data() || vdp.drain_to(now, &mut self.screen) && vdp.can_post_data()) {
             return false;
         }
-        self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
+        self.note_vdp_data(value);
         self.hardware.vdp.post_data(value, now);
         true
     }
@@ -171,7 +201,7 @@ impl Board {
         }
         match port {
             Port::Data => {
-                self.note(Event::VdpData { target: self.hardware.vdp.write_target(), value });
+                self.note_vdp_data(value);
                 let accepted_at = self.with_vdp(|vdp, wiring| vdp.write_data(value, wiring));
                 self.wait_for_fifo_until(accepted_at);
             }
@@ -188,7 +218,7 @@ impl Board {
             self.hardware.vdp.has_dma() && self.hardware.vdp.expects_reads();
         match effect {
             ControlEffect::Register { number, value } => {
-                self.note(Event::VdpRegister { number, value });
+                self.note_vdp_register(number, value);
                 // The picture's height moves the Z80's interrupt.
                 if number == 1 {
                     self.run_z80_to(self.now());

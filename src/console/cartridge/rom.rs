@@ -42,6 +42,10 @@ impl Rom {
         Self { bytes: self.unaltered.clone(), ..self.clone() }
     }
 
+    pub(crate) fn is_altered(&self) -> bool {
+        !Arc::ptr_eq(&self.bytes, &self.unaltered)
+    }
+
     pub(super) fn altered(&self, alterations: &Alterations) -> Self {
         let mut bytes = self.unaltered.to_vec();
         alterations.apply(&mut bytes);

@@ -26,7 +26,7 @@ pub(crate) use burst::Burst;
 pub(crate) use dma::{DmaKind, DmaSource, Transfer};
 pub(crate) use memory::VideoMemory;
 pub(crate) use ports::{ControlEffect, status};
-pub(crate) use registers::VdpRegisters;
+pub(crate) use registers::{COUNT as REGISTER_COUNT, VdpRegisters};
 pub use screen::Picture;
 pub(crate) use screen::{HiddenLayers, SavedPicture, Screen};
 pub(crate) use sprite_list::SpriteEntry;

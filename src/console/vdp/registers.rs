@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::DmaKind;
 
-pub(super) const COUNT: usize = 24;
+pub(crate) const COUNT: usize = 24;
 pub(super) const MODE_1: usize = 0;
 pub(super) const MODE_2: usize = 1;
 pub(super) const MODE_4: usize = 12;

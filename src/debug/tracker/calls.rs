@@ -214,6 +214,7 @@ impl CallStack {
     }
 
     /// Renames the innermost call, whose first instruction jumped elsewhere.
+    #[inline(always)]
     pub fn redirect(
         &mut self,
         from: Address,

@@ -107,9 +107,11 @@ impl CodePlan {
     }
 
     /// Interrupts often go through a jump in RAM, which few plans cut up.
-    #[inline(never)]
+    #[inline(always)]
     fn number_beyond_index(&self, address: u32) -> usize {
-        let first = self.index.last().map_or(0, |&number| number as usize);
-        first + self.stretches[first..].partition_point(|stretch| stretch.end <= address)
+        match self.stretches.last() {
+            Some(last) if last.start <= address => self.stretches.len() - 1,
+            _ => self.stretches.partition_point(|stretch| stretch.end <= address),
+        }
     }
 }

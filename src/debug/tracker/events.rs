@@ -8,11 +8,9 @@ use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::m68k::Vector;
 use crate::console::observer::Event;
-use crate::console::vdp::{VideoMemory, status};
+use crate::console::vdp::{REGISTER_COUNT, status};
 use crate::debug::kdebug::Output;
 use crate::debug::written::{CARTRIDGE_END, keys_of_event};
-
-const VDP_REGISTER_COUNT: u8 = 24;
 
 impl<P: Probes> Tracker<P> {
     /// Writes are too common for a call each. The console marks those to work RAM.
@@ -23,11 +21,6 @@ impl<P: Probes> Tracker<P> {
                 Event::Write(access, _) if self.plan.phase_variable.is_none() => {
                     if access.address.get() < CARTRIDGE_END {
                         self.note_rare_event(*time, event, console);
-                    }
-                }
-                Event::VdpData { target: Some((VideoMemory::Vram, address)), .. } => {
-                    if self.marks_writes {
-                        self.written.mark_vram_word(address);
                     }
                 }
                 Event::Read(_) => {}
@@ -73,7 +66,7 @@ impl<P: Probes> Tracker<P> {
         time: MasterClock,
         console: &Console,
     ) {
-        if number >= VDP_REGISTER_COUNT {
+        if usize::from(number) >= REGISTER_COUNT {
             match self.state.kdebug.write(number, value, time) {
                 Some(Output::Line(text)) => {
                     self.state.record.note(NoteKind::Log, console.scanline(), text);

@@ -195,9 +195,7 @@ impl Tracked {
             matches!(call.callee, Callee::Interrupt { level: LINE_INTERRUPT_LEVEL, .. })
                 && call.interrupted_wait
         });
-        self.polling.is_known_wait(pc)
-            || self.stack.yielded_at() > handler
-            || in_line_handler
+        self.polling.is_known_wait(pc) || self.stack.yielded_at() > handler || in_line_handler
     }
 
     /// Whether the frame was spent polling, with no call but interrupts. A function that waits for
@@ -255,6 +253,8 @@ fn track(since: &mut Option<u32>, holds: bool, tick: u32, past: &mut Vec<Range<u
 }
 
 impl<P: Probes> Observer for Tracker<P> {
+    const HEARS_VIDEO_WRITES: bool = false;
+
     #[inline(always)]
     fn watch(&self) -> Watch {
         self.watch
@@ -291,7 +291,12 @@ impl<P: Probes> Observer for Tracker<P> {
     }
 
     #[inline(always)]
-    fn follows_in_passing(&mut self, pc: Address, opcode: u16, console: &Console) -> Option<Range<u32>> {
+    fn follows_in_passing(
+        &mut self,
+        pc: Address,
+        opcode: u16,
+        console: &Console,
+    ) -> Option<Range<u32>> {
         self.follow_calmly(pc, opcode, console)
     }
 
@@ -322,6 +327,8 @@ impl<P: Probes> Observer for Tracker<P> {
 pub(super) struct LogOnly<'a, P>(pub &'a mut Tracker<P>);
 
 impl<P: Probes> Observer for LogOnly<'_, P> {
+    const HEARS_VIDEO_WRITES: bool = false;
+
     #[inline(always)]
     fn ignores(&self, _: Step, _: &Console) -> bool {
         true

@@ -3,7 +3,11 @@
 //! The tracker asks at every instruction, so the answers are worked out once and kept small.
 
 use crate::console::m68k::instruction::{Condition, Instruction};
+use std::ops::Range;
 use std::sync::LazyLock;
+
+/// All others are plain. Decoding them too would be a sixth of the work of starting a test.
+const OPCODES_OF_FLOW: [Range<usize>; 2] = [0x4E00..0x4F00, 0x5000..0x7000];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -91,7 +95,8 @@ impl OpcodeClasses {
     fn work_out() -> Self {
         let mut attention = [Attention::Never; 0x100];
         let classes = Box::leak(Box::new([Class::Plain; 0x1_0000]));
-        for (opcode, class) in classes.iter_mut().enumerate() {
+        for opcode in OPCODES_OF_FLOW.into_iter().flatten() {
+            let class = &mut classes[opcode];
             *class = Class::of(Instruction::decode(opcode as u16));
             if *class != Class::Plain {
                 let most = &mut attention[opcode >> 8];
@@ -112,6 +117,19 @@ impl OpcodeClasses {
         match self.attention(opcode) {
             Attention::Never => Class::Plain,
             _ => self.classes[usize::from(opcode)],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tables_give_every_opcode_the_class_of_its_instruction() {
+        let classes = OpcodeClasses::new();
+        for opcode in 0..=u16::MAX {
+            assert_eq!(classes.of(opcode), Class::of(Instruction::decode(opcode)), "{opcode:04X}");
         }
     }
 }

@@ -13,22 +13,20 @@ use std::collections::HashMap;
 const LOST_IN_A_CALL: u16 = 0x0300;
 const STACK_POINTER: u16 = 0x8000;
 
-/// What has been read of one ROM's loops, by their heads and tails.
+/// What has been read of the unedited ROM's loops, by their heads and tails.
 #[derive(Clone, Default)]
-pub(super) struct Scans {
-    rom_crc: u32,
-    known: HashMap<[Address; 2], bool, foldhash::fast::RandomState>,
-}
+pub(super) struct Scans(HashMap<[Address; 2], bool, foldhash::fast::RandomState>);
 
 impl Scans {
     pub fn includes(&mut self, head: Address, tail: Address, console: &Console) -> bool {
-        let crc = console.rom().crc();
-        if std::mem::replace(&mut self.rom_crc, crc) != crc {
-            self.known.clear();
-        }
         let read = || is_scan(console.rom().bytes(), head, tail).unwrap_or(false);
-        (tail.get() as usize) < console.plain_rom().len()
-            && *self.known.entry([head, tail]).or_insert_with(read)
+        if tail.get() as usize >= console.plain_rom().len() {
+            false
+        } else if console.rom().is_altered() {
+            read()
+        } else {
+            *self.0.entry([head, tail]).or_insert_with(read)
+        }
     }
 }
 
@@ -146,7 +144,8 @@ mod tests {
             ("bsr; addq.l #4,sp", &[BSR[0], BSR[1], 0x588F], false),
         ];
         for (text, body, expected) in bodies {
-            let rom: Vec<_> = body.iter().chain(&[0x6600]).flat_map(|it| it.to_be_bytes()).collect();
+            let rom: Vec<_> =
+                body.iter().chain(&[0x6600]).flat_map(|it| it.to_be_bytes()).collect();
             let tail = Address::new(2 * body.len() as u32);
             assert_eq!(is_scan(&rom, Address::new(0), tail), Some(expected), "{text}");
         }

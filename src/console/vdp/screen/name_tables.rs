@@ -8,6 +8,7 @@ use wide::u8x16;
 use super::patterns::{
     COLUMN, Column, TILE_BYTES, UPSIDE_DOWN, VramChanges, attributes, colours_of, pattern_row,
 };
+use crate::console::bit_set::set_bits;
 use crate::console::vdp::VRAM_BYTES;
 
 /// A name table wraps at 8 KiB, whatever size the planes are set to.
@@ -30,9 +31,8 @@ pub(super) struct Row {
     pub width: u32,
 }
 
-/// The columns of a row that were found up to date at one time: its start and width, the first and
-/// their number, each in 16 bits.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// The columns of a group that were found up to date at one time, with a bit for each.
+#[derive(Clone, Copy, Default)]
 struct Checked {
     at: u64,
     columns: u64,
@@ -103,15 +103,19 @@ impl<const LINES: usize> NameTable<LINES> {
     ) {
         let (start, width, count) = (row.start as usize, row.width as usize, targets.len());
         let first = first & (width - 1);
-        let columns = [start, width, first, count]
-            .iter()
-            .fold(0, |all, &part| all << u16::BITS | part as u64);
-        let wanted = Checked { at: source.changes.latest(), columns };
+        let run = ((1u128 << count.min(width)) - 1) << first;
+        let in_row = (run | run >> width) as u64 & u64::MAX >> (GROUP - width);
+        let wanted = in_row << (start % GROUP);
         let group = start % COLUMNS / GROUP;
-        if self.last_checked[group] != wanted {
-            self.last_checked[group] = wanted;
-            let numbers = first..first + count.min(width);
-            self.update_all(source, numbers.map(move |number| start + (number & (width - 1))));
+        let checked = &mut self.last_checked[group];
+        if checked.at != source.changes.latest() {
+            *checked = Checked { at: source.changes.latest(), columns: 0 };
+        }
+        let unchecked = wanted & !checked.columns;
+        if unchecked != 0 {
+            checked.columns |= wanted;
+            let group_start = start - start % GROUP;
+            self.update_all(source, set_bits(unchecked).map(move |bit| group_start + bit));
         }
         let pixels = &self.groups[group][line as usize % LINES][start % GROUP..][..width];
         let (mut from, mut targets) = (&pixels[first..], targets);
