@@ -10,6 +10,7 @@ use crate::debug::press::Press;
 use crate::engine::GameFiles;
 use crate::files::PatchChoice;
 use crate::symbols::expression::Scalars;
+use crate::symbols::expression::is_nameless;
 use crate::text_file::{self, BACKSLASH_CURE};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -86,14 +87,6 @@ impl Plan {
     /// Whether all its expressions are made of numbers and casts, so that it runs without a look at the
     /// game's code. Knowing a bare ROM's library takes as long as several hundred frames.
     pub fn names_nothing(&self) -> bool {
-        const CASTS: [&str; 6] = ["u8", "u16", "u32", "s8", "s16", "s32"];
-        let is_nameless = |text: &String| {
-            let mut words = text
-                .split(|it: char| it.is_ascii() && !it.is_alphanumeric() && !"_$'\"".contains(it));
-            words.all(|word| {
-                word.chars().next().is_none_or(|it| it.is_ascii_digit()) || CASTS.contains(&word)
-            })
-        };
         let is_met_without_names = |expectation: &Expectation| match &expectation.kind {
             Kind::Holds(text, _) | Kind::BecomesTrue(text) => is_nameless(text),
             kind => matches!(
@@ -102,7 +95,7 @@ impl Plan {
             ),
         };
         self.game.profile.is_none()
-            && self.steps.iter().flat_map(Step::expressions).all(is_nameless)
+            && self.steps.iter().flat_map(Step::expressions).all(|text| is_nameless(text))
             && self.expectations.iter().all(is_met_without_names)
     }
 

@@ -152,7 +152,7 @@ impl Z80Side {
         let latest = its_present + LONGEST_LAG;
         let earliest = MasterClock(its_present.0.saturating_sub(LONGEST_LAG));
         Ok(Self {
-            cpu,
+            cpu: Box::new(cpu),
             ram: from.key("ram").read()?,
             bank: from.key("bank").within(0..=LAST_Z80_BANK)?,
             bus_requested,

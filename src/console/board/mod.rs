@@ -34,6 +34,7 @@ use super::polling::{BusyCode, RecentReadings};
 use super::ports::Ports;
 use super::sound::{Mixer, Sound};
 use super::vdp::{Screen, Vdp};
+use super::z80::Z80;
 use super::{Model, Shortcuts};
 use cpu_clock::CpuClock;
 use ram_refresh::RamRefresh;
@@ -81,6 +82,8 @@ pub(crate) struct Board {
     z80_trail: z80_watch::Trail,
     z80_run: z80_bus::Z80Run,
     z80_waiting: z80_run::Waiting,
+    /// Stands in for the Z80's registers while they are lent to its handlers.
+    spare_z80: Option<Box<Z80>>,
     /// The running slice ends at the first instruction boundary from here on.
     deadline: CpuClock,
     /// A slice that ends before this may be followed by another, with nothing but a settlement between.
@@ -133,6 +136,7 @@ impl Board {
             z80_trail: z80_watch::Trail::default(),
             z80_run: z80_bus::Z80Run::default(),
             z80_waiting: z80_run::Waiting::default(),
+            spare_z80: None,
             deadline: CpuClock::default(),
             undisturbed_until: CpuClock::default(),
         };

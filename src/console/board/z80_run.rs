@@ -74,7 +74,7 @@ impl Board {
             && self.shortcuts.catch_up_late
             && !self.is_watching_z80();
         if is_plain {
-            let mut cpu = z80.cpu.clone();
+            let mut cpu = self.lend_z80();
             self.z80_waiting = Waiting {
                 until: MasterClock(0),
                 runs_before_next_try: self.z80_waiting.runs_before_next_try - 1,
@@ -89,12 +89,18 @@ impl Board {
         self.run_z80_in_steps(moment);
     }
 
+    /// A copy would be read with wide loads just after narrow stores, which stalls the host on every line.
     #[inline(always)]
-    fn keep_z80(&mut self, mut cpu: Z80) {
+    fn lend_z80(&mut self) -> Box<Z80> {
+        std::mem::replace(&mut self.hardware.z80.cpu, self.spare_z80.take().unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn keep_z80(&mut self, mut cpu: Box<Z80>) {
         if self.z80_run.has_hung {
             cpu.hang();
         }
-        self.hardware.z80.cpu = cpu;
+        self.spare_z80 = Some(std::mem::replace(&mut self.hardware.z80.cpu, cpu));
     }
 
     #[inline(never)]
@@ -104,7 +110,7 @@ impl Board {
             && self.hardware.z80.clock < moment
             && !self.hardware.z80.waits_for_vdp()
         {
-            let mut cpu = self.hardware.z80.cpu.clone();
+            let mut cpu = self.lend_z80();
             let clock = self.hardware.z80.clock;
             let pulse = self.hardware.vdp.z80_interrupt_pulse();
             let next_edge = [pulse.start, pulse.end].into_iter().find(|&edge| edge > clock);
@@ -138,7 +144,7 @@ impl Board {
         }
     }
 
-    /// The registers are a copy, so that the compiler knows that no bus access changes them.
+    /// The registers are apart from the board, so that the compiler knows that no bus access changes them.
     #[inline(always)]
     fn step_z80(&mut self, cpu: &mut Z80, end: MasterClock) {
         if cpu.pc < PROGRAM_IN_RAM_END && self.shortcuts.catch_up_late {

@@ -16,7 +16,7 @@ use crate::console::z80::Z80;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Z80Side {
-    pub cpu: Z80,
+    pub cpu: Box<Z80>,
     pub ram: Memory<0x2000>,
     /// Bits 15 to 23 of the address behind the Z80's upper 32 KiB.
     pub bank: u16,
@@ -42,7 +42,7 @@ pub(crate) struct Z80Side {
 impl Default for Z80Side {
     fn default() -> Self {
         Self {
-            cpu: Z80::default(),
+            cpu: Box::default(),
             ram: Memory::default(),
             bank: 0,
             bus_requested: false,

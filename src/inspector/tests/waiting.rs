@@ -8,7 +8,7 @@ fn settled(main: &[u16], handler: &[u16], function: &[u16]) -> FrameReport {
 
 #[test]
 fn waiting_is_told_from_work_by_what_the_loop_does() {
-    let cases: [(&str, bool, &[u16]); 17] = [
+    let cases: [(&str, bool, &[u16]); 19] = [
         ("branch to itself", true, &[0x60FE]),
         ("stop", true, &[0x4E72, 0x2000, 0x60FA]),
         ("variable", true, &[0x4A78, 0x8000, 0x67FA]),
@@ -20,6 +20,8 @@ fn waiting_is_told_from_work_by_what_the_loop_does() {
         ("variable, with a time-out", true, &[0x70FF, 0x4A78, 0x8000, 0x66F8, 0x5380, 0x66F6]),
         ("variable, with BCLR", true, &[0x08B8, 0, 0x8000, 0x67F8]),
         ("status, kept in a local", true, &[0x3F50, 2, 0x082F, 0, 3, 0x67F4]),
+        ("two variables, through a pointer", true, &[0x43F8, 0x8000, 0x4A59, 0x4A59, 0x67F6]),
+        ("scanning ROM", false, &[0x43F8, 0x0200, 0x4A59, 0xB2FC, 0x4000, 0x66F8, 0x60F2]),
         ("summing the V counter", false, &[0xD268, 4, 0x5380, 0x66F8]),
         ("counting", false, &[0x5380, 0x66FC]),
         ("counting up to a variable", false, &[0x5280, 0xB0B8, 0x8000, 0x66F8]),

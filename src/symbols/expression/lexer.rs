@@ -40,6 +40,18 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Range<usize>)>, CompileEr
     Ok(tokens)
 }
 
+/// Whether it is made of numbers, operators and casts that mean the same in any game.
+pub(crate) fn is_nameless(text: &str) -> bool {
+    const CASTS: [&str; 6] = ["u8", "u16", "u32", "s8", "s16", "s32"];
+    tokens(text).is_ok_and(|tokens| {
+        tokens.iter().all(|(token, _)| match token {
+            Token::Name(name) => CASTS.contains(&name.as_str()),
+            Token::Literal(literal) => !matches!(literal, Scalar::Text(_)),
+            Token::Mark(_) | Token::End => true,
+        })
+    })
+}
+
 fn word_length(text: &str, also: &str) -> usize {
     text.find(|next: char| !(next.is_alphanumeric() || next == '_' || also.contains(next)))
         .unwrap_or(text.len())

@@ -40,6 +40,7 @@ pub(crate) use address_range::AddressRange;
 use context::Context;
 pub(crate) use context::TableReading;
 pub(crate) use edit::COMPUTED;
+pub(crate) use lexer::is_nameless;
 use node::{Child, Node};
 pub(crate) use quoted_names::UnknownName;
 pub(crate) use raw_scalars::Scalars;
