@@ -3,54 +3,65 @@
 //! A snapshot is a clone of the live structs, packed field after field without names or checks. It
 //! never leaves memory, so unlike a save state it has no format to keep.
 
+use super::packing::{Packed, Packer};
 use super::player::Snapshot;
 use super::written::{Runs, Written};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// Leaves room under 256 MiB for the rest of the program.
 pub(crate) const DEFAULT_HISTORY_BYTES: usize = 192 << 20;
 /// A step back replays half of this on average.
 const FRAMES_BETWEEN_SNAPSHOTS: u64 = 24;
-/// Before packing: the three large memories, and a little more.
-const USUAL_SNAPSHOT_BYTES: usize = 0x2_8000;
 
 /// A snapshot, and the time from it to the next.
 #[derive(Clone)]
 struct Stretch {
     frame: u64,
-    /// Shared with the copies of a history that are kept for undoing.
-    packed: Arc<[u8]>,
+    /// Shares pages with its neighbours, and with the copies of a history that are kept for undoing.
+    packed: Packed,
     /// Empty for the last stretch, whose writes the tracker is still gathering.
     written: Runs,
 }
 
 impl Stretch {
-    fn new(snapshot: &Snapshot) -> Self {
-        let bytes = postcard::to_extend(snapshot, Vec::with_capacity(USUAL_SNAPSHOT_BYTES));
-        let bytes = bytes.expect("a snapshot is plain data");
-        // A copy leaves no gap in the heap, as shrinking the compressor's buffer would.
-        let packed = lz4_flex::compress_prepend_size(&bytes).as_slice().into();
-        Self { frame: snapshot.moment().frame, packed, written: Runs::default() }
-    }
-
-    fn bytes(&self) -> usize {
-        size_of::<Self>() + self.packed.len() + self.written.bytes()
+    fn new(snapshot: &Snapshot, packer: &mut Packer) -> Self {
+        let frame = snapshot.moment().frame;
+        Self { frame, packed: packer.pack(snapshot), written: Runs::default() }
     }
 }
 
-#[derive(Clone)]
 pub(super) struct History {
     /// Never empty.
     stretches: Vec<Stretch>,
     pub cap: usize,
     bytes: usize,
+    packer: Packer,
+}
+
+impl Clone for History {
+    /// Without the packer's unpacked snapshot, which no cap counts.
+    fn clone(&self) -> Self {
+        Self { stretches: self.stretches.clone(), packer: Packer::default(), ..*self }
+    }
 }
 
 impl History {
     pub fn new(origin: &Snapshot, cap: usize) -> Self {
-        let first = Stretch::new(origin);
-        Self { bytes: first.bytes(), stretches: vec![first], cap }
+        let mut packer = Packer::default();
+        let stretches = vec![Stretch::new(origin, &mut packer)];
+        let mut history = Self { stretches, cap, bytes: 0, packer };
+        history.bytes = history.bytes_of(0..1);
+        history
+    }
+
+    /// A page counts for the first stretch that has it.
+    fn bytes_of(&self, indices: Range<usize>) -> usize {
+        let bytes = |index: usize| {
+            let Stretch { packed, written, .. } = &self.stretches[index];
+            let earlier = self.stretches[..index].last().map(|earlier| &earlier.packed);
+            size_of::<Stretch>() + packed.bytes_beyond(earlier) + written.bytes()
+        };
+        indices.map(bytes).sum()
     }
 
     pub fn bytes(&self) -> usize {
@@ -64,12 +75,11 @@ impl History {
     /// Closes the last stretch with its writes, and starts another.
     pub fn add(&mut self, snapshot: &Snapshot, written: &mut Written) {
         let runs = written.runs();
-        let next = Stretch::new(snapshot);
         written.clear();
-        self.bytes += runs.bytes() + next.bytes();
-        let last = self.stretches.len() - 1;
-        self.stretches[last].written = runs;
-        self.stretches.push(next);
+        let next = self.stretches.len();
+        self.stretches.push(Stretch::new(snapshot, &mut self.packer));
+        self.bytes += runs.bytes() + self.bytes_of(next..next + 1);
+        self.stretches[next - 1].written = runs;
         while self.bytes > self.cap && self.stretches.len() > 2 {
             self.thin();
         }
@@ -85,14 +95,14 @@ impl History {
         let Some(index) = (1..self.stretches.len() - 1).min_by_key(|&index| loss(index)) else {
             return;
         };
+        self.bytes -= self.bytes_of(index - 1..index + 2);
         let dropped = self.stretches.remove(index);
         let kept = &mut self.stretches[index - 1];
         let mut both = Written::default();
         both.add(&kept.written);
         both.add(&dropped.written);
-        self.bytes -= dropped.bytes() + kept.written.bytes();
         kept.written = both.runs();
-        self.bytes += kept.written.bytes();
+        self.bytes += self.bytes_of(index - 1..index + 1);
     }
 
     /// Forgets the snapshots after a frame's start. `written` may be left naming too many bytes,
@@ -103,7 +113,7 @@ impl History {
             self.stretches.truncate(last + 1);
             written.clear();
             written.add(&std::mem::take(&mut self.stretches[last].written));
-            self.bytes = self.stretches.iter().map(Stretch::bytes).sum();
+            self.bytes = self.bytes_of(0..last + 1);
         }
     }
 
@@ -117,9 +127,7 @@ impl History {
     }
 
     pub fn snapshot(&self, frame: u64) -> Snapshot {
-        let packed = &self.stretches[self.index_of(frame)].packed;
-        let bytes = lz4_flex::decompress_size_prepended(packed).expect("we packed it");
-        postcard::from_bytes(&bytes).expect("we encoded it")
+        self.stretches[self.index_of(frame)].packed.unpack()
     }
 
     /// The stretches up to a frame that may have written some keys, newest first.
@@ -136,5 +144,62 @@ impl History {
             let (runs, end) = next.map_or((&open, u64::MAX), |next| (&stretch.written, next.frame));
             runs.touches(keys).then_some(stretch.frame..end)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::console::cartridge::Rom;
+    use crate::console::{Console, Model};
+
+    const CAP: usize = 150_000;
+
+    fn first_snapshot() -> Snapshot {
+        let rom = Rom::new(vec![0; 0x400]);
+        let mut console = Console::new(rom.clone(), Model::for_rom(&rom)).state();
+        fastrand::Rng::with_seed(1).fill(&mut *console.hardware.vdp.vram);
+        Snapshot {
+            console,
+            tracked: Default::default(),
+            frozen: Vec::new(),
+            is_within_frame: false,
+        }
+    }
+
+    #[test]
+    fn snapshots_stay_whole_and_counted_through_thinning_forgetting_and_copying() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut written = Written::default();
+        let mut all = vec![first_snapshot()];
+        let mut history = History::new(&all[0], CAP);
+        for step in 1..=100 {
+            let mut next = all[all.len() - 1].clone();
+            let at = random.usize(..0xFF00);
+            random.fill(&mut next.console.hardware.work_ram[at..at + 0x100]);
+            written.mark(at as u32..at as u32 + 0x100);
+            next.console.hardware.frame += FRAMES_BETWEEN_SNAPSHOTS;
+            history.add(&next, &mut written);
+            all.push(next);
+            if step % 30 == 0 {
+                all.truncate(all.len() - 5);
+                history.forget_after(all[all.len() - 1].moment().frame, &mut written);
+            }
+            if step == 70 {
+                history = history.clone();
+            }
+            assert_eq!(history.bytes(), history.bytes_of(0..history.stretches.len()));
+            assert!(history.bytes() <= CAP || step > 70 && history.stretches.len() == 2);
+            if step == 69 {
+                // No more than two would fit if each had its own video memory.
+                assert!((5..all.len()).contains(&history.stretches.len()));
+            }
+            for &Stretch { frame, .. } in history.stretches.iter().step_by(7) {
+                assert_eq!(
+                    history.snapshot(frame),
+                    all[(frame / FRAMES_BETWEEN_SNAPSHOTS) as usize]
+                );
+            }
+        }
     }
 }

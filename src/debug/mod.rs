@@ -15,6 +15,7 @@ pub(crate) mod input_edit;
 mod kdebug;
 pub(crate) mod lineage;
 pub(crate) mod outputs;
+mod packing;
 pub(crate) mod pages;
 pub(crate) mod pixel;
 pub(crate) mod player;
