@@ -7,6 +7,7 @@ mod game;
 pub(crate) mod guess;
 pub(crate) mod loops;
 mod own_code;
+pub(crate) mod phase_builder;
 pub(crate) mod phases;
 pub(crate) mod probes;
 pub(crate) mod profile;

@@ -8,6 +8,7 @@ use super::profile::Profile;
 use super::stack;
 use crate::debug::tracker::calls::Callee;
 use crate::debug::tracker::record::{FrameRecord, Span};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use std::sync::Arc;
 const UNCALLED_LOOP: &str = "main loop";
 
 /// What a piece of time belongs to.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Owner {
     loop_holder: Option<Callee>,
     is_waiting: bool,
@@ -37,11 +38,15 @@ impl Owner {
     }
 }
 
+#[derive(Default)]
+pub(super) struct OwnerNames(HashMap<Owner, Arc<str>, foldhash::fast::RandomState>);
+
 /// Adds to the top-level phases. `is_phase` tells whether a call of something would be one.
 pub(super) fn add(
     top: &mut Vec<Phase>,
     record: &FrameRecord,
     profile: &Profile,
+    names: &mut OwnerNames,
     mut is_phase: impl FnMut(Callee) -> bool,
 ) {
     let mut own: Vec<(Owner, Phase)> = Vec::new();
@@ -56,7 +61,7 @@ pub(super) fn add(
                 _ if cycles == 0 => {}
                 Some((_, phase)) => phase.add_piece(record, ticks, cycles),
                 None => {
-                    let name = owner.name(profile);
+                    let name = names.0.entry(owner).or_insert_with(|| owner.name(profile)).clone();
                     own.push((owner, Phase::new(record, name, owner.kind(), ticks, cycles)));
                 }
             }
@@ -73,17 +78,17 @@ pub(super) fn add(
 }
 
 fn gaps_between(phases: &[Phase], length: u32) -> Vec<Range<u32>> {
-    let mut taken: Vec<_> = phases.iter().flat_map(Phase::pieces).map(|it| it.ticks).collect();
+    let mut taken = Vec::with_capacity(phases.len() + 1);
+    phases.iter().flat_map(Phase::pieces).for_each(|piece| taken.push(piece.ticks));
     taken.sort_unstable_by_key(|ticks| ticks.start);
-    let mut gaps = Vec::new();
+    taken.push(length..length);
     let mut reached = 0;
-    for ticks in taken {
-        gaps.push(reached..ticks.start);
+    let gap_before = |ticks: Range<u32>| {
+        let gap = reached..ticks.start;
         reached = ticks.end.max(reached);
-    }
-    gaps.push(reached..length);
-    gaps.retain(|gap| !gap.is_empty());
-    gaps
+        gap
+    };
+    taken.into_iter().map(gap_before).filter(|gap| !gap.is_empty()).collect()
 }
 
 /// With the later tick at which that may change.

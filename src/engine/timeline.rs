@@ -5,7 +5,12 @@ use crate::console::vdp::{DmaKind, Transfer, VideoMemory};
 use crate::debug::tracker::record::FrameRecord;
 use crate::symbols::Symbols;
 use serde::Serialize;
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
+
+/// A game may stream from any number of addresses.
+const MOST_DESCRIPTIONS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Stretch {
@@ -15,8 +20,8 @@ pub(crate) struct Stretch {
     /// Master ticks from the frame's start.
     #[serde(skip)]
     pub ticks: Range<u32>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<Arc<str>>,
 }
 
 impl Stretch {
@@ -26,7 +31,7 @@ impl Stretch {
             end_line: record.line_at(ticks.end),
             cycles,
             ticks: ticks.start.min(record.length)..ticks.end.min(record.length),
-            description: String::new(),
+            description: None,
         }
     }
 }
@@ -46,11 +51,15 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(record: &FrameRecord, symbols: &Symbols) -> Self {
+    pub fn new(
+        record: &FrameRecord,
+        symbols: &Symbols,
+        descriptions: &mut DmaDescriptions,
+    ) -> Self {
         let stretch =
             |ticks: &Range<u32>| Stretch::new(record, ticks.clone(), record.cycles(ticks.clone()));
         let dma = record.dma.iter().map(|dma| Stretch {
-            description: describe(&dma.transfer, symbols),
+            description: Some(descriptions.of(&dma.transfer, symbols)),
             ..stretch(&dma.ticks)
         });
         Self {
@@ -60,6 +69,23 @@ impl Timeline {
             dma: dma.collect(),
             z80_holds: record.z80_holds.iter().map(stretch).collect(),
         }
+    }
+}
+
+/// Most transfers come again frame after frame, so their words are kept.
+#[derive(Default)]
+pub(crate) struct DmaDescriptions(HashMap<TransferKey, Arc<str>, foldhash::fast::RandomState>);
+
+type TransferKey = (u8, Option<VideoMemory>, u32, u32, u32);
+
+impl DmaDescriptions {
+    fn of(&mut self, transfer: &Transfer, symbols: &Symbols) -> Arc<str> {
+        if self.0.len() == MOST_DESCRIPTIONS {
+            self.0.clear();
+        }
+        let Transfer { kind, memory, source, destination, length, increment: _ } = *transfer;
+        let entry = self.0.entry((kind as u8, memory, source, destination, length));
+        entry.or_insert_with(|| describe(transfer, symbols).into()).clone()
     }
 }
 

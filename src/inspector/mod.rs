@@ -189,7 +189,7 @@ impl Inspector {
     }
 
     fn profile_changed(&mut self) {
-        self.reports.forget_phase_names();
+        self.reports.forget_names();
         self.breakpoints.frame_end.compile_again(&self.play.profile().scope);
     }
 

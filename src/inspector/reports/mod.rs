@@ -7,9 +7,10 @@ pub(crate) use growth::Growth;
 use super::Play;
 use crate::console::clock::MasterClock;
 use crate::debug::tracker::record::{FrameRecord, Note, Timing};
-use crate::engine::phases::{self, Phase, PhaseNames};
+use crate::engine::phase_builder::PhaseBuilder;
+use crate::engine::phases::Phase;
 use crate::engine::profile::{GaugeReading, Profile};
-use crate::engine::timeline::Timeline;
+use crate::engine::timeline::{DmaDescriptions, Timeline};
 use serde::Serialize;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -46,7 +47,8 @@ pub(crate) struct Reports {
     /// One for each frame in history. Without history, only the last.
     summaries: Vec<FrameSummary>,
     new_notes: Vec<Note>,
-    phase_names: RefCell<PhaseNames>,
+    phase_builder: RefCell<PhaseBuilder>,
+    dma_descriptions: RefCell<DmaDescriptions>,
 }
 
 impl Reports {
@@ -60,7 +62,11 @@ impl Reports {
             scene: profile.scene(&machine),
             timing: record.timing(),
             phases: self.phases_of(&record, profile),
-            timeline: Timeline::new(&record, play.symbols()),
+            timeline: Timeline::new(
+                &record,
+                play.symbols(),
+                &mut self.dma_descriptions.borrow_mut(),
+            ),
             gauges: profile.gauges(&machine),
             notes: record.notes.clone(),
             start: record.start,
@@ -68,12 +74,13 @@ impl Reports {
     }
 
     pub(super) fn phases_of(&self, record: &FrameRecord, profile: &Profile) -> Vec<Phase> {
-        phases::build(record, profile, &mut self.phase_names.borrow_mut())
+        self.phase_builder.borrow_mut().build(record, profile)
     }
 
-    /// Another profile may name the phases differently.
-    pub(super) fn forget_phase_names(&mut self) {
-        self.phase_names.take();
+    /// Another profile may name the phases and the sources of DMA differently.
+    pub(super) fn forget_names(&mut self) {
+        self.phase_builder.take();
+        self.dma_descriptions.take();
     }
 
     /// Those of the frames that have ended for the first time since the last call, wherever the

@@ -136,6 +136,7 @@ impl Bars {
         ] {
             let top = lane(name, THIN_LANE);
             for Stretch { ticks, description, start_line, end_line, cycles } in stretches {
+                let description = description.as_deref().unwrap_or_default();
                 let describe = || {
                     format!(
                         "{name} {description}\nlines {start_line} to {end_line}, {} cycles",
