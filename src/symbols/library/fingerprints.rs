@@ -23,6 +23,7 @@ const REWRITES: [Rewrite; 4] =
 
 /// A place in [`Fingerprints::names`].
 pub(super) type NameId = usize;
+type NameIds<'a> = HashMap<&'a str, NameId, foldhash::fast::FixedState>;
 /// A bit for each of [`Fingerprints::versions`].
 pub(super) type Versions = u64;
 
@@ -74,30 +75,47 @@ pub(super) struct Fingerprints {
     pub wide_contexts: Vec<(u32, Target)>,
 }
 
-fn decoded<const SIZE: usize, T>(text: &str, number: fn([u8; SIZE]) -> T) -> Option<Vec<T>> {
-    Some(BASE64.decode(text).ok()?.as_chunks().0.iter().copied().map(number).collect())
+fn decoded<const SIZE: usize, T>(
+    text: &str,
+    number: impl Fn([u8; SIZE]) -> T,
+    buffer: &mut Vec<u8>,
+) -> Option<impl Iterator<Item = T>> {
+    buffer.clear();
+    BASE64.decode_vec(text, buffer).ok()?;
+    Some(buffer.as_chunks().0.iter().copied().map(number))
+}
+
+/// Lines or words. For parts as short as these, it takes a fraction of the time of `str::split`.
+fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr_iter(separator, text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
 }
 
 impl Fingerprints {
     /// The error is the line that is at fault.
     pub fn parse(text: &str) -> Result<Self, &str> {
-        let lines = || text.lines().filter(|line| !line.starts_with('#'));
-        let declared = lines().filter_map(|line| {
-            line.strip_prefix("function ").or(line.strip_prefix("variable "))?.split(' ').next()
+        let lines = parts(text, b'\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
+        let lines: Vec<_> = lines.filter(|it| !it.is_empty() && !it.starts_with('#')).collect();
+        let declared = lines.iter().filter_map(|line| {
+            parts(line.strip_prefix("function ").or(line.strip_prefix("variable "))?, b' ').next()
         });
-        let ids: HashMap<_, _> = declared.zip(0..).collect();
+        let ids: NameIds = declared.zip(0..).collect();
         let mut known = Self::default();
-        for line in lines() {
-            known.read_line(line, &ids).ok_or(line)?;
+        let (mut words, mut buffer) = (Vec::new(), Vec::new());
+        for line in lines {
+            words.clear();
+            words.extend(parts(line, b' '));
+            known.read_line(&words, &ids, &mut buffer).ok_or(line)?;
         }
-        known.near_contexts.iter_mut().for_each(|contexts| contexts.sort_unstable());
-        known.wide_contexts.sort_unstable();
+        // The text has the targets in order.
+        known.near_contexts.iter_mut().for_each(|contexts| contexts.sort_by_key(|it| it.0));
+        known.wide_contexts.sort_by_key(|it| it.0);
         Ok(known)
     }
 
-    fn read_line(&mut self, line: &str, ids: &HashMap<&str, NameId>) -> Option<()> {
+    fn read_line(&mut self, words: &[&str], ids: &NameIds, buffer: &mut Vec<u8>) -> Option<()> {
         let owner = self.names.len().checked_sub(1);
-        match line.split(' ').collect::<Vec<_>>()[..] {
+        match *words {
             ["versions", ref versions @ ..] if versions.len() <= Versions::BITS as usize => {
                 self.versions = versions.iter().map(|&version| version.into()).collect();
             }
@@ -119,17 +137,17 @@ impl Fingerprints {
                 mark_count: mark_count.parse().ok()?,
                 support: support.parse().ok()?,
                 rewrite: *REWRITES.get(rewrite.parse::<usize>().ok()?)?,
-                sample: decoded(sample, u16::from_be_bytes)?,
+                sample: decoded(sample, u16::from_be_bytes, buffer)?.collect(),
             }),
             ["near", name, offset, contexts] => {
                 let target = Target { name: *ids.get(name)?, offset: offset.parse().ok()? };
-                let contexts = decoded(contexts, u16::from_be_bytes)?;
-                self.near_contexts[owner?].extend(contexts.into_iter().map(|it| (it, target)));
+                let contexts = decoded(contexts, u16::from_be_bytes, buffer)?;
+                self.near_contexts[owner?].extend(contexts.map(|it| (it, target)));
             }
             ["wide", offset, contexts] => {
                 let target = Target { name: owner?, offset: offset.parse().ok()? };
-                let contexts = decoded(contexts, u32::from_be_bytes)?;
-                self.wide_contexts.extend(contexts.into_iter().map(|it| (it, target)));
+                let contexts = decoded(contexts, u32::from_be_bytes, buffer)?;
+                self.wide_contexts.extend(contexts.map(|it| (it, target)));
             }
             _ => return None,
         }

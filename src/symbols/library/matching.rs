@@ -5,10 +5,12 @@
 //! and looser likenesses, in the next round. Whatever two names fit equally well gets neither.
 
 use super::fingerprints::{Fingerprints, NameId, Print, Target, Versions};
+use super::mark_index::MarkIndex;
 use super::outline::Outline;
 use crate::console::address::Address;
 use crate::symbols::names::Rewrite;
-use std::collections::{BTreeMap, BTreeSet};
+use foldhash::fast::FixedState;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// A routine with fewer marks, about a dozen instructions, could be anyone's.
 const DISTINCTIVE_MARKS: usize = 24;
@@ -27,6 +29,9 @@ const FAR_COMMONER: usize = 4;
 const FEWEST_OWN_FUNCTIONS: usize = 4;
 const ROUNDS: usize = 2;
 
+type Addresses = HashSet<Address, FixedState>;
+type Votes = BTreeMap<(Address, NameId), usize>;
+
 pub(super) struct FoundFunction {
     pub name: NameId,
     pub size: u32,
@@ -40,8 +45,8 @@ pub(super) struct Findings {
     /// Those that have the most of the names found.
     pub versions: Versions,
     /// The names by which the functions found refer to routines.
-    called: BTreeSet<(Address, NameId)>,
-    placed_variables: BTreeSet<NameId>,
+    called: HashSet<(Address, NameId), FixedState>,
+    placed_variables: HashSet<NameId, FixedState>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,9 +55,16 @@ struct Candidate<'a> {
     likeness: usize,
 }
 
+/// A candidate that the versions have, with the starts and names that it gives the references.
+struct Reading<'a> {
+    candidate: Candidate<'a>,
+    references: Vec<(Address, NameId)>,
+}
+
 /// A candidate, with what the last round's findings say of it.
 struct Weighed<'a> {
     candidate: Candidate<'a>,
+    references: &'a [(Address, NameId)],
     agreeing_references: usize,
     is_called_so: bool,
     score: usize,
@@ -60,12 +72,12 @@ struct Weighed<'a> {
 
 /// `None` if the ROM was not made with the library.
 pub(super) fn find(known: &Fingerprints, outlines: &[Outline]) -> Option<Findings> {
-    let matcher = Matcher { known, outlines, candidates: candidates(known, outlines) };
-    let settle = |findings| (0..ROUNDS).fold(findings, |last, _| matcher.next_round(&last));
-    let mut findings = settle(Findings { versions: Versions::MAX, ..Findings::default() });
+    let main = known.names.iter().position(|name| name.text == "main");
+    let matcher = Matcher { known, outlines, candidates: candidates(known, outlines), main };
+    let findings = matcher.settle(Findings { versions: Versions::MAX, ..Findings::default() });
     // Versions differ in their names for the same code.
-    findings.versions = matcher.likeliest_versions(&findings);
-    let mut findings = settle(findings);
+    let versions = matcher.likeliest_versions(&findings);
+    let mut findings = matcher.settle(Findings { versions, ..findings });
     let names = findings.functions.values().map(|function| &*known.names[function.name].text);
     let own: BTreeSet<_> = names.filter(|name| has_module_prefix(name)).collect();
     matcher.add_main(&mut findings);
@@ -82,27 +94,16 @@ pub(super) fn has_module_prefix(name: &str) -> bool {
 
 /// For each routine, the likest print of each name that it resembles.
 fn candidates<'a>(known: &'a Fingerprints, outlines: &[Outline]) -> Vec<Vec<Candidate<'a>>> {
-    let mut routines_with_mark = vec![Vec::new(); 1 << u16::BITS];
-    for (routine, outline) in outlines.iter().enumerate() {
-        outline.marks.iter().for_each(|&mark| routines_with_mark[usize::from(mark)].push(routine));
-    }
+    let mut index = MarkIndex::new(outlines);
     let mut all = vec![Vec::<Candidate>::new(); outlines.len()];
-    let mut shared_marks = vec![0u16; outlines.len()];
-    let mut alike = Vec::new();
     for print in &known.prints {
-        let fewest = (LIKENESS_OF_RIVALS * print.sample.len()).div_ceil(100).max(1) as u16;
-        shared_marks.fill(0);
-        for &mark in &print.sample {
-            count_marks(
-                &routines_with_mark[usize::from(mark)],
-                &mut shared_marks,
-                fewest,
-                &mut alike,
-            );
-        }
-        for routine in alike.drain(..) {
-            let shared = shared_marks[routine].into();
-            let likeness = outlines[routine].likeness(&print.sample, print.mark_count, shared);
+        let fewest = (LIKENESS_OF_RIVALS * print.sample.len()).div_ceil(100) as u8;
+        index.for_each_sharing(&print.sample, fewest, |routine, shared| {
+            let outline = &outlines[routine];
+            if outline.likeness_in_length(print.mark_count) < LIKENESS_OF_RIVALS {
+                return;
+            }
+            let likeness = outline.likeness(&print.sample, print.mark_count, shared);
             let new = Candidate { print, likeness };
             match all[routine].last_mut().filter(|last| last.print.name == print.name) {
                 Some(last) if (likeness, print.support) > (last.likeness, last.print.support) => {
@@ -111,27 +112,21 @@ fn candidates<'a>(known: &'a Fingerprints, outlines: &[Outline]) -> Vec<Vec<Cand
                 None if likeness >= LIKENESS_OF_RIVALS => all[routine].push(new),
                 _ => {}
             }
-        }
+        });
     }
+    // Rivals count only where some name could win.
+    let least_to_win = LIKENESS_WHEN_CALLED.min(LIKENESS_WITH_MANY_REFERENCES);
+    let is_hopeless =
+        |candidates: &&mut Vec<Candidate>| candidates.iter().all(|it| it.likeness < least_to_win);
+    all.iter_mut().filter(is_hopeless).for_each(Vec::clear);
     all
-}
-
-/// Notes each routine as its count comes to `fewest`. Opening a game runs this loop millions of times.
-#[inline(never)]
-fn count_marks(routines: &[usize], counts: &mut [u16], fewest: u16, alike: &mut Vec<usize>) {
-    for &routine in routines {
-        counts[routine] += 1;
-        if counts[routine] == fewest {
-            std::hint::cold_path();
-            alike.push(routine);
-        }
-    }
 }
 
 struct Matcher<'a> {
     known: &'a Fingerprints,
     outlines: &'a [Outline],
     candidates: Vec<Vec<Candidate<'a>>>,
+    main: Option<NameId>,
 }
 
 impl<'a> Matcher<'a> {
@@ -169,22 +164,40 @@ impl<'a> Matcher<'a> {
         is_in_place.then_some((start, target.name))
     }
 
-    fn next_round(&self, last: &Findings) -> Findings {
+    fn settle(&self, first: Findings) -> Findings {
+        let versions = first.versions;
+        let mut wide_votes = Votes::new();
+        for reference in self.outlines.iter().flat_map(|outline| &outline.references) {
+            let target = self.target(&self.known.wide_contexts, reference.wide_context, versions);
+            if let Some(named) = target.and_then(|it| self.start_of(it, reference.address)) {
+                *wide_votes.entry(named).or_default() += 1;
+            }
+        }
+        let readings_of = |(outline, candidates): (&Outline, &Vec<Candidate<'a>>)| {
+            let read = |&candidate: &Candidate<'a>| {
+                let name = candidate.print.name;
+                (self.known.names[name].versions & versions != 0).then(|| Reading {
+                    candidate,
+                    references: self.named_references(outline, name, versions).collect(),
+                })
+            };
+            candidates.iter().filter_map(read).collect()
+        };
+        let readings: Vec<_> =
+            self.outlines.iter().zip(&self.candidates).map(readings_of).collect();
+        (0..ROUNDS).fold(first, |last, _| self.next_round(&readings, wide_votes.clone(), &last))
+    }
+
+    fn next_round(&self, readings: &[Vec<Reading>], mut votes: Votes, last: &Findings) -> Findings {
         let mut next = Findings { versions: last.versions, ..Findings::default() };
-        let mut votes = BTreeMap::<(Address, NameId), usize>::new();
-        for (outline, candidates) in self.outlines.iter().zip(&self.candidates) {
-            let by_wide_context = outline.references.iter().filter_map(|it| {
-                let target = self.target(&self.known.wide_contexts, it.wide_context, last.versions);
-                self.start_of(target?, it.address)
-            });
-            by_wide_context.for_each(|named| *votes.entry(named).or_default() += 1);
-            let Some(chosen) = self.choose(outline, candidates, last) else { continue };
+        for (outline, readings) in self.outlines.iter().zip(readings) {
+            let Some(chosen) = self.choose(outline, readings, last) else { continue };
             let Print { name, rewrite, .. } = *chosen.candidate.print;
             next.functions
                 .insert(outline.start, FoundFunction { name, size: outline.size, rewrite });
             // A short routine that was known by a variable cannot vouch for that variable.
             let may_vote = outline.marks.len() >= DISTINCTIVE_MARKS || chosen.is_called_so;
-            for named in self.named_references(outline, name, last.versions) {
+            for &named in chosen.references {
                 if !self.known.names[named.1].is_variable {
                     next.called.extend((named.0 != outline.start).then_some(named));
                 } else if may_vote {
@@ -197,14 +210,14 @@ impl<'a> Matcher<'a> {
         next
     }
 
-    fn choose(
+    fn choose<'r>(
         &self,
         outline: &Outline,
-        candidates: &[Candidate<'a>],
+        readings: &'r [Reading],
         last: &Findings,
-    ) -> Option<Weighed<'a>> {
+    ) -> Option<Weighed<'r>> {
         let mut tied: Vec<_> =
-            candidates.iter().filter_map(|&it| self.weigh(outline, it, last)).collect();
+            readings.iter().filter_map(|it| Self::weigh(outline, it, last)).collect();
         let leader = tied.iter().max_by_key(|it| it.score)?;
         let (top_score, top_likeness) = (leader.score, leader.candidate.likeness);
         tied.retain(|it| it.score + CLEAR_LEAD > top_score);
@@ -216,7 +229,7 @@ impl<'a> Matcher<'a> {
             && likeness + CLEAR_LEAD / 2 >= top_likeness;
         // A function shares its references with any other in which it is inlined.
         let may_be_host = 5 * outline.marks.len() > 6 * print.mark_count
-            || self.calls_of_main(last).any(|(start, _)| start == outline.start);
+            || self.main.is_some_and(|main| last.called.contains(&(outline.start, main)));
         let needed = match (outline.marks.len() >= DISTINCTIVE_MARKS, best.agreeing_references) {
             _ if best.is_called_so => LIKENESS_WHEN_CALLED,
             (true, 7..) if !may_be_host => LIKENESS_WITH_MANY_REFERENCES,
@@ -228,30 +241,25 @@ impl<'a> Matcher<'a> {
     }
 
     /// `None` if the findings speak against it.
-    fn weigh(
-        &self,
-        outline: &Outline,
-        candidate: Candidate<'a>,
-        last: &Findings,
-    ) -> Option<Weighed<'a>> {
+    fn weigh<'r>(outline: &Outline, reading: &'r Reading, last: &Findings) -> Option<Weighed<'r>> {
+        let Reading { candidate, ref references } = *reading;
         let function = candidate.print.name;
-        if self.known.names[function].versions & last.versions == 0 {
-            return None;
-        }
-        let (mut agreeing, mut disagreeing) = (BTreeSet::new(), BTreeSet::new());
-        for (address, name) in self.named_references(outline, function, last.versions) {
+        let (mut agreeing, mut disagreeing) = (Addresses::default(), Addresses::default());
+        for &(address, name) in references {
             let as_function = || last.functions.get(&address).map(|it| it.name);
-            match last.variables.get(&address).copied().or_else(as_function) {
-                Some(found) if found == name => agreeing.insert(address),
-                None if !last.placed_variables.contains(&name) => false,
-                _ => disagreeing.insert(address),
+            let addresses = match last.variables.get(&address).copied().or_else(as_function) {
+                Some(found) if found == name => &mut agreeing,
+                None if !last.placed_variables.contains(&name) => continue,
+                _ => &mut disagreeing,
             };
+            addresses.insert(address);
         }
         let is_called_so = last.called.contains(&(outline.start, function));
         let merit =
             candidate.likeness + 10 * agreeing.len().min(3) + 30 * usize::from(is_called_so);
         (agreeing.len() >= 2 * disagreeing.len()).then(|| Weighed {
             candidate,
+            references,
             agreeing_references: agreeing.len(),
             is_called_so,
             score: merit.saturating_sub(15 * disagreeing.len()),
@@ -269,13 +277,10 @@ impl<'a> Matcher<'a> {
         all.filter(|version| Some(count(version)) == most).map(|version| 1 << version).sum()
     }
 
-    fn calls_of_main(&self, findings: &Findings) -> impl Iterator<Item = (Address, NameId)> {
-        findings.called.iter().copied().filter(|it| self.known.names[it.1].text == "main")
-    }
-
     /// The game's own `main` is known only by the place from which the library calls it.
     fn add_main(&self, findings: &mut Findings) {
-        let calls: Vec<_> = self.calls_of_main(findings).collect();
+        let calls: Vec<_> =
+            findings.called.iter().copied().filter(|it| Some(it.1) == self.main).collect();
         if let [(start, name)] = calls[..]
             && let Some(outline) = self.outlines.iter().find(|it| it.start == start)
         {
@@ -286,7 +291,7 @@ impl<'a> Matcher<'a> {
 }
 
 /// The pairs that have over three quarters of the votes for their address, and for their name.
-fn elected(votes: &BTreeMap<(Address, NameId), usize>) -> BTreeMap<Address, NameId> {
+fn elected(votes: &Votes) -> BTreeMap<Address, NameId> {
     let mut for_address = BTreeMap::<Address, usize>::new();
     let mut for_name = BTreeMap::<NameId, usize>::new();
     for (&(address, name), count) in votes {

@@ -6,6 +6,7 @@
 
 mod fingerprints;
 mod learning;
+mod mark_index;
 mod matching;
 mod outline;
 mod routines;

@@ -39,7 +39,6 @@ pub(super) fn hash(numbers: impl IntoIterator<Item = u32>) -> u32 {
 }
 
 /// Gives a hash that repeats a new value each time, so that a set of them also tells how many.
-#[derive(Default)]
 struct Repeats(HashMap<u32, u32, foldhash::fast::FixedState>);
 
 impl Repeats {
@@ -53,7 +52,11 @@ impl Repeats {
 impl Outline {
     /// In order of address.
     pub fn all_in(rom: &[u8]) -> Vec<Self> {
-        routines::find(rom).iter().map(Self::of).filter(|it| !it.marks.is_empty()).collect()
+        routines::find(rom)
+            .into_iter()
+            .map(|it| Self::of(&it))
+            .filter(|it| !it.marks.is_empty())
+            .collect()
     }
 
     fn of(routine: &Routine) -> Self {
@@ -61,7 +64,8 @@ impl Outline {
             routine.steps.iter().filter(|step| !step.wording.is_housekeeping()).collect();
         let words: Vec<_> = steps.iter().map(|step| step.wording.hash()).collect();
         let pairs = words.windows(2).map(|pair| hash(pair.iter().copied()));
-        let mut repeats = Repeats::default();
+        let mut repeats =
+            Repeats(HashMap::with_capacity_and_hasher(3 * words.len(), Default::default()));
         let mut marks: Vec<_> =
             words.iter().copied().chain(pairs).map(|word| repeats.numbered(word)).collect();
         marks.sort_unstable();
@@ -103,6 +107,11 @@ impl Outline {
             None => self.marks.len(),
         };
         let by_sample = 100 * shared / (own + sample.len() - shared);
-        by_sample.min(100 * mark_count.min(self.marks.len()) / mark_count.max(self.marks.len()))
+        by_sample.min(self.likeness_in_length(mark_count))
+    }
+
+    /// The most that its likeness to a function with so many marks can be.
+    pub fn likeness_in_length(&self, mark_count: usize) -> usize {
+        100 * mark_count.min(self.marks.len()) / mark_count.max(self.marks.len())
     }
 }

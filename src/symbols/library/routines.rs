@@ -28,6 +28,7 @@ pub(super) fn find(rom: &[u8]) -> Vec<Routine> {
     let rom_end = Address::new(rom.len().min(ROM_END as usize) as u32);
     let mut reader =
         Reader { rom, is_read: vec![false; rom.len() / 2 + 1], steps_left: MOST_STEPS };
+    let mut steps = Vec::new();
     let mut found = BTreeMap::<Address, Routine>::new();
     let mut starts = BTreeSet::<Address>::new();
     let mut called: Vec<_> = vectors(rom).map(|(_, handler)| handler).collect();
@@ -51,7 +52,7 @@ pub(super) fn find(rom: &[u8]) -> Vec<Routine> {
         };
         let limit = starts.range(start.offset(2)..).next().copied().unwrap_or(rom_end);
         found.remove(&start);
-        if let Some(routine) = reader.read(start..limit) {
+        if let Some(routine) = reader.read(start..limit, &mut steps) {
             starts.insert(start);
             called.extend(routine.steps.iter().filter_map(Step::callee));
             followers.insert(after_padding(rom, routine.end));
@@ -78,15 +79,16 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read(&mut self, room: Range<Address>) -> Option<Routine> {
-        let mut steps = Vec::new();
-        let tables = self.follow_branches(&room, &mut steps);
-        for step in &steps {
+    /// `steps` is only room to work in.
+    fn read(&mut self, room: Range<Address>, steps: &mut Vec<Step>) -> Option<Routine> {
+        steps.clear();
+        let tables = self.follow_branches(&room, steps);
+        for step in steps.iter() {
             self.is_read[step.at.get() as usize / 2] = false;
         }
         steps.sort_unstable_by_key(|step| step.at);
-        let end = own_end(&steps, &tables?)?.min(room.end);
-        steps.retain(|step| step.at < end);
+        let end = own_end(steps, &tables?)?.min(room.end);
+        let mut steps = steps[..steps.partition_point(|step| step.at < end)].to_vec();
         name_callees(&mut steps, room.start..end);
         Some(Routine { start: room.start, end, steps })
     }
