@@ -54,8 +54,22 @@ pub(crate) fn check_name(name: &str) -> Result<(), String> {
 pub(crate) fn suggestion<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let wanted = wanted.to_lowercase();
     let tolerance = wanted.len().div_ceil(3).min(4);
+    let wanted_letters = letters_of(&wanted);
+    // An edit brings or removes one letter at most, which rules out most names at little cost.
+    let may_be_near = |name: &&str| {
+        let Some((wanted_letters, letters)) = wanted_letters.zip(letters_of(name)) else {
+            return true;
+        };
+        let is_few = |letters: u64| letters.count_ones() as usize <= tolerance;
+        let lacking = wanted_letters & !letters;
+        lacking == 0
+            || is_few(lacking)
+                && is_few(letters & !wanted_letters)
+                && name.len().abs_diff(wanted.len()) <= tolerance
+    };
     let mut near: Vec<(usize, &str)> = known
         .into_iter()
+        .filter(may_be_near)
         .filter_map(|name| {
             let lower = name.to_lowercase();
             if lower.len().abs_diff(wanted.len()) <= tolerance {
@@ -71,6 +85,12 @@ pub(crate) fn suggestion<'a>(wanted: &str, known: impl IntoIterator<Item = &'a s
     near.dedup();
     let names: Vec<_> = near.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
     if names.is_empty() { String::new() } else { format!("; did you mean {}?", names.join(" or ")) }
+}
+
+/// A bit for each character of an ASCII name, whatever its case. Some signs share theirs.
+fn letters_of(name: &str) -> Option<u64> {
+    name.is_ascii()
+        .then(|| name.bytes().fold(0, |bits, byte| bits | 1 << (byte.to_ascii_uppercase() % 64)))
 }
 
 /// The last part of a path that any system may have written.

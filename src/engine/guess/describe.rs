@@ -118,7 +118,7 @@ fn add_columns(evidence: &Evidence, found: &Found, keys: &mut Table) {
         _ => 4,
     };
     let mut members: Vec<_> = found.members.iter().collect();
-    members.sort_by_key(rank);
+    members.sort_by_cached_key(rank);
     if let Rows::Loose { .. } = found.rows {
         let mut columns = InlineTable::new();
         for member in members.into_iter().filter(|it| !is_coordinate(it)).take(MOST_COMPANIONS) {

@@ -91,7 +91,8 @@ pub(super) const WAIT: Vocabulary = Vocabulary("wait delay sleep fade esperar es
 
 impl Vocabulary {
     pub(super) fn has(self, word: &str) -> bool {
-        self.0.split(' ').any(|known| known == word)
+        // The first test is far quicker, and nearly always fails.
+        self.0.contains(word) && self.0.split(' ').any(|known| known == word)
     }
 
     pub(super) fn any(self, words: &[String]) -> bool {

@@ -142,25 +142,29 @@ impl<'a> Binder<'a> {
         let malformed = |error: toml::de::Error| {
             self.error(&error.span().unwrap_or(0..0), explain_toml(&self.source.text, &error).1)
         };
-        // A newer format is refused for its version, not for the first key that is new in it.
-        match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
-            Some(version) if (1..=VERSION).contains(version.get_ref()) => {
-                let section = toml::from_str(&self.source.text).map_err(malformed)?;
-                self.source.scalars = if *version.get_ref() == 1 { Scalars::Raw } else { Scalars::Typed };
-                self.read_as_source_asks();
-                Ok(section)
-            }
-            Some(version) => Err(self.error(
+        let is_known = |version: &i64| (1..=VERSION).contains(version);
+        let section = toml::from_str::<Section>(&self.source.text).map_err(malformed);
+        if !section.as_ref().is_ok_and(|it| it.version.as_ref().is_some_and(is_known)) {
+            // A newer format is refused for its version, not for the first key that is new in it.
+            match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
+            Some(version) if is_known(version.get_ref()) => {}
+            Some(version) => return Err(self.error(
                 &version.span(),
                 format!(
                     "this Megascope reads profiles up to version {VERSION}, not {version}; update it"
                 ),
             )),
-            None => Err(self.error(
+            None => return Err(self.error(
                 &(0..0),
                 format!("a profile starts with `version = {VERSION}`; add that line"),
             )),
         }
+        }
+        let section = section?;
+        self.source.scalars =
+            if section.version == Some(1) { Scalars::Raw } else { Scalars::Typed };
+        self.read_as_source_asks();
+        Ok(section)
     }
 
     fn read_as_source_asks(&mut self) {

@@ -58,18 +58,39 @@ impl<'a> Pattern<'a> {
     /// The captures of the first match.
     pub(super) fn find(&self, rom: &[u8]) -> Option<Captures<'a>> {
         let mut captures = Vec::new();
-        let (value, mask) = match self.0.first() {
-            Some(&Item::Word { value, mask }) => (value, mask),
-            _ => (0, 0),
+        let mut matches_at = |start: usize| {
+            captures.clear();
+            matches(&self.0, &rom[start..], &mut captures).is_some()
         };
-        // Nearly every place fails on the first word, which is quick to see.
-        let found = rom.as_chunks().0.iter().enumerate().any(|(index, &word)| {
-            u16::from_be_bytes(word) & mask == value && {
-                captures.clear();
-                matches(&self.0, &rom[2 * index..], &mut captures).is_some()
+        let found = match self.anchor() {
+            Some((offset, run)) => {
+                // Occurrences may overlap, so each search goes on from the byte after the last.
+                let finder = memchr::memmem::Finder::new(&run);
+                let from = |start: usize| Some(start + finder.find(rom.get(start + offset..)?)?);
+                let starts = std::iter::successors(from(0), |&last| from(last + 1));
+                starts.filter(|start| start.is_multiple_of(2)).any(matches_at)
             }
-        });
+            None => (0..rom.len() / 2).any(|index| matches_at(2 * index)),
+        };
         found.then_some(captures)
+    }
+
+    /// The longest run of bytes that every match has at one offset, with that offset.
+    fn anchor(&self) -> Option<(usize, Vec<u8>)> {
+        let mut bytes: Vec<Option<u8>> = Vec::new();
+        for item in &self.0 {
+            let (value, mask, size) = match *item {
+                Item::Word { value, mask } => (value.into(), mask.into(), 2),
+                Item::Address(address) => (address.get(), 0xFF_FFFF_u32, 4),
+                Item::Capture { size, .. } => (0, 0, size),
+                Item::Gap(_) => break,
+            };
+            let pairs = value.to_be_bytes().into_iter().zip(mask.to_be_bytes()).skip(4 - size);
+            bytes.extend(pairs.map(|(value, mask)| (mask == 0xFF).then_some(value)));
+        }
+        let run_at = |offset: usize| (offset, bytes[offset..].iter().map_while(|&it| it).collect());
+        let runs = (0..bytes.len()).map(run_at).filter(|(_, run): &(_, Vec<_>)| !run.is_empty());
+        runs.max_by_key(|(_, run)| run.len())
     }
 }
 
@@ -106,4 +127,27 @@ fn matches<'a>(items: &[Item<'a>], mut bytes: &[u8], captures: &mut Captures<'a>
         }
     }
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_match_on_a_word_is_found_wherever_its_fixed_bytes_lie() {
+        let rom = [0x11, 0xAA, 0xAA, 0xAA, 0xAA, 0x22, 0xE0, 0xFF, 0x00, 0x10, 0x33, 0x44];
+        for (text, expected) in [
+            ("AAAA {next:word}", Some(0xAA22)),
+            ("{first:word} AAAA", Some(0x11AA)),
+            ("{before:word} <variable>", Some(0xAA22)),
+            ("?2?2 {next:word}", None),
+            ("A?2? {next:word}", Some(0xE0FF)),
+            ("1?A? *8 0010 {last:word}", Some(0x3344)),
+            ("22E0 {odd:word}", None),
+            ("3344 {beyond:word}", None),
+        ] {
+            let pattern = Pattern::parse(text, |_| Some(Address::new(0xFF_0010))).unwrap().unwrap();
+            assert_eq!(pattern.find(&rom).map(|captures| captures[0].1), expected, "{text}");
+        }
+    }
 }
