@@ -84,7 +84,7 @@ impl Table {
         };
         let mut faults = table.rows.iter().flat_map(|row| &row.fault).chain(&table.fault);
         Self {
-            rows: table.rows.iter().map(row).collect(),
+            rows: table.rows.iter().map(|it| row(it)).collect(),
             problem: faults.next().map(ToString::to_string),
         }
     }

@@ -119,7 +119,7 @@ struct Inspection<'a> {
     narrator: Narrator,
     expression: Option<Expression>,
     tables: Vec<TableDefinition>,
-    compared: Option<Vec<Table>>,
+    compared: Option<Vec<Arc<Table>>>,
     event: Option<EventStop>,
     has_printed: bool,
 }
@@ -307,7 +307,7 @@ impl<'a> Inspection<'a> {
         Ok(())
     }
 
-    fn read_tables(&self) -> Vec<Table> {
+    fn read_tables(&self) -> Vec<Arc<Table>> {
         self.tables.iter().map(|table| self.inspector.tables().read(table)).collect()
     }
 
@@ -331,14 +331,14 @@ impl<'a> Inspection<'a> {
         }
         let tables = self.read_tables();
         if arguments.csv.is_some() {
-            let csv = tables.iter().map(Table::to_csv).collect::<String>();
+            let csv = tables.iter().map(|table| table.to_csv()).collect::<String>();
             return Ok(match arguments.to {
                 None => out.write_all(csv.as_bytes()),
                 Some(_) => text_report::csv_with_frame(out, &csv, frame, is_first),
             }?);
         }
         let report = inspector.report();
-        let changes_since = |old: &Vec<Table>| {
+        let changes_since = |old: &Vec<Arc<Table>>| {
             old.iter().zip(&tables).flat_map(|(old, new)| differences(old, new)).collect()
         };
         let differences: Option<Vec<_>> = self.compared.as_ref().map(changes_since);

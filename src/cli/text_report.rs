@@ -5,6 +5,7 @@ use crate::engine::phases::{Phase, by_label};
 use crate::engine::tables::{Row, Table, TableDefinition};
 use crate::inspector::reports::{FrameReport, Growth};
 use std::io::{Result, Write};
+use std::sync::Arc;
 
 const MOST_ROWS: usize = 24;
 const WIDEST_CELL: usize = 32;
@@ -99,7 +100,7 @@ fn add_phases(phases: Vec<&Phase>, level: usize, depth: usize, rows: &mut Vec<Ve
 /// The start of each table, and the names of those that are folded away.
 pub(super) fn overview(
     out: &mut impl Write,
-    tables: &[Table],
+    tables: &[Arc<Table>],
     all: &[TableDefinition],
 ) -> Result<()> {
     tables.iter().try_for_each(|one| table(out, one, MOST_ROWS, WIDEST_CELL))?;
@@ -141,7 +142,7 @@ pub(super) fn table(
     let header = ["#", "address"].into_iter().chain(table.columns.iter().map(|name| &**name));
     let rows: Vec<_> = [header.map(String::from).collect()]
         .into_iter()
-        .chain(table.rows.iter().take(most_rows).map(cells))
+        .chain(table.rows.iter().take(most_rows).map(|row| cells(row)))
         .collect();
     if count > 0 {
         grid(out, &rows)?;

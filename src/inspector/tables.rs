@@ -5,6 +5,7 @@ use crate::engine::actors::Actor;
 use crate::engine::tables::{Table, TableDefinition};
 use crate::symbols::expression::CompileError;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 pub(crate) struct Tables<'a> {
     play: &'a Play,
@@ -16,7 +17,7 @@ impl<'a> Tables<'a> {
     }
 
     /// A view that folds some away reads the rest with [`Self::read`].
-    pub fn all(&self) -> Vec<Table> {
+    pub fn all(&self) -> Vec<Arc<Table>> {
         self.play.profile().read_tables(&self.play.machine())
     }
 
@@ -29,12 +30,12 @@ impl<'a> Tables<'a> {
     }
 
     /// One of the profile's.
-    pub fn read(&self, definition: &TableDefinition) -> Table {
+    pub fn read(&self, definition: &TableDefinition) -> Arc<Table> {
         definition.read(&self.play.profile().scope, &self.play.machine())
     }
 
     /// See [`crate::engine::profile::Profile::read_on_show`].
-    pub fn on_show(&self, definition: &TableDefinition, alive: Option<&[Actor]>) -> Table {
+    pub fn on_show(&self, definition: &TableDefinition, alive: Option<&[Actor]>) -> Arc<Table> {
         self.play.profile().read_on_show(definition, alive, &self.play.machine())
     }
 
@@ -44,7 +45,7 @@ impl<'a> Tables<'a> {
         frame: u64,
         definitions: &[&TableDefinition],
         with_dead_rows: bool,
-    ) -> Vec<Table> {
+    ) -> Vec<Arc<Table>> {
         let profile = self.play.profile();
         let mut tables = Vec::new();
         self.play.replay(frame..frame.saturating_add(1), |_, player| {

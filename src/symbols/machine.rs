@@ -261,6 +261,7 @@ impl Machine for ConsoleView<'_> {
             rom: self.console.plain_rom(),
             work_ram: &*hardware.work_ram,
             vram: &*hardware.vdp.vram,
+            log: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Reading a machine's memory, without a dynamic call wherever it is plain bytes.
 
+use super::inputs::InputLog;
 use super::machine::{Location, Machine};
 use crate::console::Space;
 
@@ -9,6 +10,8 @@ pub(crate) struct PlainMemory<'a> {
     pub(crate) rom: &'a [u8],
     pub(crate) work_ram: &'a [u8],
     pub(crate) vram: &'a [u8],
+    /// To be told of whatever is read from them.
+    pub(crate) log: Option<&'a InputLog>,
 }
 
 #[derive(Clone, Copy)]
@@ -22,7 +25,24 @@ impl<'a> Memory<'a> {
         Self { machine, plain: machine.plain_memory() }
     }
 
-    /// As far as they are plain.
+    #[inline(always)]
+    pub(crate) fn log(&self) -> Option<&'a InputLog> {
+        self.plain.log
+    }
+
+    pub(crate) fn without_log(&self) -> Self {
+        Self { plain: PlainMemory { log: None, ..self.plain }, ..*self }
+    }
+
+    pub(crate) fn plain_lengths(&self) -> [usize; 3] {
+        [self.plain.rom.len(), self.plain.work_ram.len(), self.plain.vram.len()]
+    }
+
+    pub(crate) fn has_plain_parts(&self) -> bool {
+        self.plain_lengths() != [0; 3]
+    }
+
+    /// As far as they are plain. Whoever looks at them tells the log.
     #[inline(always)]
     pub(crate) fn bytes_from(&self, at: Location) -> &'a [u8] {
         let (memory, offset) = match (at.space, at.address.in_work_ram()) {
@@ -39,7 +59,11 @@ impl<'a> Memory<'a> {
     pub(crate) fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
         match self.bytes_from(at).first_chunk() {
             Some(&eight) if (1..=8).contains(&bytes) => {
-                Some(u64::from_be_bytes(eight) >> (64 - 8 * bytes))
+                let value = Some(u64::from_be_bytes(eight) >> (64 - 8 * bytes));
+                if let Some(log) = self.log() {
+                    log.note_number(at, bytes, value);
+                }
+                value
             }
             _ => self.byte_by_byte(at, bytes),
         }

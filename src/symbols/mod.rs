@@ -10,6 +10,7 @@ pub(crate) mod files;
 pub(crate) mod flow;
 mod formats;
 pub(crate) mod given;
+pub(crate) mod inputs;
 pub(crate) mod library;
 pub(crate) mod locals;
 pub(crate) mod machine;

@@ -1,10 +1,12 @@
 //! Values as the user sees them, and the places in memory that they come from.
 
 use super::encoding::Encoding;
+use super::expression::TableReading;
 use super::machine::{Location, Machine};
 use super::memory::Memory;
 use super::types::{Bits, Enumerators, Field, Kind, TypeId, Types};
 use serde::ser::{Serialize, Serializer};
+use std::cell::RefCell;
 use std::ffi::CStr;
 use std::fmt;
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 pub(crate) const MOST_CELLS: usize = 1 << 18;
 const DEEPEST_NESTING: usize = 16;
 const LONGEST_TEXT: u32 = 256;
+const SHARED_TEXTS: usize = 251;
 
 /// Why a value could not be had from the machine as it now is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -161,10 +164,11 @@ pub(crate) fn read_text(
 ) -> Result<Arc<str>, Fault> {
     let limit = limit.unwrap_or(LONGEST_TEXT).min(0x1_0000);
     let plain = memory.bytes_from(at);
-    if let Ok(text) = CStr::from_bytes_until_nul(&plain[..plain.len().min(limit as usize)])
-        && let Ok(text) = text.to_str()
-    {
-        return Ok(text.into());
+    if let Some(text) = shared_text(at, &plain[..plain.len().min(limit as usize)]) {
+        if let Some(log) = memory.log() {
+            log.note_bytes(at, &plain[..=text.len()]);
+        }
+        return Ok(text);
     }
     let byte = |offset| memory.machine.byte(at.space, at.address.offset(offset).get());
     byte(0).ok_or(Fault::NoMemory(at))?;
@@ -172,6 +176,24 @@ pub(crate) fn read_text(
     let as_latin_1 = |bytes: Vec<u8>| bytes.into_iter().map(char::from).collect();
     let text = String::from_utf8(bytes.collect());
     Ok(text.unwrap_or_else(|error| as_latin_1(error.into_bytes())).into())
+}
+
+/// The UTF-8 text with which `bytes` begin, if it ends within them. A game's names are read over and
+/// over, so the last text from each of some addresses is given again while the bytes still spell it.
+fn shared_text(at: Location, bytes: &[u8]) -> Option<Arc<str>> {
+    thread_local! {
+        static RECENT: RefCell<[Option<Arc<str>>; SHARED_TEXTS]> =
+            const { RefCell::new([const { None }; SHARED_TEXTS]) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        let recent = &mut recent[at.address.get() as usize % SHARED_TEXTS];
+        let is_spelt =
+            |text: &str| bytes.get(text.len()) == Some(&0) && bytes.starts_with(text.as_bytes());
+        if !recent.as_deref().is_some_and(is_spelt) {
+            *recent = Some(CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?.into());
+        }
+        recent.clone()
+    })
 }
 
 /// Games keep small numbers in `char` arrays too. A buffer may hold anything after its text, but
@@ -210,12 +232,14 @@ impl FieldPlan {
 pub(crate) struct Reader<'a> {
     pub(crate) types: &'a Types,
     pub(crate) memory: Memory<'a>,
-    cells_left: usize,
+    pub(crate) reading: Option<&'a TableReading<'a>>,
+    pub(crate) cells_left: usize,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(types: &'a Types, machine: &'a dyn Machine) -> Self {
-        Self { types, memory: Memory::of(machine), cells_left: MOST_CELLS }
+        let reading = machine.table_reading();
+        Self { types, memory: Memory::of(machine), reading, cells_left: MOST_CELLS }
     }
 
     pub(crate) fn is_spent(&self) -> bool {
@@ -226,18 +250,29 @@ impl<'a> Reader<'a> {
         self.nested_cell(place, 0)
     }
 
-    /// The same for many rows: the field's type is looked up once.
-    #[inline(always)]
-    pub(crate) fn field(&mut self, field: &FieldPlan, row: Location) -> Cell {
-        let place = Place { location: row.offset(field.offset), ..field.place };
-        if let Some(encoding) = field.number
-            && self.cells_left > 0
-            && let Ok(number) = encoding.load(&self.memory, place.location)
-        {
-            self.cells_left -= 1;
-            return Cell { value: number.into(), place: Some(place) };
+    /// The same for many rows: each field's type is looked up once.
+    pub(crate) fn add_fields(
+        &mut self,
+        fields: &[FieldPlan],
+        row: Location,
+        cells: &mut Vec<Cell>,
+    ) {
+        for field in fields {
+            let place = Place { location: row.offset(field.offset), ..field.place };
+            if let Some(encoding) = field.number
+                && self.cells_left > 0
+                && let Some(raw) = self.memory.big_endian(place.location, encoding.bits.bytes())
+            {
+                self.cells_left -= 1;
+                let place = Some(place);
+                match encoding.decode(raw >> encoding.bits.shift) {
+                    Scalar::Integer(it) => cells.push(Cell { value: Value::Integer(it), place }),
+                    other => cells.push(Cell { value: Value::Real(other.real()), place }),
+                }
+            } else {
+                cells.push(self.cell(place));
+            }
         }
-        self.cell(place)
     }
 
     /// A scalar as its type shows it.
@@ -375,6 +410,32 @@ impl Serialize for Value {
             }
             Self::Array(cells) => out.collect_seq(cells.iter().map(|cell| &cell.value)),
             Self::Opaque | Self::Unreadable(_) => out.serialize_none(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::console::address::Address;
+    use crate::console::cartridge::Rom;
+    use crate::console::region::Region;
+    use crate::console::{Console, Model};
+    use crate::symbols::machine::{ConsoleView, RomOnly};
+
+    #[test]
+    fn a_text_ends_after_64_kib_whether_memory_is_plain_or_not() {
+        let mut rom = vec![b'A'; 0x2_0000];
+        rom[0x1_8000] = 0;
+        let console = Console::new(Rom::new(rom.clone()), Model::new(Region::Us));
+        for machine in [&ConsoleView::new(&console) as &dyn Machine, &RomOnly(&rom)] {
+            let length = |start, limit| {
+                let start = Location::main(Address::new(start));
+                read_text(&Memory::of(machine), start, limit).unwrap().len()
+            };
+            assert_eq!(length(0x200, Some(u32::MAX)), 0x1_0000);
+            assert_eq!(length(0x1_0000, Some(u32::MAX)), 0x8000);
+            assert_eq!(length(0x1_0000, None), 256);
         }
     }
 }

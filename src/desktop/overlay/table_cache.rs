@@ -56,7 +56,7 @@ impl TableCache {
         let profile = inspector.profile();
         let actors = inspector.tables().actors();
         let all = profile.actors.tables.iter().chain(&profile.tables);
-        let read = |table| inspector.tables().on_show(table, self.live_among(&actors)).into();
+        let read = |table| inspector.tables().on_show(table, self.live_among(&actors));
         let on_show = all.filter(|table| self.now.contains_key(&key(table)));
         self.earlier = on_show.map(|table| (key(table), read(table))).collect();
         self.earlier_frame =
@@ -77,7 +77,7 @@ impl TableCache {
         let live = self.live_among(&actors);
         self.now
             .entry(key(table))
-            .or_insert_with(|| inspector.tables().on_show(table, live).into())
+            .or_insert_with(|| inspector.tables().on_show(table, live))
             .clone()
     }
 
@@ -97,8 +97,7 @@ impl TableCache {
                 &all,
                 self.shows_dead_rows,
             );
-            self.earlier =
-                all.into_iter().map(key).zip(tables.into_iter().map(Arc::from)).collect();
+            self.earlier = all.into_iter().map(key).zip(tables).collect();
         }
         self.earlier.get(&key(table)).cloned()
     }

@@ -6,6 +6,7 @@ use super::{Actor, ActorRules};
 use crate::console::address::Address;
 use crate::engine::tables::TableDefinition;
 use crate::symbols::expression::Expression;
+use crate::symbols::expression::rows::Row;
 use crate::symbols::machine::{Location, Machine};
 use std::ops::ControlFlow::Continue;
 use std::ops::Range;
@@ -18,7 +19,8 @@ const LONGEST_STEP: f64 = 16.0;
 /// How far from a position a sprite may be, to be taken for that actor's on no other evidence.
 const NEAR: f64 = 4.0;
 
-struct Sprite {
+#[derive(Clone, Debug)]
+pub(super) struct Sprite {
     index: i64,
     location: Location,
     /// `None` while it is hidden.
@@ -34,7 +36,7 @@ pub(super) struct Drawing {
 
 fn read_sprites(table: &TableDefinition, machine: &dyn Machine) -> Vec<Sprite> {
     let mut sprites = Vec::new();
-    let _ = table.shape.rows.walk(machine, &mut |row| {
+    let read = |row: &Row| {
         let number =
             |it: &Expression| it.scalar_for(machine, Some(row)).ok().map(|it| it.integer());
         let is_shown = table.actor.shown.as_ref().is_none_or(|shown| number(shown) != Some(0));
@@ -43,10 +45,12 @@ fn read_sprites(table: &TableDefinition, machine: &dyn Machine) -> Vec<Sprite> {
             Some(first..first.saturating_add(number(count)?))
         });
         let bounds = table.actor.on_screen(machine, row).1.filter(|_| is_shown);
-        if row.fault.is_none() {
-            sprites.push(Sprite { index: row.index, location: row.location, bounds, tiles });
-        }
-        Ok(Continue(()))
+        let sprite = Sprite { index: row.index, location: row.location, bounds, tiles };
+        row.fault.is_none().then_some(sprite)
+    };
+    table.kept_actors.sprites.walk(&table.shape.rows, machine, read, |sprite| {
+        sprites.push(sprite);
+        Continue(())
     });
     sprites
 }
@@ -118,6 +122,9 @@ impl Drawing {
 
     /// Gives the actors their boxes and their hardware sprites.
     pub(super) fn place(&self, actors: &mut [Actor]) {
+        if actors.is_empty() {
+            return;
+        }
         let engine = self.engine.as_deref().unwrap_or_default();
         let hardware = self.hardware.as_deref().unwrap_or_default();
         let mut owners: Vec<Option<usize>> = vec![None; engine.len()];

@@ -2,15 +2,18 @@
 //! box and the hardware sprites in which it is drawn.
 
 mod drawing;
+mod kept_rows;
 
 use super::tables::TableDefinition;
 use crate::console::address::Address;
 use crate::symbols::expression::rows::{self, RowSource, RowType, Rows, Shape, Walk};
 use crate::symbols::expression::{Expression, Scope, Vocabulary};
+use crate::symbols::inputs::{InputLog, Logged};
 use crate::symbols::machine::{Location, Machine, WithVisitLimit};
 use crate::symbols::types::TypeId;
 use crate::symbols::value::{Reader, Scalar};
-use drawing::{Bounds, Drawing};
+use drawing::{Bounds, Drawing, Sprite};
+use kept_rows::KeptRows;
 use serde::Serialize;
 use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
@@ -18,6 +21,7 @@ use std::sync::Arc;
 
 /// Far more than a console can move in a frame.
 const MOST_ACTORS: usize = 2048;
+const USUAL_ACTORS: usize = 28;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Actor {
@@ -41,6 +45,13 @@ pub(crate) struct Actor {
     /// Where its pointer to one of the engine's sprites leads.
     #[serde(skip)]
     sprite: Option<Location>,
+}
+
+/// What a table's rows last were as actors, before they were given their sprites, and as sprites.
+#[derive(Clone, Debug, Default)]
+pub(super) struct KeptActors {
+    actors: KeptRows<Actor>,
+    sprites: KeptRows<Sprite>,
 }
 
 /// All that it takes to list a game's actors.
@@ -94,16 +105,17 @@ impl ActorRules {
         if self.tables.is_empty() {
             return Vec::new();
         }
-        let machine = &WithVisitLimit::new(machine);
+        let logged = &Logged::new(machine);
+        let machine = &WithVisitLimit::new(logged);
         let drawing = Drawing::read(self, machine);
-        let mut actors = Vec::<Actor>::new();
-        let mut places = HashMap::with_hasher(foldhash::fast::RandomState::default());
+        let mut actors = Vec::<Actor>::with_capacity(USUAL_ACTORS);
+        let mut places =
+            HashMap::with_capacity_and_hasher(USUAL_ACTORS, foldhash::fast::RandomState::default());
         for table in &self.tables {
+            let read =
+                |row: &rows::Row| read_actor(table, row, scope, machine, &drawing, &logged.log);
             // A table that a fault cuts short still has the rows before it, and shows the fault.
-            let _ = table.shape.rows.walk(machine, &mut |row| {
-                let Some(actor) = read_actor(table, row, scope, machine, &drawing) else {
-                    return Ok(Continue(()));
-                };
+            table.kept_actors.actors.walk(&table.shape.rows, machine, read, |actor| {
                 let place = actor.x_address.or(actor.y_address);
                 let place = place.or(actor.sprite.map(|sprite| sprite.address.get()));
                 let shares_sprite = |other: &Actor| other.sprite == actor.sprite;
@@ -119,7 +131,7 @@ impl ActorRules {
                         actors.push(actor);
                     }
                 }
-                Ok(if actors.len() < MOST_ACTORS { Continue(()) } else { Break(()) })
+                if actors.len() < MOST_ACTORS { Continue(()) } else { Break(()) }
             });
         }
         drawing.place(&mut actors);
@@ -134,7 +146,13 @@ fn read_actor(
     scope: &Scope,
     machine: &dyn Machine,
     drawing: &Drawing,
+    log: &InputLog,
 ) -> Option<Actor> {
+    // What the drawing was read from is not in this row's log.
+    let drawing = || {
+        log.note_gap();
+        drawing
+    };
     let definition = Some(&table.actor).filter(|_| row.fault.is_none())?;
     let value =
         |expression: &Option<Expression>| expression.as_ref()?.scalar_for(machine, Some(row)).ok();
@@ -143,7 +161,7 @@ fn read_actor(
     };
     let sprite = value(&definition.sprite).map(|pointer| Location::from_pointer(pointer.integer()));
     let lives_by_sprite = definition.sprite.is_some() && table.shape.rows.live.is_none();
-    if lives_by_sprite && !sprite.is_some_and(|sprite| drawing.may_be_sprite(sprite)) {
+    if lives_by_sprite && !sprite.is_some_and(|sprite| drawing().may_be_sprite(sprite)) {
         return None;
     }
     let [x, y] = definition.coordinates.each_ref().map(|it| value(it).map(|it| it.real()));
@@ -152,13 +170,14 @@ fn read_actor(
         && y.is_none()
         && position.is_none()
         && bounds.is_none()
-        && !drawing.is_shown(sprite?)
+        && !drawing().is_shown(sprite?)
     {
         return None;
     }
-    let name = definition.name.as_ref().map(|name| {
-        name.cell_for(&mut Reader::new(&scope.types, machine), Some(row)).value.to_string()
-    });
+    let name = definition
+        .name
+        .as_ref()
+        .map(|name| name.text_for(&mut Reader::new(&scope.types, machine), Some(row)));
     Some(Actor {
         table: table.name.clone(),
         index: row.index,

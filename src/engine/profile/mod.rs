@@ -237,7 +237,7 @@ impl Profile {
         self.tables.iter().find(|table| &*table.name == name)
     }
 
-    pub(crate) fn read_tables(&self, machine: &dyn Machine) -> Vec<Table> {
+    pub(crate) fn read_tables(&self, machine: &dyn Machine) -> Vec<Arc<Table>> {
         self.tables.iter().map(|table| table.read(&self.scope, machine)).collect()
     }
 
@@ -251,17 +251,19 @@ impl Profile {
         table: &TableDefinition,
         alive: Option<&[Actor]>,
         machine: &dyn Machine,
-    ) -> Table {
+    ) -> Arc<Table> {
         let Some(alive) = alive else {
             let is_of_actors = self.actors.table(&table.name).is_some();
-            return if is_of_actors { table.with_all_rows() } else { table.clone() }
-                .read(&self.scope, machine);
+            let whole = is_of_actors.then(|| table.with_all_rows());
+            return whole.as_ref().unwrap_or(table).read(&self.scope, machine);
         };
         let mut read = table.read(&self.scope, machine);
         if table.is_of_actors() {
             let own: HashSet<_> =
                 alive.iter().filter(|it| it.table == table.name).map(|it| it.index).collect();
-            read.rows.retain(|row| row.fault.is_some() || own.contains(&row.index));
+            Arc::make_mut(&mut read)
+                .rows
+                .retain(|row| row.fault.is_some() || own.contains(&row.index));
         }
         read
     }

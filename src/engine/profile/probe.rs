@@ -4,7 +4,7 @@ use crate::console::address::Address;
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{Expression, Scope};
 use crate::symbols::machine::Machine;
-use crate::symbols::value::Scalar;
+use crate::symbols::value::{Reader, Scalar};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -57,16 +57,15 @@ impl Probe {
     /// `None` if the probe's condition is false, or cannot be read. `scope` is the profile's.
     pub(crate) fn fire(&self, scope: &Scope, machine: &dyn Machine) -> Option<Firing> {
         let actions = &*self.actions;
-        if actions
-            .condition
-            .as_ref()
-            .is_some_and(|condition| condition.is_true(machine) != Ok(true))
-        {
+        let reader = &Reader::new(&scope.types, machine);
+        if actions.condition.as_ref().is_some_and(|condition| {
+            !condition.scalar_with(reader, None).is_ok_and(|it| it.is_true())
+        }) {
             return None;
         }
         let cell = |column: &Option<Expression>| match column {
             Some(column) => column
-                .scalar(machine)
+                .scalar_with(reader, None)
                 .unwrap_or_else(|fault| Scalar::Text(format!("<{fault}>").into())),
             None => Scalar::Text("".into()),
         };

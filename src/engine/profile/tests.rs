@@ -96,7 +96,10 @@ fn looped_and_wild_lists_are_shown_as_such() {
     let profile = parse(&game, VERSION_1).unwrap();
     game.set("actors[2].next", "player");
     let chain = profile.table("chain").unwrap().read(&profile.scope, &game);
-    assert_eq!((chain.rows.len(), chain.fault), (2, chain.rows[0].location.map(Fault::Loop)));
+    assert_eq!(
+        (chain.rows.len(), chain.fault.clone()),
+        (2, chain.rows[0].location.map(Fault::Loop))
+    );
     let circular =
         parse(&game, &VERSION_1.replace("next = \"next\"", "next = \"next\"\ncircular = true"))
             .unwrap();

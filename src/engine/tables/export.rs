@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Serialises as `{"NAME": [ROW, ...], ...}`.
-pub(crate) struct ByName<'a>(pub(crate) &'a [Table]);
+pub(crate) struct ByName<'a>(pub(crate) &'a [Arc<Table>]);
 
 impl Serialize for ByName<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {

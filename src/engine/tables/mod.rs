@@ -2,16 +2,20 @@
 
 pub(crate) mod automatic;
 pub(crate) mod export;
+mod reading;
 #[cfg(test)]
 mod tests;
 
+use super::actors::KeptActors;
 use super::guess::ActorGuess;
 use crate::symbols::expression::rows::{self, Shape, Walk};
 use crate::symbols::expression::template::Template;
 use crate::symbols::expression::{CompileError, Expression, Scope, Setting, Wanted};
+use crate::symbols::inputs::Kept;
 use crate::symbols::machine::{Location, Machine, WithVisitLimit};
 use crate::symbols::types::{Field, Types};
-use crate::symbols::value::{Cell, Fault, FieldPlan, Reader};
+use crate::symbols::value::{Cell, Fault};
+use reading::Reading;
 use std::collections::HashSet;
 use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
@@ -30,6 +34,8 @@ pub(crate) struct TableDefinition {
     pub(super) actor: ActorDefinition,
     /// Each message applies to the rows that meet its condition.
     pub(super) warnings: Vec<(Expression, Template)>,
+    pub(super) kept: Kept<Reading>,
+    pub(super) kept_actors: KeptActors,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,7 +83,8 @@ pub(crate) struct Table {
     pub(crate) is_folded: bool,
     pub(crate) is_tree: bool,
     pub(crate) columns: Vec<Arc<str>>,
-    pub(crate) rows: Vec<Row>,
+    /// Readings share the rows that have not changed between them.
+    pub(crate) rows: Vec<Arc<Row>>,
     /// Why the rows end early, as when a list loops.
     pub(crate) fault: Option<Fault>,
 }
@@ -129,31 +136,8 @@ impl TableDefinition {
             dimensions: Vec::new(),
             actor: ActorDefinition::default(),
             warnings: Vec::new(),
-        }
-    }
-
-    /// `scope` is the profile's.
-    pub(crate) fn read(&self, scope: &Scope, machine: &dyn Machine) -> Table {
-        let machine = &WithVisitLimit::new(machine);
-        let mut rows = Vec::new();
-        let mut reader = Reader::new(&scope.types, machine);
-        let fields: Vec<_> =
-            self.fields.iter().map(|field| FieldPlan::new(&scope.types, field)).collect();
-        let outcome = self.shape.rows.walk(machine, &mut |row| {
-            if reader.is_spent() {
-                return Err(Fault::TooMuch);
-            }
-            rows.push(self.read_row(scope, &mut reader, &fields, row));
-            Ok(Continue(()))
-        });
-        let computed = self.shape.row.columns.iter().map(|column| &column.0);
-        Table {
-            name: self.name.clone(),
-            is_folded: self.is_folded,
-            is_tree: matches!(self.shape.rows.walk, Walk::Links { child: Some(_), .. }),
-            columns: self.fields.iter().map(|field| &field.name).chain(computed).cloned().collect(),
-            rows,
-            fault: outcome.err(),
+            kept: Kept::default(),
+            kept_actors: KeptActors::default(),
         }
     }
 
@@ -214,54 +198,5 @@ impl TableDefinition {
             Ok(Continue(()))
         });
         Ok(Some(indices))
-    }
-
-    fn read_row(
-        &self,
-        scope: &Scope,
-        reader: &mut Reader,
-        fields: &[FieldPlan],
-        found: &rows::Row,
-    ) -> Row {
-        let machine = reader.memory.machine;
-        let mut row = Row {
-            index: found.index,
-            subscripts: self.subscripts(found.index),
-            location: Some(found.location).filter(|location| !location.is_null()),
-            depth: found.depth,
-            fault: found.fault.clone(),
-            ..Row::default()
-        };
-        if row.fault.is_some() {
-            return row;
-        }
-        row.cells.reserve_exact(self.fields.len() + self.shape.row.columns.len());
-        row.cells.extend(fields.iter().map(|field| reader.field(field, found.location)));
-        row.cells.extend(
-            self.shape.row.columns.iter().map(|(_, column)| column.cell_for(reader, Some(found))),
-        );
-        row.name = self
-            .actor
-            .name
-            .as_ref()
-            .map(|name| name.cell_for(reader, Some(found)).value.to_string());
-        (row.position, row.bounds) = self.actor.on_screen(machine, found);
-        for (condition, message) in &self.warnings {
-            if condition.scalar_for(machine, Some(found)).is_ok_and(|value| value.is_true()) {
-                row.warnings.push(message.render(scope, machine, Some(found)));
-            }
-        }
-        row
-    }
-
-    fn subscripts(&self, index: i64) -> Vec<u32> {
-        let mut subscripts = self.dimensions.clone();
-        let mut rest = index as u32;
-        for subscript in subscripts.iter_mut().rev() {
-            let length = (*subscript).max(1);
-            *subscript = rest % length;
-            rest /= length;
-        }
-        subscripts
     }
 }

@@ -3,8 +3,9 @@ use super::export::ByName;
 use crate::engine::profile::Profile;
 use crate::symbols::test_game::{TestGame, WITH_DWARF};
 use serde_json::json;
+use std::sync::Arc;
 
-fn tables(game: &TestGame) -> Vec<Table> {
+fn tables(game: &TestGame) -> Vec<Arc<Table>> {
     Profile::built_in(&game.rom, game.symbols.clone()).unwrap().read_tables(game)
 }
 

@@ -6,6 +6,7 @@ mod cuts;
 mod files;
 mod findings;
 mod hardware;
+mod kept_readings;
 mod leeway;
 mod names;
 mod namesakes;

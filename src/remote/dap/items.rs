@@ -172,7 +172,7 @@ impl Handle {
             Self::Tables => (tables.iter().map(|table| inspector.tables().read(table)).enumerate())
                 .map(|(at, table)| {
                     Item::plain(
-                        table.name,
+                        &table.name,
                         format!("{} rows", table.rows.len()),
                         Some(Self::Table(at)),
                     )

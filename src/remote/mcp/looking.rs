@@ -15,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
+use std::sync::Arc;
 
 const PHASE_LEVELS: usize = 2;
 const LINES_BEFORE: u32 = 10;
@@ -102,7 +103,7 @@ impl Tool for Inspect {
             let near = suggestion(&name, profile.tables.iter().map(|table| &*table.name));
             format!("there is no table `{name}`{near}; without arguments, this lists them")
         })?;
-        let mut table = inspector.tables().read(definition);
+        let mut table = Arc::unwrap_or_clone(inspector.tables().read(definition));
         if let Some(condition) = &self.rows_where {
             let wanted = inspector.tables().rows_meeting(definition, condition)?;
             table.rows.retain(|row| wanted.as_ref().is_none_or(|it| it.contains(&row.index)));

@@ -1,6 +1,8 @@
 //! What an expression is evaluated in: a machine, the rows that it is within, and its allowance.
 
+use super::node::Child;
 use super::rows::{Row, Rows};
+use crate::symbols::inputs::InputLog;
 use crate::symbols::machine::Machine;
 use crate::symbols::memory::Memory;
 use crate::symbols::value::Fault;
@@ -15,15 +17,28 @@ const MOST_VISITS_FOR_A_TABLE: u32 = 1 << 21;
 const REMEMBERED_VALUES: usize = 32;
 
 /// `None` if the walk must be made each time.
-type Walked = Option<Rc<[Row]>>;
+type Walked = Option<Arc<[Row]>>;
+/// One for each row of a walk. `None` if any has a fault.
+type Keys = Option<Rc<[i64]>>;
+
+#[derive(Clone, Copy, Default)]
+struct Remembered {
+    key: u64,
+    value: i64,
+    /// The edition of the machine's log that has the value's inputs, or [`NEVER_LOGGED`].
+    edition: u64,
+}
+
+const NEVER_LOGGED: u64 = u64::MAX;
 
 /// What the evaluations for a table's cells share. The machine does not change meanwhile, so what no row
 /// has a say in is worked out once.
 pub(crate) struct TableReading<'a> {
     memory: Memory<'a>,
     visits_left: Cell<u32>,
-    values: [Cell<(u64, i64)>; REMEMBERED_VALUES],
+    values: [Cell<Remembered>; REMEMBERED_VALUES],
     walks: RefCell<Vec<(Arc<Rows>, Walked)>>,
+    keys: RefCell<Vec<(Child, Keys)>>,
 }
 
 impl<'a> TableReading<'a> {
@@ -33,29 +48,52 @@ impl<'a> TableReading<'a> {
             visits_left: Cell::new(MOST_VISITS_FOR_A_TABLE),
             values: Default::default(),
             walks: RefCell::default(),
+            keys: RefCell::default(),
         }
     }
 
-    /// Each value has a key of its own, which is not zero.
+    /// Each value has a key of its own, which is not zero. It is worked out again for a log that
+    /// lacks its inputs.
     #[inline(always)]
     pub(super) fn value(&self, key: u64, work_out: impl FnOnce() -> Option<i64>) -> Option<i64> {
         let place = &self.values[key as usize % REMEMBERED_VALUES];
-        if place.get().0 != key {
-            place.set((key, work_out()?));
+        let (known, log) = (place.get(), self.memory.log());
+        let edition = log.map_or(0, InputLog::edition);
+        if known.key == key && known.edition == edition {
+            return Some(known.value);
         }
-        Some(place.get().1)
+        if known.key == key && known.edition == NEVER_LOGGED {
+            log.inspect(|log| log.note_gap());
+            return Some(known.value);
+        }
+        let gaps = log.map(InputLog::gaps);
+        let value = work_out()?;
+        let edition = if log.map(InputLog::gaps) == gaps { edition } else { NEVER_LOGGED };
+        place.set(Remembered { key, value, edition });
+        Some(value)
     }
 
     pub(super) fn rows(&self, table: &Arc<Rows>, walk: impl FnOnce() -> Walked) -> Walked {
-        if let Some((_, rows)) =
-            self.walks.borrow().iter().find(|known| Arc::ptr_eq(&known.0, table))
-        {
-            return rows.clone();
-        }
-        let rows = walk();
-        self.walks.borrow_mut().push((table.clone(), rows.clone()));
-        rows
+        once_for(table, &self.walks, walk)
     }
+
+    /// For the condition of a summary.
+    pub(super) fn keys(&self, condition: &Child, work_out: impl FnOnce() -> Keys) -> Keys {
+        once_for(condition, &self.keys, work_out)
+    }
+}
+
+fn once_for<Subject, T: Clone>(
+    subject: &Arc<Subject>,
+    known: &RefCell<Vec<(Arc<Subject>, T)>>,
+    work_out: impl FnOnce() -> T,
+) -> T {
+    if let Some((_, value)) = known.borrow().iter().find(|known| Arc::ptr_eq(&known.0, subject)) {
+        return value.clone();
+    }
+    let value = work_out();
+    known.borrow_mut().push((subject.clone(), value.clone()));
+    value
 }
 
 /// What stays the same from row to row.
@@ -90,6 +128,17 @@ impl Context<'_> {
                 &own
             }
         };
+        Self::run_with(memory, reading, row, body)
+    }
+
+    #[inline(always)]
+    pub(super) fn run_with<T>(
+        memory: &Memory,
+        reading: Option<&TableReading>,
+        row: Option<&Row>,
+        body: impl FnOnce(&Context) -> T,
+    ) -> T {
+        let memory = reading.map_or(memory, |reading| &reading.memory);
         let evaluation = &Evaluation { memory, reading, visits_left: &Cell::new(MOST_VISITS) };
         let row_bytes = row.map_or(&[][..], |row| memory.bytes_from(row.location));
         body(&Context { evaluation, row, row_bytes, outer: None })
@@ -122,12 +171,30 @@ impl Context<'_> {
         Context { row: Some(row), row_bytes, outer: Some(self), ..*self }
     }
 
+    pub(super) fn visits_left(&self) -> u32 {
+        self.evaluation.visits_left.get()
+    }
+
+    /// The same as counting them one by one, up to the first that an allowance has no room for.
     #[inline(always)]
-    pub(super) fn count_visit(&self) -> Result<(), Fault> {
-        let count = |left: &Cell<u32>| left.get().checked_sub(1).map(|fewer| left.set(fewer));
-        count(self.evaluation.visits_left)
-            .and_then(|()| self.reading().map_or(Some(()), |reading| count(&reading.visits_left)))
-            .ok_or(Fault::TooMuch)
+    pub(super) fn count_visits(&self, visits: u32) -> Result<(), Fault> {
+        let take = |left: &Cell<u32>, visits: u32| {
+            let taken = visits.min(left.get());
+            left.update(|left| left - taken);
+            taken
+        };
+        let own = self.evaluation.visits_left;
+        let Some(reading) = self.reading() else {
+            return if take(own, visits) == visits { Ok(()) } else { Err(Fault::TooMuch) };
+        };
+        let tried = visits.min(reading.visits_left.get() + 1);
+        let taken = take(&reading.visits_left, take(own, tried));
+        if taken == visits { Ok(()) } else { Err(Fault::TooMuch) }
+    }
+
+    /// For a result that does not follow from what the machine's log is told.
+    pub(super) fn note_gap_in_log(&self) {
+        self.memory().log().inspect(|log| log.note_gap());
     }
 
     #[inline(always)]

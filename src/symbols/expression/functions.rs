@@ -1,9 +1,10 @@
 //! The functions that expressions can call. None of them runs the game's code.
 
 use super::compile::{Compiled, Compiler};
-use super::node::{Node, Summary};
+use super::node::Node;
 use super::parser::Syntax;
 use super::rows::Shape;
+use super::summary::Summary;
 use super::{CompileError, Expression};
 use crate::symbols::names::suggestion;
 use crate::symbols::types::{Kind, TypeId};

@@ -12,6 +12,7 @@ mod frames;
 mod functions;
 mod gauges;
 pub(crate) mod hexadecimal;
+mod kept_walk;
 mod lexer;
 mod locals;
 mod lookup;
@@ -23,6 +24,7 @@ mod quoted_names;
 mod raw_scalars;
 pub(crate) mod rows;
 mod scope;
+mod summary;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
@@ -178,6 +180,11 @@ impl Expression {
         self.type_id
     }
 
+    /// Whether its value has no place in memory.
+    pub(crate) fn is_computed(&self) -> bool {
+        self.storage == Storage::Computed
+    }
+
     /// The value, if it does not depend on the machine.
     pub(crate) fn constant(&self) -> Option<&Scalar> {
         if let (Node::Constant(value), Storage::Computed) = (&**self.node, self.storage) {
@@ -245,6 +252,11 @@ impl Expression {
         Context::run(machine, row, |context| self.scalar_in(context))
     }
 
+    /// The same, where a reader has the machine's memory at hand.
+    pub(crate) fn scalar_with(&self, reader: &Reader, row: Option<&Row>) -> Result<Scalar, Fault> {
+        Context::run_with(&reader.memory, reader.reading, row, |context| self.scalar_in(context))
+    }
+
     /// The same for several at once. `None` if any has a fault.
     pub(crate) fn reals_for<const N: usize>(
         expressions: &[Self; N],
@@ -271,8 +283,17 @@ impl Expression {
         }
     }
 
+    /// The value as it is shown.
+    pub(crate) fn text_for(&self, reader: &mut Reader, row: Option<&Row>) -> String {
+        match self.cell_for(reader, row).value {
+            Value::Text(text) => String::from(&*text),
+            other => other.to_string(),
+        }
+    }
+
     pub(crate) fn cell_for(&self, reader: &mut Reader, row: Option<&Row>) -> Cell {
-        match Context::run(reader.memory.machine, row, |context| self.node.evaluate(context)) {
+        let evaluate = |context: &Context| self.node.evaluate(context);
+        match Context::run_with(&reader.memory, reader.reading, row, evaluate) {
             Err(fault) => fault.into(),
             Ok(result) => match self.place_at(reader.types, &result) {
                 Some(place) => reader.cell(place),

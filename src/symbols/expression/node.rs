@@ -5,15 +5,15 @@ use super::operators::Operator;
 use super::quick::Quick;
 use super::quoted_names::Witness;
 use super::rows::{Row, Rows};
+use super::summary::Summary;
 use super::vocabulary::Vocabulary;
 use crate::console::address::Address;
 use crate::symbols::Symbols;
 use crate::symbols::encoding::Encoding;
 use crate::symbols::machine::{Copies, Location, Register, RomOnly};
 use crate::symbols::types::Enumerators;
-use crate::symbols::value::{Fault, Scalar, Value, enumerator, read_text};
+use crate::symbols::value::{Fault, Scalar, enumerator, read_text};
 use std::fmt;
-use std::ops::ControlFlow::{Break, Continue};
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
@@ -45,9 +45,13 @@ impl Tree {
     }
 
     #[inline(always)]
+    pub(super) fn quick(&self) -> Option<&Quick> {
+        self.quick.get_or_init(|| Quick::of(&self.node)).as_ref()
+    }
+
+    #[inline(always)]
     pub(super) fn evaluate(&self, context: &Context) -> Result<Scalar, Fault> {
-        let quick = self.quick.get_or_init(|| Quick::of(&self.node));
-        match quick.as_ref().and_then(|quick| quick.evaluate(context)) {
+        match self.quick().and_then(|quick| quick.evaluate(context)) {
             Some(number) => Ok(number),
             None => self.node.evaluate_generally(context),
         }
@@ -127,17 +131,6 @@ pub(super) enum RowChoice {
     Indexed(Arc<Rows>, Child),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Summary {
-    Count,
-    Any,
-    All,
-    Sum,
-    Min,
-    Max,
-    List,
-}
-
 impl Node {
     /// Works out at once what has only constants for operands.
     pub(super) fn folded(self) -> Self {
@@ -189,6 +182,16 @@ impl Node {
                 (if condition.evaluate(context)?.is_true() { then } else { otherwise })
                     .evaluate(context)?
             }
+            Self::Text(pointer, limit) => match pointer.location(context)? {
+                null if null.is_null() => Scalar::Text("".into()),
+                start => Scalar::Text(read_text(context.memory(), start, *limit)?),
+            },
+            Self::Recorded { table, column } => {
+                let index = context.row(0)?.index;
+                let row = context.machine().recorded(*table).get(index as usize);
+                let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
+                cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
+            }
             _ => return self.evaluate_uncommon(context),
         })
     }
@@ -214,10 +217,6 @@ impl Node {
                 Scalar::Real(value) => Scalar::Real(value.abs()),
                 value => Scalar::Integer(value.integer().wrapping_abs()),
             },
-            Self::Text(pointer, limit) => match pointer.location(context)? {
-                null if null.is_null() => Scalar::Text("".into()),
-                start => Scalar::Text(read_text(context.memory(), start, *limit)?),
-            },
             Self::EnumeratorName(value, values) => {
                 let value = value.evaluate(context)?.integer();
                 Scalar::Text(
@@ -236,16 +235,11 @@ impl Node {
             Self::RowProperty(property, level) => {
                 Scalar::Integer(property.of(context.row(*level)?))
             }
-            Self::Recorded { table, column } => {
-                let index = context.row(0)?.index;
-                let row = context.machine().recorded(*table).get(index as usize);
-                let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
-                cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
-            }
             Self::Witnessed(text, witness) => {
                 text.evaluate(context).inspect(|value| witness.note(value))?
             }
             Self::Supplied(column, _) => {
+                context.note_gap_in_log();
                 let cell = context.row(0)?.cells.as_ref().and_then(|cells| cells.get(*column));
                 cell.cloned().unwrap_or(Scalar::Real(f64::NAN))
             }
@@ -269,59 +263,9 @@ impl Node {
                 &context.within(&rows.find(context, index.evaluate(context)?.integer())?),
             )?,
             Self::Summary { summary, rows, value, condition } => {
-                summary.over(rows, value, condition.as_deref(), context)?
+                summary.over(rows, value, condition.as_ref(), context)?
             }
             _ => return self.evaluate_generally(context),
-        })
-    }
-}
-
-impl Summary {
-    fn over(
-        self,
-        rows: &Arc<Rows>,
-        value: &Tree,
-        condition: Option<&Tree>,
-        context: &Context,
-    ) -> Result<Scalar, Fault> {
-        let (mut values, mut count) = (Vec::new(), 0);
-        rows.walk_again(context, |row| {
-            if let Some(fault) = &row.fault {
-                return Err(fault.clone());
-            }
-            let context = &context.within(row);
-            if let Some(condition) = condition
-                && !condition.evaluate(context)?.is_true()
-            {
-                return Ok(Continue(()));
-            }
-            let value = value.evaluate(context)?;
-            let is_decided =
-                matches!((self, value.is_true()), (Self::Any, true) | (Self::All, false));
-            match self {
-                Self::Count => count += i64::from(value.is_true()),
-                _ => values.push(value),
-            }
-            Ok(if is_decided { Break(()) } else { Continue(()) })
-        })?;
-        let zero = Scalar::Integer(0);
-        let mut values = values.into_iter();
-        let by_size = |one: &Scalar, other: &Scalar| one.real().total_cmp(&other.real());
-        Ok(match self {
-            Self::Count => Scalar::Integer(count),
-            Self::Any => Scalar::Integer(values.any(|value| value.is_true()).into()),
-            Self::All => Scalar::Integer(values.all(|value| value.is_true()).into()),
-            Self::Sum => values.try_fold(zero, |sum, value| Operator::Add.apply(&sum, &value))?,
-            Self::Min => values.min_by(by_size).unwrap_or(zero),
-            Self::Max => values.max_by(by_size).unwrap_or(zero),
-            Self::List => {
-                const LONGEST_LIST: usize = 4096;
-                let list = values
-                    .map(|value| Value::from(value).to_string())
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                Scalar::Text(list[..list.floor_char_boundary(LONGEST_LIST)].into())
-            }
         })
     }
 }

@@ -28,6 +28,7 @@ enum Form {
 struct Field {
     offset: u32,
     encoding: Encoding,
+    size: u8,
     /// Of the eight bytes from its first on, the bits above it and all that are not its own.
     bits_above: u8,
     spare_bits: u8,
@@ -35,17 +36,31 @@ struct Field {
 
 impl Field {
     fn new(offset: u32, encoding: Encoding) -> Option<Self> {
+        const ADDRESS_BITS: u8 = 24;
         let Bits { shift, width } = encoding.bits;
-        let bits_above = (8 * encoding.bits.bytes() as u8).checked_sub(shift + width)?;
-        let is_plain = encoding.meaning == Meaning::Integer && encoding.bits.bytes() <= 8;
-        is_plain.then_some(Self { offset, encoding, bits_above, spare_bits: 64 - width })
+        let size =
+            u8::try_from(encoding.bits.bytes()).ok().filter(|size| (1..=8).contains(size))?;
+        let (encoding, width) = match encoding.meaning {
+            Meaning::Integer => (encoding, width),
+            Meaning::Pointer if width >= ADDRESS_BITS => {
+                (Encoding { signed: false, ..encoding }, ADDRESS_BITS)
+            }
+            _ => return None,
+        };
+        let bits_above = (8 * size).checked_sub(shift + width)?;
+        Some(Self { offset, encoding, size, bits_above, spare_bits: 64 - width })
     }
 
     #[inline(always)]
     fn read(&self, context: &Context) -> Option<i64> {
         let bytes = context.row_bytes.get(self.offset as usize..).and_then(<[u8]>::first_chunk);
         let Some(&bytes) = bytes else { return self.read_slowly(context) };
-        let topmost = u64::from_be_bytes(bytes) << self.bits_above;
+        let bytes = u64::from_be_bytes(bytes);
+        if let Some(log) = context.memory().log() {
+            let (at, size) = (context.row?.location.offset(self.offset), self.size.into());
+            log.note_number(at, size, Some(bytes >> (64 - 8 * size)));
+        }
+        let topmost = bytes << self.bits_above;
         Some(match self.encoding.signed {
             true => topmost as i64 >> self.spare_bits,
             false => (topmost >> self.spare_bits) as i64,
@@ -63,8 +78,14 @@ pub(super) struct Quick {
     form: Form,
     /// Its values are the bits of an `f64`.
     is_real: bool,
-    /// How many rows it depends on, from the current one outwards.
-    reach: usize,
+    reach: Reach,
+}
+
+/// A bit for each row that a value depends on, from the current one outwards.
+type Reach = u128;
+
+fn reach_of_row(level: usize) -> Reach {
+    1 << level.min(Reach::BITS as usize - 1)
 }
 
 #[inline(always)]
@@ -99,7 +120,7 @@ impl Quick {
 
     fn new(
         is_real: bool,
-        reach: usize,
+        reach: Reach,
         closure: impl Fn(&Context) -> Option<i64> + Send + Sync + 'static,
     ) -> Self {
         Self { form: Form::Closure(Box::new(closure)), is_real, reach }
@@ -109,8 +130,21 @@ impl Quick {
         Some(Self::compile(node)?.remembered())
     }
 
-    pub(super) fn is_free_of_rows(node: &Node) -> bool {
-        Self::compile(node).is_some_and(|quick| quick.reach == 0)
+    pub(super) fn is_free_of_rows(&self) -> bool {
+        self.reach == 0
+    }
+
+    pub(super) fn needs_current_row(&self) -> bool {
+        self.reach & 1 != 0
+    }
+
+    pub(super) fn needs_only_current_row(&self) -> bool {
+        self.reach == 1
+    }
+
+    /// `None` for a real, too.
+    pub(super) fn integer(&self, context: &Context) -> Option<i64> {
+        if self.is_real { None } else { self.bits(context) }
     }
 
     /// What no row has a say in is worked out once for a table.
@@ -125,9 +159,9 @@ impl Quick {
     }
 
     /// With the reach of them all.
-    fn operands<const N: usize>(nodes: [&Node; N]) -> Option<([Self; N], usize)> {
+    fn operands<const N: usize>(nodes: [&Node; N]) -> Option<([Self; N], Reach)> {
         let operands = nodes.map(Self::compile);
-        let reach = operands.iter().try_fold(0, |reach, it| Some(it.as_ref()?.reach.max(reach)))?;
+        let reach = operands.iter().try_fold(0, |reach, it| Some(it.as_ref()?.reach | reach))?;
         let finish = |it: Self| if reach > 0 { it.remembered() } else { it };
         Some((
             operands.into_iter().flatten().map(finish).collect::<Vec<_>>().try_into().ok()?,
@@ -135,7 +169,7 @@ impl Quick {
         ))
     }
 
-    fn integers<const N: usize>(nodes: [&Node; N]) -> Option<([Self; N], usize)> {
+    fn integers<const N: usize>(nodes: [&Node; N]) -> Option<([Self; N], Reach)> {
         Self::operands(nodes).filter(|(operands, _)| operands.iter().all(|it| !it.is_real))
     }
 
@@ -149,9 +183,11 @@ impl Quick {
             Node::RowProperty(RowProperty::Location, 0) => {
                 Self { form: Form::InRow(0), is_real: false, reach: 1 }
             }
-            &Node::RowProperty(property, level) => Self::new(false, level + 1, move |context| {
-                Some(property.of(context.row(level).ok()?))
-            }),
+            &Node::RowProperty(property, level) => {
+                Self::new(false, reach_of_row(level), move |context| {
+                    Some(property.of(context.row(level).ok()?))
+                })
+            }
             &Node::Register(register) => {
                 Self::new(
                     false,
@@ -226,25 +262,40 @@ impl Quick {
                 Some(bits_of(&result.ok()?))
             }));
         }
-        Some(Self::new(false, reach, move |context| {
-            let (left, right) = (left.bits(context)?, right.bits(context)?);
-            operator.apply_to_integers(left, right)
-        }))
+        // Each of the commonest operators has a closure of its own, in which it is a constant.
+        macro_rules! closure_for {
+            ($operator:expr) => {
+                match right.form {
+                    Form::Constant(right) => Self::new(false, reach, move |context| {
+                        $operator.apply_to_integers(left.bits(context)?, right)
+                    }),
+                    _ => Self::new(false, reach, move |context| {
+                        $operator.apply_to_integers(left.bits(context)?, right.bits(context)?)
+                    }),
+                }
+            };
+        }
+        Some(match operator {
+            Operator::Add => closure_for!(Operator::Add),
+            Operator::Subtract => closure_for!(Operator::Subtract),
+            Operator::Multiply => closure_for!(Operator::Multiply),
+            Operator::And => closure_for!(Operator::And),
+            _ => closure_for!(operator),
+        })
     }
 
     fn in_row(choice: &RowChoice, body: Self) -> Option<Self> {
-        let outer_reach = body.reach.saturating_sub(1);
+        let outer_reach = body.reach >> 1;
         Some(match choice {
             RowChoice::Enclosing(0) if outer_reach == 0 => body,
             &RowChoice::Enclosing(level) => {
-                Self::new(body.is_real, outer_reach.max(level + 1), move |context| {
+                Self::new(body.is_real, outer_reach | reach_of_row(level), move |context| {
                     body.bits(&context.within(context.row(level).ok()?))
                 })
             }
             RowChoice::Indexed(rows, index) => {
                 let (([index], reach), rows) = (Self::integers([index])?, rows.clone());
-                let reach =
-                    if rows.is_free_of_rows() { reach.max(outer_reach) } else { usize::MAX };
+                let reach = if rows.is_free_of_rows() { reach | outer_reach } else { Reach::MAX };
                 Self::new(body.is_real, reach, move |context| {
                     body.bits(&context.within(&rows.find(context, index.bits(context)?).ok()?))
                 })

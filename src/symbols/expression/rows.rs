@@ -1,10 +1,12 @@
 //! The ways in which a game keeps the rows of a table, and bounded walks over them.
 
 use super::context::Context;
+use super::kept_walk::KeptWalk;
 use super::quick::Quick;
 use super::{Expression, Storage};
 use crate::console::address::Address;
 use crate::symbols::encoding::{Encoding, Meaning};
+use crate::symbols::inputs::Kept;
 use crate::symbols::machine::{Location, Machine};
 use crate::symbols::types::{TypeId, Types};
 use crate::symbols::value::{Fault, Scalar};
@@ -121,9 +123,10 @@ pub(crate) struct Rows {
     pub(crate) index: Option<Expression>,
     size: u32,
     needs_even_address: bool,
+    pub(super) kept: Kept<Arc<KeptWalk>>,
 }
 
-type Visit<'a> = dyn FnMut(&Row) -> Result<ControlFlow<()>, Fault> + 'a;
+pub(super) type Visit<'a> = dyn FnMut(&Row) -> Result<ControlFlow<()>, Fault> + 'a;
 
 impl Expression {
     #[inline(always)]
@@ -151,7 +154,12 @@ impl Rows {
             index: None,
             size: types.size(row_type),
             needs_even_address: types.needs_even_address(row_type),
+            kept: Kept::default(),
         }
+    }
+
+    pub(crate) fn row_size(&self) -> u32 {
+        self.size
     }
 
     pub(super) fn operations(&self) -> usize {
@@ -176,7 +184,10 @@ impl Rows {
 
     /// Visits the live rows in order. An error tells why the walk ended early.
     pub(crate) fn walk(&self, machine: &dyn Machine, visit: &mut Visit) -> Result<(), Fault> {
-        Context::run(machine, None, |context| self.walk_in(context, visit))
+        Context::run(machine, None, |context| match KeptWalk::of(self, context) {
+            Some(kept) => kept.replay(context, visit),
+            None => self.walk_in(context, visit),
+        })
     }
 
     pub(super) fn walk_in(&self, context: &Context, visit: &mut Visit) -> Result<(), Fault> {
@@ -195,7 +206,7 @@ impl Rows {
 
     /// Whether the walk is the same wherever it is made. Its other parts see only their own row.
     pub(super) fn is_free_of_rows(&self) -> bool {
-        let is_free = |start: &Expression| Quick::is_free_of_rows(&start.node);
+        let is_free = |start: &Expression| start.node.quick().is_some_and(Quick::is_free_of_rows);
         match &self.walk {
             Walk::Array { first, extent: Extent::Count(extent) | Extent::End(extent), .. } => {
                 is_free(first) && is_free(extent)
@@ -205,13 +216,13 @@ impl Rows {
         }
     }
 
-    /// For a summary, which each row of another table may ask for.
-    pub(super) fn walk_again(
-        self: &Arc<Self>,
-        context: &Context,
-        mut visit: impl FnMut(&Row) -> Result<ControlFlow<()>, Fault>,
-    ) -> Result<(), Fault> {
-        let all = || {
+    /// For a summary, which each row of another table may ask for. `None` if it must walk by itself.
+    pub(super) fn all_for_summary(self: &Arc<Self>, context: &Context) -> Option<Arc<[Row]>> {
+        context.note_gap_in_log();
+        context.reading()?.rows(self, || {
+            if let Some(kept) = KeptWalk::of(self, context) {
+                return kept.pass_over(context).ok().map(|()| kept.rows.clone());
+            }
             let mut rows = Vec::new();
             let keep = &mut |row: &Row| {
                 rows.push(row.clone());
@@ -219,17 +230,7 @@ impl Rows {
             };
             self.is_free_of_rows().then(|| self.walk_in(context, keep).ok())??;
             Some(rows.into())
-        };
-        let Some(rows) = context.reading().and_then(|reading| reading.rows(self, all)) else {
-            return self.walk_in(context, &mut visit);
-        };
-        for row in rows.iter() {
-            context.count_visit()?;
-            if visit(row)?.is_break() {
-                break;
-            }
-        }
-        Ok(())
+        })
     }
 
     /// The row with an index, live or not.
@@ -243,6 +244,8 @@ impl Rows {
                 found = self.element(context, start, index, *stride, *holds_pointers)?;
             }
         } else {
+            // A walk depends on the visits that are left.
+            context.note_gap_in_log();
             self.walk_all(context, &mut |row| {
                 found = (row.index == index).then(|| row.clone());
                 Ok(if found.is_some() { Break(()) } else { Continue(()) })
@@ -266,7 +269,7 @@ impl Rows {
             Walk::Array { first, extent, stride, holds_pointers } => {
                 let (start, count) = array_bounds(context, first, extent, *stride)?;
                 for index in 0..count {
-                    context.count_visit()?;
+                    context.count_visits(1)?;
                     if let Some(row) =
                         self.element(context, start, index, *stride, *holds_pointers)?
                         && visit(row)?.is_break()
@@ -281,7 +284,7 @@ impl Rows {
                 let mut seen =
                     HashSet::with_capacity_and_hasher(USUAL_LIST_ROWS, RandomState::default());
                 while let Some((location, depth)) = waiting.pop() {
-                    context.count_visit()?;
+                    context.count_visits(1)?;
                     let row = self.row_at(context, seen.len() as i64, location, depth);
                     if !seen.insert(location) {
                         return if *is_circular && location == head {
@@ -311,7 +314,7 @@ impl Rows {
             }
             Walk::Recorded(_) | Walk::Counted(_) => {
                 for index in 0..self.count(context)? {
-                    context.count_visit()?;
+                    context.count_visits(1)?;
                     if visit(Row::numbered(index))?.is_break() {
                         break;
                     }
@@ -319,7 +322,7 @@ impl Rows {
             }
             Walk::Supplied(source) => {
                 for (index, cells) in (0..).zip(source.rows(context.machine())) {
-                    context.count_visit()?;
+                    context.count_visits(1)?;
                     if visit(Row { cells: Some(cells), ..Row::numbered(index) })?.is_break() {
                         break;
                     }

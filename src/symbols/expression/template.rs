@@ -3,7 +3,10 @@
 use super::rows::Row;
 use super::{CompileError, Expression, Scope, Setting, Wanted};
 use crate::symbols::machine::Machine;
-use crate::symbols::value::Reader;
+use crate::symbols::value::{Reader, Value};
+
+/// Room for most texts, so that they need not grow.
+const USUAL_LENGTH: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
@@ -62,12 +65,15 @@ impl Template {
     }
 
     pub(crate) fn render(&self, scope: &Scope, machine: &dyn Machine, row: Option<&Row>) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(USUAL_LENGTH);
         let mut reader = Reader::new(&scope.types, machine);
         for (plain, expression) in &self.pieces {
             text += plain;
             if let Some(expression) = expression {
-                text += &expression.cell_for(&mut reader, row).value.to_string();
+                match expression.cell_for(&mut reader, row).value {
+                    Value::Text(value) => text += &value,
+                    other => text += &other.to_string(),
+                }
             }
         }
         text

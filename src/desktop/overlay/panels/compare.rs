@@ -7,11 +7,12 @@ use crate::desktop::theme;
 use crate::engine::compare::{Change, Difference, differences};
 use crate::engine::tables::Table;
 use egui::{RichText, Ui};
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct Compare {
     /// The tables are kept, so that they can be compared with another try or another build.
-    pinned: Option<(u64, Vec<Table>)>,
+    pinned: Option<(u64, Vec<Arc<Table>>)>,
     with_library: bool,
 }
 

@@ -46,7 +46,7 @@ impl<'a> ShownRow<'a> {
 /// The table's rows, and then those that have just gone.
 pub(super) fn rows<'a>(table: &'a Table, earlier: Option<&'a Table>) -> Vec<ShownRow<'a>> {
     let before = earlier.map_or(&[][..], |table| &table.rows);
-    let mut unmatched: HashMap<_, _> = before.iter().map(|row| (row.identity(), row)).collect();
+    let mut unmatched: HashMap<_, _> = before.iter().map(|row| (row.identity(), &**row)).collect();
     let mut rows = Vec::new();
     for row in &table.rows {
         let was = unmatched.remove(&row.identity());

@@ -149,8 +149,8 @@ fn name_of_row_at(view: &View, value: &Value) -> Option<String> {
     let inspector = view.game.inspector();
     let mut tables = inspector.profile().tables.iter().filter(|table| table.has_actors());
     tables.find_map(|table| {
-        let mut rows = inspector.tables().read(table).rows.into_iter();
-        let row = rows.find(|row| row.location == Some(*target))?;
-        Some(format!("{} [{}]", row.name?, row.index))
+        let table = inspector.tables().read(table);
+        let row = table.rows.iter().find(|row| row.location == Some(*target))?;
+        Some(format!("{} [{}]", row.name.as_ref()?, row.index))
     })
 }
