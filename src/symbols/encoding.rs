@@ -21,6 +21,12 @@ pub(crate) enum Meaning {
     Pointer,
 }
 
+/// What a fixed-point number's bits stand for.
+#[inline(always)]
+pub(crate) fn fraction(bits: i64, fraction_bits: u8) -> f64 {
+    bits as f64 / power_of_two(fraction_bits)
+}
+
 /// Unlike `powi`, it takes no call.
 #[inline(always)]
 fn power_of_two(exponent: u8) -> f64 {
@@ -66,9 +72,7 @@ impl Encoding {
         match self.meaning {
             Meaning::Integer => Scalar::Integer(value),
             Meaning::Pointer => Scalar::Integer(value & 0xFF_FFFF),
-            Meaning::Fixed(fraction_bits) => {
-                Scalar::Real(value as f64 / power_of_two(fraction_bits))
-            }
+            Meaning::Fixed(fraction_bits) => Scalar::Real(fraction(value, fraction_bits)),
             Meaning::Float if self.bits.width == 32 => {
                 Scalar::Real(f32::from_bits(raw as u32).into())
             }
@@ -86,5 +90,45 @@ impl Encoding {
             Meaning::Float if self.bits.width == 32 => (value.real() as f32).to_bits().into(),
             Meaning::Float => value.real().to_bits() as i64,
         }
+    }
+}
+
+/// How to cut an integer, a pointer or a fixed-point number's bits out of the eight bytes from its
+/// first on, with two shifts.
+#[derive(Clone, Copy)]
+pub(crate) struct Extraction {
+    bytes: u8,
+    bits_above: u8,
+    /// All that are not its own.
+    spare_bits: u8,
+    signed: bool,
+}
+
+impl Extraction {
+    pub(crate) fn of(encoding: Encoding) -> Option<Self> {
+        const ADDRESS_BITS: u8 = 24;
+        let Bits { shift, width } = encoding.bits;
+        let bytes = u8::try_from(encoding.bits.bytes()).ok().filter(|it| (1..=8).contains(it))?;
+        let (width, signed) = match encoding.meaning {
+            Meaning::Integer | Meaning::Fixed(_) => (width, encoding.signed),
+            Meaning::Pointer if width >= ADDRESS_BITS => (ADDRESS_BITS, false),
+            Meaning::Pointer | Meaning::Float => return None,
+        };
+        Some(Self { bytes, bits_above: 8 * bytes - shift - width, spare_bits: 64 - width, signed })
+    }
+
+    #[inline(always)]
+    pub(crate) fn load(self, memory: &Memory, at: Location) -> Option<i64> {
+        self.load_from(memory.bytes_from(at), memory, at)
+    }
+
+    /// `plain` is what is at hand of memory from `at` on.
+    #[inline(always)]
+    pub(crate) fn load_from(self, plain: &[u8], memory: &Memory, at: Location) -> Option<i64> {
+        let topmost = memory.topmost(plain, at, self.bytes.into())? << self.bits_above;
+        Some(match self.signed {
+            true => topmost as i64 >> self.spare_bits,
+            false => (topmost >> self.spare_bits) as i64,
+        })
     }
 }

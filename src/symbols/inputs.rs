@@ -16,8 +16,10 @@ use std::sync::Mutex;
 /// A reading that takes more than these is not kept.
 const MOST_INPUTS: usize = 1024;
 const MOST_BYTES: usize = 8192;
-/// Of a larger row, the rest is noted as it is read.
-const LONGEST_BLOCK: usize = 1024;
+/// Most reads fall in the row that is being read, and those set a bit for each byte. Each set of
+/// bits is for the reads that start in one stretch of the row, and they may run on into the next.
+const STRETCH: usize = 32;
+const STRETCHES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Input {
@@ -37,8 +39,33 @@ enum Input {
     },
 }
 
+/// Eight bytes of a row. A game has counters that nobody shows beside the fields that are shown, so
+/// only the bytes that were read are compared.
+struct Word {
+    offset: usize,
+    mask: u64,
+    value: u64,
+}
+
+/// Each bit of the index, widened to a byte.
+const BYTE_MASKS: [u64; 256] = {
+    let mut masks = [0; 256];
+    let mut bits = 1;
+    while bits < 256 {
+        masks[bits] = masks[bits >> 1] << 8 | (0xFF * (bits as u64 & 1));
+        bits += 1;
+    }
+    masks
+};
+
+fn word_at(bytes: &[u8], offset: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
+}
+
 #[derive(Default)]
 pub(crate) struct Inputs {
+    row: Option<Location>,
+    words_of_row: Vec<Word>,
     list: Vec<Input>,
     bytes: Vec<u8>,
     /// Whether a pointer is wild depends on where memory ends.
@@ -49,7 +76,12 @@ impl Inputs {
     #[inline]
     pub(crate) fn are_unchanged_in(&self, memory: &Memory) -> bool {
         let mut rest = &self.bytes[..];
+        let row = self.row.map_or(&[][..], |row| memory.bytes_from(row));
+        let is_same = |word: &Word| {
+            word_at(row, word.offset).is_some_and(|now| (now ^ word.value) & word.mask == 0)
+        };
         self.plain_lengths == memory.plain_lengths()
+            && self.words_of_row.iter().all(is_same)
             && self.list.iter().all(|input| match *input {
                 Input::Number { at, bytes, value } => memory.big_endian(at, bytes) == value,
                 Input::Bytes { at, length } => {
@@ -64,42 +96,58 @@ impl Inputs {
     }
 }
 
-/// The pointers between which nothing is left to note, when nothing is being noted at all.
-const EVERYWHERE: (i64, i64) = (0, i64::MAX);
-
 pub(crate) struct InputLog {
+    is_on: Cell<bool>,
     inputs: RefCell<Inputs>,
-    /// The block that was noted as a whole, in which most reads fall.
-    covered: Cell<(i64, i64)>,
+    /// The row's pointer, and the offsets in it below which reads are marked in `read_in_row`.
+    row: Cell<(i64, u64)>,
+    read_in_row: [Cell<u64>; STRETCHES],
     /// How often something was read that the log does not hold.
     gaps: Cell<u64>,
     edition: Cell<u64>,
 }
 
 impl InputLog {
-    /// Replaces `inputs` with what `read` takes, and tells whether that is all of it. The `size`
-    /// bytes at `block` are noted at once, which costs less than each read of them would.
+    /// Replaces `inputs` with what `read` takes, and tells whether that is all of it. `row` is where
+    /// most of it is expected, which only saves time.
     pub(crate) fn take_down(
         &self,
         inputs: &mut Inputs,
         memory: &Memory,
-        (block, size): (Location, u32),
+        row: Option<Location>,
         read: impl FnOnce(),
     ) -> bool {
+        inputs.words_of_row.clear();
         inputs.list.clear();
         inputs.bytes.clear();
-        inputs.plain_lengths = memory.plain_lengths();
-        std::mem::swap(inputs, &mut self.inputs.borrow_mut());
+        (inputs.row, inputs.plain_lengths) = (row, memory.plain_lengths());
+        let bytes = row.map_or(&[][..], |row| memory.bytes_from(row));
+        // Any word that a marked read touches must be plain memory.
+        let marked = bytes.len().saturating_sub(16).min(STRETCH * STRETCHES);
+        self.row.set((row.map_or(0, Location::pointer), marked as u64));
         self.edition.update(|edition| edition + 1);
         let gaps = self.gaps();
-        let bytes = memory.bytes_from(block);
-        let bytes = &bytes[..bytes.len().min(size as usize).min(LONGEST_BLOCK)];
-        self.add(Input::Bytes { at: block, length: bytes.len() }, bytes);
-        self.covered.set((block.pointer(), block.pointer() + bytes.len() as i64));
-        read();
-        self.covered.set(EVERYWHERE);
         std::mem::swap(inputs, &mut self.inputs.borrow_mut());
+        self.is_on.set(true);
+        read();
+        self.is_on.set(false);
+        std::mem::swap(inputs, &mut self.inputs.borrow_mut());
+        self.take_words_of_row(bytes, &mut inputs.words_of_row);
         self.gaps() == gaps
+    }
+
+    fn take_words_of_row(&self, row: &[u8], words: &mut Vec<Word>) {
+        self.row.take();
+        for (stretch, marks) in self.read_in_row.iter().enumerate() {
+            let (mut marks, mut offset) = (marks.take(), stretch * STRETCH);
+            while marks != 0 {
+                let mask = BYTE_MASKS[usize::from(marks as u8)];
+                if let Some(value) = word_at(row, offset).filter(|_| mask != 0) {
+                    words.push(Word { offset, mask, value });
+                }
+                (marks, offset) = (marks >> 8, offset + 8);
+            }
+        }
     }
 
     /// For a part that can be read again by itself. If it would leave a gap, it is struck from the
@@ -134,22 +182,23 @@ impl InputLog {
         self.gaps.update(|gaps| gaps + 1);
     }
 
-    #[inline(always)]
-    fn covers(&self, at: Location, length: usize) -> bool {
-        let (start, end) = self.covered.get();
-        start <= at.pointer() && at.pointer() + length as i64 <= end
-    }
-
+    /// Of one to eight bytes.
     #[inline(always)]
     pub(crate) fn note_number(&self, at: Location, bytes: u32, value: Option<u64>) {
-        if !self.covers(at, bytes as usize) {
+        let (start, marked) = self.row.get();
+        let offset = (at.pointer() - start) as u64;
+        if offset < marked {
+            let offset = offset as usize;
+            let marks = &self.read_in_row[offset / STRETCH % STRETCHES];
+            marks.update(|marks| marks | ((1 << bytes) - 1) << (offset % STRETCH));
+        } else if self.is_on.get() {
             self.add(Input::Number { at, bytes, value }, &[]);
         }
     }
 
     /// They must be plain memory.
     pub(crate) fn note_bytes(&self, at: Location, bytes: &[u8]) {
-        if !self.covers(at, bytes.len()) {
+        if self.is_on.get() {
             self.add(Input::Bytes { at, length: bytes.len() }, bytes);
         }
     }
@@ -178,7 +227,9 @@ impl<'a> Logged<'a> {
     pub(crate) fn new(machine: &'a dyn Machine) -> Self {
         let log = InputLog {
             inputs: RefCell::default(),
-            covered: Cell::new(EVERYWHERE),
+            is_on: Cell::new(false),
+            row: Cell::default(),
+            read_in_row: Default::default(),
             gaps: Cell::new(0),
             edition: Cell::new(0),
         };
@@ -207,7 +258,7 @@ impl Machine for Logged<'_> {
     fn register(&self, register: Register) -> u64 {
         let Register::Vdp(number) = register else { return self.with_gap().register(register) };
         let value = self.machine.register(register);
-        if self.log.covered.get() != EVERYWHERE {
+        if self.log.is_on.get() {
             self.log.add(Input::VdpRegister { number, value }, &[]);
         }
         value

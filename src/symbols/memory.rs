@@ -57,15 +57,29 @@ impl<'a> Memory<'a> {
     /// One to eight bytes, as a number.
     #[inline(always)]
     pub(crate) fn big_endian(&self, at: Location, bytes: u32) -> Option<u64> {
-        match self.bytes_from(at).first_chunk() {
-            Some(&eight) if (1..=8).contains(&bytes) => {
-                let value = Some(u64::from_be_bytes(eight) >> (64 - 8 * bytes));
-                if let Some(log) = self.log() {
-                    log.note_number(at, bytes, value);
-                }
-                value
-            }
+        match bytes {
+            1..=8 => Some(self.topmost(self.bytes_from(at), at, bytes)? >> (64 - 8 * bytes)),
             _ => self.byte_by_byte(at, bytes),
+        }
+    }
+
+    /// The same at the top of a number whose other bits may be anything. `plain` is what is at hand
+    /// of memory from `at` on.
+    #[inline(always)]
+    pub(crate) fn topmost(&self, plain: &[u8], at: Location, bytes: u32) -> Option<u64> {
+        let Some(&eight) = plain.first_chunk() else { return self.topmost_afar(at, bytes) };
+        let eight = u64::from_be_bytes(eight);
+        if let Some(log) = self.log() {
+            log.note_number(at, bytes, Some(eight >> (64 - 8 * bytes)));
+        }
+        Some(eight)
+    }
+
+    #[inline(never)]
+    fn topmost_afar(&self, at: Location, bytes: u32) -> Option<u64> {
+        match self.bytes_from(at) {
+            plain if plain.len() >= 8 => self.topmost(plain, at, bytes),
+            _ => Some(self.byte_by_byte(at, bytes)? << (64 - 8 * bytes)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Values as the user sees them, and the places in memory that they come from.
 
-use super::encoding::Encoding;
+use super::encoding::{Encoding, Extraction, Meaning, fraction};
 use super::expression::TableReading;
 use super::machine::{Location, Machine};
 use super::memory::Memory;
@@ -216,7 +216,7 @@ pub(crate) struct FieldPlan {
     offset: u32,
     place: Place,
     /// Only if it is shown as a plain number.
-    number: Option<Encoding>,
+    number: Option<(Extraction, Meaning)>,
 }
 
 impl FieldPlan {
@@ -224,7 +224,9 @@ impl FieldPlan {
         let is_number =
             !matches!(types.kind(type_id), Kind::Enum { .. }) && type_id.pointee().is_none();
         let place = Place::new(types, Location::from_pointer(0), type_id, bits);
-        Self { offset, place, number: Encoding::of(types, type_id, bits).filter(|_| is_number) }
+        let encoding = Encoding::of(types, type_id, bits).filter(|_| is_number);
+        let number = encoding.and_then(|it| Some((Extraction::of(it)?, it.meaning)));
+        Self { offset, place, number }
     }
 }
 
@@ -257,22 +259,23 @@ impl<'a> Reader<'a> {
         row: Location,
         cells: &mut Vec<Cell>,
     ) {
-        for field in fields {
+        let row_bytes = self.memory.bytes_from(row);
+        cells.extend(fields.iter().map(|field| {
             let place = Place { location: row.offset(field.offset), ..field.place };
-            if let Some(encoding) = field.number
+            let plain = row_bytes.get(field.offset as usize..).unwrap_or_default();
+            if let Some((extraction, meaning)) = field.number
                 && self.cells_left > 0
-                && let Some(raw) = self.memory.big_endian(place.location, encoding.bits.bytes())
+                && let Some(bits) = extraction.load_from(plain, &self.memory, place.location)
             {
                 self.cells_left -= 1;
-                let place = Some(place);
-                match encoding.decode(raw >> encoding.bits.shift) {
-                    Scalar::Integer(it) => cells.push(Cell { value: Value::Integer(it), place }),
-                    other => cells.push(Cell { value: Value::Real(other.real()), place }),
-                }
-            } else {
-                cells.push(self.cell(place));
+                let value = match meaning {
+                    Meaning::Fixed(fraction_bits) => Value::Real(fraction(bits, fraction_bits)),
+                    _ => Value::Integer(bits),
+                };
+                return Cell { value, place: Some(place) };
             }
-        }
+            self.cell(place)
+        }));
     }
 
     /// A scalar as its type shows it.

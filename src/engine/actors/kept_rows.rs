@@ -47,9 +47,9 @@ impl<T: Clone> KeptRows<T> {
                 let value = match (kept.get_mut(position), log) {
                     (Some(KeptRow { found, inputs, value }), Some(log)) => {
                         if found.as_ref() != Some(row) || !inputs.are_unchanged_in(memory) {
-                            let block = (row.location, rows.row_size());
+                            let start = Some(row.location);
                             let is_complete =
-                                log.take_down(inputs, memory, block, || *value = read(row));
+                                log.take_down(inputs, memory, start, || *value = read(row));
                             *found = is_complete.then(|| row.clone());
                         }
                         value.clone()

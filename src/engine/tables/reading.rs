@@ -64,7 +64,6 @@ impl TableDefinition {
         let logged = &Logged::new(memory.machine);
         let (machine, log) = (&WithVisitLimit::new(logged), &logged.log);
         let reader = &mut Reader::new(&scope.types, machine);
-        let row_size = self.shape.rows.row_size();
         let mut count = 0;
         let outcome = self.shape.rows.walk(machine, &mut |found| {
             if reader.is_spent() {
@@ -81,8 +80,8 @@ impl TableDefinition {
                     self.read_columns(&origin.always_read, reader, found, row);
                 }
                 Some(origin) => {
-                    let (before, block) = (reader.cells_left, (found.location, row_size));
-                    let is_complete = log.take_down(&mut origin.inputs, memory, block, || {
+                    let (before, start) = (reader.cells_left, Some(found.location));
+                    let is_complete = log.take_down(&mut origin.inputs, memory, start, || {
                         let row = emptied(row);
                         origin.always_read = self.read_row(scope, reader, fields, log, found, row);
                     });

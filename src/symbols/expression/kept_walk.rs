@@ -4,7 +4,7 @@
 use super::context::Context;
 use super::rows::{Row, Rows, Visit, Walk};
 use crate::symbols::inputs::{Inputs, Logged};
-use crate::symbols::machine::{Location, WithVisitLimit};
+use crate::symbols::machine::WithVisitLimit;
 use crate::symbols::memory::Memory;
 use crate::symbols::value::Fault;
 use std::ops::ControlFlow::{Break, Continue};
@@ -58,8 +58,7 @@ impl KeptWalk {
             });
             note_visits();
         };
-        let no_block = (Location::from_pointer(0), 0);
-        let is_complete = logged.log.take_down(&mut inputs, memory, no_block, || {
+        let is_complete = logged.log.take_down(&mut inputs, memory, None, || {
             Context::run(&WithVisitLimit::new(logged), None, walk);
         });
         let is_usable =

@@ -43,7 +43,7 @@ use context::Context;
 pub(crate) use context::TableReading;
 pub(crate) use edit::COMPUTED;
 pub(crate) use lexer::is_nameless;
-use node::{Child, Node};
+use node::{Child, Node, recorded_cell};
 pub(crate) use quoted_names::UnknownName;
 pub(crate) use raw_scalars::Scalars;
 use rows::Row;
@@ -293,7 +293,13 @@ impl Expression {
 
     pub(crate) fn cell_for(&self, reader: &mut Reader, row: Option<&Row>) -> Cell {
         let evaluate = |context: &Context| self.node.evaluate(context);
-        match Context::run_with(&reader.memory, reader.reading, row, evaluate) {
+        let result = match (&**self.node, row) {
+            (&Node::Recorded { table, column }, Some(row)) => {
+                recorded_cell(reader.memory.machine, table, row, column)
+            }
+            _ => Context::run_with(&reader.memory, reader.reading, row, evaluate),
+        };
+        match result {
             Err(fault) => fault.into(),
             Ok(result) => match self.place_at(reader.types, &result) {
                 Some(place) => reader.cell(place),

@@ -10,7 +10,7 @@ use super::vocabulary::Vocabulary;
 use crate::console::address::Address;
 use crate::symbols::Symbols;
 use crate::symbols::encoding::Encoding;
-use crate::symbols::machine::{Copies, Location, Register, RomOnly};
+use crate::symbols::machine::{Copies, Location, Machine, Register, RomOnly};
 use crate::symbols::types::Enumerators;
 use crate::symbols::value::{Fault, Scalar, enumerator, read_text};
 use std::fmt;
@@ -51,10 +51,12 @@ impl Tree {
 
     #[inline(always)]
     pub(super) fn evaluate(&self, context: &Context) -> Result<Scalar, Fault> {
-        match self.quick().and_then(|quick| quick.evaluate(context)) {
-            Some(number) => Ok(number),
-            None => self.node.evaluate_generally(context),
+        if let Some(quick) = self.quick()
+            && let Some(number) = quick.evaluate(context)
+        {
+            return Ok(number);
         }
+        self.node.evaluate_generally(context)
     }
 }
 
@@ -131,6 +133,18 @@ pub(super) enum RowChoice {
     Indexed(Arc<Rows>, Child),
 }
 
+#[inline(always)]
+pub(super) fn recorded_cell(
+    machine: &dyn Machine,
+    table: usize,
+    row: &Row,
+    column: usize,
+) -> Result<Scalar, Fault> {
+    let cells = machine.recorded(table).get(row.index as usize);
+    let cell = cells.ok_or(Fault::NoSuchRow(row.index))?.get(column);
+    Ok(cell.cloned().unwrap_or_else(|| Scalar::Text("".into())))
+}
+
 impl Node {
     /// Works out at once what has only constants for operands.
     pub(super) fn folded(self) -> Self {
@@ -186,11 +200,8 @@ impl Node {
                 null if null.is_null() => Scalar::Text("".into()),
                 start => Scalar::Text(read_text(context.memory(), start, *limit)?),
             },
-            Self::Recorded { table, column } => {
-                let index = context.row(0)?.index;
-                let row = context.machine().recorded(*table).get(index as usize);
-                let cell = row.ok_or(Fault::NoSuchRow(index))?.get(*column);
-                cell.cloned().unwrap_or_else(|| Scalar::Text("".into()))
+            &Self::Recorded { table, column } => {
+                recorded_cell(context.machine(), table, context.row(0)?, column)?
             }
             _ => return self.evaluate_uncommon(context),
         })

@@ -6,9 +6,8 @@
 use super::context::Context;
 use super::node::{Node, RowChoice, RowProperty};
 use super::operators::Operator;
-use crate::symbols::encoding::{Encoding, Meaning};
+use crate::symbols::encoding::{Encoding, Extraction, Meaning, fraction};
 use crate::symbols::machine::Location;
-use crate::symbols::types::Bits;
 use crate::symbols::value::Scalar;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -27,50 +26,15 @@ enum Form {
 #[derive(Clone, Copy)]
 struct Field {
     offset: u32,
-    encoding: Encoding,
-    size: u8,
-    /// Of the eight bytes from its first on, the bits above it and all that are not its own.
-    bits_above: u8,
-    spare_bits: u8,
+    extraction: Extraction,
 }
 
 impl Field {
-    fn new(offset: u32, encoding: Encoding) -> Option<Self> {
-        const ADDRESS_BITS: u8 = 24;
-        let Bits { shift, width } = encoding.bits;
-        let size =
-            u8::try_from(encoding.bits.bytes()).ok().filter(|size| (1..=8).contains(size))?;
-        let (encoding, width) = match encoding.meaning {
-            Meaning::Integer => (encoding, width),
-            Meaning::Pointer if width >= ADDRESS_BITS => {
-                (Encoding { signed: false, ..encoding }, ADDRESS_BITS)
-            }
-            _ => return None,
-        };
-        let bits_above = (8 * size).checked_sub(shift + width)?;
-        Some(Self { offset, encoding, size, bits_above, spare_bits: 64 - width })
-    }
-
     #[inline(always)]
     fn read(&self, context: &Context) -> Option<i64> {
-        let bytes = context.row_bytes.get(self.offset as usize..).and_then(<[u8]>::first_chunk);
-        let Some(&bytes) = bytes else { return self.read_slowly(context) };
-        let bytes = u64::from_be_bytes(bytes);
-        if let Some(log) = context.memory().log() {
-            let (at, size) = (context.row?.location.offset(self.offset), self.size.into());
-            log.note_number(at, size, Some(bytes >> (64 - 8 * size)));
-        }
-        let topmost = bytes << self.bits_above;
-        Some(match self.encoding.signed {
-            true => topmost as i64 >> self.spare_bits,
-            false => (topmost >> self.spare_bits) as i64,
-        })
-    }
-
-    #[inline(never)]
-    fn read_slowly(&self, context: &Context) -> Option<i64> {
+        let plain = context.row_bytes.get(self.offset as usize..).unwrap_or_default();
         let at = context.row?.location.offset(self.offset);
-        Some(self.encoding.load(context.memory(), at).ok()?.integer())
+        self.extraction.load_from(plain, context.memory(), at)
     }
 }
 
@@ -199,18 +163,7 @@ impl Quick {
                 let row = context.machine().recorded(table).get(context.row?.index as usize)?;
                 if let &Scalar::Integer(value) = row.get(column)? { Some(value) } else { None }
             }),
-            &Node::Load(ref address, encoding) => {
-                let ([address], reach) = Self::integers([address])?;
-                if let Form::InRow(offset) = address.form
-                    && let Some(field) = Field::new(offset, encoding)
-                {
-                    return Some(Self { form: Form::Field(field), ..address });
-                }
-                Self::new(gives_real(encoding), reach, move |context| {
-                    let at = Location::from_pointer(address.bits(context)?);
-                    Some(bits_of(&encoding.load(context.memory(), at).ok()?))
-                })
-            }
+            Node::Load(address, encoding) => Self::load(address, *encoding)?,
             Node::NonNull(pointer) => {
                 let ([pointer], reach) = Self::integers([pointer])?;
                 Self::new(false, reach, move |context| pointer.bits(context).filter(|&it| it != 0))
@@ -229,6 +182,12 @@ impl Quick {
             }
             &Node::Convert(ref value, encoding) => {
                 let ([value], reach) = Self::operands([value])?;
+                if !value.is_real && matches!(encoding.meaning, Meaning::Integer | Meaning::Pointer)
+                {
+                    return Some(Self::new(false, reach, move |context| {
+                        Some(encoding.decode(value.bits(context)? as u64).integer())
+                    }));
+                }
                 Self::new(gives_real(encoding), reach, move |context| {
                     Some(bits_of(
                         &encoding.decode(encoding.encode(&value.evaluate(context)?) as u64),
@@ -238,6 +197,39 @@ impl Quick {
             Node::InRow(choice, body) => Self::in_row(choice, Self::compile(body)?)?,
             _ => return None,
         })
+    }
+
+    fn load(address: &Node, encoding: Encoding) -> Option<Self> {
+        let Some(extraction) = Extraction::of(encoding) else {
+            let ([address], reach) = Self::integers([address])?;
+            return Some(Self::new(gives_real(encoding), reach, move |context| {
+                let at = Location::from_pointer(address.bits(context)?);
+                Some(bits_of(&encoding.load(context.memory(), at).ok()?))
+            }));
+        };
+        // A field behind a pointer takes one closure, not two.
+        let (mut base, mut offset) = (address, 0u32);
+        while let Node::Offset { base: inner, index, stride } = base
+            && let &Node::Constant(Scalar::Integer(index)) = &***index
+        {
+            base = inner;
+            offset = offset.wrapping_add(index.wrapping_mul(*stride) as u32);
+        }
+        let ([base], reach) = Self::integers([base])?;
+        let bits = match base.form {
+            Form::InRow(start) => {
+                let field = Field { offset: start.wrapping_add(offset), extraction };
+                Self { form: Form::Field(field), is_real: false, reach }
+            }
+            _ => Self::new(false, reach, move |context| {
+                let at = Location::from_pointer(base.bits(context)?).offset(offset);
+                extraction.load(context.memory(), at)
+            }),
+        };
+        let Meaning::Fixed(fraction_bits) = encoding.meaning else { return Some(bits) };
+        Some(Self::new(true, reach, move |context| {
+            Some(fraction(bits.bits(context)?, fraction_bits).to_bits() as i64)
+        }))
     }
 
     fn offset(base: &Node, index: &Node, stride: i64) -> Option<Self> {

@@ -158,10 +158,6 @@ impl Rows {
         }
     }
 
-    pub(crate) fn row_size(&self) -> u32 {
-        self.size
-    }
-
     pub(super) fn operations(&self) -> usize {
         let parts = match &self.walk {
             Walk::Array { first, extent: Extent::Count(extent) | Extent::End(extent), .. } => {
