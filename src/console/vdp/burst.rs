@@ -128,13 +128,13 @@ impl Vdp {
         burst.queue = queue;
     }
 
-    /// Returns the addresses that its words were written to.
+    /// Returns the address of its first word, the step to the next, and their number.
     #[inline(always)]
     pub fn finish_burst(
         &mut self,
         burst: &mut Burst,
         screen: &mut Screen,
-    ) -> impl Iterator<Item = u32> + use<> {
+    ) -> [u32; 3] {
         burst.until = MasterClock(0);
         let words = &burst.words[..std::mem::take(&mut burst.count).into()];
         let (start, increment) = (self.command.address, self.registers.auto_increment());
@@ -158,6 +158,6 @@ impl Vdp {
             let ready_tick = (burst.queue.ready_ticks >> (u16::BITS * place as u32)) as u16;
             self.post_data(value, burst.line_start + (ready_tick - burst.latency).into());
         }
-        (0..words.len()).map(address)
+        [start, increment, words.len() as u32]
     }
 }

@@ -8,6 +8,7 @@ use crate::console::board::memory_map::{Device, Width};
 use crate::console::board::tally::Tally;
 use crate::console::board::video_ports::Port;
 use crate::console::m68k::size::{BYTE, LONG, WORD};
+use crate::console::vdp::VRAM_BYTES;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct VdpWrite {
@@ -114,9 +115,16 @@ impl Board {
 
     #[inline(never)]
     fn hand_burst_to_vdp(&mut self) {
-        let addresses = self.hardware.vdp.finish_burst(&mut self.chain.burst, &mut self.screen);
-        if self.fast.marks_ram {
-            addresses.for_each(|address| self.fast.written_vram.mark(address as u16 & !1, 2));
+        let [start, step, count] =
+            self.hardware.vdp.finish_burst(&mut self.chain.burst, &mut self.screen);
+        if !self.fast.marks_ram {
+            return;
+        }
+        let (marks, first) = (&mut self.fast.written_vram, start as u16 & !1);
+        if step == 2 && usize::from(first) + 2 * count as usize <= VRAM_BYTES {
+            marks.mark(first, 2 * count);
+        } else {
+            (0..count).for_each(|word| marks.mark((start + word * step) as u16 & !1, 2));
         }
     }
 }
