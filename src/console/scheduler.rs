@@ -24,7 +24,7 @@ pub struct Shortcuts {
     pub batch_slots: bool,
     /// Without it, both CPUs run every turn of their polling loops.
     pub skip_polling: bool,
-    /// Without it, the 68000 makes every bus cycle of every instruction.
+    /// Without it, the 68000 makes every bus cycle of every instruction, and no observer takes one in passing.
     pub chain_instructions: bool,
     /// Without it, every line's cells are drawn and its pixels coloured afresh.
     pub reuse_drawing: bool,

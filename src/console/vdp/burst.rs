@@ -130,11 +130,7 @@ impl Vdp {
 
     /// Returns the address of its first word, the step to the next, and their number.
     #[inline(always)]
-    pub fn finish_burst(
-        &mut self,
-        burst: &mut Burst,
-        screen: &mut Screen,
-    ) -> [u32; 3] {
+    pub fn finish_burst(&mut self, burst: &mut Burst, screen: &mut Screen) -> [u32; 3] {
         burst.until = MasterClock(0);
         let words = &burst.words[..std::mem::take(&mut burst.count).into()];
         let (start, increment) = (self.command.address, self.registers.auto_increment());
