@@ -22,8 +22,8 @@ pub(super) struct FastPaths {
     pub watch: Watch,
     pub marks_ram: bool,
     pub written_ram: RamMarks,
-    pub written_vram: RamMarks,
-    pub written_small_video: RamMarks,
+    pub written_vram: Box<RamMarks>,
+    pub written_small_video: Box<RamMarks>,
 }
 
 impl FastPaths {
@@ -38,8 +38,8 @@ impl FastPaths {
             watch: Watch::default(),
             marks_ram: false,
             written_ram: RamMarks::default(),
-            written_vram: RamMarks::default(),
-            written_small_video: RamMarks::default(),
+            written_vram: Box::default(),
+            written_small_video: Box::default(),
         }
     }
 
@@ -99,8 +99,8 @@ impl Board {
 
     pub fn clear_written_ram(&mut self) {
         self.fast.written_ram = RamMarks::default();
-        self.fast.written_vram = RamMarks::default();
-        self.fast.written_small_video = RamMarks::default();
+        *self.fast.written_vram = RamMarks::default();
+        *self.fast.written_small_video = RamMarks::default();
     }
 
     #[inline(always)]
