@@ -22,7 +22,7 @@ const FRUITLESS_READINGS: u32 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PollingLoop {
     pub head: Address,
-    /// The branch back to the head.
+    /// The branch or jump back to the head.
     pub tail: Address,
 }
 
@@ -32,7 +32,8 @@ impl PollingLoop {
     pub fn around(registers: &Registers, board: &mut Board) -> Option<Self> {
         let pc = Address::new(registers.pc());
         // Interrupts are often sent on by a jump in RAM, where nothing is remembered.
-        let is_jump = registers.prefetch_queue()[0] == JUMP_TO_LONG_ADDRESS;
+        let is_jump =
+            registers.prefetch_queue()[0] == JUMP_TO_LONG_ADDRESS && pc.in_work_ram().is_some();
         if is_jump || board.busy_code.contains(pc) {
             None
         } else {
@@ -195,6 +196,10 @@ impl<'a> Reader<'a> {
             let tail = self.next;
             let instruction = Instruction::of(self.board.plain_word(tail)?);
             self.next = tail.offset(2);
+            if let Instruction::Jump { target } = *instruction {
+                let head = self.jump_target(target).filter(|&target| closes_loop(target))?;
+                return Some(PollingLoop { head, tail });
+            }
             let Instruction::Branch { condition, displacement } = *instruction else {
                 self.follow(instruction)?;
                 continue;
@@ -215,6 +220,14 @@ impl<'a> Reader<'a> {
             _ => self.zero_is_noisy || self.other_flags_are_noisy,
         };
         Some(self.branch_target(displacement)).filter(|target| target.get() & 1 == 0)
+    }
+
+    /// SGDK's idle task is a jump to itself. `None` for one that a register has a say in.
+    fn jump_target(&mut self, operand: Operand) -> Option<Address> {
+        let is_fixed =
+            matches!(operand, Operand::AbsoluteWord | Operand::AbsoluteLong | Operand::PcDisplaced);
+        let target = is_fixed.then(|| self.effective_address(operand).offset)?;
+        (target & 1 == 0).then(|| Address::new(target))
     }
 
     /// `None` if no polling loop has such an instruction.
@@ -398,6 +411,19 @@ mod tests {
         let whole = PollingLoop { head: Address::new(CODE), tail: Address::new(CODE + 8) };
         assert_eq!(loop_at(CODE, WORK_RAM, &mut board), Some(whole));
         assert_eq!(loop_at(CODE, WORK_RAM + 2, &mut board), None);
+    }
+
+    #[test]
+    fn a_loop_may_end_in_a_jump_to_a_fixed_address() {
+        let code = Address::new(CODE);
+        for jump in
+            [[0x4E, 0xFA, 0xFF, 0xFE, 0, 0], [0x4E, 0xF8, 2, 0, 0, 0], [0x4E, 0xF9, 0, 0, 2, 0]]
+        {
+            let found = loop_at(CODE, 0, &mut board_with(jump));
+            assert_eq!(found, Some(PollingLoop { head: code, tail: code }), "{jump:X?}");
+        }
+        // `jmp (a0)`.
+        assert_eq!(loop_at(CODE, CODE, &mut board_with([0x4E, 0xD0])), None);
     }
 
     #[test]

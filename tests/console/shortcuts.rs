@@ -199,3 +199,11 @@ fn random_bytes_behind_a_valid_header_run_the_same() {
         assert_same(&format!("seed {seed}"), &rom, model, 4, &[Shortcuts::NONE]);
     }
 }
+
+#[test]
+fn a_jump_to_itself_runs_the_same() {
+    let mut program = Program::with_display();
+    let here = program.here();
+    program.jump(here);
+    assert_same("jump", &program.rom(), Model::new(Region::Us), 4, &[Shortcuts::NONE]);
+}
