@@ -283,7 +283,7 @@ impl Console {
         self.cpu.bus.mark_ram_writes(is_on);
     }
 
-    /// Of work RAM, and of VRAM.
+    /// Of work RAM, of VRAM, and of the VDP's small memories.
     pub(crate) fn written_ram(&self) -> [&RamMarks; 3] {
         self.cpu.bus.written_ram()
     }

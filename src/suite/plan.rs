@@ -85,7 +85,7 @@ impl Plan {
     }
 
     /// Whether all its expressions are made of numbers and casts, so that it runs without a look at the
-    /// game's code. Knowing a bare ROM's library takes as long as several hundred frames.
+    /// game's code. Knowing a bare ROM's library takes as long as one or two hundred frames.
     pub fn names_nothing(&self) -> bool {
         let is_met_without_names = |expectation: &Expectation| match &expectation.kind {
             Kind::Holds(text, _) | Kind::BecomesTrue(text) => is_nameless(text),

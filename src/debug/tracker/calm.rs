@@ -1,5 +1,5 @@
 //! The commonest steps between two chains: a call, a return or an inlined call's edge, in code that
-//! neither waits nor meets a probe. Each has the effect that `flow.rs` gives it, for a third of the work.
+//! neither waits nor meets a probe. Each has the effect that `flow.rs` gives it, for about half the work.
 
 use super::calls::{Call, Callee, stack_level};
 use super::flow::{Arrival, RETURN_ADDRESS_SIZE};

@@ -147,18 +147,18 @@ impl<'a> Binder<'a> {
         if !section.as_ref().is_ok_and(|it| it.version.as_ref().is_some_and(is_known)) {
             // A newer format is refused for its version, not for the first key that is new in it.
             match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
-            Some(version) if is_known(version.get_ref()) => {}
-            Some(version) => return Err(self.error(
-                &version.span(),
-                format!(
-                    "this Megascope reads profiles up to version {VERSION}, not {version}; update it"
-                ),
-            )),
-            None => return Err(self.error(
-                &(0..0),
-                format!("a profile starts with `version = {VERSION}`; add that line"),
-            )),
-        }
+                Some(version) if is_known(version.get_ref()) => {}
+                Some(version) => return Err(self.error(
+                    &version.span(),
+                    format!(
+                        "this Megascope reads profiles up to version {VERSION}, not {version}; update it"
+                    ),
+                )),
+                None => return Err(self.error(
+                    &(0..0),
+                    format!("a profile starts with `version = {VERSION}`; add that line"),
+                )),
+            }
         }
         let section = section?;
         self.source.scalars =
