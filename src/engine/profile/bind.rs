@@ -58,6 +58,15 @@ pub(super) struct Binder<'a> {
     patterns: usize,
 }
 
+#[derive(serde::Deserialize)]
+struct Head {
+    version: Option<toml::Spanned<i64>>,
+}
+
+fn is_known_version(version: i64) -> bool {
+    (1..=VERSION).contains(&version)
+}
+
 impl<'a> Binder<'a> {
     pub(super) fn new(rom: &'a [u8], symbols: Arc<Symbols>) -> Self {
         let mut scope = Scope::new(symbols.without_profile().clone());
@@ -128,10 +137,6 @@ impl<'a> Binder<'a> {
     }
 
     fn open(&mut self, source: Source) -> Bound<Section> {
-        #[derive(serde::Deserialize)]
-        struct Head {
-            version: Option<toml::Spanned<i64>>,
-        }
         self.source = source;
         if self.source.text.len() as u64 > LARGEST_FILE {
             return Err(self.error(
@@ -142,29 +147,28 @@ impl<'a> Binder<'a> {
         let malformed = |error: toml::de::Error| {
             self.error(&error.span().unwrap_or(0..0), explain_toml(&self.source.text, &error).1)
         };
-        let is_known = |version: &i64| (1..=VERSION).contains(version);
         let section = toml::from_str::<Section>(&self.source.text).map_err(malformed);
-        if !section.as_ref().is_ok_and(|it| it.version.as_ref().is_some_and(is_known)) {
+        if !section.as_ref().is_ok_and(|it| it.version.is_some_and(is_known_version)) {
             // A newer format is refused for its version, not for the first key that is new in it.
-            match toml::from_str::<Head>(&self.source.text).map_err(malformed)?.version {
-                Some(version) if is_known(version.get_ref()) => {}
-                Some(version) => return Err(self.error(
-                    &version.span(),
-                    format!(
-                        "this Megascope reads profiles up to version {VERSION}, not {version}; update it"
-                    ),
-                )),
-                None => return Err(self.error(
-                    &(0..0),
-                    format!("a profile starts with `version = {VERSION}`; add that line"),
-                )),
-            }
+            self.check_version(toml::from_str(&self.source.text).map_err(malformed)?)?;
         }
         let section = section?;
         self.source.scalars =
             if section.version == Some(1) { Scalars::Raw } else { Scalars::Typed };
         self.read_as_source_asks();
         Ok(section)
+    }
+
+    fn check_version(&self, head: Head) -> Bound<()> {
+        let Some(version) = head.version else {
+            let cure = format!("a profile starts with `version = {VERSION}`; add that line");
+            return Err(self.error(&(0..0), cure));
+        };
+        if is_known_version(*version.get_ref()) {
+            return Ok(());
+        }
+        let known = format!("this Megascope reads profiles up to version {VERSION}");
+        Err(self.error(&version.span(), format!("{known}, not {version}; update it")))
     }
 
     fn read_as_source_asks(&mut self) {
