@@ -168,9 +168,12 @@ impl PhaseBuilder {
         if let Some(parent) = parent {
             self.nodes[parent as usize].child_count += 1;
         }
-        let mut phase = Phase::new(record, name.clone(), kind, start..end, cycles);
-        (phase.continued, phase.unfinished) = (continued, unfinished);
-        self.nodes.push(Node { phase, parent, child_count: 0 });
+        // `push` would build it on the stack first, and the host would stall on the copy.
+        self.nodes.extend(std::iter::once_with(|| {
+            let mut phase = Phase::new(record, name.clone(), kind, start..end, cycles);
+            (phase.continued, phase.unfinished) = (continued, unfinished);
+            Node { phase, parent, child_count: 0 }
+        }));
         Some(next)
     }
 

@@ -69,7 +69,7 @@ pub(crate) struct Inputs {
     list: Vec<Input>,
     bytes: Vec<u8>,
     /// Whether a pointer is wild depends on where memory ends.
-    plain_lengths: [usize; 3],
+    plain_lengths: u64,
 }
 
 impl Inputs {

@@ -34,12 +34,15 @@ impl<'a> Memory<'a> {
         Self { plain: PlainMemory { log: None, ..self.plain }, ..*self }
     }
 
-    pub(crate) fn plain_lengths(&self) -> [usize; 3] {
-        [self.plain.rom.len(), self.plain.work_ram.len(), self.plain.vram.len()]
+    /// In one number, for comparing. Work RAM and VRAM have 64 KiB at most.
+    #[inline(always)]
+    pub(crate) fn plain_lengths(&self) -> u64 {
+        let PlainMemory { rom, work_ram, vram, .. } = self.plain;
+        (rom.len() as u64) << 34 | (work_ram.len() as u64) << 17 | vram.len() as u64
     }
 
     pub(crate) fn has_plain_parts(&self) -> bool {
-        self.plain_lengths() != [0; 3]
+        self.plain_lengths() != 0
     }
 
     /// As far as they are plain. Whoever looks at them tells the log.

@@ -1,7 +1,8 @@
 //! What was made of each row of a table, which is made again only when its inputs have changed.
 
+use crate::symbols::expression::row_origin::RowOrigin;
 use crate::symbols::expression::rows::{Row, Rows};
-use crate::symbols::inputs::{Inputs, Kept};
+use crate::symbols::inputs::Kept;
 use crate::symbols::machine::Machine;
 use crate::symbols::memory::Memory;
 use std::ops::ControlFlow;
@@ -10,14 +11,7 @@ use std::ops::ControlFlow;
 const MOST_KEPT_ROWS: usize = 256;
 
 #[derive(Clone, Debug)]
-pub(super) struct KeptRows<T>(Kept<Vec<KeptRow<T>>>);
-
-struct KeptRow<T> {
-    /// `None` if the inputs are not all known.
-    found: Option<Row>,
-    inputs: Inputs,
-    value: Option<T>,
-}
+pub(super) struct KeptRows<T>(Kept<Vec<(RowOrigin, Option<T>)>>);
 
 impl<T> Default for KeptRows<T> {
     fn default() -> Self {
@@ -42,15 +36,12 @@ impl<T: Clone> KeptRows<T> {
             let mut position = 0;
             let _ = rows.walk(machine, &mut |row| {
                 if position == kept.len() && position < MOST_KEPT_ROWS {
-                    kept.push(KeptRow { found: None, inputs: Inputs::default(), value: None });
+                    kept.push((RowOrigin::default(), None));
                 }
                 let value = match (kept.get_mut(position), log) {
-                    (Some(KeptRow { found, inputs, value }), Some(log)) => {
-                        if found.as_ref() != Some(row) || !inputs.are_unchanged_in(memory) {
-                            let start = Some(row.location);
-                            let is_complete =
-                                log.take_down(inputs, memory, start, || *value = read(row));
-                            *found = is_complete.then(|| row.clone());
+                    (Some((origin, value)), Some(log)) => {
+                        if !origin.still_holds(row, memory) {
+                            origin.take_down(row, log, memory, || *value = read(row));
                         }
                         value.clone()
                     }

@@ -3,8 +3,9 @@
 
 use super::{Row, Table, TableDefinition};
 use crate::symbols::expression::Scope;
+use crate::symbols::expression::row_origin::RowOrigin;
 use crate::symbols::expression::rows::{self, Walk};
-use crate::symbols::inputs::{InputLog, Inputs, Logged};
+use crate::symbols::inputs::{InputLog, Logged};
 use crate::symbols::machine::{Machine, WithVisitLimit};
 use crate::symbols::memory::Memory;
 use crate::symbols::value::{Fault, FieldPlan, Reader};
@@ -23,9 +24,7 @@ pub(in crate::engine) struct Reading {
 /// All that a row was made from.
 #[derive(Default)]
 struct Origin {
-    /// `None` if the inputs are not all known.
-    found: Option<rows::Row>,
-    inputs: Inputs,
+    found: RowOrigin,
     /// The reader's budget before and after.
     cells_left: [usize; 2],
     /// The computed columns whose inputs are not known, as with summaries and recorded values.
@@ -80,12 +79,11 @@ impl TableDefinition {
                     self.read_columns(&origin.always_read, reader, found, row);
                 }
                 Some(origin) => {
-                    let (before, start) = (reader.cells_left, Some(found.location));
-                    let is_complete = log.take_down(&mut origin.inputs, memory, start, || {
+                    let before = reader.cells_left;
+                    origin.found.take_down(found, log, memory, || {
                         let row = emptied(row);
                         origin.always_read = self.read_row(scope, reader, fields, log, found, row);
                     });
-                    origin.found = is_complete.then(|| found.clone());
                     origin.cells_left = [before, reader.cells_left];
                 }
                 None => _ = self.read_row(scope, reader, fields, log, found, emptied(row)),
@@ -167,9 +165,7 @@ impl TableDefinition {
 
 impl Origin {
     fn still_holds(&self, found: &rows::Row, reader: &Reader, memory: &Memory) -> bool {
-        self.found.as_ref() == Some(found)
-            && self.cells_left[0] == reader.cells_left
-            && self.inputs.are_unchanged_in(memory)
+        self.cells_left[0] == reader.cells_left && self.found.still_holds(found, memory)
     }
 }
 

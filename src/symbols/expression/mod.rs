@@ -22,6 +22,7 @@ mod parser;
 mod quick;
 mod quoted_names;
 mod raw_scalars;
+pub(crate) mod row_origin;
 pub(crate) mod rows;
 mod scope;
 mod summary;

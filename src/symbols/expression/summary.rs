@@ -78,6 +78,11 @@ impl Summary {
             let test =
                 if matches!(self, Self::Count | Self::Any) { Some(value) } else { condition };
             let lookup = test.and_then(|test| Lookup::of(test, &all, context));
+            if lookup.is_none()
+                && let Some(total) = self.total_of_integers(&all, value, condition, context)
+            {
+                return context.count_visits(all.len() as u32).map(|()| Scalar::Integer(total));
+            }
             let mut counted = 0;
             for (position, row) in all.iter().enumerate() {
                 if lookup.as_ref().is_none_or(|it| it.keys[position] == it.wanted) {
@@ -98,6 +103,31 @@ impl Summary {
             return Ok(Scalar::Text(list[..list.floor_char_boundary(LONGEST_LIST)].into()));
         }
         Ok(result.unwrap_or(Scalar::Integer((self == Self::All).into())))
+    }
+
+    /// A count or a sum of plain arithmetic, as gauges take at every frame. `None` for any other, and at a fault.
+    fn total_of_integers(
+        self,
+        rows: &[Row],
+        value: &Child,
+        condition: Option<&Child>,
+        context: &Context,
+    ) -> Option<i64> {
+        let value = value.quick().filter(|_| matches!(self, Self::Count | Self::Sum))?;
+        let condition = match condition {
+            Some(condition) => Some(condition.quick()?),
+            None => None,
+        };
+        rows.iter().try_fold(0i64, |total, row| {
+            let context = &row.fault.is_none().then(|| context.within(row))?;
+            if let Some(condition) = condition
+                && condition.integer(context)? == 0
+            {
+                return Some(total);
+            }
+            let value = value.integer(context)?;
+            Some(total.wrapping_add(if self == Self::Count { (value != 0).into() } else { value }))
+        })
     }
 
     /// The result so far, with one more row's value.
