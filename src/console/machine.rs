@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 use super::address::Address;
-use super::board::{Board, Hardware, RamMarks};
+use super::board::{Board, Hardware, WriteMarks};
 use super::cartridge::{Cartridge, Rom};
 use super::clock::{MasterClock, TICKS_PER_LINE};
 use super::m68k::{Activity, M68k, Registers};
@@ -283,8 +283,7 @@ impl Console {
         self.cpu.bus.mark_ram_writes(is_on);
     }
 
-    /// Of work RAM, of VRAM, and of the VDP's small memories.
-    pub(crate) fn written_ram(&self) -> [&RamMarks; 3] {
+    pub(crate) fn written_ram(&self) -> &WriteMarks {
         self.cpu.bus.written_ram()
     }
 

@@ -118,6 +118,14 @@ pub(crate) enum Event {
     Z80MetDma,
 }
 
+impl Event {
+    /// Most events are, so asking this first spares the host a jump that it cannot predict.
+    #[inline(always)]
+    pub fn is_access_to_work_ram(&self) -> bool {
+        matches!(self, Self::Read(access) | Self::Write(access, _) if access.address.in_work_ram().is_some())
+    }
+}
+
 /// What the 68000 did with a stretch of time, which ends at the console's present.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
@@ -208,7 +216,7 @@ pub(crate) trait Observer {
         None
     }
 
-    /// Offered the last instruction of a chain, if it caused no event and is not ignored. An observer that
+    /// Offered an instruction that caused no event and is not ignored. An observer that
     /// takes it gives the code of its new leeway, whose other parts stay, and is not told of the step again.
     #[inline(always)]
     fn follows_in_passing(

@@ -435,6 +435,19 @@ mod tests {
     }
 
     #[test]
+    fn after_many_fruitless_readings_a_wait_is_found_a_little_late() {
+        let mut board = board_with(COUNT);
+        board.hardware.work_ram[..4].copy_from_slice(&COUNT);
+        for _ in 0..3 * FRUITLESS_READINGS {
+            assert_eq!(loop_at(WORK_RAM, WORK_RAM + 8, &mut board), None);
+        }
+        board.hardware.work_ram[..4].copy_from_slice(&WAIT);
+        let mut is_found = || loop_at(WORK_RAM, WORK_RAM + 8, &mut board).is_some();
+        assert_eq!((1..100).find(|_| is_found()), Some(FRUITLESS_READINGS));
+        assert!(is_found());
+    }
+
+    #[test]
     fn code_in_ram_is_read_afresh() {
         let mut board = board_with(COUNT);
         board.hardware.work_ram[..4].copy_from_slice(&COUNT);

@@ -53,12 +53,6 @@ pub enum Stop {
     Requested,
 }
 
-/// What an observer made of a step.
-enum Notice {
-    Ignored,
-    Taken,
-}
-
 impl Console {
     /// Runs to the end of the current frame.
     pub fn run_frame(&mut self) {
@@ -197,40 +191,32 @@ impl Console {
         let mut may_chain = self.ask_for_leeway(observer);
         loop {
             let step = match may_chain.then(|| self.cpu.run_chain()).flatten() {
-                Some(pc) if O::IS_PRESENT && self.is_followed_in_passing(pc, observer) => {
-                    match self.cpu.bus.slice_is_over() {
-                        true => return Flow::Continue,
-                        false => continue,
-                    }
-                }
                 Some(pc) => Step::Instruction { pc, opcode: self.cpu.bus.rom_word(pc) },
                 None => self.execute(decoder),
             };
-            match self.conclude(step, observer) {
-                ControlFlow::Break(flow) => return flow,
-                ControlFlow::Continue(Notice::Ignored) => {
-                    if O::IS_PRESENT
-                        && let Step::Instruction { pc, .. } = step
-                    {
-                        self.cpu.bus.allow_loop(pc.get(), self.cpu.registers.pc());
-                    }
+            if O::IS_PRESENT
+                && let Step::Instruction { pc, opcode } = step
+            {
+                let board = &self.cpu.bus;
+                let is_silent = board.journal.is_empty();
+                if is_silent && observer.ignores(step, self) {
+                    self.cpu.bus.allow_loop(pc.get(), self.cpu.registers.pc());
+                } else if is_silent
+                    && board.shortcuts.chain_instructions
+                    && let Some(code) = observer.follows_in_passing(pc, opcode, self)
+                {
+                    self.cpu.bus.move_leeway(code);
+                    may_chain = may_chain || self.ask_for_leeway(observer);
+                } else if let ControlFlow::Break(flow) = self.report_and_go_on(step, observer) {
+                    return flow;
+                } else {
+                    may_chain = self.ask_for_leeway(observer);
                 }
-                ControlFlow::Continue(Notice::Taken) => may_chain = self.ask_for_leeway(observer),
+            }
+            if self.cpu.bus.slice_is_over() {
+                return Flow::Continue;
             }
         }
-    }
-
-    #[inline(always)]
-    fn is_followed_in_passing<O: Observer>(&mut self, pc: Address, observer: &mut O) -> bool {
-        let opcode = self.cpu.bus.rom_word(pc);
-        if self.cpu.bus.journal.is_empty()
-            && !observer.ignores(Step::Instruction { pc, opcode }, self)
-            && let Some(code) = observer.follows_in_passing(pc, opcode, self)
-        {
-            self.cpu.bus.move_leeway(code);
-            return true;
-        }
-        false
     }
 
     /// Returns whether instructions may be chained.
@@ -252,19 +238,13 @@ impl Console {
 
     /// Breaks at the slice's end.
     #[inline(always)]
-    fn conclude<O: Observer>(&mut self, step: Step, observer: &mut O) -> ControlFlow<Flow, Notice> {
-        if !O::IS_PRESENT || self.cpu.bus.journal.is_empty() && observer.ignores(step, self) {
-            return match self.cpu.bus.slice_is_over() {
-                true => ControlFlow::Break(Flow::Continue),
-                false => ControlFlow::Continue(Notice::Ignored),
-            };
-        }
+    fn report_and_go_on<O: Observer>(&mut self, step: Step, observer: &mut O) -> ControlFlow<Flow> {
         let flow = self.report(observer, step);
         if flow == Flow::Stop || self.cpu.bus.slice_is_over() {
             return ControlFlow::Break(flow);
         }
         self.cpu.bus.set_watch(observer.watch());
-        ControlFlow::Continue(Notice::Taken)
+        ControlFlow::Continue(())
     }
 
     /// Times one whole turn, which also shows that the loop goes on, and then skips more.
@@ -281,7 +261,11 @@ impl Console {
         let mut is_timing = pc(self) == head;
         loop {
             let step = self.execute(decoder);
-            self.conclude(step, observer)?;
+            if O::IS_PRESENT && !(self.cpu.bus.journal.is_empty() && observer.ignores(step, self)) {
+                self.report_and_go_on(step, observer)?;
+            } else if self.cpu.bus.slice_is_over() {
+                return ControlFlow::Break(Flow::Continue);
+            }
             if !polling.contains(pc(self)) {
                 return ControlFlow::Continue(());
             }

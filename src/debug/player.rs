@@ -8,7 +8,7 @@ use super::tracker::{Events, LogOnly, Probes, Tracked, Tracker};
 use super::written::{self, Written};
 use crate::console::address::Address;
 use crate::console::clock::MasterClock;
-use crate::console::observer::{Flow, Observer, Step, Watch, Z80Step, Z80Watch};
+use crate::console::observer::{Flow, Observer, Step, Unobserved, Watch, Z80Step, Z80Watch};
 use crate::console::{Console, State, Stop};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -308,21 +308,21 @@ impl<P: Probes> Player<P> {
     ) -> (Stop, bool) {
         let Self { console, tracker, frozen, .. } = self;
         tracker.prepare(console);
-        if pause.is_some() || watcher.is_some() || !frozen.is_empty() {
+        let outcome = if pause.is_some() || watcher.is_some() || !frozen.is_empty() {
             let pause = pause.map_or(MasterClock::NEVER, |moment| moment.clock);
             let mut observer =
                 CombinedObserver { tracker, watcher, frozen, pause, watcher_stopped: false };
-            return (console.run(&mut observer), observer.watcher_stopped);
-        }
-        let stop = match self.attention {
-            Attention::Nothing => {
-                console.run_frame();
-                Stop::FrameEnded
-            }
-            Attention::Log => console.run(&mut LogOnly(tracker)),
-            Attention::Everything => console.run(tracker),
+            (console.run(&mut observer), observer.watcher_stopped)
+        } else {
+            let stop = match self.attention {
+                Attention::Nothing => console.run(&mut Unobserved),
+                Attention::Log => console.run(&mut LogOnly(tracker)),
+                Attention::Everything => console.run(tracker),
+            };
+            (stop, false)
         };
-        (stop, false)
+        tracker.end_run();
+        outcome
     }
 }
 
@@ -336,6 +336,7 @@ struct CombinedObserver<'a, 'w, 'd, P> {
 }
 
 impl<P: Probes> Observer for CombinedObserver<'_, '_, '_, P> {
+    #[inline(always)]
     fn watch(&self) -> Watch {
         let own = self.tracker.watch();
         let other = self.watcher.as_ref().map(|watcher| watcher.watch()).unwrap_or_default();
@@ -343,6 +344,7 @@ impl<P: Probes> Observer for CombinedObserver<'_, '_, '_, P> {
         Watch { reads: own.reads || other.reads, writes }
     }
 
+    #[inline(always)]
     fn stepped(&mut self, step: Step, events: Events, console: &Console) -> Flow {
         let mut stops = self.tracker.stepped(step, events, console) == Flow::Stop;
         if let Some(watcher) = &mut self.watcher {

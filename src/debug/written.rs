@@ -3,7 +3,7 @@
 
 use crate::console::Space;
 use crate::console::address::Address;
-use crate::console::board::{RamMarks, small_video_marks};
+use crate::console::board::{WriteMarks, small_video_marks};
 use crate::console::observer::Event;
 use crate::console::vdp::{DmaKind, Transfer, VideoMemory};
 use std::ops::Range;
@@ -14,7 +14,7 @@ const CRAM: u32 = SMALL_VIDEO + small_video_marks::CRAM as u32;
 const VSRAM: u32 = SMALL_VIDEO + small_video_marks::VSRAM as u32;
 const VDP_REGISTERS: u32 = SMALL_VIDEO + small_video_marks::REGISTERS as u32;
 /// One key stands for all the cartridge's memory.
-pub(super) const CARTRIDGE: u32 = VDP_REGISTERS + 0x20;
+pub(super) const CARTRIDGE: u32 = SMALL_VIDEO + small_video_marks::END as u32;
 pub(super) const CARTRIDGE_END: u32 = 0x40_0000;
 pub(super) const VDP_DATA_PORT: u32 = 0xC0_0000;
 const WORDS: usize = CARTRIDGE as usize / 64 + 1;
@@ -91,10 +91,16 @@ impl Default for Written {
 }
 
 impl Written {
-    pub fn add_marks(&mut self, [work_ram, vram, small_video]: [&RamMarks; 3]) {
+    pub fn add_marks(&mut self, WriteMarks { work_ram, vram, small_video }: &WriteMarks) {
         work_ram.add_to(&mut self.0[..]);
         vram.add_to(&mut self.0[VRAM as usize / 64..]);
         small_video.add_to(&mut self.0[SMALL_VIDEO as usize / 64..]);
+    }
+
+    #[inline(always)]
+    pub fn mark_vram_word(&mut self, address: u32) {
+        let key = VRAM + (address & 0xFFFE);
+        self.0[key as usize / 64] |= 0b11 << (key % 64);
     }
 
     pub fn mark(&mut self, keys: Range<u32>) {

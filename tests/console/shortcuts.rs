@@ -128,11 +128,26 @@ fn random_bursts_into_vram_run_the_same() {
 }
 
 #[test]
-fn random_scenes_look_the_same_when_nothing_is_kept() {
+fn random_scenes_look_the_same_when_nothing_is_kept_or_put_off() {
     for seed in 0..20 {
         let rom = random_scene(&mut Rng::with_seed(seed)).rom();
         let afresh = Shortcuts { reuse_drawing: false, ..Shortcuts::ALL };
-        assert_same(&format!("seed {seed}"), &rom, Model::new(Region::Us), 30, &[afresh]);
+        let reference = if seed % 4 == 0 { Shortcuts::NONE } else { afresh };
+        assert_same(&format!("seed {seed}"), &rom, Model::new(Region::Us), 30, &[reference]);
+    }
+}
+
+/// The writes land at every part of a line, with the planes scrolling whole and by column.
+#[test]
+fn scrolling_within_a_line_looks_the_same() {
+    for scroll_mode in [0, 4] {
+        let mut program = Program::with_display();
+        program.register(11, scroll_mode).colour(1, 0x0EEE).command(1, 0);
+        program.repeat(2, &[0x33FC, 0x1111, 0x00C0, 0x0000]).register(2, 0x30).register(4, 0x07);
+        let again = program.command(5, 0).here();
+        // ADDQ.W #1,D1, and MOVE.W D1 to the data port.
+        program.words(&[0x5241, 0x33C1]).long(VDP_DATA).nops(9).jump(again);
+        assert_same("VSRAM", &program.rom(), Model::new(Region::Us), 3, &[Shortcuts::NONE]);
     }
 }
 

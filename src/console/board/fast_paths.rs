@@ -3,7 +3,7 @@
 use std::hint::cold_path;
 
 use super::Board;
-use super::ram_marks::RamMarks;
+use super::ram_marks::WriteMarks;
 use crate::console::address::Address;
 use crate::console::cartridge::Rom;
 use crate::console::clock::M68K_DIVIDER;
@@ -21,9 +21,7 @@ pub(super) struct FastPaths {
     fetch_rom_below: u32,
     pub watch: Watch,
     pub marks_ram: bool,
-    pub written_ram: RamMarks,
-    pub written_vram: Box<RamMarks>,
-    pub written_small_video: Box<RamMarks>,
+    pub written: WriteMarks,
 }
 
 impl FastPaths {
@@ -37,9 +35,7 @@ impl FastPaths {
             fetch_rom_below: 0,
             watch: Watch::default(),
             marks_ram: false,
-            written_ram: RamMarks::default(),
-            written_vram: Box::default(),
-            written_small_video: Box::default(),
+            written: WriteMarks::default(),
         }
     }
 
@@ -92,15 +88,12 @@ impl Board {
         self.fast.marks_ram = is_on;
     }
 
-    /// Of work RAM, of VRAM, and of the VDP's small memories.
-    pub fn written_ram(&self) -> [&RamMarks; 3] {
-        [&self.fast.written_ram, &self.fast.written_vram, &self.fast.written_small_video]
+    pub fn written_ram(&self) -> &WriteMarks {
+        &self.fast.written
     }
 
     pub fn clear_written_ram(&mut self) {
-        self.fast.written_ram = RamMarks::default();
-        *self.fast.written_vram = RamMarks::default();
-        *self.fast.written_small_video = RamMarks::default();
+        self.fast.written = WriteMarks::default();
     }
 
     #[inline(always)]

@@ -112,7 +112,7 @@ impl Board {
         if let Some(offset) = address.in_work_ram() {
             self.hardware.ram_refresh.count_access();
             if self.fast.marks_ram {
-                self.fast.written_ram.mark(offset, BYTES.into());
+                self.fast.written.work_ram.mark(offset, BYTES.into());
             }
             if !self.fast.watch.writes {
                 return self.set_ram(address, width, value);
@@ -129,10 +129,10 @@ impl Board {
             let access = Access { address, bytes: width as u8, value };
             self.note(Event::Write(access, self.ram_before_write(address, width)));
         }
-        // Watched RAM and the data port are common enough to spare them the full decoding.
+        // Watched RAM and the VDP are common enough to spare them the full decoding.
         match (device, width) {
             (Device::WorkRam, _) => self.set_ram(address, width, value),
-            (Device::Vdp, Width::Word) if self.post_vdp_data(address, value) => {}
+            (Device::Vdp, Width::Word) => self.write_vdp_word(address, value),
             _ => self.write_device(address, width, value),
         }
     }

@@ -22,7 +22,7 @@ mod z80_watch;
 use serde::{Deserialize, Serialize};
 
 pub(super) use fast_paths::CARTRIDGE_WORDS;
-pub(crate) use ram_marks::{RamMarks, small_video_marks};
+pub(crate) use ram_marks::{WriteMarks, small_video_marks};
 pub(super) use skipping::Turn;
 
 use super::address::Address;

@@ -1,4 +1,5 @@
-//! Which bytes of work RAM, or of the VDP's memories, the 68000 has written. Marking them here costs far less than an event for each.
+//! Which bytes of work RAM, or of the VDP's memories, the 68000 has written. Marking them here costs far
+//! less than an event for each.
 
 use crate::console::address::WORK_RAM_BYTES;
 
@@ -9,19 +10,32 @@ pub(crate) mod small_video_marks {
     pub const CRAM: u16 = 0;
     pub const VSRAM: u16 = 0x80;
     pub const REGISTERS: u16 = 0x100;
+    pub const END: u16 = 0x120;
+}
+
+/// For work RAM, and for VRAM, which is as large.
+type RamMarks = Marks<{ WORK_RAM_BYTES / BYTES_IN_A_GROUP }>;
+type SmallVideoMarks =
+    Marks<{ (small_video_marks::END as usize).div_ceil(2 * BYTES_IN_A_GROUP) * 2 }>;
+
+#[derive(Default)]
+pub(crate) struct WriteMarks {
+    pub work_ram: RamMarks,
+    pub vram: Box<RamMarks>,
+    pub small_video: SmallVideoMarks,
 }
 
 /// A bit for each byte. A mark that runs past its group's end goes into the entry's upper half, so that
-/// any write takes one operation.
-pub(crate) struct RamMarks([u64; WORK_RAM_BYTES / BYTES_IN_A_GROUP]);
+/// any write takes one operation. The groups come in pairs.
+pub(crate) struct Marks<const GROUPS: usize>([u64; GROUPS]);
 
-impl Default for RamMarks {
+impl<const GROUPS: usize> Default for Marks<GROUPS> {
     fn default() -> Self {
         Self([0; _])
     }
 }
 
-impl RamMarks {
+impl<const GROUPS: usize> Marks<GROUPS> {
     /// The bytes end within the memory.
     #[inline(always)]
     pub(super) fn mark(&mut self, offset: u16, bytes: u32) {

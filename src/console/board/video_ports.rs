@@ -57,11 +57,15 @@ impl Board {
         }
     }
 
-    /// Whether the VDP has nothing to tell the CPUs yet, so that it can take many lines at once.
+    /// Whether the VDP has nothing to tell the CPUs yet, so that it can take many lines at once. Up to its next
+    /// stage, catching up is less work than finding that out.
     #[inline(always)]
     pub fn vdp_may_lag(&self) -> bool {
-        let vdp = &self.hardware.vdp;
-        self.shortcuts.catch_up_late && !vdp.is_busy() && self.now() < vdp.next_event(0)
+        let (vdp, now) = (&self.hardware.vdp, self.now());
+        self.shortcuts.catch_up_late
+            && vdp.has_stage_by(now)
+            && !vdp.is_busy()
+            && now < vdp.next_event(0)
     }
 
     /// Holds the 68000 until DMA gives the bus back, or until something else needs attention.
@@ -143,9 +147,9 @@ impl Board {
             && let Some((memory, address)) = self.hardware.vdp.write_target()
         {
             let word = address as u16 & !1;
-            let small = &mut fast.written_small_video;
+            let small = &mut fast.written.small_video;
             match memory {
-                VideoMemory::Vram => fast.written_vram.mark(word, 2),
+                VideoMemory::Vram => fast.written.vram.mark(word, 2),
                 VideoMemory::Cram => small.mark(small_video_marks::CRAM + word % 0x80, 2),
                 VideoMemory::Vsram => small.mark(small_video_marks::VSRAM + word % 0x80, 2),
             }
@@ -158,13 +162,20 @@ impl Board {
         if self.notes_video_writes || usize::from(number) >= REGISTER_COUNT {
             self.note(Event::VdpRegister { number, value });
         } else if self.fast.marks_ram {
-            self.fast.written_small_video.mark(small_video_marks::REGISTERS + u16::from(number), 1);
+            self.fast.written.small_video.mark(small_video_marks::REGISTERS + u16::from(number), 1);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn write_vdp_word(&mut self, address: Address, value: u16) {
+        if !self.post_vdp_data(address, value) {
+            self.write_vdp(address, value, true);
         }
     }
 
     /// Takes a data port write that makes the 68000 no wait, and returns whether this was one.
     #[inline(always)]
-    pub(super) fn post_vdp_data(&mut self, address: Address, value: u16) -> bool {
+    fn post_vdp_data(&mut self, address: Address, value: u16) -> bool {
         if Port::at(address.get()) != Port::Data
             || !self.shortcuts.batch_slots
             || self.hardware.vdp_is_locked()
@@ -212,6 +223,7 @@ impl Board {
         }
     }
 
+    #[inline(always)]
     fn write_vdp_control(&mut self, value: u16) {
         let effect = self.hardware.vdp.write_control(value, &mut self.screen);
         self.hardware.z80.vdp_had_dma =

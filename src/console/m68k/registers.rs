@@ -16,23 +16,26 @@ pub enum Activity {
     Halted,
 }
 
+/// The host stalls at a load that is wider than the store just before. So the order parts the queue's words, and
+/// keeps the interrupt mask off a four-byte boundary, where the compiler would load it with its neighbours.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Registers {
     /// D0 to D7, then A0 to A7, as an index word numbers them. A7 is the current mode's.
     pub general: [u32; 16],
+    pub(super) flags: Flags,
     /// The stack pointer of the mode that the CPU is not in.
     pub(super) inactive_stack_pointer: u32,
     /// Where `prefetched` came from: two bytes past the start of the next instruction.
     pub(super) prefetch_address: u32,
     pub(super) opcode: u16,
-    pub(super) prefetched: u16,
-    pub(super) flags: Flags,
-    pub(super) interrupt_mask: u8,
-    pub(super) supervisor: bool,
-    pub(super) trace: bool,
     /// The instruction in progress began with tracing on, and nothing has cancelled its trace.
     pub(super) trace_due: bool,
+    pub(super) interrupt_mask: u8,
+    pub(super) supervisor: bool,
     pub(super) activity: Activity,
+    pub(super) prefetched: u16,
+    pub(super) trace: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]

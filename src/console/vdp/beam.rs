@@ -21,7 +21,10 @@ pub(super) struct Height {
     frame_end: u16,
 }
 
+/// The order keeps `line` off a four-byte boundary. There the compiler would load it with its neighbour, and
+/// the host stalls at a load that is wider than the store just before.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(C)]
 pub(super) struct Beam {
     pub region: Region,
     /// Counts from the top of the picture.

@@ -23,6 +23,13 @@ pub(crate) struct Burst {
     words: [u16; 0x100],
 }
 
+/// Where in VRAM a burst's words go.
+pub(crate) struct WrittenWords {
+    pub start: u32,
+    pub step: u32,
+    pub count: u32,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Queue {
     /// When the words in the FIFO may leave it, 16 bits for each, with the newest at the top. An empty
@@ -72,8 +79,7 @@ impl Burst {
             let tick = (moment.0 - self.line_start.0) as u16;
             let oldest = queue.ready_ticks as u16;
             if oldest != EMPTY {
-                let first_slot = self.timing.slot_from(queue.served_to.max(oldest).into());
-                let lands_at = self.timing.word_lands_at[first_slot];
+                let lands_at = self.timing.landing_from(queue.served_to.max(oldest));
                 if lands_at >= tick {
                     return false;
                 }
@@ -128,9 +134,8 @@ impl Vdp {
         burst.queue = queue;
     }
 
-    /// Returns the address of its first word, the step to the next, and their number.
     #[inline(always)]
-    pub fn finish_burst(&mut self, burst: &mut Burst, screen: &mut Screen) -> [u32; 3] {
+    pub fn finish_burst(&mut self, burst: &mut Burst, screen: &mut Screen) -> WrittenWords {
         burst.until = MasterClock(0);
         let words = &burst.words[..std::mem::take(&mut burst.count).into()];
         let (start, increment) = (self.command.address, self.registers.auto_increment());
@@ -154,6 +159,6 @@ impl Vdp {
             let ready_tick = (burst.queue.ready_ticks >> (u16::BITS * place as u32)) as u16;
             self.post_data(value, burst.line_start + (ready_tick - burst.latency).into());
         }
-        [start, increment, words.len() as u32]
+        WrittenWords { start, step: increment, count: words.len() as u32 }
     }
 }

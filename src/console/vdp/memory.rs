@@ -81,7 +81,10 @@ impl Vdp {
                 screen.colour_written(self, index);
             }
             VideoMemory::Vsram if word_index(address) < VSRAM_WORDS => {
-                screen.before_memory_write(self);
+                // Otherwise the line has latched its scroll values already.
+                if self.registers.scrolls_by_column() {
+                    screen.before_memory_write(self);
+                }
                 let bytes = (value & VSRAM_BITS).to_be_bytes();
                 self.vsram[2 * word_index(address)..][..2].copy_from_slice(&bytes);
             }
@@ -118,7 +121,7 @@ impl Vdp {
     /// The caller lets the screen catch up first.
     #[inline(always)]
     pub(super) fn store_vram_word(&mut self, address: u32, value: u16, screen: &mut Screen) {
-        let bytes = if address & 1 == 0 { value.to_be_bytes() } else { value.to_le_bytes() };
+        let bytes = value.rotate_left(8 * (address & 1)).to_be_bytes();
         if self.registers.wide_vram() {
             self.set_vram_byte(wide_mode_offset(address), value as u8, screen);
         } else {

@@ -22,7 +22,7 @@ mod sprite_list;
 mod sprites;
 mod stages;
 
-pub(crate) use burst::Burst;
+pub(crate) use burst::{Burst, WrittenWords};
 pub(crate) use dma::{DmaKind, DmaSource, Transfer};
 pub(crate) use memory::VideoMemory;
 pub(crate) use ports::{ControlEffect, status};

@@ -55,6 +55,7 @@ fn flag(bit: u16, is_set: bool) -> u16 {
 }
 
 impl Vdp {
+    #[inline(always)]
     pub fn write_control(&mut self, value: u16, screen: &mut Screen) -> ControlEffect {
         let command = &mut self.command;
         if std::mem::take(&mut command.awaiting_second_word) {
@@ -85,6 +86,7 @@ impl Vdp {
         ControlEffect::Register { number, value }
     }
 
+    #[inline(never)]
     fn write_register(&mut self, number: usize, value: u8, screen: &mut Screen) {
         let count =
             if self.registers.mode_5() { registers::COUNT } else { LINE_INTERRUPT_INTERVAL + 1 };

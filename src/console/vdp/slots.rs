@@ -87,9 +87,9 @@ pub(super) struct LineTiming {
     /// In blanking: how many slots before each are free, and the free slots in order.
     pub free_before: [u8; TABLE_LENGTH],
     pub free_in_order: [u8; TABLE_LENGTH],
-    /// In blanking: when a word that may leave the FIFO from each slot on has the second of its two
+    /// In blanking: when a word that may leave the FIFO from each tick on has the second of its two
     /// slots, or else the line's end.
-    pub word_lands_at: [u16; TABLE_LENGTH],
+    word_lands_at: [u16; TICKS_PER_LINE as usize + 1],
     /// A bit for each slot that fetches a sprite's cell, from the last column's fetches on.
     pub cell_slots: u64,
     /// The slot in which the H counter reads 0.
@@ -120,7 +120,7 @@ impl LineTiming {
             is_refresh: [false; TABLE_LENGTH],
             free_before: [0; TABLE_LENGTH],
             free_in_order: [0; TABLE_LENGTH],
-            word_lands_at: [TICKS_PER_LINE as u16; TABLE_LENGTH],
+            word_lands_at: [TICKS_PER_LINE as u16; _],
             cell_slots: slots_marked_s(layout.after_columns),
             counter_origin,
             counter_jump,
@@ -152,10 +152,14 @@ impl LineTiming {
             let count = timing.free_before[slot];
             timing.free_in_order[count as usize] = slot as u8;
             timing.free_before[slot + 1] = count + !timing.is_refresh[slot] as u8;
-            let [blanked, _] = &timing.next_free;
-            let second = blanked[blanked[slot] as usize + 1];
-            timing.word_lands_at[slot] = timing.slot_start[second as usize];
             slot += 1;
+        }
+        while tick > 0 {
+            tick -= 1;
+            let [blanked, _] = &timing.next_free;
+            let first = blanked[timing.first_slot_from[tick as usize] as usize];
+            let second = blanked[first as usize + 1];
+            timing.word_lands_at[tick as usize] = timing.slot_start[second as usize];
         }
         timing.blanking = timing.slot_start[BLANKING_START_SLOT]
             ..timing.slot_start[counter_origin] + layout.blanking_end_pixel * pixel_ticks;
@@ -166,6 +170,11 @@ impl LineTiming {
     #[inline(always)]
     pub fn slot_from(&self, tick: u64) -> usize {
         self.first_slot_from[tick.min(TICKS_PER_LINE) as usize].into()
+    }
+
+    #[inline(always)]
+    pub fn landing_from(&self, tick: u16) -> u16 {
+        self.word_lands_at[usize::from(tick.min(TICKS_PER_LINE as u16))]
     }
 
     /// The H counter, which jumps from 0x93 to 0xE9 in H32. In H40 it jumps from 0xB6 to 0xE4,

@@ -232,9 +232,11 @@ impl Watcher for Checker {
         self.stack.stepped(instruction, events, &mut reporter);
         self.memory.stepped(step, events, calls, &mut reporter);
         for (_, event) in events {
-            check_processor(event, opcode, &mut reporter);
-            self.video.saw(event, &mut reporter);
-            self.sound.saw(event, &mut reporter);
+            if !event.is_access_to_work_ram() {
+                check_processor(event, opcode, &mut reporter);
+                self.video.saw(event, &mut reporter);
+                self.sound.saw(event, &mut reporter);
+            }
             reporter.by_z80 = matches!(event, Event::Z80Write(..));
         }
         self.video.stepped(step, instruction, &mut reporter);

@@ -191,9 +191,9 @@ impl CallStack {
 
     /// Whether the innermost call is over, given the stack's level in each mode.
     #[inline]
-    pub fn top_has_ended(&self, levels: [u16; 2], interrupt_mask: u8) -> bool {
+    pub fn top_has_ended(&self, [user, supervisor]: [u16; 2], interrupt_mask: u8) -> bool {
         self.calls.last().is_some_and(|call| {
-            let is_passed = levels[usize::from(!call.in_user_mode)] > call.level;
+            let is_passed = call.level < if call.in_user_mode { user } else { supervisor };
             match call.callee {
                 Callee::Task { .. } => false,
                 // A handler that switches tasks pops its own frame long before it is done.

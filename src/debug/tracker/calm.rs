@@ -1,13 +1,15 @@
-//! The commonest steps between two chains: a call, a return or an inlined call's edge, in code that
-//! neither waits nor meets a probe. Each has the effect that `flow.rs` gives it, for about half the work.
+//! The commonest steps between two chains: a call, a return, an inlined call's edge or the jump of a vector in
+//! RAM, in code that neither waits nor meets a probe. Each has the effect that `flow.rs` gives it, for about half
+//! the work.
 
-use super::calls::{Call, Callee, stack_level};
+use super::calls::{Callee, stack_level};
 use super::flow::{Arrival, RETURN_ADDRESS_SIZE};
 use super::opcode_classes::Class;
 use super::waiting::LONGEST_LOOP;
 use super::{Probes, Tracked, Tracker};
 use crate::console::Console;
 use crate::console::address::Address;
+use crate::console::m68k::Activity;
 use std::ops::Range;
 
 impl Tracked {
@@ -35,6 +37,7 @@ impl<P: Probes> Tracker<P> {
         if !self.is_calm
             || self.state.running_dma.is_some()
             || !registers.is_supervisor()
+            || registers.activity() != Activity::Running
             || self.classes.of(next_opcode).always_jumps()
         {
             return None;
@@ -52,6 +55,7 @@ impl<P: Probes> Tracker<P> {
                 self.drop_plain_calls(at, RETURN_ADDRESS_SIZE)?;
                 self.open(self.call(Callee::Function(at.pc), at), at);
             }
+            Class::Jump => self.follow_vector_in_ram(at)?,
             _ => return None,
         }
         if self.innermost_inlined() != at.stretch.inlined {
@@ -78,6 +82,18 @@ impl<P: Probes> Tracker<P> {
         Some(())
     }
 
+    /// `None` for any other jump.
+    #[inline(always)]
+    fn follow_vector_in_ram(&mut self, at: &Arrival) -> Option<()> {
+        let level = stack_level(at.console.registers().stack_pointer());
+        let Tracked { stack, record, .. } = &mut self.state;
+        let is_plain = at.from.in_work_ram().is_some()
+            && at.pc.in_work_ram().is_none()
+            && !at.entry.has_return_probe
+            && level <= stack.calls.last()?.level;
+        (is_plain && stack.redirect(at.from, at.pc, at.tick, record)).then_some(())
+    }
+
     /// Most edges lead one inlined call in or out.
     #[inline(always)]
     fn cross_inlined_edge(&mut self, at: &Arrival) {
@@ -85,8 +101,7 @@ impl<P: Probes> Tracker<P> {
         if let Some(call) = target
             && self.plan.inlined_parent(call) == open
         {
-            let call = self.joined_call(Callee::Inlined(call), at);
-            return self.open(Call { has_return_probe: false, ..call }, at);
+            return self.open_inlined(call, at);
         }
         if open.is_some_and(|call| self.plan.inlined_parent(call) == target) {
             self.state.stack.pop(at.tick, &mut self.state.record);

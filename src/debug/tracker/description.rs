@@ -236,6 +236,7 @@ impl Polling {
             current: from.key("loop").optional(Loop::from_description)?,
             on_trial: from.key("on_trial").read()?,
             turn: Turn::from_description(&from.key("turn"))?,
+            unread_opcodes: Vec::new(),
             busy: Default::default(),
             known_waits: from.key("known_waits").list(MOST_KNOWN_WAITS, Loop::from_description)?,
         };

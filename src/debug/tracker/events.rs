@@ -8,7 +8,7 @@ use crate::console::address::Address;
 use crate::console::clock::MasterClock;
 use crate::console::m68k::Vector;
 use crate::console::observer::Event;
-use crate::console::vdp::{REGISTER_COUNT, status};
+use crate::console::vdp::{REGISTER_COUNT, VideoMemory, status};
 use crate::debug::kdebug::Output;
 use crate::debug::written::{CARTRIDGE_END, keys_of_event};
 
@@ -17,12 +17,21 @@ impl<P: Probes> Tracker<P> {
     #[inline(always)]
     pub(super) fn note_events(&mut self, events: Events, console: &Console) {
         for (time, event) in events {
+            if event.is_access_to_work_ram() && self.plan.phase_variable.is_none() {
+                continue;
+            }
             match *event {
                 Event::Write(access, _) if self.plan.phase_variable.is_none() => {
                     if access.address.get() < CARTRIDGE_END {
                         self.note_rare_event(*time, event, console);
                     }
                 }
+                Event::VdpData { target: Some((VideoMemory::Vram, address)), .. } => {
+                    if self.marks_writes {
+                        self.written.mark_vram_word(address);
+                    }
+                }
+                Event::Exception(_) => self.quiet_length = 0,
                 Event::Read(_) => {}
                 _ => self.note_rare_event(*time, event, console),
             }
@@ -53,7 +62,6 @@ impl<P: Probes> Tracker<P> {
                 }
             }
             Event::Z80BusRequested(is_held) => self.state.set_z80_held(is_held, tick),
-            Event::Exception(_) => self.quiet_length = 0,
             _ => {}
         }
     }

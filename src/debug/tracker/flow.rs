@@ -49,7 +49,7 @@ impl<P: Probes> Tracker<P> {
             _ => None,
         });
         if self.state.polling.is_in_loop() {
-            self.state.polling.follow(pc, opcode, events.iter().map(|event| &event.1), registers);
+            self.state.polling.follow(pc, opcode, class, events, registers);
         }
         if let Some(vector) = exception {
             self.enter_exception(vector, &at);
@@ -150,10 +150,11 @@ impl<P: Probes> Tracker<P> {
     #[inline(always)]
     pub(super) fn drop_ended_calls(&mut self, at: &Arrival, pushed: u32, left_exception: bool) {
         let registers = at.console.registers();
-        let mut pointers = registers.stack_pointers();
-        let active = &mut pointers[usize::from(registers.is_supervisor())];
-        *active = active.wrapping_add(pushed);
-        let levels = pointers.map(stack_level);
+        let [user, supervisor] = registers.stack_pointers();
+        let levels = match registers.is_supervisor() {
+            true => [user, supervisor.wrapping_add(pushed)].map(stack_level),
+            false => [user.wrapping_add(pushed), supervisor].map(stack_level),
+        };
         let mask = if left_exception { 0 } else { registers.interrupt_mask() };
         loop {
             while self.state.stack.top_has_ended(levels, mask)
@@ -237,7 +238,11 @@ impl<P: Probes> Tracker<P> {
         let polling = &self.state.polling;
         let is_watching = polling.is_watching();
         let writes = is_watching || self.plan.phase_variable.is_some();
-        self.watch = Watch { reads: is_watching && polling.wait().is_none(), writes };
+        let watch = Watch { reads: is_watching && polling.wait().is_none(), writes };
+        // The console loads both flags at once, which would stall the host just after their stores.
+        if self.watch != watch {
+            self.watch = watch;
+        }
         self.quiet_branch = polling.wait().map_or(Address::default(), |wait| wait.tail);
         let [next_opcode, _] = console.registers().prefetch_queue();
         let (start, end) = match polling.wait() {

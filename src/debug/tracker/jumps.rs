@@ -9,7 +9,7 @@ use super::{Probes, Tracker};
 impl<P: Probes> Tracker<P> {
     /// A call that ends with the one below it.
     #[inline(always)]
-    pub(super) fn joined_call(&self, callee: Callee, at: &Arrival) -> Call {
+    fn joined_call(&self, callee: Callee, at: &Arrival) -> Call {
         let level = self.state.stack.calls.last().map_or(u16::MAX, |caller| caller.level);
         Call { level, shares_return: true, ..self.call(callee, at) }
     }
@@ -20,10 +20,14 @@ impl<P: Probes> Tracker<P> {
         if class.always_jumps() && (at.entry.is_function || !is_back) && self.follow_tail_call(at) {
             return;
         }
-        let is_scan = || self.scans.includes(at.pc, at.from, at.console);
+        let cannot_wait = || self.loop_readings.rule_out_waiting(at.pc, at.from, at.console);
         if is_back
-            && let Some(since) =
-                self.state.polling.branched_back(at.from, at.console.registers(), at.tick, is_scan)
+            && let Some(since) = self.state.polling.branched_back(
+                at.from,
+                at.console.registers(),
+                at.tick,
+                cannot_wait,
+            )
         {
             self.state.set_idle(true, since);
         }
@@ -74,9 +78,14 @@ impl<P: Probes> Tracker<P> {
         }
         if let Some(call) = target.filter(|_| innermost != target) {
             self.follow_inlining(parent_of(&call), at);
-            let call = self.joined_call(Callee::Inlined(call), at);
-            self.open(Call { has_return_probe: false, ..call }, at);
+            self.open_inlined(call, at);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn open_inlined(&mut self, call: u32, at: &Arrival) {
+        let call = self.joined_call(Callee::Inlined(call), at);
+        self.open(Call { has_return_probe: false, ..call }, at);
     }
 
     #[inline(always)]

@@ -13,9 +13,9 @@ mod description;
 mod events;
 mod flow;
 mod jumps;
+mod loop_reading;
 mod opcode_classes;
 pub(crate) mod record;
-mod scans;
 mod waiting;
 
 use super::kdebug::KDebug;
@@ -27,9 +27,9 @@ use crate::console::observer::{Event, Flow, Leeway, Observer, Step, Watch};
 use crate::console::vdp::Transfer;
 use calls::{Call, CallStack, Callee};
 use code_plan::CodePlan;
+use loop_reading::LoopReadings;
 use opcode_classes::{Attention, OpcodeClasses};
 use record::{DmaSpan, FrameRecord, Span};
-use scans::Scans;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
@@ -92,12 +92,12 @@ pub(crate) struct Tracked {
 pub(crate) struct Tracker<P> {
     quiet_start: u32,
     quiet_length: u32,
-    /// The branch of the loop in which the game waits.
+    /// The branch or jump that closes the loop in which the game waits.
     quiet_branch: Address,
     is_calm: bool,
     watch: Watch,
     classes: OpcodeClasses,
-    scans: Scans,
+    loop_readings: LoopReadings,
     pub(super) state: Tracked,
     /// The last frame that ended.
     pub(super) finished: FrameRecord,
@@ -116,7 +116,7 @@ impl<P: Probes> Tracker<P> {
             quiet_length: 0,
             quiet_branch: Address::default(),
             is_calm: false,
-            scans: Scans::default(),
+            loop_readings: LoopReadings::default(),
             watch: Watch::default(),
             classes: OpcodeClasses::new(),
             state: Tracked::default(),
@@ -147,6 +147,11 @@ impl<P: Probes> Tracker<P> {
         let stretch = self.plan.stretch_at(Address::new(console.registers().pc()));
         self.choose_quiet_stretch(stretch, console);
         self.read_phase_variable(console);
+    }
+
+    /// To be called after each run, before the state is kept or compared.
+    pub(super) fn end_run(&mut self) {
+        self.state.polling.catch_up();
     }
 
     pub(super) fn console_was_reset(&mut self, console: &Console) {
@@ -271,7 +276,7 @@ impl<P: Probes> Observer for Tracker<P> {
                     || pc == self.quiet_branch
                     || self.state.polling.is_known_busy(pc)
             }
-            Attention::Always => false,
+            Attention::Always => pc == self.quiet_branch,
         };
         is_quiet && next.wrapping_sub(self.quiet_start) < self.quiet_length
     }

@@ -5,7 +5,9 @@
 //! end it. The status register also shows DMA and the FIFO: while either is at work, polling it is
 //! busy time.
 
+use super::Events;
 use super::calls::stack_level;
+use super::opcode_classes::Class;
 use crate::console::address::Address;
 use crate::console::m68k::Registers;
 use crate::console::m68k::instruction::{
@@ -42,7 +44,7 @@ const VDP_PORTS_SIZE: u32 = 0x20;
 const STATUS_PORT: Range<u32> = 0x04..0x08;
 const BEAM_COUNTER_PORT: Range<u32> = 0x08..0x10;
 
-fn set_of(register: Register) -> u16 {
+pub(super) fn set_of(register: Register) -> u16 {
     1 << register.number()
 }
 
@@ -93,6 +95,9 @@ pub(super) struct Polling {
     /// The branches of loops that were found busy in this frame, hashed by address.
     pub(super) busy: [[u32; BUSY_COLUMNS]; BUSY_ROWS],
     pub(super) known_waits: Vec<Loop>,
+    /// Of the turn's instructions that it has yet to note. Most trials end before their registers matter.
+    #[serde(skip)]
+    pub(super) unread_opcodes: Vec<u16>,
 }
 
 impl Polling {
@@ -151,18 +156,20 @@ impl Polling {
     }
 
     /// Follows an instruction within a loop.
-    pub fn follow<'a>(
+    #[inline(never)]
+    pub fn follow(
         &mut self,
         pc: Address,
         opcode: u16,
-        events: impl Iterator<Item = &'a Event>,
+        class: Class,
+        events: Events,
         registers: &Registers,
     ) {
         let Some(current) = &mut self.current else { return };
         let next = Address::new(registers.pc());
         let level = stack_level(registers.stack_pointer());
         let mut works = false;
-        for event in events {
+        for (_, event) in events {
             match *event {
                 Event::Write(access, old) if self.on_trial || !current.is_straight => {
                     let instruction = Instruction::of(opcode);
@@ -178,15 +185,24 @@ impl Polling {
             }
         }
         if self.on_trial {
-            let instruction = Instruction::of(opcode);
-            self.turn.note_instruction(instruction);
+            self.unread_opcodes.push(opcode);
+            self.turn.steps += 1;
             works |= self.turn.steps > MOST_STEPS_IN_A_TURN;
-            current.is_straight &= pc == current.tail || !has_jumped(instruction, pc, next);
+            if current.is_straight && class != Class::Plain && pc != current.tail {
+                current.is_straight = !has_jumped(Instruction::of(opcode), pc, next);
+            }
         }
         if works && self.on_trial {
             self.reject();
         } else if works || !current.holds(next) && level >= current.level {
             self.resume(None);
+        }
+    }
+
+    /// Brings the turn up to date.
+    pub fn catch_up(&mut self) {
+        for opcode in self.unread_opcodes.drain(..) {
+            self.turn.note_instruction(Instruction::of(opcode));
         }
     }
 
@@ -197,7 +213,7 @@ impl Polling {
         tail: Address,
         registers: &Registers,
         tick: u32,
-        is_scan: impl FnOnce() -> bool,
+        cannot_wait: impl FnOnce() -> bool,
     ) -> Option<u32> {
         let head = Address::new(registers.pc());
         let level = stack_level(registers.stack_pointer());
@@ -212,17 +228,19 @@ impl Polling {
         if self.is_known_busy(tail) {
             return None;
         }
-        if is_scan() {
+        if cannot_wait() {
             self.note_busy(tail);
         } else {
             self.current = Some(Loop { head, tail, level, is_straight: true });
             self.on_trial = !self.known_waits.iter().any(|wait| wait.tail == tail);
             self.turn = Turn { since: tick, registers: registers.general, ..Turn::default() };
+            self.unread_opcodes.clear();
         }
         None
     }
 
     fn judge(&mut self, current: Loop, registers: &Registers) -> Option<u32> {
+        self.catch_up();
         if !self.turn.waited(registers) {
             self.reject();
             return None;
@@ -342,7 +360,6 @@ impl Turn {
 
     /// Errs towards calling a register deciding, and so a loop busy.
     fn note_instruction(&mut self, instruction: &Instruction) {
-        self.steps += 1;
         let just_counted = std::mem::take(&mut self.counter);
         match *instruction {
             Instruction::Binary {

@@ -100,6 +100,23 @@ fn random_calls_and_returns_are_recorded_alike() {
 }
 
 #[test]
+fn code_and_vectors_in_ram_are_recorded_alike() {
+    const JUMP: u16 = 0x4EF9;
+    const STOP: [u16; 2] = [0x4E72, 0x2000];
+    // MOVE.W #word to its place, from 0xFF9000 on.
+    let in_ram = [JUMP, 0, FUNCTION as u16, 0x588F, JUMP, 0, FUNCTION as u16 + 2];
+    let copy: Vec<_> =
+        (0..).zip(in_ram).flat_map(|(at, word)| [0x31FC, word, 0x9000 + 2 * at]).collect();
+    // The first call is sent on at once. The second drops its return address, and its function jumps back.
+    let back = (ENTRY + 2 * (SET_UP.len() + copy.len() + 4)) as u16;
+    let main = [copy, for_ever(&[&[0x4EB8, 0x9000, 0x4EB8, 0x9006], &STOP, &work(9)])].concat();
+    let game = program(&main, &[0x4EB8, 0x9000, RTE], &[RTS, 0x4EF8, back]);
+    assert_same_records(4, || inspect(game.clone(), start(&[])));
+    let phases = after(4, inspect(game, start(&[]))).report().phases;
+    assert!(phases.iter().any(|phase| phase.name.contains("400")), "{phases:?}");
+}
+
+#[test]
 fn history_finds_the_video_writes_that_were_only_marked() {
     const TO_DATA_PORT: &[u16] = &[0x3141, 0xFFFC];
     let command = |high, low| [0x20BC, high, low];

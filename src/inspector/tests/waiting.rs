@@ -8,7 +8,9 @@ fn settled(main: &[u16], handler: &[u16], function: &[u16]) -> FrameReport {
 
 #[test]
 fn waiting_is_told_from_work_by_what_the_loop_does() {
-    let cases: [(&str, bool, &[u16]); 19] = [
+    let cases: [(&str, bool, &[u16]); 21] = [
+        ("jump to itself", true, &[0x4EFA, 0xFFFE]),
+        ("variable, past a return", true, &[0x4A78, 0x8000, 0x6702, RTS, 0x60F6]),
         ("branch to itself", true, &[0x60FE]),
         ("stop", true, &[0x4E72, 0x2000, 0x60FA]),
         ("variable", true, &[0x4A78, 0x8000, 0x67FA]),

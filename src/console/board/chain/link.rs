@@ -113,7 +113,7 @@ impl Link<'_> {
             cold_path();
             let [start, end] = board.chain.leeway.watched_ram;
             abort_unless(offset as u32 >= end || offset as u32 + bytes <= start)?;
-            board.fast.written_ram.mark(offset as u16, bytes);
+            board.fast.written.work_ram.mark(offset as u16, bytes);
         }
         Ok(())
     }

@@ -42,7 +42,7 @@ fn address(random: &mut Rng) -> u32 {
 
 fn marks(cpu: &Cpu) -> [u64; 0x400] {
     let mut marks = [0; _];
-    cpu.bus.fast.written_ram.add_to(&mut marks);
+    cpu.bus.fast.written.work_ram.add_to(&mut marks);
     marks
 }
 

@@ -8,7 +8,7 @@ use crate::console::board::memory_map::{Device, Width};
 use crate::console::board::tally::Tally;
 use crate::console::board::video_ports::Port;
 use crate::console::m68k::size::{BYTE, LONG, WORD};
-use crate::console::vdp::VRAM_BYTES;
+use crate::console::vdp::{VRAM_BYTES, WrittenWords};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct VdpWrite {
@@ -69,8 +69,14 @@ pub(super) fn write_to_vdp_slowly(cpu: &mut Cpu, Place { pc, tally }: Place, las
         board.hardware.clock.spend(ACCESS_CYCLES.into());
         if !(write.is_data_word() && board.write_in_burst(write.next_value())) {
             board.finish_burst();
-            let width = if write.bytes == BYTE { Width::Byte } else { Width::Word };
-            board.note_and_write(Address::new(write.address), width, write.next_value());
+            let (address, value) = (Address::new(write.address), write.next_value());
+            if write.bytes == BYTE {
+                board.note_and_write(address, Width::Byte, value);
+            } else if board.fast.watch.writes || !Device::is_vdp(write.address) {
+                board.note_and_write(address, Width::Word, value);
+            } else {
+                board.write_vdp_word(address, value);
+            }
         }
         write.step();
     }
@@ -115,12 +121,12 @@ impl Board {
 
     #[inline(never)]
     fn hand_burst_to_vdp(&mut self) {
-        let [start, step, count] =
+        let WrittenWords { start, step, count } =
             self.hardware.vdp.finish_burst(&mut self.chain.burst, &mut self.screen);
         if !self.fast.marks_ram {
             return;
         }
-        let (marks, first) = (&mut self.fast.written_vram, start as u16 & !1);
+        let (marks, first) = (&mut self.fast.written.vram, start as u16 & !1);
         if step == 2 && usize::from(first) + 2 * count as usize <= VRAM_BYTES {
             marks.mark(first, 2 * count);
         } else {

@@ -35,8 +35,8 @@ const DISPLAY_SWITCH_DELAY: u64 = 15;
 #[derive(Default)]
 struct Line {
     start: MasterClock,
-    /// As the V counter numbers it.
-    number: u16,
+    /// As the V counter numbers it. The compiler would load a `u16` wider than it was stored, which stalls the host.
+    number: u32,
     h40: bool,
     /// The planes' columns, of which 0 is the partly hidden one, that are yet to be fetched.
     columns: std::ops::Range<usize>,
@@ -146,7 +146,7 @@ impl Screen {
         let with_borders = 0..LEFT_BORDER + width + RIGHT_BORDER;
         self.line = Line {
             start: vdp.beam.line_start,
-            number,
+            number: number.into(),
             h40: vdp.registers.h40(),
             columns: 0..if in_picture { columns_in(width) } else { 0 },
             pixels: if self.shows_borders { with_borders } else { picture.clone() },
@@ -271,7 +271,7 @@ impl Screen {
                 vdp,
                 &mut self.vram_changes,
                 &mut self.kept_planes,
-                self.line.number,
+                self.line.number as u16,
                 columns,
             );
         }
@@ -317,7 +317,11 @@ impl Screen {
                 span.kept = is_whole.then_some((kept, kept_width));
                 compose::compose(registers, span);
             } else {
-                self.hidden_layers.compose(registers, span, (left - LEFT_BORDER, self.line.number));
+                self.hidden_layers.compose(
+                    registers,
+                    span,
+                    (left - LEFT_BORDER, self.line.number as u16),
+                );
             }
         }
     }

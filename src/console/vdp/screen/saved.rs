@@ -76,7 +76,7 @@ impl Screen {
         sprites.copy_from_slice(self.sprite_line.span(0..WIDEST));
         (!line.picture.is_empty()).then(|| UnfinishedLine {
             started_at: line.start,
-            number: line.number,
+            number: line.number as u16,
             width: line.picture.len(),
             columns_fetched: line.columns.start,
             pixels_drawn: line.pixels.start.clamp(line.picture.start, line.picture.end)
@@ -100,7 +100,7 @@ impl Screen {
             let picture = LEFT_BORDER..LEFT_BORDER + line.width;
             self.line = Line {
                 start: line.started_at,
-                number: line.number,
+                number: line.number.into(),
                 h40: line.width == WIDEST,
                 columns: line.columns_fetched..columns_in(line.width),
                 pixels: picture.start + line.pixels_drawn..picture.end,
