@@ -62,6 +62,20 @@ fn saving_and_loading_anywhere_gives_the_unbroken_run() {
 }
 
 #[test]
+fn a_state_from_within_a_loops_first_turns_keeps_the_loop_busy() {
+    // Counts up to a variable. Without its first instructions, a turn would only count its spare time.
+    let game = program(&[0x5280, 0xB0B8, 0x8000, 0x66F8], &[RTE], &[]);
+    let mut unbroken = inspect(game.clone(), start(&[]));
+    for step in 0..12 {
+        unbroken.go(Motion::Into(Grain::Instruction), Direction::Forward);
+        let bytes = unbroken.play.session.save_state().to_bytes();
+        let state = Some(SaveState::from_bytes(&bytes, &game.rom).unwrap());
+        let loaded = after(2, inspect(game.clone(), Start { state, ..start(&[]) }));
+        assert_eq!(loaded.report().timing.idle_cycles, 0, "step {step}");
+    }
+}
+
+#[test]
 fn each_step_back_undoes_a_step_forward() {
     for motion in [
         Motion::Frame,
