@@ -16,8 +16,6 @@ use super::m68k::instruction::{
 pub(super) const MOST_INSTRUCTIONS: usize = 8;
 const JUMP_TO_LONG_ADDRESS: u16 = 0x4EF9;
 const RECENT_READINGS: usize = 16;
-/// After so many readings in a row that found no loop, only one in so many is made.
-const FRUITLESS_READINGS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PollingLoop {
@@ -49,20 +47,13 @@ impl PollingLoop {
             vdp_is_busy: board.hardware.vdp.is_busy(),
         };
         let place = pc.get() as usize / 2 % RECENT_READINGS;
-        let RecentReadings { known, misses } = &mut board.recent_readings;
-        if let Some((_, found)) = known[place].as_ref().filter(|(known, _)| *known == setting) {
+        let known = &board.recent_readings.0[place];
+        if let Some((_, found)) = known.as_ref().filter(|(known, _)| *known == setting) {
             return *found;
         }
-        *misses = misses.wrapping_add(1);
-        if *misses > FRUITLESS_READINGS && !misses.is_multiple_of(FRUITLESS_READINGS) {
-            return None;
-        }
         let found = Self::read_around(pc, registers, board);
-        if found.is_some() || board.busy_code.contains(pc) {
-            board.recent_readings.misses = 0;
-        }
         if pc.in_work_ram().is_none() {
-            board.recent_readings.known[place] = Some((setting, found));
+            board.recent_readings.0[place] = Some((setting, found));
         }
         found
     }
@@ -100,11 +91,7 @@ struct Setting {
 
 /// A game with line interrupts comes back to its wait on every line.
 #[derive(Default)]
-pub(super) struct RecentReadings {
-    known: [Option<(Setting, Option<PollingLoop>)>; RECENT_READINGS],
-    /// Busy code in RAM, or a loop on the HV counter, would else be read afresh on every line.
-    misses: u32,
-}
+pub(super) struct RecentReadings([Option<(Setting, Option<PollingLoop>)>; RECENT_READINGS]);
 
 /// The addresses in ROM from which the code leads to no polling loop, whatever the registers hold.
 /// Most slices start in such code, and reading it again each time would miss the host's caches.
@@ -432,19 +419,6 @@ mod tests {
         assert_eq!(loop_at(CODE, WORK_RAM, &mut board), two_instructions_from(CODE));
         board.replace_rom(board_with(COUNT).rom);
         assert_eq!(loop_at(CODE, WORK_RAM, &mut board), None);
-    }
-
-    #[test]
-    fn after_many_fruitless_readings_a_wait_is_found_a_little_late() {
-        let mut board = board_with(COUNT);
-        board.hardware.work_ram[..4].copy_from_slice(&COUNT);
-        for _ in 0..3 * FRUITLESS_READINGS {
-            assert_eq!(loop_at(WORK_RAM, WORK_RAM + 8, &mut board), None);
-        }
-        board.hardware.work_ram[..4].copy_from_slice(&WAIT);
-        let mut is_found = || loop_at(WORK_RAM, WORK_RAM + 8, &mut board).is_some();
-        assert_eq!((1..100).find(|_| is_found()), Some(FRUITLESS_READINGS));
-        assert!(is_found());
     }
 
     #[test]

@@ -13,8 +13,8 @@ use crate::console::z80::{Aftermath, Z80};
 const MOST_STEPS_IN_A_TURN: usize = 64;
 /// 57 instructions at most, which any stack has room for.
 const LONGEST_STEP: u64 = TICKS_PER_LINE;
-/// A driver that is always busy is tried only this seldom.
-const RUNS_BETWEEN_TRIES: u8 = 31;
+/// A driver that was busy is left so long before the next try, and twice as long after each further failure.
+const FEWEST_RUNS_BETWEEN_TRIES: u8 = 31;
 
 /// What is known of the Z80's waiting. It saves work, and is no part of the state.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Waiting {
     /// Up to here the Z80 does nothing that the 68000 could notice, so it may fall behind.
     pub until: MasterClock,
     runs_before_next_try: u8,
+    /// Zero if the last try found a wait.
+    last_pause: u8,
 }
 
 impl Board {
@@ -75,10 +77,8 @@ impl Board {
             && !self.is_watching_z80();
         if is_plain {
             let mut cpu = self.lend_z80();
-            self.z80_waiting = Waiting {
-                until: MasterClock(0),
-                runs_before_next_try: self.z80_waiting.runs_before_next_try - 1,
-            };
+            self.z80_waiting.until = MasterClock(0);
+            self.z80_waiting.runs_before_next_try -= 1;
             self.z80_run = Z80Run::default();
             Z80Wires::<true>::step(self, &mut cpu, moment);
             self.keep_z80(cpu);
@@ -204,12 +204,15 @@ impl Board {
                 // The next interrupt is not scheduled yet if it lies past the VDP's next event.
                 let horizon = steady_until.min(self.hardware.vdp.next_event(7));
                 self.z80_waiting.until = MasterClock(horizon - MasterClock(period));
+                self.z80_waiting.last_pause = 0;
                 return;
             }
             if *clock >= deadline {
                 return;
             }
         }
-        self.z80_waiting.runs_before_next_try = RUNS_BETWEEN_TRIES;
+        let waiting = &mut self.z80_waiting;
+        waiting.last_pause = waiting.last_pause.saturating_mul(2).max(FEWEST_RUNS_BETWEEN_TRIES);
+        waiting.runs_before_next_try = waiting.last_pause;
     }
 }

@@ -105,10 +105,9 @@ fn text(image: &[u8], range: Range<usize>) -> String {
 }
 
 fn sum_of_words(bytes: &[u8]) -> u16 {
-    bytes
-        .chunks(2)
-        .map(|pair| u16::from_be_bytes([pair[0], pair.get(1).copied().unwrap_or(0)]))
-        .fold(0, u16::wrapping_add)
+    let (words, rest) = bytes.as_chunks();
+    let last = rest.first().map_or(0, |&byte| u16::from_be_bytes([byte, 0]));
+    words.iter().map(|&word| u16::from_be_bytes(word)).fold(last, u16::wrapping_add)
 }
 
 /// The field is a list of letters, one hex digit, or the markets' names spelt out.

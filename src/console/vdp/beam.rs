@@ -90,7 +90,7 @@ impl Beam {
             self.in_vertical_blank = false;
         }
         let ends_frame =
-            !self.frame_ended_in_field && [frame_end, LAST_PICTURE_END].contains(&self.line);
+            !self.frame_ended_in_field && (self.line == frame_end || self.line == LAST_PICTURE_END);
         if ends_frame {
             self.frame_ended_in_field = true;
             self.frames_ended += 1;

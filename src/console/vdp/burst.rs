@@ -4,6 +4,8 @@
 //! So the words are gathered, with just enough of their timing to see that each finds room, and go to the
 //! VDP together. The last four stay in the FIFO.
 
+use std::hint::cold_path;
+
 use super::fifo::{DEPTH, LATENCY_SLOTS};
 use super::ports::ADDRESS_BITS;
 use super::slots::LineTiming;
@@ -79,7 +81,12 @@ impl Burst {
             let tick = (moment.0 - self.line_start.0) as u16;
             let oldest = queue.ready_ticks as u16;
             if oldest != EMPTY {
-                let lands_at = self.timing.landing_from(queue.served_to.max(oldest));
+                let mut lands_at = self.timing.landing_from(oldest);
+                // As a branch, this lets the host work on a word before it has timed the last.
+                if queue.served_to > oldest {
+                    cold_path();
+                    lands_at = self.timing.landing_from(queue.served_to);
+                }
                 if lands_at >= tick {
                     return false;
                 }
