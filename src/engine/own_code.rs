@@ -79,7 +79,7 @@ pub(super) fn add(
 
 fn gaps_between(phases: &[Phase], length: u32) -> Vec<Range<u32>> {
     let mut taken = Vec::with_capacity(phases.len() + 1);
-    phases.iter().flat_map(Phase::pieces).for_each(|piece| taken.push(piece.ticks));
+    phases.iter().for_each(|phase| phase.add_ticks_to(&mut taken));
     taken.sort_unstable_by_key(|ticks| ticks.start);
     taken.push(length..length);
     let mut reached = 0;

@@ -109,6 +109,15 @@ impl Phase {
         self.pieces.iter().cloned().chain(self.pieces.is_empty().then(|| self.whole()))
     }
 
+    /// Those of [`Self::pieces`], without making the pieces.
+    #[inline]
+    pub(super) fn add_ticks_to(&self, all: &mut Vec<Range<u32>>) {
+        match &self.pieces[..] {
+            [] => all.push(self.ticks.clone()),
+            pieces => all.extend(pieces.iter().map(|piece| piece.ticks.clone())),
+        }
+    }
+
     /// Where a chart draws it: in pieces if it lies between calls, and else whole.
     pub fn drawn_stretches(&self) -> Vec<Stretch> {
         if self.kind.lies_between_calls() { self.pieces().collect() } else { vec![self.whole()] }

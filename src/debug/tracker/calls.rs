@@ -223,12 +223,15 @@ impl CallStack {
         record: &mut FrameRecord,
     ) -> bool {
         let Some(call) = self.calls.last_mut() else { return false };
-        match &mut call.callee {
-            Callee::Function(at) | Callee::Interrupt { handler: at, .. } if *at == from => *at = to,
+        let callee = match call.callee {
+            Callee::Function(at) if at == from => Callee::Function(to),
+            Callee::Interrupt { level, handler } if handler == from => {
+                Callee::Interrupt { level, handler: to }
+            }
             _ => return false,
-        }
-        let Call { callee, span, .. } = *call;
-        if let Some(span) = span.and_then(|span| self.span_to_rename(span, tick, record)) {
+        };
+        call.callee = callee;
+        if let Some(span) = call.span.and_then(|span| self.span_to_rename(span, tick, record)) {
             record.spans[usize::from(span)].callee = callee;
         }
         true
