@@ -4,7 +4,7 @@ use crate::builds::rebuilt;
 use crate::harness::{Rom, in_repository, items, megascope, notes, rows, scratch, text};
 
 fn assert_no_lag(rom: &Rom, first: u32, last: u32) {
-    let frames = rom.frames(first, last);
+    let frames = rom.frames_with_actors(first, last);
     let lagging: Vec<_> = frames
         .iter()
         .filter(|frame| frame["timing"]["lag"] == true)
@@ -54,7 +54,7 @@ fn the_demo_built_today_plays_as_the_committed_one_does() {
         let jumps: String =
             (0..20).map(|jump| format!("a@{0}+22 b@{0} ", started + 50 + jump * 31)).collect();
         let rom = rom.pressing(&format!("right@{}+700 {jumps}", started + 40));
-        let frames = rom.frames(started + 40, started + 700);
+        let frames = rom.frames_with_actors(started + 40, started + 700);
         let actors: Vec<_> =
             frames.iter().map(|frame| rows(frame, "actors", &["x", "y"])).collect();
         (actors, rom.picture(started + 700))

@@ -117,7 +117,7 @@ impl Rom {
     }
 
     pub fn assert_clean(&self, last: u32) {
-        let frames = self.frames(0, last);
+        let frames = self.frames_with_actors(0, last);
         let lagging: Vec<_> = frames
             .iter()
             .filter(|frame| frame["timing"]["lag"] == true)
@@ -145,10 +145,17 @@ impl Rom {
     }
 
     pub fn frames(&self, first: u32, last: u32) -> Vec<Value> {
-        let lines = self.megascope(
-            "inspect",
-            &["--frame", &first.to_string(), "--to", &last.to_string(), "--json"],
-        );
+        self.inspect(first, last, &[])
+    }
+
+    /// Without the other tables, which are most of a long stretch's text.
+    pub fn frames_with_actors(&self, first: u32, last: u32) -> Vec<Value> {
+        self.inspect(first, last, &["--table", "actors"])
+    }
+
+    fn inspect(&self, first: u32, last: u32, options: &[&str]) -> Vec<Value> {
+        let range = ["--frame", &first.to_string(), "--to", &last.to_string(), "--json"];
+        let lines = self.megascope("inspect", &[&range, options].concat());
         lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 

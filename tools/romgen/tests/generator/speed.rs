@@ -5,7 +5,7 @@ use crate::harness::{Rom, items, scramble, write_png};
 const FRAME_CYCLES: u64 = 128_006;
 
 fn busiest(rom: &Rom, first: u32, last: u32) -> u64 {
-    rom.frames(first, last)
+    rom.frames_with_actors(first, last)
         .iter()
         .map(|frame| frame["timing"]["busy_cycles"].as_u64().unwrap())
         .max()
@@ -66,8 +66,11 @@ fn the_inner_loops_move_actors_as_the_c_does() {
                 &format!("list(actors, {fields}, type != Child)"),
             ],
         );
-        let lagging =
-            rom.frames(40, 900).iter().filter(|frame| frame["timing"]["lag"] == true).count();
+        let lagging = rom
+            .frames_with_actors(40, 900)
+            .iter()
+            .filter(|frame| frame["timing"]["lag"] == true)
+            .count();
         let differs = |line: &&str| {
             line.rsplit(": ")
                 .next()
