@@ -3,17 +3,6 @@
 use crate::builds::rebuilt;
 use crate::harness::{Rom, in_repository, items, megascope, notes, rows, scratch, text};
 
-fn assert_no_lag(rom: &Rom, first: u32, last: u32) {
-    let frames = rom.frames_with_actors(first, last);
-    let lagging: Vec<_> = frames
-        .iter()
-        .filter(|frame| frame["timing"]["lag"] == true)
-        .map(|frame| &frame["frame"])
-        .collect();
-    assert!(lagging.is_empty(), "{lagging:?}");
-    assert_eq!(notes(&frames), "");
-}
-
 #[test]
 fn the_demo_starts_pauses_and_can_be_won_without_lag() {
     let demo = Rom::build(&in_repository("roms/demo"), scratch("demo"), &[]);
@@ -37,8 +26,8 @@ fn the_demo_starts_pauses_and_can_be_won_without_lag() {
     let jumps: String = (0..36).map(|jump| format!("a@{0}+22 b@{0} ", 170 + jump * 31)).collect();
     let played = left_alone.pressing("right@160+1200").pressing(&jumps);
     // Between these the screen is black, while the level loads.
-    assert_no_lag(&played, 20, 114);
-    assert_no_lag(&played, 120, 1000);
+    played.assert_no_lag(20, 114);
+    played.assert_no_lag(120, 1000);
     assert_eq!(played.eval(1400, "best[0] > 0 && $scene == \"title\""), "1");
 }
 
@@ -65,7 +54,7 @@ fn the_demo_built_today_plays_as_the_committed_one_does() {
 #[test]
 fn crowds_of_scripted_actors_collide_without_lag() {
     let crowd = rebuilt("crowd").pressing("left@60+60 a@90 right@200+150 a@260 start@630");
-    assert_no_lag(&crowd, 20, 1300);
+    crowd.assert_no_lag(20, 1300);
     assert_eq!(crowd.eval(620, "count(actors, simulated) == 33 && touches > 0 && bumps > 0"), "1");
     assert_eq!(crowd.eval(1300, "count(actors, simulated)"), "57");
 }

@@ -116,8 +116,9 @@ impl Rom {
         text(&output.stdout)
     }
 
-    pub fn assert_clean(&self, last: u32) {
-        let frames = self.frames_with_actors(0, last);
+    /// Nor any note.
+    pub fn assert_no_lag(&self, first: u32, last: u32) {
+        let frames = self.frames_with_actors(first, last);
         let lagging: Vec<_> = frames
             .iter()
             .filter(|frame| frame["timing"]["lag"] == true)
@@ -125,6 +126,10 @@ impl Rom {
             .collect();
         assert!(lagging.is_empty(), "{lagging:?} lag");
         assert_eq!(notes(&frames), "");
+    }
+
+    pub fn assert_clean(&self, last: u32) {
+        self.assert_no_lag(0, last);
         let found = self.megascope("check", &["--frames", &last.to_string()]);
         assert_eq!(found, "");
     }
