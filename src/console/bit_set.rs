@@ -2,7 +2,7 @@
 
 /// The numbers of the set bits, lowest first.
 #[inline(always)]
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let number = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;

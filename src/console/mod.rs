@@ -1,7 +1,7 @@
 //! The machine. It knows nothing of symbols, debuggers or windows.
 
 pub(crate) mod address;
-mod bit_set;
+pub(crate) mod bit_set;
 pub(crate) mod board;
 pub(crate) mod cartridge;
 pub(crate) mod clock;

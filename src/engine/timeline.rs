@@ -74,18 +74,14 @@ impl Timeline {
 
 /// Most transfers come again frame after frame, so their words are kept.
 #[derive(Default)]
-pub(crate) struct DmaDescriptions(HashMap<TransferKey, Arc<str>, foldhash::fast::RandomState>);
-
-type TransferKey = (u8, Option<VideoMemory>, u32, u32, u32);
+pub(crate) struct DmaDescriptions(HashMap<Transfer, Arc<str>, foldhash::fast::RandomState>);
 
 impl DmaDescriptions {
     fn of(&mut self, transfer: &Transfer, symbols: &Symbols) -> Arc<str> {
         if self.0.len() == MOST_DESCRIPTIONS {
             self.0.clear();
         }
-        let Transfer { kind, memory, source, destination, length, increment: _ } = *transfer;
-        let entry = self.0.entry((kind as u8, memory, source, destination, length));
-        entry.or_insert_with(|| describe(transfer, symbols).into()).clone()
+        self.0.entry(*transfer).or_insert_with(|| describe(transfer, symbols).into()).clone()
     }
 }
 

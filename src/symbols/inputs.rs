@@ -96,6 +96,7 @@ impl Inputs {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct InputLog {
     is_on: Cell<bool>,
     inputs: RefCell<Inputs>,
@@ -225,15 +226,7 @@ pub(crate) struct Logged<'a> {
 
 impl<'a> Logged<'a> {
     pub(crate) fn new(machine: &'a dyn Machine) -> Self {
-        let log = InputLog {
-            inputs: RefCell::default(),
-            is_on: Cell::new(false),
-            row: Cell::default(),
-            read_in_row: Default::default(),
-            gaps: Cell::new(0),
-            edition: Cell::new(0),
-        };
-        Self { machine, log }
+        Self { machine, log: InputLog::default() }
     }
 
     fn with_gap(&self) -> &'a dyn Machine {

@@ -17,7 +17,7 @@ const BUS_GRANT_SLOTS: u64 = 2;
 /// guesses, within what test ROMs that end a DMA at the picture's edge allow.
 const BUS_RELEASE_SLOTS: u64 = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum DmaKind {
     FromBus,
     Fill,
@@ -25,7 +25,7 @@ pub(crate) enum DmaKind {
 }
 
 /// A DMA as it was set up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Transfer {
     pub kind: DmaKind,
     /// On the 68000's bus, or in VRAM for a copy.

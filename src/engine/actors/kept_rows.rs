@@ -29,8 +29,8 @@ impl<T: Clone> KeptRows<T> {
         read: impl Fn(&Row) -> Option<T>,
         mut visit: impl FnMut(T) -> ControlFlow<()>,
     ) {
-        let log = Memory::of(machine).log();
-        let memory = &Memory::of(machine).without_log();
+        let memory = Memory::of(machine);
+        let (log, memory) = (memory.log(), &memory.without_log());
         self.0.update(memory, |last| {
             let mut kept = last.unwrap_or_default();
             let mut position = 0;

@@ -2,6 +2,7 @@
 //! thousands of fingerprints.
 
 use super::outline::Outline;
+use crate::console::bit_set::set_bits;
 
 const MARKS: usize = 1 << u16::BITS;
 /// This many counts are compared at once.
@@ -60,11 +61,9 @@ impl MarkIndex {
         let threshold = wide::u8x32::splat(fewest.max(1));
         for (group, counts) in counts.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let lanes = wide::u8x32::from_array(*counts);
-            let mut enough = lanes.max(threshold).simd_eq(lanes).to_bitmask();
-            while enough != 0 {
-                let lane = enough.trailing_zeros() as usize;
+            let enough = lanes.max(threshold).simd_eq(lanes).to_bitmask();
+            for lane in set_bits(enough.into()) {
                 visit(group * LANES + lane, counts[lane].into());
-                enough &= enough - 1;
             }
             *counts = [0; LANES];
         }
